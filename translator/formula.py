@@ -1,0 +1,140 @@
+"""`translate` and the `Formula` that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from translator.backends import generate
+from translator.diagnostics import Diagnostic, TranslationError, error, located
+from translator.ir.nodes import Program
+from translator.limits import stack_room
+from translator.meaning import Analysis, Options, Symbol, analyse
+from translator.meaning.snippets import Context
+from translator.optimize import optimize as rewrite
+from translator.syntax import Macros, read_macros
+
+BACKENDS = ("numpy", "torch", "jax")
+
+
+class Formula:
+    """A translated formula: its symbols, its assumptions and its code. Made by `translate`."""
+
+    def __init__(self, latex: str, analysis: Analysis, macros: Macros | None) -> None:
+        self._latex = latex
+        self._analysis = analysis
+        self._macros = macros
+
+    @property
+    def name(self) -> str:
+        """The name of the generated function."""
+        return self._analysis.program.name
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        """Every symbol: the inputs, then what is defined, then the sizes read from arrays."""
+        return self._analysis.symbols
+
+    @property
+    def inputs(self) -> tuple[Symbol, ...]:
+        """The generated function's arguments, in order."""
+        return self._analysis.inputs
+
+    @property
+    def outputs(self) -> tuple[Symbol, ...]:
+        """What the generated function returns, in order."""
+        return self._analysis.outputs
+
+    @property
+    def assumptions(self) -> tuple[Diagnostic, ...]:
+        """Guesses that could change the numbers, each with the way to settle it."""
+        return self._analysis.assumptions
+
+    def symbol(self, key: str) -> Symbol:
+        """The symbol with this LaTeX spelling or Python name. Raises KeyError if there is none."""
+        return self._analysis.symbol(key)
+
+    def explain(self) -> str:
+        """The table of symbols, and the readings taken."""
+        return self._analysis.explain()
+
+    def code(
+        self, backend: str = "numpy", *, module: bool = False, checks: bool = True, optimize: bool = True
+    ) -> str:
+        """The source of a Python module that stands alone."""
+        if module and backend != "torch":
+            raise ValueError('module=True needs the "torch" back end')
+        with stack_room():
+            try:
+                return generate(self._program(backend, optimize), backend, module=module, checks=checks)
+            except TranslationError as failure:
+                raise located(failure, self._latex) from None
+
+    def compile(
+        self, backend: str = "numpy", *, checks: bool = True, optimize: bool = True
+    ) -> Callable[..., Any]:
+        """The generated function, ready to call."""
+        from translator.runtime import load_function
+
+        return load_function(self.code(backend, checks=checks, optimize=optimize), self.name, backend)
+
+    def module(self, **values: Any) -> Any:
+        """A `torch.nn.Module`. Keywords are sizes, constants, functions, `device` and `dtype`."""
+        from translator.runtime import load_layer
+
+        return load_layer(self.code("torch", module=True), values)
+
+    def to_sympy(self) -> Any:
+        """The result as a SymPy expression, or a tuple of them if there are several."""
+        from translator.symbolic import to_sympy
+
+        with stack_room():
+            try:
+                return to_sympy(self._program("numpy", optimize=False))
+            except TranslationError as failure:
+                raise located(failure, self._latex) from None
+
+    def _program(self, backend: str, optimize: bool) -> Program:
+        if backend not in BACKENDS:
+            raise ValueError(f"unknown back end {backend!r}: choose from {', '.join(BACKENDS)}")
+        program = self._analysis.program
+        if not program.outputs:
+            message = "there is nothing to compute: the text only declares shapes"
+            raise error("nothing-to-compute", message, help="add a definition, such as y = W x")
+        return rewrite(program, backend) if optimize else program
+
+    def __repr__(self) -> str:
+        inputs, outputs = (", ".join(s.name for s in group) for group in (self.inputs, self.outputs))
+        return f"<Formula {self.name}({inputs}) -> {outputs or 'nothing'}>"
+
+    def _repr_html_(self) -> str:
+        from translator.display import formula_html
+
+        code = self.code() if self.outputs else ""
+        return formula_html(self._latex, self._macros, self._analysis, code)
+
+
+def translate(
+    latex: str,
+    *,
+    shapes: Mapping[str, Sequence[int | str] | str] | None = None,
+    roles: Mapping[str, str] | None = None,
+    readings: Mapping[str, str] | None = None,
+    outputs: Sequence[str] | None = None,
+    macros: str | None = None,
+    name: str | None = None,
+    strict: bool = False,
+) -> Formula:
+    """Translate a LaTeX formula, or raise TranslationError. docs/api.md describes the options."""
+    options = Options(shapes or {}, roles or {}, readings or {}, outputs or (), name, strict)
+    return translate_in_context(latex, options, read_macros(macros) if macros else None, ())
+
+
+def translate_in_context(latex: str, options: Options, macros: Macros | None, context: Context) -> Formula:
+    if not isinstance(latex, str):
+        raise TypeError(f"the formula must be a str, not {type(latex).__name__}")
+    with stack_room():
+        try:
+            return Formula(latex, analyse(latex, options, macros, context), macros)
+        except TranslationError as failure:
+            raise located(failure, latex) from None

@@ -1,0 +1,272 @@
+r"""The typed program: scalar expressions over named axes.
+
+A node stands for one number at each point of its `free` axes. `W x`, `\sum_j W_{ij} x_j` and
+`\langle a, b \rangle` are all a `Contract`. Order of axes exists only where an array is read or
+stored. The batch is implicit: a node has the batch axes if it reads anything that has them.
+Nodes compare by identity, and one node may be shared by several parents.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from translator.diagnostics import NOWHERE, Span
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Axis:
+    """Positions 0 to size - 1. `name` is only a hint for printing, and need not be unique.
+
+    `size` is built from Const, Size and Apply. It is None where only a supplied function's
+    result can tell it.
+    """
+
+    name: str
+    size: Node | None
+
+
+def _union(*groups: tuple[Axis, ...], without: tuple[Axis, ...] = ()) -> tuple[Axis, ...]:
+    return tuple({axis: None for group in groups for axis in group if axis not in without})
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    """`free` lists the axes that the value varies along, in order of first appearance."""
+
+    free: tuple[Axis, ...] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "free", self._free())
+
+    def _free(self) -> tuple[Axis, ...]:
+        return ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Const(Node):
+    """A number. `math.pi`, `math.e` and `math.inf` print by name."""
+
+    value: int | float
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Size(Node):
+    """A Python integer: one of the program's `sizes`, or an input with the role "size"."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Dimension(Node):
+    """The length of an input's axis, counted without batch axes. Only in a `SizeBinding`."""
+
+    input: str
+    axis: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Position(Node):
+    """The integer position along an axis, from 0."""
+
+    axis: Axis
+
+    def _free(self) -> tuple[Axis, ...]:
+        return (self.axis,)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Delta(Node):
+    """The identity matrix: 1.0 where the positions along two distinct axes agree, else 0.0."""
+
+    row: Axis
+    column: Axis
+
+    def _free(self) -> tuple[Axis, ...]:
+        return (self.row, self.column)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Read(Node):
+    """An input or an earlier statement, with one axis for each of its own. A repeated axis is a diagonal."""
+
+    name: str
+    axes: tuple[Axis, ...] = ()
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(self.axes)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Take(Node):
+    """`operand` with `axis` fixed at an integer `position`: an element, a slice, a window or a gather.
+
+    `position` may share axes with `operand` (`x[n, y[n]]`) and may be batched. With `clamp` it can be
+    out of bounds, but only at points that a mask discards, so any element will do there.
+    """
+
+    operand: Node
+    axis: Axis
+    position: Node
+    clamp: bool = False
+
+    def _free(self) -> tuple[Axis, ...]:
+        groups = (self.position.free if axis is self.axis else (axis,) for axis in self.operand.free)
+        return _union(*groups, self.position.free)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Apply(Node):
+    """A function of `ir.functions`, element by element. "add" and "mul" take any number of arguments.
+
+    A difference is "add" with a "neg" argument.
+    """
+
+    function: str
+    arguments: tuple[Node, ...]
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(*(argument.free for argument in self.arguments))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Contract(Node):
+    """The sum over `axes` of the product of `factors`. With one factor it is a plain sum."""
+
+    factors: tuple[Node, ...]
+    axes: tuple[Axis, ...]
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(*(factor.free for factor in self.factors), without=self.axes)
+
+
+# "var" is the biased variance; "argmax" and "argmin" take one axis and give a position.
+Reduction: TypeAlias = Literal[
+    "sum", "mean", "var", "prod", "max", "min", "argmax", "argmin", "logsumexp", "median"
+]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Reduce(Node):
+    """A reduction over the points where the boolean `mask` holds. A "sum" without a mask is a Contract.
+
+    As in a Contract, the operand need not vary along every one of `axes`.
+    """
+
+    reduction: Reduction
+    operand: Node
+    axes: tuple[Axis, ...]
+    mask: Node | None = None
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(self.operand.free, self.mask.free if self.mask else (), without=self.axes)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Operand:
+    """An argument that is taken whole along `core`, in that order. It may be constant along some of them."""
+
+    value: Node
+    core: tuple[Axis, ...] = ()
+
+
+def _outer(operands: tuple[Operand, ...]) -> tuple[Axis, ...]:
+    return _union(*(_union(operand.value.free, without=operand.core) for operand in operands))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Kernel(Node):
+    """An operation of `ir.kernels` on whole axes, repeated over every other axis like a NumPy gufunc.
+
+    The `result` axes are distinct from each other and from the repeated ones. They may reuse core axes.
+    """
+
+    name: str
+    operands: tuple[Operand, ...]
+    result: tuple[Axis, ...] = ()
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(_outer(self.operands), self.result)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Call(Node):
+    """A function that the caller supplies. Axes other than the core ones reach it as leading axes."""
+
+    function: str
+    operands: tuple[Operand, ...]
+    result: tuple[Axis, ...] = ()
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(_outer(self.operands), self.result)
+
+
+Role: TypeAlias = Literal["data", "parameter", "constant", "size", "index", "function"]
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """An argument of the generated function. Only data is batched.
+
+    A scalar of any role may arrive as a Python number. A `loose` input's shape is not checked, and no
+    size is read from it: it broadcasts as it comes, or only goes to a supplied function. An input
+    that is a `row` was declared 1 × h, has the shape (h,) here, and is also accepted as (1, h).
+    """
+
+    name: str
+    role: Role
+    shape: tuple[Node, ...] = ()
+    dtype: Literal["real", "integer", "boolean"] = "real"
+    loose: bool = False
+    row: bool = False
+
+    @property
+    def batched(self) -> bool:
+        return self.role == "data"
+
+
+@dataclass(frozen=True, slots=True)
+class SizeBinding:
+    """A named size, from Dimension, Const, Apply and earlier sizes."""
+
+    name: str
+    value: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """A boolean on sizes that the checks enforce, beyond each input having its shape."""
+
+    condition: Node
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`name[axes] = value`. The value may be constant along some of the axes. Names are assigned once."""
+
+    name: str
+    axes: tuple[Axis, ...]
+    value: Node
+    span: Span = NOWHERE
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """`name` is the field of the result; `source` is the statement, named otherwise after `v = f(v)`."""
+
+    name: str
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """Every name is a distinct Python identifier outside `ir.reserved`. `latex` is the user's raw text."""
+
+    name: str
+    latex: str
+    inputs: tuple[Input, ...]
+    sizes: tuple[SizeBinding, ...]
+    requirements: tuple[Requirement, ...]
+    statements: tuple[Statement, ...]
+    outputs: tuple[Output, ...]

@@ -1,0 +1,33 @@
+"""Traversal of nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from translator.ir.nodes import Apply, Call, Contract, Kernel, Node, Reduce, Take
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Apply):
+        return node.arguments
+    if isinstance(node, Contract):
+        return node.factors
+    if isinstance(node, Take):
+        return (node.operand, node.position)
+    if isinstance(node, Reduce):
+        return (node.operand,) if node.mask is None else (node.operand, node.mask)
+    if isinstance(node, Kernel | Call):
+        return tuple(operand.value for operand in node.operands)
+    return ()
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """Each distinct node once, parents first, left to right. Axes' sizes are not entered."""
+    seen: set[Node] = set()
+    pending = list(reversed(roots))
+    while pending:
+        node = pending.pop()
+        if node not in seen:
+            seen.add(node)
+            yield node
+            pending.extend(reversed(children(node)))

@@ -1,0 +1,23 @@
+"""Pieces of a document that an equation may draw on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, eq=False)
+class Snippet:
+    """Math from elsewhere in a document. Reuse one object across equations: its parse is cached.
+
+    `origin` is cited in the explanation, as in "main.tex:42".
+    """
+
+    latex: str
+    origin: str
+
+
+# What a snippet may supply: shapes; the definition of an undefined symbol; the body of a function.
+Offer = Literal["declarations", "definitions", "functions"]
+# Nearest first: the first snippet that supplies something wins.
+Context = tuple[tuple[Snippet, Offer], ...]

@@ -1,0 +1,171 @@
+r"""The surface tree: what was written, with no decision about what it means.
+
+Only TeX's own structure nests: groups, scripts, fractions, tables. Everything else, operators
+included, is a flat `Run`, because precedence depends on meaning (the reach of `\sum`, call or
+product). Layout is gone: delimiters of math mode, colours, sizes, labels, tags, boxes, spacing.
+A span points into the user's text; what a macro produced has the span of the macro's use, and
+its arguments keep their own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from translator.diagnostics import Span
+
+# "bold" is \mathbf, \bm, \boldsymbol, \pmb, \bf and \textbf; "cal" is \mathcal and \mathscr; "bb" is
+# \mathbb, \mathds and \mathbbm; "roman" is \mathrm, \text and \operatorname. In nested fonts
+# bb, cal, frak and sans win over bold, and bold over roman. Italics are plain.
+Font: TypeAlias = Literal["", "bold", "cal", "bb", "frak", "sans", "roman"]
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    r"""One letter: "x", or a command's name for the others ("alpha", "Sigma", "ell", "varepsilon").
+
+    `tight` says that a Latin letter directly follows a Latin letter, a digit or `\_` in the
+    text as typed, with no space, brace or command between: `lrate` may be a word, `W x` is not.
+    """
+
+    span: Span
+    text: str
+    font: Font = ""
+    tight: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    r"""Text of two or more characters set as one unit, stripped, with `\_` as "_".
+
+    From `\text{...}` and its relatives, `\operatorname{...}`, `\log`, `\max`, and letters in
+    `\mathrm`, `\mathit`, `\mathsf`, `\mathtt` or after `\rm` (`\mathrm{head_i}` is a scripted Word).
+    `\mathbf{Wx}` stays two Letters, the second tight. A text may hold anything ("const.",
+    "stride[0]", "is the sigmoid", "(simple form)"). Connectives at its start or end, punctuation
+    beside them or standing alone, and math in dollars inside it become items of their own.
+    """
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """Digits with an optional point and exponent: "2", "0.5", "1e-6". `tight` as for a Letter."""
+
+    span: Span
+    text: str
+    font: Font = ""
+    tight: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    r"""Any other symbol, by one canonical name for all its spellings.
+
+    Arithmetic:  + - pm cdot times * / odot circ otimes oplus oslash star @ mod ! %
+    Sets, logic: cup cap setminus land lor lnot emptyset forall exists #
+    Relations:   = := =: != < > <= >= approx sim propto equiv in notin subset leftarrow to mapsto
+                 implies relation (any other: \succ, \ll, \perp). `:=` is also \triangleq, \doteq, and
+                 "def" or a triangle set over `=`; anything else set over or under a relation is dropped.
+    Separators:  , ; : . mid (`\mid`, or a bar without a partner) parallel (the same of `\|`)
+    Symbols:     dots (any ellipsis, also "...") infty top dagger prime nabla partial _ (an escaped underscore)
+    Big:         sum prod int bigcup bigcap bigoplus bigotimes bigodot
+    Connectives: where and with or if otherwise for ("for all", "for each") st ("s.t.", "subject to")
+    Top level:   break (`\\`), display (between two displays or paragraphs), gap (`\quad`, `\qquad`,
+                 `\hspace`, a wide run of spaces, a `&` that no relation follows). Never inside another item.
+    """
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Accent:
+    r"""`name` is hat, tilde, bar, vec, dot, ddot, check, breve, underline, overrightarrow or overleftarrow.
+
+    The wide forms are the same accents (`\overline` is bar).
+    """
+
+    span: Span
+    name: str
+    body: Run
+
+
+@dataclass(frozen=True, slots=True)
+class Scripted:
+    r"""A base, never itself Scripted unless through a Group, with its scripts.
+
+    Each `'` is a Sign "prime" at the front of `sup`. `\underset{a}{b}` is b with subscript a, and
+    `\overset` gives a superscript. Rows of `\substack` and `subarray` are joined by ",".
+    """
+
+    span: Span
+    base: Item
+    sub: Run | None
+    sup: Run | None
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    r"""A delimited run. `open` is one of ( [ { | || < floor ceil [[, or "" for TeX's invisible braces.
+
+    "{" is `\{`, "<" is `\langle`, "[[" is `\llbracket`. Invisible braces stay only where they can matter:
+    empty ones go, those around one item go unless that is Scripted and takes another script, and
+    those of a colour, font or box go unless a script follows. Braces around a top-level run that
+    holds a relation go too (`{\displaystyle y = x}`).
+    """
+
+    span: Span
+    open: str
+    body: Run
+
+
+@dataclass(frozen=True, slots=True)
+class Fraction:
+    span: Span
+    numerator: Run
+    denominator: Run
+
+
+@dataclass(frozen=True, slots=True)
+class Binomial:
+    span: Span
+    top: Run
+    bottom: Run
+
+
+@dataclass(frozen=True, slots=True)
+class Root:
+    span: Span
+    body: Run
+    degree: Run | None
+
+
+@dataclass(frozen=True, slots=True)
+class Brace:
+    r"""`\underbrace` or `\overbrace`. The label may be a shape; one that cannot be parsed is empty."""
+
+    span: Span
+    body: Run
+    label: Run
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    r"""Rows of cells, without empty rows.
+
+    "matrix" is any matrix environment, or an array in brackets (which are then dropped); `vmatrix`
+    is a "|" Group around one. "cases" is any cases environment, or an array or aligned block after
+    `\left\{` with no closing brace. Other alignments are layout: they give breaks, not a Table.
+    """
+
+    span: Span
+    kind: Literal["matrix", "cases"]
+    rows: tuple[tuple[Run, ...], ...]
+
+
+Item: TypeAlias = (
+    Letter | Word | Number | Sign | Accent | Scripted | Group | Fraction | Binomial | Root | Brace | Table
+)
+Run: TypeAlias = tuple[Item, ...]
