@@ -1,0 +1,1 @@
+"""The parts of the command: its options, its streams, and its JSON."""

@@ -1,0 +1,145 @@
+"""The options of the command, which the notebook magic shares."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import NoReturn
+
+from translator.version import VERSION
+
+ROLES = ("data", "parameter", "constant", "size", "index", "function")
+
+_USAGE = """tex2tensor [FORMULA] [options]
+       tex2tensor --file PAPER [--list | --equation LABEL_OR_NUMBER] [--html REPORT] [options]"""
+_EXAMPLES = r"""examples:
+  tex2tensor 'y = W^\top x + b' --backend torch
+  tex2tensor 'y = W x' --shape 'W=m n' --explain
+  tex2tensor --file paper/main.tex -o model.py --html report.html
+
+exit status: 0 done, 1 not translatable, 2 bad usage"""
+_OPTION = re.compile(r"-[ho]|--|--[a-z][a-z-]+(=.*)?|-o[\w./-]*\.\w+", re.S)
+_FOR_ONE_FORMULA = {
+    "shape": "--shape", "role": "--role", "reading": "--reading", "outputs": "--return",
+    "name": "--name", "module": "--module",
+}  # fmt: skip
+
+
+class UsageError(Exception):
+    """The options make no sense."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(message)
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    # argparse takes any word with a space in it for a value, so a formula may begin with a minus sign.
+    marked = [
+        f" {word}" if word.startswith("-") and word != "-" and not _OPTION.fullmatch(word) else word
+        for word in words
+    ]
+    options = _parser().parse_args(marked)
+    if options.formula in marked and options.formula not in words:
+        options.formula = options.formula[1:]
+    _check(options)
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="tex2tensor",
+        usage=_USAGE,
+        description="Compile a LaTeX formula into shape-checked, batched NumPy, PyTorch or JAX code.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "formula", nargs="?", metavar="FORMULA", help="LaTeX; read from standard input if absent"
+    )
+    parser.add_argument("--version", action="version", version=f"tex2tensor {VERSION}")
+
+    add = parser.add_argument_group("code").add_argument
+    add("--backend", choices=("numpy", "torch", "jax"), help="the array library (default: numpy)")
+    add("--module", action="store_true", help="write a torch.nn.Module class")
+    add("--name", help="the name of the function or class")
+    add("--no-checks", dest="checks", action="store_false", help="leave out the shape checks")
+    add("--no-optimize", dest="optimize", action="store_false", help="follow the formula literally")
+
+    add = parser.add_argument_group("reading").add_argument
+    add(
+        "--shape",
+        action="append",
+        type=_shape,
+        metavar="SYMBOL=SIZES",
+        help="as in 'W=m n', or 'a=' for a scalar",
+    )
+    add("--role", action="append", type=_role, metavar="SYMBOL=ROLE", help=", ".join(ROLES))
+    add("--reading", action="append", type=_pair, metavar="QUESTION=ANSWER", help="settle an assumption")
+    add(
+        "--return",
+        dest="outputs",
+        action="append",
+        metavar="SYMBOL",
+        help="return this symbol; may be repeated",
+    )
+    add("--macros", action="append", metavar="FILE", help="a file of LaTeX macro definitions")
+    add("--strict", action="store_true", help="refuse to assume anything")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--explain", action="store_true", help="print the table of symbols in place of the code")
+    add("--json", action="store_true", help="print symbols, assumptions and code, or the error, as JSON")
+    add("-o", "--output", metavar="FILE", help="write to this file, which a failure leaves as it was")
+
+    add = parser.add_argument_group("papers").add_argument
+    add("--file", metavar="PAPER", help="a .tex, .md, .ipynb or text file, a folder, or an archive")
+    add("--list", action="store_true", help="list its equations")
+    add("--equation", metavar="LABEL_OR_NUMBER", help="translate one of them")
+    add("--html", metavar="REPORT", help="write a report of them all")
+    return parser
+
+
+def _check(options: argparse.Namespace) -> None:
+    if options.module and options.backend not in (None, "torch"):
+        raise UsageError("--module needs the torch back end")
+    options.backend = options.backend or ("torch" if options.module else "numpy")
+    if options.file is None:
+        for name in ("list", "equation", "html"):
+            if getattr(options, name):
+                raise UsageError(f"--{name} needs --file PAPER")
+    elif sum((options.formula is not None, options.list, options.equation is not None)) > 1:
+        raise UsageError("give only one of FORMULA, --list and --equation")
+    elif options.html and options.formula is not None:
+        raise UsageError("--html reports on the paper's own equations, and takes no FORMULA")
+    elif options.equation is None and options.formula is None:
+        for name, flag in _FOR_ONE_FORMULA.items():
+            if getattr(options, name):
+                raise UsageError(f"{flag} is for one equation: choose it with --equation")
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.rpartition("=")
+    if not equals or not key.strip():
+        raise argparse.ArgumentTypeError(f"{text!r} needs a name, then =, then a value")
+    return key.strip(), value.strip()
+
+
+def _role(text: str) -> tuple[str, str]:
+    key, role = _pair(text)
+    if role not in ROLES:
+        raise argparse.ArgumentTypeError(f"{role!r} is not a role: choose from {', '.join(ROLES)}")
+    return key, role
+
+
+def _shape(text: str) -> tuple[str, str | tuple[int | str, ...]]:
+    """Sizes are set apart by spaces, or as in "(m, n)", "3x4" and "m × n"."""
+    key, sizes = _pair(text)
+    if re.fullmatch(r"\([^()]*\)|\[.*\]", sizes):
+        sizes = sizes[1:-1]
+    parts = [part.strip() for part in re.split(r",|×|\\times|(?<=\d)x(?=\d)", sizes)]
+    if len(parts) == 1 and parts[0]:
+        return key, sizes
+    return key, tuple(int(part) if part.isdecimal() and len(part) < 19 else part for part in parts if part)

@@ -1,0 +1,83 @@
+"""The command's streams and files. Colour and progress appear on a terminal only."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from translator.diagnostics import Diagnostic, TranslationError, render
+
+_PATIENCE = 0.5  # seconds before progress is shown
+_REFRESH = 0.1
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def warn(text: str) -> None:
+    say("warning: " + "".join(c if c.isprintable() else " " for c in text))
+
+
+def show_error(failure: TranslationError) -> None:
+    say(render(failure.diagnostic, failure._source, colour=_colour()))
+
+
+def show_assumptions(assumptions: Iterable[Diagnostic], latex: str) -> None:
+    for assumption in assumptions:
+        say(render(assumption, latex, colour=_colour(), severity="warning"))
+
+
+def _is_terminal() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _colour() -> bool:
+    return _is_terminal() and not os.environ.get("NO_COLOR")
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None] | None]:
+    """A callback that keeps one line of progress current, and clears it at the end."""
+    due = time.monotonic() + _PATIENCE
+    shown = ""
+
+    def update(number: int, total: int) -> None:
+        nonlocal due, shown
+        if time.monotonic() >= due:
+            due, shown = time.monotonic() + _REFRESH, f"equation {number} of {total}"
+            print("\r" + shown, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield update if _is_terminal() else None
+    finally:
+        if shown:
+            print("\r" + " " * len(shown) + "\r", end="", file=sys.stderr, flush=True)
+
+
+def write(text: str, path: str | None) -> None:
+    """Print the text, or put it in a file in one step, so that a failure leaves the old file whole."""
+    if path is None or path == "-":
+        print(text, end="", flush=True)
+        return
+    data = text.encode(errors="backslashreplace")
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:
+            device.write(data)
+        return
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".tex2tensor-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+        with suppress(FileNotFoundError):
+            os.chmod(draft, os.stat(target).st_mode)
+        os.replace(draft, target)
+    except OSError as failure:
+        raise OSError(failure.errno, failure.strerror, path) from None
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)

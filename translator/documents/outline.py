@@ -1,0 +1,79 @@
+"""Which names a formula mentions, declares and defines: enough to tell which context might concern it.
+
+A name here is a bare letter or word in lower case, so that `W_Q`, `\\mathbf{W}` and `w_{ij}` all meet.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from translator.diagnostics import TranslationError
+from translator.syntax import Macros, parse, tree
+
+_DEFINES = ("=", ":=", "equiv", "leftarrow")
+_SEPARATES = ("break", "display", "gap", "where", "with", ";")
+
+
+class Outline(NamedTuple):
+    mentions: frozenset[str] = frozenset()
+    declares: frozenset[str] = frozenset()
+    functions: frozenset[str] = frozenset()
+    defines: bool = False
+
+
+def outline(latex: str, macros: Macros) -> Outline:
+    try:
+        items = parse(latex, macros).items
+    except TranslationError:
+        return Outline()
+    declares: set[str] = set()
+    functions: set[str] = set()
+    signs = {item.text for item in items if isinstance(item, tree.Sign)}
+    start = 0
+    for position, item in enumerate(items):
+        sign = item.text if isinstance(item, tree.Sign) else ""
+        left = items[start:position] if sign in ("in", ":", *_DEFINES) else ()
+        if left and (sign == "in" or (sign == ":" and "to" in signs) or _is_group(left[-1], "|")):
+            declares.update(_names(left, scripts=False))
+        elif sign in _DEFINES and len(left) > 1 and _is_group(left[-1], "(", "["):
+            functions.update(_names(left[:-1], scripts=False))
+        # "x = y \in R^n" declares x too, so a short left side is kept.
+        if sign in _SEPARATES or position - start > 60:
+            start = position + 1
+    mentions = frozenset(_names(items, scripts=True))
+    return Outline(mentions, frozenset(declares), frozenset(functions), not signs.isdisjoint(_DEFINES))
+
+
+def _is_group(item: tree.Item, *brackets: str) -> bool:
+    return isinstance(item, tree.Group) and item.open in brackets
+
+
+def _names(run: tree.Run, *, scripts: bool) -> Iterator[str]:
+    runs = [run]
+    while runs:
+        word = ""
+        for item in runs.pop():
+            while isinstance(item, tree.Scripted):
+                runs += [item.sub or (), item.sup or ()] if scripts else []
+                item = item.base
+            if isinstance(item, tree.Letter):
+                # Letters typed together may be one name, which is a Word where the paper sets it upright.
+                word = (word[-30:] if item.tight else "") + item.text.lower()
+                yield from (item.text.lower().removeprefix("var"), word)
+            elif isinstance(item, tree.Word):
+                yield item.text.lower()
+            else:
+                runs += _parts(item)
+
+
+def _parts(item: tree.Item) -> list[tree.Run]:
+    if isinstance(item, tree.Accent | tree.Group | tree.Brace):
+        return [item.body]
+    if isinstance(item, tree.Root):
+        return [item.body, item.degree or ()]
+    if isinstance(item, tree.Fraction):
+        return [item.numerator, item.denominator]
+    if isinstance(item, tree.Binomial):
+        return [item.top, item.bottom]
+    return [cell for row in item.rows for cell in row] if isinstance(item, tree.Table) else []

@@ -1,0 +1,109 @@
+"""What every reader gives: a document's math in order, with the prose between."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from translator.syntax import Macros, read_macros
+
+# Without these wrappers a body reads the same. The others take arguments, or break lines only for layout.
+_PLAIN_DISPLAYS = ("equation", "displaymath", "dmath", "align", "flalign", "gather")
+DISPLAYS = (*_PLAIN_DISPLAYS, "multline", "eqnarray", "alignat", "xalignat", "IEEEeqnarray", "empheq")
+DISPLAY_NAME = rf"(?:{'|'.join(DISPLAYS)})\*?"
+
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+_OPTION = re.compile(r"\A\s*\[[^\]]*\]\s*(?=\{)")
+_BLANK_LINE_BEFORE = re.compile(r"\n[ \t]*\n\s*\Z")
+_BLANK_LINE_AFTER = re.compile(r"[ \t]*[.,;。]?[ \t]*\n[ \t]*\n")
+
+
+class Place(NamedTuple):
+    """In a notebook, `line` counts within the cell."""
+
+    file: str
+    line: int
+    cell: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:cell {self.cell}:{self.line}" if self.cell else f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    title: str = ""
+
+
+@dataclass(eq=False)
+class Scope:
+    """The macros in force at some point: those of `parent`, then one more definition."""
+
+    definition: str = ""
+    parent: Scope | None = field(default=None, repr=False)
+    _macros: Macros | None = None
+
+    def macros(self) -> Macros:
+        if self._macros is None:
+            # A preamble is read in one go, so that its table is not copied once per definition.
+            unread = []
+            scope: Scope | None = self
+            while scope is not None and scope._macros is None:
+                unread.append(scope.definition)
+                scope = scope.parent
+            self._macros = read_macros("\n".join(reversed(unread)), scope._macros if scope else None)
+        return self._macros
+
+
+@dataclass(eq=False)
+class Math:
+    """One formula. `after` is the prose up to the next formula or heading."""
+
+    latex: str
+    display: bool
+    place: Place
+    section: Section
+    scope: Scope
+    labels: tuple[str, ...] = ()
+    closed: bool = True
+    after: str = ""
+
+
+@dataclass
+class Text:
+    """A whole document. `scope` holds the macros at its end."""
+
+    title: str = ""
+    math: list[Math] = field(default_factory=list)
+    scope: Scope = field(default_factory=Scope)
+    warnings: list[str] = field(default_factory=list)
+
+    def end_prose(self, prose: str, section: Section) -> None:
+        if self.math and self.math[-1].section is section:
+            self.math[-1].after = prose
+
+
+def tidy(body: str, environment: str = "") -> tuple[str, tuple[str, ...]]:
+    """A formula without its labels, blank lines and common indent; and those labels."""
+    labels = tuple(label.strip() for label in _LABEL.findall(body))
+    if environment.startswith("empheq"):
+        body, environment = _OPTION.sub("", body).partition("}")[2], ""
+    lines = (line.rstrip() for line in _LABEL.sub("", body).split("\n"))
+    body = textwrap.dedent("\n".join(filter(None, lines))).strip()
+    # Stripping may have cut a control space in half.
+    if (len(body) - len(body.rstrip("\\"))) % 2:
+        body = body[:-1].rstrip()
+    if body and environment and environment.rstrip("*") not in _PLAIN_DISPLAYS:
+        body = f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
+    return body, labels
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether nothing but closing punctuation shares a paragraph with text[start:end]."""
+    before = text[max(start - 80, 0) : start]
+    after = text[end : end + 80]
+    return bool(
+        _BLANK_LINE_BEFORE.search("\n\n" * (start <= 80) + before)
+        and _BLANK_LINE_AFTER.match(after + "\n\n" * (end + 80 >= len(text)))
+    )

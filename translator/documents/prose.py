@@ -1,0 +1,115 @@
+"""What the sentences around formulas say. In `passage`'s text, MATH stands for each inline formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from translator.documents.pieces import Math
+
+MATH = "\ue000"
+
+_SILENT = re.compile(
+    r"\\(?:label|cite[a-z]*|[a-zA-Z]*ref|[vh]space\*?|begin|end)\s*(?:\[[^\]]{0,80}\])?\{[^{}]*\}"
+)
+_MARKUP = re.compile(rf"\\(?!item\b|paragraph\b)(?:[a-zA-Z]+|.)|[{{}}~{MATH}]|\*\*", re.S)
+_ABBREVIATIONS = (
+    "e.g",
+    "i.e",
+    "cf",
+    "resp",
+    "w.r.t",
+    "s.t",
+    "al",
+    "vs",
+    "Eq",
+    "Eqs",
+    "Eqn",
+    "Fig",
+    "Sec",
+    "eq",
+)
+_SENTENCE_END = re.compile(
+    "(?:" + "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS) + r"[.!?](?=\s|\Z)|。"
+    r"|(?<=[^\s:,;])(?<!where)[ \t]*\n[ \t]*\n|\\paragraph)(?!\s{0,40}(?:\\item|[-*] ))"
+)
+_WHERE = r"where(?:in|by)?\b|in which\b|où\b|wobei\b|donde\b|dove\b|onde\b|где\b|여기서|이때|단,|其中|式中|这里|ここで"
+_OPENS_GLOSS = re.compile(
+    rf"[\s,.:;(]*(?:{_WHERE}|(?:here|with|and|for|in (?:this|the above) (?:equation|formula))\b)", re.I
+)
+_HERE = re.compile(r"\s*Here\b")
+_CONTINUES = re.compile(rf"[\s,;(]*[a-z{MATH}]")
+_HAS_WHERE = re.compile(rf"\b(?:{_WHERE})")
+_SUPPOSED = re.compile(
+    r"\b(?:if|when(?:ever)?|unless|for(?: all| each| every| any)?|at|e\.g\.|say|such as|example|instance"
+    r"|case(?: of| where)?|either|or|then"
+    r"|so|thus|hence|gives|yields|implies|satisf\w+|(?:such|so) that)[\s,:]*\Z",
+    re.I,
+)
+_LIMITED = re.compile(r"[\s,]*(?:if|when(?:ever)?|unless|otherwise|or|only|for (?!all|each|every|any))\b")
+
+_SIZES = re.compile(r"\(?([\w{}\\^' +-]+(?:\\times|×)[\w{}\\^' +×-]+)\)?")
+_SYMBOL = re.compile(r"[^=<>,:|()+]{1,60}")
+_KIND = r"(?:[\w-]+ ){0,3}(?:matrix|tensor|array|vector)"
+_OF_SIZE = "(?:of|with|has) (?:size|shape|dimensions?) "
+# The prose between a symbol and its sizes, and what must follow; then the same with the sizes first.
+_SYMBOL_THEN_SIZES = (
+    (re.compile(r" (?:is|be|denotes?|as) (?:an?|the) "), re.compile(rf"(?:-dimensional)? {_KIND}")),
+    (
+        re.compile(rf",? \(?(?:(?:is|be) (?:an? |the )?(?:{_KIND} )?)?{_OF_SIZE}"),
+        None,
+    ),
+)
+_SIZES_THEN_SYMBOL = re.compile(rf"(?:-dimensional)? {_KIND},? ")
+_DIMENSIONAL = re.compile(r"-dim(?:ensional|\.)? (?:[\w-]+ ){0,3}vector\b")
+
+
+def passage(display: Math, inline: Sequence[Math]) -> str:
+    """The plain words after a display, through the inline formulas that follow it."""
+    parts = [_plain(display.after)]
+    parts += [MATH + ". " * math.latex.endswith(".") + _plain(math.after) for math in inline]
+    return "".join(parts).lstrip(" \t\n.,;")
+
+
+def _plain(prose: str) -> str:
+    return _MARKUP.sub(" ", _SILENT.sub("", prose))
+
+
+def gloss_length(text: str) -> int:
+    """How many of a passage's formulas are in the "where" clause that explains the display before it."""
+    end = _sentence_end(text, 0)
+    if not (_OPENS_GLOSS.match(text) or (_CONTINUES.match(text) and _HAS_WHERE.search(text, 0, end))):
+        return 0
+    if _HERE.match(text, end):
+        end = _sentence_end(text, end)
+    return text.count(MATH, 0, end)
+
+
+def _sentence_end(text: str, start: int) -> int:
+    end = _SENTENCE_END.search(text, start)
+    return end.end() if end else len(text)
+
+
+def last_sentence(text: str) -> int:
+    """Where the sentence starts that is still open at the end of a passage."""
+    return max((end.end() for end in _SENTENCE_END.finditer(text.rstrip())), default=0)
+
+
+def holds_always(before: Math, math: Math) -> bool:
+    """False for an equality given as a case, an example or a consequence, which defines nothing."""
+    return not _SUPPOSED.search(_plain(before.after[-60:])) and not _LIMITED.match(_plain(math.after[:60]))
+
+
+def worded_declarations(first: Math, second: Math) -> Iterator[tuple[Math, str]]:
+    r"""For "$W$ is an $m \times n$ matrix" and its like: the symbol's formula, and the declaration."""
+    if len(first.after) > 80:
+        return
+    between, after = (re.sub(r"\s+", " ", _plain(math.after[:80])) for math in (first, second))
+    orders = [(second, first, between)] if _SIZES_THEN_SYMBOL.fullmatch(between) else []
+    for link, noun in _SYMBOL_THEN_SIZES:
+        if link.fullmatch(between) and (noun is None or noun.match(after)):
+            orders.append((first, second, after))
+    for symbol, sizes, words in orders:
+        product = _SIZES.fullmatch(sizes.latex[:200])
+        if (product or _DIMENSIONAL.match(words)) and _SYMBOL.fullmatch(symbol.latex):
+            yield symbol, f"{symbol.latex} \\in \\mathbb{{R}}^{{{product[1] if product else sizes.latex}}}"
