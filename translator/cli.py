@@ -139,6 +139,10 @@ def _run_document(options: Namespace) -> None:
     from translator.documents import overview
 
     document = _load(options)
+    if options.html and document.equations:
+        from translator.documents.report import report
+
+        terminal.write(report(document, options.backend, options.checks, options.optimize), options.html)
     if options.equation is not None:
         equation = overview.choose(document, options.equation)
         try:
@@ -151,10 +155,6 @@ def _run_document(options: Namespace) -> None:
         raise error("empty", f"{options.file} has no display equations", help=advice)
     else:
         _print_document(document, options)
-    if options.html:
-        from translator.documents.report import report
-
-        terminal.write(report(document, options.backend, options.checks, options.optimize), options.html)
 
 
 def _print_document(document: Document, options: Namespace) -> None:

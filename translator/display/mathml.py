@@ -40,6 +40,7 @@ _FONTS = {"bold": "BOLD", "cal": "SCRIPT", "bb": "DOUBLE-STRUCK", "frak": "FRAKT
 _BIG = ("sum", "prod", "bigcup", "bigcap", "bigoplus", "bigotimes", "bigodot")
 _WORDS_WITH_LIMITS = ("max", "min", "lim", "sup", "inf", "argmax", "argmin")
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
+_UPRIGHT = ' mathvariant="normal"'
 
 
 def mathml(items: tree.Run, latex: str, caption: Caption | None = None) -> str:
@@ -52,7 +53,7 @@ def mathml(items: tree.Run, latex: str, caption: Caption | None = None) -> str:
             lines[-1].append(item)
     drawing = _Drawing(latex)
     return "".join(
-        f'<math displaystyle="true"{" class=continued" * _continues(line)}>'
+        f'<math displaystyle="true" class="{"continued" * _continues(line)}">'
         f"{drawing.run(tuple(line), caption)}</math>"
         for line in lines
         if line
@@ -99,7 +100,7 @@ class _Drawing:
             case tree.Letter(text=text, font=font):
                 letter = _LETTERS.get(text) or _greek(text)
                 upright = font == "roman" or (not font and len(text) > 1 and text[0].isupper())
-                return f"<mi{' mathvariant=normal' * upright}>{escape(_styled(letter, font))}</mi>"
+                return f"<mi{_UPRIGHT * upright}>{escape(_styled(letter, font))}</mi>"
             case tree.Word(text=text):
                 return f"<mtext>{escape(text)}</mtext>"
             case tree.Number(text=text, font=font):
@@ -142,7 +143,7 @@ class _Drawing:
         if sign.text in _CONNECTIVES:
             return f"<mtext>\u00a0{_CONNECTIVES[sign.text]}\u00a0</mtext>"
         if sign.text in _ORDINARY:
-            return f"<mi mathvariant=normal>{_ORDINARY[sign.text]}</mi>"
+            return f"<mi{_UPRIGHT}>{_ORDINARY[sign.text]}</mi>"
         written = self._latex[sign.span.start : sign.span.end].strip()
         # The tree has one name for all rare relations, so only the text tells which this is.
         fallback = written if sign.text == "relation" else _OPERATORS.get(sign.text, sign.text)

@@ -13,27 +13,12 @@ _SILENT = re.compile(
     r"\\(?:label|cite[a-z]*|[a-zA-Z]*ref|[vh]space\*?|begin|end)\s*(?:\[[^\]]{0,80}\])?\{[^{}]*\}"
 )
 _MARKUP = re.compile(rf"\\(?!item\b|paragraph\b)(?:[a-zA-Z]+|.)|[{{}}~{MATH}]|\*\*", re.S)
-_ABBREVIATIONS = (
-    "e.g",
-    "i.e",
-    "cf",
-    "resp",
-    "w.r.t",
-    "s.t",
-    "al",
-    "vs",
-    "Eq",
-    "Eqs",
-    "Eqn",
-    "Fig",
-    "Sec",
-    "eq",
-)
+_ABBREVIATIONS = "e.g|i.e|cf|resp|w.r.t|s.t|al|vs|Eq|eq|Eqs|Eqn|Fig|Sec"
 _SENTENCE_END = re.compile(
-    "(?:" + "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS) + r"[.!?](?=\s|\Z)|。"
+    "(?:" + "".join(rf"(?<!\b{re.escape(word)})" for word in _ABBREVIATIONS.split("|")) + r"[.!?](?=\s|\Z)|。"
     r"|(?<=[^\s:,;])(?<!where)[ \t]*\n[ \t]*\n|\\paragraph)(?!\s{0,40}(?:\\item|[-*] ))"
 )
-_WHERE = r"where(?:in|by)?\b|in which\b|où\b|wobei\b|donde\b|dove\b|onde\b|где\b|여기서|이때|단,|其中|式中|这里|ここで"
+_WHERE = r"(?:where(?:in|by)?|in which|où|wobei|donde|dove|onde|где)\b|여기서|이때|단,|其中|式中|这里|ここで"
 _OPENS_GLOSS = re.compile(
     rf"[\s,.:;(]*(?:{_WHERE}|(?:here|with|and|for|in (?:this|the above) (?:equation|formula))\b)", re.I
 )

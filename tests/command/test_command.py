@@ -1,0 +1,239 @@
+import io
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from translator import cli
+from translator.command import terminal
+
+ROOT = Path(__file__).parents[2]
+AFFINE = r"y = W^\top x + b"
+PAPER = str(ROOT / "examples/paper/main.tex")
+
+
+class Done(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run_command(*words, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        try:
+            status = cli.main(words)
+        except SystemExit as stop:
+            status = stop.code
+        return Done(status, *capsys.readouterr())
+
+    return run_command
+
+
+def define(source, name):
+    namespace = {"__name__": "generated"}
+    exec(source, namespace)
+    return namespace[name]
+
+
+def test_code_is_all_that_goes_to_standard_output(run):
+    done = run(AFFINE, "--name", "layer")
+    assert (done.status, done.err) == (0, "")
+    assert define(done.out, "layer")(x=np.ones(4), W=np.ones((4, 3)), b=np.ones(3)).tolist() == [5, 5, 5]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_standard_input(run, encoding):
+    assert run(stdin="y = γ x\r\n".encode(encoding)) == run("y = γ x")
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"), [("-x", -2), ("-2x", -4), (r"-\frac{x}{2}", -1), ("-x + 1", -1)]
+)
+def test_a_formula_may_begin_with_a_minus_sign(run, formula, value):
+    for words in ([formula, "--name", "f"], ["--name", "f", formula], ["--name=f", "--", formula]):
+        assert define(run(*words).out, "f")(x=2.0) == value
+
+
+@pytest.mark.parametrize(
+    ("text", "shape"),
+    [
+        ("m n", ["m", "n"]),
+        ("3 4", [3, 4]),
+        ("(3, n)", [3, "n"]),
+        ("3x4", [3, 4]),
+        ("5,", [5]),
+        ("", []),
+        ("()", []),
+    ],
+)
+def test_spellings_of_a_shape(run, text, shape):
+    symbols = json.loads(run("y = 2 a", "--shape", f"a={text}", "--json").out)["symbols"]
+    assert symbols[0]["shape"] == shape
+
+
+def test_options_reach_the_translation(run):
+    Path("macros.tex").write_text(r"\newcommand{\k}{3}")
+    words = (
+        r"h = \k W x \\ y = 2 h",
+        "--macros",
+        "macros.tex",
+        "--role",
+        "W=data",
+        "--return",
+        "h",
+        "--json",
+    )
+    result = json.loads(run(*words).out)
+    assert (result["version"], result["outputs"]) == (1, ["h"])
+    assert {s["name"]: s["role"] for s in result["symbols"]}["W"] == "data"
+    assert "class " in run(AFFINE, "--module").out
+    assert "ValueError" in run(AFFINE).out and "ValueError" not in run(AFFINE, "--no-checks").out
+    assert "solve" in run("A^{-1} b").out and "solve" not in run("A^{-1} b", "--no-optimize").out
+
+
+def test_an_assumption_is_stated_and_can_be_settled_or_refused(run):
+    gelu = r"\mathrm{GELU}(x)"
+    assert "warning[assumption]" in run(gelu).err and run(gelu, "--strict").status == 1
+    (guess,) = json.loads(run(gelu, "--json").out)["assumptions"]
+    settled = run(gelu, "--strict", "--reading", f"{guess['question']}={guess['choices'][-1]}")
+    assert (settled.status, settled.err) == (0, "")
+
+
+def test_an_error_as_text_and_as_json(run):
+    done = run(r"y = \alhpa x")
+    assert (done.status, done.out) == (1, "") and "^^^^^^" in done.err and "\x1b" not in done.err
+    error = json.loads(run(r"y = \alhpa x", "--json").out)["error"]
+    assert (error["code"], error["start"], error["end"]) == ("unknown-command", 4, 10)
+
+
+@pytest.mark.parametrize(("no_colour", "coloured"), [("", True), ("1", False)])
+def test_colour_on_a_terminal(run, monkeypatch, no_colour, coloured):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_colour)
+    assert ("\x1b[" in run(r"\frac{a").err) == coloured
+
+
+def test_progress_on_a_terminal_only(run, monkeypatch):
+    monkeypatch.setattr(terminal, "_PATIENCE", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    assert "\r" not in run("--file", PAPER).err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "\requation 1 of 7" in run("--file", PAPER).err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [AFFINE, "--backend", "fortran"],
+        [AFFINE, "--shape", "W"],
+        [AFFINE, "--role", "W=weight"],
+        [AFFINE, "--module", "--backend", "jax"],
+        [AFFINE, "--list"],
+        ["--explian"],
+        ["y", "=", "x"],
+        ["paper.tex"],
+        ["--file", PAPER, "--list", "--equation", "1"],
+        ["--file", PAPER, "--shape", "W=m n"],
+    ],
+)
+def test_bad_usage(run, words):
+    done = run(*words)
+    assert (done.status, done.out) == (2, "") and done.err.startswith("tex2tensor: ")
+
+
+def test_an_output_file_is_replaced_whole_or_not_at_all(run):
+    target = Path("out.py")
+    target.write_text("kept")
+    target.chmod(0o640)
+    assert run(r"\frac{a}{", "-o", "out.py", "--json").status == 1 and target.read_text() == "kept"
+    assert run(AFFINE, "-o", "out.py") == (0, "", "") and target.read_text() == run(AFFINE).out
+    assert (os.listdir(), target.stat().st_mode & 0o777) == (["out.py"], 0o640)
+    assert "cannot write absent/out.py" in run(AFFINE, "-o", "absent/out.py").err
+
+
+def test_a_paper_is_never_overwritten(run):
+    Path("a.md").write_text("$$y = 2 x$$")
+    assert run("--file", "a.md", "-o", "./a.md").status == 2 and Path("a.md").read_text() == "$$y = 2 x$$"
+
+
+def test_a_fault_of_ours_shows_no_traceback(run, monkeypatch):
+    monkeypatch.setattr(cli, "translate_in_context", lambda *_: 1 / 0)
+    done = run(AFFINE)
+    assert done.status == 1 and done.err.startswith("tex2tensor: internal error (ZeroDivisionError")
+
+
+def test_one_equation_by_label_number_or_name(run):
+    row = next(line for line in run("--file", PAPER, "--list").out.splitlines() if "eq:pool" in line)
+    assert row.split()[:3] == ["5", "model.tex:34", "eq:pool"]
+    first, *others = (run("--file", PAPER, "--equation", key) for key in ("eq:pool", "5", "pool"))
+    assert "def pool(" in first.out and others == [first, first]
+    assert "did you mean eq:pool?" in run("--file", PAPER, "--equation", "eq:poll").err
+    refused = run("--file", PAPER, "--equation", "eq:bound")
+    assert refused.status == 1 and "main.tex:30" in refused.err
+
+
+def test_a_formula_in_a_papers_context(run):
+    result = json.loads(run(r"\Gate(\vect{x})", "--file", PAPER, "--json").out)
+    assert set(result["inputs"]) == {"x", "U", "V"}
+
+
+def test_a_whole_paper(run):
+    done = run("--file", PAPER, "-o", "model.py", "--html", "report.html")
+    assert done == (0, "", "6 of 7 equations translated\n")
+    assert callable(define(Path("model.py").read_text(encoding="utf-8"), "block"))
+    assert "<math" in Path("report.html").read_text(encoding="utf-8")
+    equations = json.loads(run("--file", PAPER, "--json").out)["equations"]
+    assert [("code" in e, "error" in e) for e in equations] == [(True, False)] * 6 + [(False, True)]
+
+
+def test_a_paper_without_code_fails_but_still_gets_its_report(run):
+    Path("a.tex").write_text(r"\input{absent} \[ a \le b \]")
+    done = run("--file", "a.tex", "-o", "model.py", "--html", "report.html")
+    assert done.status == 1 and "warning: a.tex:1: absent" in done.err
+    assert sorted(os.listdir()) == ["a.tex", "report.html"]
+
+
+def test_start_up_is_light_and_any_locale_will_do():
+    heavy = "{'numpy', 'sympy', 'torch', 'pygments', 'markdown_it', 'translator.documents'}"
+    script = (
+        f"import sys, translator.cli as c; c.main(['y = \\u03b3 x']); assert not {heavy} & set(sys.modules)"
+    )
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=environment, check=True)
+    assert "γ" in done.stdout.decode()
+
+
+def test_the_package_runs_as_a_module():
+    done = subprocess.run([sys.executable, "-m", "translator", "--version"], capture_output=True, check=True)
+    assert re.fullmatch(rb"tex2tensor \d+\.\d+\.\d+\s*", done.stdout)
+
+
+def examples():
+    for page in ("command.md", "papers.md"):
+        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        for block in re.findall(r"```console\n(.*?)```", text, re.S):
+            for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
+                command, _, shown = example.partition("\n")
+                yield pytest.param(command, shown, id=command)
+
+
+@pytest.mark.parametrize(("command", "shown"), list(examples()))
+def test_examples_in_the_manual(run, command, shown):
+    shutil.copytree(ROOT / "examples/paper", "examples/paper")
+    done = run(*shlex.split(command)[1:])
+    assert done.status == ("error[" in shown)
+    for passage in shown.split("…"):
+        assert passage.strip() in done.out + done.err

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+AB, CD = (rf"$W \in \mathbb{{R}}^{{{sizes}}}$" for sizes in (r"a \times b", r"c \times d"))
+LAYER = r"\[ y = W x \label{it} \]"
+FAR = " Some words about something else." * 12
+
+
+def formula(document):
+    (equation,) = [e for e in document.equations if e.label == "it"]
+    assert equation.error is None
+    return equation.formula
+
+
+def inputs(document):
+    return {symbol.name for symbol in formula(document).inputs}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Let {AB}. {LAYER}",
+        f"{LAYER} where {AB}.",
+        f"{LAYER} The weights are {AB}.",
+        f"Let {CD}. Now let {AB}. {LAYER}",
+        f"Let {CD}: {LAYER} where, as is usual in this kind of model, {AB}.",
+        f"Let {CD}. {FAR} {LAYER} The weights are {AB}.",
+        rf"Let {AB}. {FAR} {LAYER} Next, with {CD}, \[ z = W u \]",
+        rf"Let {AB}. {LAYER} \section{{Next}} Let {CD}.",
+        rf"\section{{Notation}} Let {AB}. \section{{Model}} {LAYER}",
+        rf"Let {CD}. \section{{Model}} {LAYER} We learn {AB}.",
+        rf"\[ W \in \mathbb{{R}}^{{a \times b}} \] {FAR} {LAYER}",
+        rf"Let {CD}. \[ y = W x, \quad W \in \mathbb{{R}}^{{a \times b}} \label{{it}} \]",
+        rf"\newcommand{{\is}}[1]{{\in \mathbb{{R}}^{{#1}}}} Let $W \is{{a \times b}}$. {LAYER}",
+        rf"{LAYER} where $W$ is an $a \times b$ weight matrix.",
+        rf"Take the $a \times b$ matrix $W$. {LAYER}",
+        rf"The weights $W$ have been learned, and $W$ has shape $a \times b$. {LAYER}",
+        f"Let {AB}. " + " ".join(rf"$v_{{{k}}} \in \mathbb{{R}}^n$" for k in range(200)) + LAYER,
+    ],
+    ids=range(17),
+)
+def test_the_nearest_declaration_wins(tex, text):
+    assert formula(tex(text)).symbol("W").shape == ("a", "b")
+
+
+def test_the_explanation_cites_what_was_used(tex):
+    assert "main.tex:2" in formula(tex(f"Text.\nLet {AB}.\n{LAYER}")).explain()
+
+
+def test_a_contradiction_is_dropped_with_a_note(tex):
+    result = formula(tex(r"Let $A \in \mathbb{R}^{3 \times 4}$. \[ y = A^{-1} x \label{it} \]"))
+    assert result.compile()(A=2 * np.eye(2), x=np.ones(2)).tolist() == [0.5, 0.5]
+    assert "main.tex:1" in result.explain()
+
+
+USES = r"\[ y = 2 g \label{it} \]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        USES + " where $g = 3 u$.",
+        USES + r" where $c$ is small, i.e. below one, and \(g := 3 u\).",
+        USES + "\n\nHere, $g = 3 u$.",
+        USES + " for every sample, where $g = 3 u$.",
+        USES + " where $y$ is the output. Here $g = 3 u$.",
+        USES + r" where \begin{itemize} \item $y$ is the output. \item $g = 3 u$. \end{itemize}",
+        USES + " 여기서 $g = 3 u$ 입니다.",
+        USES + "其中 $g = 3 u$。",
+        USES + r" \[ g = 3 u \]",
+        USES + r" The gate is given by \[ g = 3 u \]",
+        USES + r" with \[ g = 3 v \] and \[ v = u \]",
+        USES + r" with \[ g = 3 v \] where $v = u$.",
+        r"\[ g = 3 u \] and so " + USES,
+        r"\[ g = 5 u \] Instead we take " + USES + " where $g = 3 u$.",
+    ],
+    ids=range(14),
+)
+def test_a_definition_nearby_is_used(tex, text):
+    assert formula(tex(text)).compile()(u=1.0) == 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        USES + " where $g = 8$.",
+        USES + " where $y$ is the output. Others take $g = 3 u$.",
+        USES + " where $g = 3 u$ if $u > 0$.",
+        USES + " where $g$ is any gate, e.g. $g = 3 u$.",
+        USES + " where $y$ vanishes when $g = 3 u$.",
+        USES + FAR + r" \[ g = 3 u \]",
+        USES + r" \section{Next} \[ g = 3 u \]",
+        USES + r" Then. \[ z = 5 w \] Now. \[ g = 3 u \]",
+        "One may take $g = 3 u$. " + USES,
+    ],
+    ids=range(9),
+)
+def test_any_other_equality_leaves_an_argument(tex, text):
+    assert inputs(tex(text)) == {"g"}
+
+
+def test_functions_come_from_any_earlier_display(tex):
+    text = r"""\[ \mathrm{Twice}(v) = 9 v \] \section{} \[ \mathrm{Twice}(v) = 2 v \] \section{}
+        \[ \mathrm{Step}(v) = \mathrm{Twice}(v) + 1 \] \section{} \[ y = \mathrm{Step}(3 x) \label{it} \]
+        \section{} \[ \mathrm{Step}(v) = 0 v \]"""
+    assert formula(tex(text)).compile()(x=1.0) == 7
+
+
+def test_a_new_formula_is_read_in_the_documents_context(tex):
+    document = tex(rf"\def\k{{2}} Let {AB}. \[ \mathrm{{Twice}}(v) = \k v \]")
+    result = document.translate(r"z = \mathrm{Twice}(W x) + \k \j", macros=r"\def\j{5}", name="step")
+    assert (result.name, result.symbol("W").shape) == ("step", ("a", "b"))
+    assert result.compile()(W=np.ones((1, 3)), x=np.ones(3)).tolist() == [16]
+
+
+def test_an_equation_is_translated_again_in_its_own_context(tex):
+    document = tex(rf"Let {AB}. {LAYER} \section{{Next}} Let {CD}.")
+    again = document.translate(document.equations[0].latex, roles={"W": "data"})
+    assert (again.symbol("W").shape, again.symbol("W").role) == (("a", "b"), "data")
+
+
+def test_context_does_not_grow_with_the_document(tex):
+    def largest(count):
+        text = "".join(rf"Let $x_{{{k}}} \in \mathbb{{R}}^n$. \[ f_{{{k}}}(x) = 2 x \]" for k in range(count))
+        return max(len(equation._context) for equation in tex(text).equations)
+
+    assert largest(40) == largest(80)

@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import torch
+
+import translator
+from translator.documents import document as document_module
+from translator.documents.report import report
+
+PAPER = Path(__file__).parents[2] / "examples/paper"
+
+
+def run(source):
+    namespace = {"__name__": "paper"}
+    exec(compile(source.encode(), "paper.py", "exec"), namespace)
+    return namespace
+
+
+@pytest.mark.parametrize(("backend", "array"), [("numpy", np.asarray), ("torch", torch.from_numpy)])
+def test_the_example_paper_gives_its_model(backend, array):
+    module = run(translator.read(PAPER).code(backend))
+    rng = np.random.default_rng(0)
+    x, gamma, U, V, W, q = (rng.normal(size=s) for s in [(5, 4), 4, (6, 4), (6, 4), (4, 6), 4])
+    normed = gamma * (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 0.1)
+    H = x + (np.tanh(normed @ V.T) / (1 + np.exp(-normed @ U.T))) @ W.T
+    weights = np.exp(H @ q / 2)
+
+    arguments = {"x": x, "gamma": gamma, "U": U, "V": V, "W": W}
+    np.testing.assert_allclose(module["block"](**{k: array(v) for k, v in arguments.items()}, epsilon=0.1), H)
+    np.testing.assert_allclose(module["pool"](H=array(H), q=array(q)), weights @ H / weights.sum())
+
+
+def test_functions_have_telling_and_distinct_names(tex):
+    displays = [
+        r"\mathrm{Scale}(x) = 2 x \label{eq:3}",
+        r"y = 3 x \label{eq:hiddenState-update}",
+        r"\alpha = 4 x \label{eqn:weights}",
+        r"y = 5 x \label{eq:sum}",
+        r"y = 6 x",
+        r"\mathrm{Scale}(x) = 7 x \label{eq:rescale}",
+    ]
+    document = tex(r"\section{}".join(rf"\[ {display} \]" for display in displays))
+    names = [equation.formula.name for equation in document.equations]
+    assert names == ["scale", "hidden_state_update", "weights", "y", "y_eq5", "rescale"]
+    module = run(document.code())
+    assert [module[name](x=1.0) for name in names] == [2, 3, 4, 5, 6, 7]
+
+
+def test_the_module_accounts_for_every_equation(tex):
+    text = "\\[ y = 2 x \\label{eq:a} \\]\n\\[ \\int p(x) dx \\label{eq:b} \\]\n\\[ u \\in \\mathbb{R}^n \\]"
+    source = tex(text + r" \[ \mathrm{GELU}(v) \]").code()
+    assert "Equation 1 (eq:a), main.tex:1" in source
+    assert re.search(r"# - Equation 2 \(eq:b\), main\.tex:2: .*integral", source)
+    assert re.search(r"# - Equation 3, main\.tex:3: .*nothing to compute", source)
+    assert "# Assumptions:" in source
+
+
+def test_the_papers_words_cannot_become_code(tex):
+    text = '\\title{coding: rot13} \\[ y = 2 x \\label{a"""\nraise SystemExit} \\] \\[ \\int \\label{b\nraise SystemExit} \\]'
+    document = tex(text)
+    assert run(document.code())[document.equations[0].formula.name](x=1.0) == 2
+
+
+def test_a_fault_of_ours_stops_one_equation_only(tex, monkeypatch):
+    translate = document_module.translate_in_context
+
+    def faulty(latex, *rest):
+        return translate(latex, *rest) if "y" in latex else 1 / 0
+
+    monkeypatch.setattr(document_module, "translate_in_context", faulty)
+    broken, sound = tex(r"\[ z = 3 u \] \[ y = 2 x \]").equations
+    assert "ZeroDivisionError" in str(broken.error) and sound.formula.compile()(x=1.0) == 2
+
+
+def test_the_report_shows_every_equation_and_stands_alone():
+    page = report(translator.read(PAPER), "torch", checks=True, optimize=True)
+    articles = re.findall("<article.*?</article>", page, re.S)
+    assert len(articles) == 7 and all("<math" in article for article in articles)
+    assert "A Gated Block for Classifying Sets" in page and "<h2>Pooling</h2>" in page
+    assert "model.tex:4" in articles[0] and "torch" in articles[0] and "inequality" in articles[-1]
+    assert not re.search(r"<script|<link|src=|url\(|@import|href=\"[^#]", page)
+    for math in re.findall("<math.*?</math>", page):
+        ElementTree.fromstring(math)
+
+
+def test_the_papers_words_cannot_become_markup(tex):
+    tag = "<img src=x>"
+    text = rf"""\title{{{tag}}} \section{{{tag}}} \[ y = 2 x \label{{{tag}}} \] \[ \text{{{tag}}} \le 1 \]
+        \[ \unknown {tag} \] \[ z = \text{{{tag}}}(u) \] \input{{{tag}}}"""
+    with pytest.warns(UserWarning, match="left out"):
+        page = report(tex(text), "numpy", checks=True, optimize=True)
+    assert "<img" not in page and "&lt;img" in page
