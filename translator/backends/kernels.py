@@ -1,0 +1,284 @@
+"""Lowering operations on whole axes, and calls of the functions that the caller supplies."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from translator.backends.arranging import (
+    aligned,
+    arranged,
+    compact,
+    diagonals,
+    flattened,
+    relabelled,
+    spread,
+    subscript,
+)
+from translator.backends.code import ATOM, Code, at_least, is_static, tuple_text
+from translator.backends.elementwise import meet
+from translator.backends.reductions import reduced
+from translator.backends.scope import Scope
+from translator.backends.values import ARRAY, NUMBER, Layout, Value, joined, natural_order, ordered
+from translator.diagnostics import error
+from translator.ir.nodes import Apply, Axis, Call, Const, Contract, Kernel, Node, Operand, Position, Reduce
+
+Axes = tuple[Axis, ...]
+
+
+def lower_kernel(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    return _RULES.get(node.name, _on_last_axes)(scope, node, hint)
+
+
+def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    values = [whole(scope, operand, outer, real=False) for operand in node.operands]
+    if values and all(value.form != ARRAY for value in values) and any(value.scalars for value in values):
+        values = [scope.argument(value) if value.scalars else value for value in values]
+    name = scope.spelling.get(node.function, node.function)
+    code = Code(f"{name}({', '.join(value.text for value in values)})")
+    layout = (*outer, *node.result)
+    if scope.checks and layout and all(axis.size is not None for axis in layout):
+        sizes = Code(", ".join(scope.size(axis).text for axis in layout))
+        code = scope.spell("_returned({0}, {1}, {2})", Code(f'"{node.function}"'), code, sizes)
+    return joined(code, values, layout)
+
+
+def outer_axes(node: Kernel | Call, hint: Layout) -> Axes:
+    """The axes that the operation is repeated over."""
+    return ordered(tuple([axis for axis in node.free if axis not in node.result]), hint)
+
+
+def whole(scope: Scope, operand: Operand, outer: Axes, *, real: bool = True) -> Value:
+    """An operand with its core axes last and at full length, and the others aligned to `outer`."""
+    frame = (*[None if axis in operand.core else axis for axis in outer], *operand.core)
+    value = scope.lower(operand.value, frame)
+    return spread(scope, scope.real(value, operand.value) if real else value, frame, operand.core)
+
+
+def _on_last_axes(scope: Scope, node: Kernel, hint: Layout, name: str = "") -> Value:
+    outer = outer_axes(node, hint)
+    values = [whole(scope, operand, outer, real=bool(operand.core)) for operand in node.operands]
+    if not all(value.is_plain_scalar for value in values[1:]):
+        raise error("not-supported", f"the order of a {node.name.replace('_', ' ')} must be a single number")
+    return joined(scope.call(name or node.name, *values), values, (*outer, *node.result))
+
+
+def _along_any_axis(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    (operand,), (result,) = node.operands, node.result
+    (axis,) = operand.core
+    wanted = tuple([axis if other is result else other for other in ordered(node.free, hint)])
+    value = compact(scope, scope.lower_real(operand.value, wanted))
+    if axis not in value.layout:
+        value = spread(scope, value, wanted, operand.core)
+    value = value.spelt(scope.call(node.name, value, axis=scope.along(value.position(axis))))
+    return relabelled(value, operand.core, node.result)
+
+
+def _norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    x, *rest = node.operands
+    order = rest[0].value if rest else Const(2)
+    if isinstance(order, Const) and order.value == 2:
+        value = scope.lower_real(x.value, natural_order(x.value))
+        return reduced(scope, "frobenius_norm", value, x.core, hint)
+    scope.shared.add(order)
+    known = scope.lower(order)
+    if known.form == NUMBER or (known.is_plain_scalar and not scope.library.traces_sizes):
+        value = scope.lower_real(x.value, natural_order(x.value))
+        return reduced(scope, "vector_norm", value, x.core, hint, known)
+    return scope.lower(_norm_of_any_order(scope, x, order), hint)
+
+
+def _norm_of_any_order(scope: Scope, x: Operand, order: Node) -> Node:
+    size = Apply("abs", (x.value,))
+    infinite, zero = (Apply("eq", (order, Const(special))) for special in (math.inf, 0))
+    power = Apply("where", (Apply("or", (infinite, zero)), Const(1.0), order))
+    scope.shared.update((size, infinite, zero, power))
+    usual = Apply("pow", (Contract((Apply("pow", (size, power)),), x.core), Apply("div", (Const(1), power))))
+    count = Contract((Apply("indicator", (size,)),), x.core)
+    return Apply("where", (infinite, Reduce("max", size, x.core), Apply("where", (zero, count, usual))))
+
+
+def _layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    x, epsilon = node.operands
+    scope.shared.add(epsilon.value)
+    if "layer_norm" in scope.library.spellings and scope.lower(epsilon.value).is_plain_scalar:
+        return _on_last_axes(scope, node, hint)
+    scope.shared.add(x.value)
+    centred = Apply("add", (x.value, Apply("neg", (Reduce("mean", x.value, x.core),))))
+    deviation = Apply("sqrt", (Apply("add", (Reduce("var", x.value, x.core), epsilon.value)),))
+    frame = (*outer_axes(node, hint), *x.core)
+    value = spread(scope, scope.lower(Apply("div", (centred, deviation)), frame), frame, x.core)
+    return relabelled(value, x.core, node.result)
+
+
+def _diag(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    value = whole(scope, node.operands[0], outer)
+    name = "diag" if value.batch or outer else "diag_of_one"
+    return value.spelt(scope.call(name, value), (*outer, *node.result))
+
+
+def _matrix_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    matrix, exponent = node.operands
+    if not exponent.value.free:
+        return _on_last_axes(scope, node, hint)
+    (axis,) = exponent.value.free
+    terms = exponent.value.arguments if isinstance(exponent.value, Apply) else (exponent.value,)
+    offsets = tuple([term for term in terms if not isinstance(term, Position)])
+    first = scope.sizes.integer(Apply("add", offsets) if offsets else Const(0))
+    outer = tuple([other for other in matrix.value.free if other not in matrix.core])
+    value = whole(scope, matrix, outer)
+    code = scope.call("matrix_powers", value, first, scope.size(axis))
+    return diagonals(scope, value.spelt(code, (*outer, axis, *node.result)))
+
+
+def _symmetric_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    matrix = whole(scope, node.operands[0], outer)
+    exponent = aligned(scope, scope.lower_real(node.operands[1].value), (*outer, None))
+    return joined(scope.call(node.name, matrix, exponent), (matrix, exponent), (*outer, *node.result))
+
+
+def _solve(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    matrix, right = (whole(scope, operand, outer) for operand in node.operands)
+    parts, layout = (matrix, right), (*outer, *node.result)
+    if not matrix.batch and len(matrix.layout) == 2:
+        if not right.batch and not outer:
+            return joined(scope.call("solve", matrix, right), parts, layout)
+        core = node.operands[1].core
+        rows = arranged(scope, right, (*outer, *core[1:], core[0]))
+        code = scope.spell("_solve_rows({0}, {1})", matrix, rows)
+        return joined(code, parts, (*outer, *node.result[1:], node.result[0]))
+    if len(node.result) == 1:
+        right = arranged(scope, right, (*right.layout, None))
+    solved = joined(scope.call("solve_stacks", matrix, right), parts, (*layout, None)[: len(outer) + 2])
+    return compact(scope, solved)
+
+
+def _flatten(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    (operand,) = node.operands
+    value = whole(scope, operand, outer_axes(node, hint), real=False)
+    return flattened(scope, value, operand.core, node.result[0])
+
+
+def _join(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    """Concatenate or stack, along the place that the new axis is wanted in."""
+    (result,) = node.result
+    order = ordered(node.free, hint)
+    values, frames = [], []
+    for operand in node.operands:
+        # A part's own axis may be one that other parts are repeated over, so it takes the result's name.
+        wanted = [new for axis in order for new in (operand.core if axis is result else (axis,))]
+        value = scope.lower_real(operand.value, tuple(dict.fromkeys(wanted)))
+        own = tuple([Axis(axis.name, axis.size) if axis in order else axis for axis in operand.core])
+        values.append(relabelled(value, operand.core, own))
+        frames.append(tuple([new for axis in order for new in (own if axis is result else (axis,))]))
+    if node.name == "stack" and all(value.form == NUMBER for value in values):
+        return Value(scope.call("real_vector", _listed(values)).text, layout=node.result)
+    broadcasts = len({value.batch for value in values}) > 1
+    parts = [
+        aligned(scope, scope.array(value), frame)
+        if broadcasts and node.name == "stack"
+        else scope.array(spread(scope, value._replace(loose=False), frame, frame))
+        for value, frame in zip(values, frames, strict=True)
+    ]
+    listed = _listed(parts)
+    if broadcasts and node.name == "stack":
+        listed = Code(listed.text[1:-1])
+    along = scope.along(order.index(result) - len(order))
+    return joined(scope.call(node.name + "_broadcast" * broadcasts, listed, axis=along), parts, order)
+
+
+def _listed(values: list[Value]) -> Code:
+    return Code(f"[{', '.join(value.text for value in values)}]")
+
+
+def _choose(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    condition, *ways = (operand.value for operand in node.operands)
+    order = ordered(node.free, hint)
+    values = [spread(scope, scope.lower_real(way, order), order, order) for way in ways]
+    values, layout = meet(scope, values, node.free, order)
+    test = scope.sizes.code(condition) if is_static(condition) else scope.lower(condition)
+    return joined(scope.spell("{1} if {0} else {2}", test, *values), values, layout)
+
+
+def _windows(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    value = whole(scope, node.operands[0], outer)
+    stride, dilation = (scope.lower(operand.value) for operand in node.operands[1:])
+    span = scope.size(node.result[1])
+    if dilation.text != "1":
+        span = scope.spell("{0} * ({1} - 1) + 1", dilation, span)
+    code = scope.call("dense_windows" if stride.text == "1" else "windows", value, span, stride)
+    value = value.spelt(code, (*outer, *node.result))
+    if dilation.text == "1":
+        return value
+    return subscript(value, [":"] * (len(outer) + 1) + [f"::{dilation.text}"], value.layout)
+
+
+def _affine_layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    x, epsilon, *affine = (whole(scope, operand, outer) for operand in node.operands)
+    shape = Code(tuple_text([scope.size(node.operands[0].core[0]).text]))
+    weights = Code(", ".join(value.text for value in affine))
+    code = scope.spell("F.layer_norm({0}, {1}, {2}, eps={3})", x, shape, weights, epsilon)
+    return x.spelt(code, (*outer, *node.result))
+
+
+def _attention(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    values = [whole(scope, operand, outer) for operand in node.operands[:3]]
+    for mask in node.operands[4:]:
+        value = scope.lower(mask.value, (*outer, *mask.core))
+        value = value if value.kind == "boolean" else scope.real(value)
+        values.append(spread(scope, value, (*outer, *mask.core), mask.core))
+    options = ["is_causal=True"] * (node.name == "causal_attention")
+    scale, depth = scope.lower(node.operands[3].value), scope.size(node.operands[0].core[1])
+    if scale.text not in (f"1 / math.sqrt({depth.text})", f"{at_least(depth, ATOM)}**-0.5"):
+        options.append(f"scale={scale.text}")
+    arguments = Code(", ".join([*(value.text for value in values), *options]))
+    return joined(scope.spell("_attention({0})", arguments), values, (*outer, *node.result))
+
+
+def _convolution_or_pool(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    arrays = [whole(scope, operand, outer) for operand in node.operands if operand.core]
+    numbers = [scope.lower(operand.value).text for operand in node.operands if not operand.core]
+    count = len(numbers) // 2
+    first, second = (
+        tuple_text(half) if count > 1 else half[0] for half in (numbers[:count], numbers[count:])
+    )
+    if node.name == "convolution":
+        settings = (("stride", first, numbers[:count]), ("dilation", second, numbers[count:]))
+        rest = [arrays[1].text, *(f"{key}={text}" for key, text, half in settings if set(half) != {"1"})]
+        x = arrays[0]
+    else:
+        rest = [first, second]
+        x = arranged(scope, arrays[0], (*outer, None, *node.operands[0].core))
+    function = {"convolution": "conv", "average_pool": "avg_pool", "max_pool": "max_pool"}[node.name]
+    code = scope.spell(
+        f"_any_batch({count + 1}, F.{function}{count}d, {{0}}, {{1}})", x, Code(", ".join(rest))
+    )
+    channel: Layout = () if node.name == "convolution" else (None,)
+    return compact(scope, x.spelt(code, (*outer, *channel, *node.result)))
+
+
+_RULES: dict[str, Callable[[Scope, Kernel, Layout], Value]] = {
+    **dict.fromkeys(("softmax", "log_softmax", "cumsum", "cumprod"), _along_any_axis),
+    **dict.fromkeys(("cummax", "cummin", "logcumsumexp"), _along_any_axis),
+    **dict.fromkeys(("vector_norm", "frobenius_norm"), _norm),
+    **dict.fromkeys(("concatenate", "stack"), _join),
+    **dict.fromkeys(("attention", "causal_attention"), _attention),
+    **dict.fromkeys(("convolution", "average_pool", "max_pool"), _convolution_or_pool),
+    "layer_norm": _layer_norm,
+    "affine_layer_norm": _affine_layer_norm,
+    "diag": _diag,
+    "matrix_power": _matrix_power,
+    "symmetric_power": _symmetric_power,
+    "solve": _solve,
+    "flatten": _flatten,
+    "choose": _choose,
+    "windows": _windows,
+}

@@ -1,0 +1,143 @@
+"""Printing a program as a torch.nn.Module: data and indices go to `forward`, the rest to the constructor."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.backends.code import SizePrinter, tuple_text
+from translator.backends.initialisation import Start, starts
+from translator.backends.lowering import lower
+from translator.backends.names import Globals
+from translator.backends.precision import LAYER_ANCHOR
+from translator.backends.printer import (
+    Definition,
+    annotation,
+    body_lines,
+    checking,
+    class_name,
+    docstring,
+    result_type,
+)
+from translator.backends.scope import Options
+from translator.backends.wrapping import wrapped
+from translator.ir.nodes import Apply, Dimension, Input, Node, Program, Size, SizeBinding
+from translator.ir.reserved import RESERVED
+from translator.ir.walk import walk
+
+_PLACE = "device=device, dtype=dtype"
+
+
+def layer_definition(program: Program, options: Options, module: Globals) -> Definition:
+    parameters = [a for a in program.inputs if a.role == "parameter" and a.dtype == "real"]
+    given, derived = _constructor_sizes(program, parameters)
+    passed = tuple(argument for argument in program.inputs if argument.role in ("data", "index"))
+    keywords = [*given, *(a for a in program.inputs if a not in passed and a not in parameters)]
+    program = _with_fixed_sizes(program, [*given, *(Input(binding.name, "size") for binding in derived)])
+    held = {a.name: f"self.{a.name}" for a in program.inputs if a not in passed}
+
+    body = lower(program, options, module, held, held)
+    if not (converted := body.scope.precision.converted).isdisjoint(held):
+        # A constant that must become a tensor is a local variable from then on.
+        body = lower(program, options, module, {n: held[n] for n in held if n not in converted}, held)
+    check, call = checking(_trusting(program, parameters), options, module, held, "is from the constructor")
+    result, returned = result_type(program, body, options.library, module)
+    lines, code = body_lines(program, body, call, returned, " " * 8)
+    arguments = ", ".join(["self", *(f"{a.name}: {annotation(a, options.library)}" for a in passed)])
+    signature = wrapped(f"    def forward({arguments}) -> {returned}:")
+
+    typed = [f"{a.name}: {annotation(a, options.library)}" for a in keywords]
+    constructor = [
+        f"def __init__({', '.join(['self', '*', *typed, 'device=None', 'dtype=None'])}) -> None:",
+        "super().__init__()",
+        *_attributes(keywords, derived, parameters),
+    ]
+    if LAYER_ANCHOR in code:
+        name = LAYER_ANCHOR.removeprefix("self.")
+        constructor.append(f'self.register_buffer("{name}", torch.empty(0, {_PLACE}), persistent=False)')
+    before = [[*constructor, "self.reset_parameters()"], _reset(starts(program, parameters), held)]
+    shown = [f"{a.name}={{self.{a.name}}}" for a in keywords if a.role != "function" and not a.shape]
+    after = [["def extra_repr(self) -> str:", f'return f"{", ".join(shown)}"']] if shown else []
+
+    opening = f"class {_name(program)}(torch.nn.Module):\n{docstring(program, body, passed, '    ')}"
+    first, last = ([_method(method) for method in methods] for methods in (before, after))
+    layer = "\n\n".join([opening, *first, "\n".join([signature, *lines]), *last])
+    return Definition([result, layer, check], "\n".join([result, "torch", *first, signature, code, check]))
+
+
+def _name(program: Program) -> str:
+    name = class_name(program.name)
+    return f"{name}Layer" if len(name) == 1 or name in RESERVED else name
+
+
+def _method(lines: list[str]) -> str:
+    return wrapped("\n".join([f"    {lines[0]}", *(f"        {line}" for line in lines[1:])]))
+
+
+def _sizes_in(*nodes: Node) -> set[str]:
+    return {node.name for node in walk(*nodes) if isinstance(node, Size)}
+
+
+def _constructor_sizes(program: Program, parameters: list[Input]) -> tuple[list[Input], list[SizeBinding]]:
+    """The sizes that parameters need: those that would be read from arrays, and those that follow from them."""
+    needed = _sizes_in(*(size for parameter in parameters for size in parameter.shape))
+    given, derived = [], []
+    for binding in reversed(program.sizes):
+        if binding.name in needed and any(isinstance(node, Dimension) for node in walk(binding.value)):
+            given.append(Input(binding.name, "size"))
+        elif binding.name in needed:
+            derived.append(binding)
+            needed |= _sizes_in(binding.value)
+    return given[::-1], derived[::-1]
+
+
+def _with_fixed_sizes(program: Program, fixed: list[Input]) -> Program:
+    names = {size.name for size in fixed}
+    inputs = (argument if argument.batched else replace(argument, row=False) for argument in program.inputs)
+    sizes = tuple(binding for binding in program.sizes if binding.name not in names)
+    return replace(program, inputs=(*inputs, *fixed), sizes=sizes)
+
+
+def _trusting(program: Program, parameters: list[Input]) -> Program:
+    """The program without checks on the parameters, which the constructor made in their shapes."""
+    measured = {
+        n.input for n in walk(*(binding.value for binding in program.sizes)) if isinstance(n, Dimension)
+    }
+    trusted = {parameter.name for parameter in parameters} - measured
+    return replace(
+        program, inputs=tuple(replace(a, loose=True) if a.name in trusted else a for a in program.inputs)
+    )
+
+
+def _attributes(keywords: list[Input], derived: list[SizeBinding], parameters: list[Input]) -> list[str]:
+    sizes = SizePrinter({}, "", {})
+    lines = []
+    for keyword in keywords:
+        name = keyword.name
+        if not keyword.shape:
+            lines.append(f"self.{name} = {name}")
+            continue
+        dtype = {
+            "real": "dtype or torch.get_default_dtype()",
+            "integer": "torch.long",
+            "boolean": "torch.bool",
+        }
+        value = f"torch.as_tensor({name}, device=device, dtype={dtype[keyword.dtype]}).clone()"
+        lines.append(f'self.register_buffer("{name}", {value})')
+    lines += [f"self.{b.name} = {b.name} = {sizes.integer(b.value).text}" for b in derived]
+    for parameter in parameters:
+        shape = tuple_text([sizes.integer(size).text for size in parameter.shape])
+        lines.append(f"self.{parameter.name} = torch.nn.Parameter(torch.empty({shape}, {_PLACE}))")
+    return lines
+
+
+def _reset(found: dict[str, Start], held: dict[str, str]) -> list[str]:
+    sizes = SizePrinter(held, "", {})
+    groups: dict[str, list[str]] = {"": []}
+    for name, start in found.items():
+        if start.method == "uniform":
+            bound = f"bound = 1 / math.sqrt({sizes.code(Apply('mul', start.fan_in)).text})"
+            groups.setdefault(bound, [bound]).append(f"torch.nn.init.uniform_(self.{name}, -bound, bound)")
+        else:
+            groups[""].append(f"torch.nn.init.{start.method}_(self.{name})")
+    lines = [line for group in groups.values() for line in group]
+    return ["def reset_parameters(self) -> None:", *(lines or ['"""There are none."""'])]

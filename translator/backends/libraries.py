@@ -1,0 +1,194 @@
+"""How each array library spells what the lowering asks for. Element-wise functions are in ir.functions.
+
+In a template, `{0}` is an operand. `{axis}` is a keyword argument such as `axis=-1`, with `keepdims` where
+that is wanted. `{like}` gives a new array the inputs' dtype and device, and `{dtype}` is that dtype alone.
+A name that starts with an underscore is a function of `helpers`.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Library(NamedTuple):
+    name: str
+    array: str  # the type, for annotations
+    axis: str
+    keepdims: str
+    spellings: dict[str, str]
+    # Reductions that take a single axis, or at most so many. More axes are flattened into one first.
+    most_axes: dict[str, int]
+    # Whether functions take Python numbers, and whether these then leave the arrays' dtype alone.
+    takes_numbers: bool
+    numbers_keep_dtype: bool
+    # Whether arrays carry a device that new arrays must be given.
+    has_devices: bool = False
+    # Whether size arguments may arrive as traced arrays.
+    traces_sizes: bool = False
+
+
+_NUMPY = {
+    # Making and arranging arrays
+    "to_real": "{0}.astype({dtype})",
+    "to_integer": "{0}.astype(int)",
+    "real_scalar": "np.asarray({0}, {like})",
+    "scalar": "np.asarray({0})",
+    "real_vector": "np.array({0}, {like})",
+    "full": "np.full({1}, {0}, {like})",
+    "positions": "np.arange({0})",
+    "real_positions": "np.arange({0}, {like})",
+    "identity": "np.eye({0}, {like})",
+    "rectangular_identity": "np.eye({0}, {1}, {like})",
+    "transpose": "{0}.swapaxes(-1, -2)",
+    "move_axes": "np.moveaxis({0}, {1}, {2})",
+    "diagonal": "{0}.diagonal(axis1={1}, axis2={2})",
+    "broadcast": "np.broadcast_to({0}, {1})",
+    "copy": "{0}.copy()",
+    "einsum": "np.einsum({0}, {1}, {2}, optimize=True)",
+    "outer": "np.outer({0}, {1})",
+    "gather": "_gather({0}, {1})",
+    "concatenate": "np.concatenate({0}, {axis})",
+    "concatenate_broadcast": "_concatenate({0}, {axis})",
+    "stack": "np.stack({0}, {axis})",
+    "stack_broadcast": "np.stack(np.broadcast_arrays({0}), {axis})",
+    # Reductions
+    "sum": "{0}.sum({axis})",
+    "mean": "{0}.mean({axis})",
+    "var": "{0}.var({axis})",
+    "prod": "{0}.prod({axis})",
+    "max": "{0}.max({axis})",
+    "min": "{0}.min({axis})",
+    "any": "{0}.any({axis})",
+    "all": "{0}.all({axis})",
+    "argmax": "{0}.argmax({axis})",
+    "argmin": "{0}.argmin({axis})",
+    "logsumexp": "_logsumexp({0}, {axis})",
+    "median": "np.median({0}, {axis})",
+    "masked_median": "np.nanmedian({0}, {axis})",
+    "frobenius_norm": "np.linalg.norm({0}, {axis})",
+    "vector_norm": "np.linalg.norm({0}, {1}, {axis})",
+    # Kernels along any one axis
+    "softmax": "_softmax({0}, {axis})",
+    "log_softmax": "_log_softmax({0}, {axis})",
+    "cumsum": "{0}.cumsum({axis})",
+    "cumprod": "{0}.cumprod({axis})",
+    "cummax": "np.maximum.accumulate({0}, {axis})",
+    "cummin": "np.minimum.accumulate({0}, {axis})",
+    "logcumsumexp": "np.logaddexp.accumulate({0}, {axis})",
+    # Kernels on the last axes
+    "kth_largest": "np.sort({0})[..., -{1}]",
+    "matrix_norm": "np.linalg.norm({0}, {1}, axis=(-2, -1))",
+    "nuclear_norm": 'np.linalg.norm({0}, "nuc", axis=(-2, -1))',
+    "trace": "np.trace({0}, axis1=-2, axis2=-1)",
+    "diag": "np.where(np.eye({0}.shape[-1]), {0}[..., None], 0)",
+    "diag_of_one": "np.diag({0})",
+    "determinant": "np.linalg.det({0})",
+    "log_determinant": "_logdet({0})",
+    "log_abs_determinant": "np.linalg.slogdet({0}).logabsdet",
+    "inverse": "np.linalg.inv({0})",
+    "pseudo_inverse": "np.linalg.pinv({0})",
+    "solve": "np.linalg.solve({0}, {1})",
+    "solve_stacks": "_solve({0}, {1})",
+    "matrix_power": "np.linalg.matrix_power({0}, {1})",
+    "matrix_powers": "_matrix_powers({0}, {1}, {2})",
+    "symmetric_power": "_symmetric_power({0}, {1})",
+    "matrix_exp": "scipy.linalg.expm({0})",
+    "ordered_product": "_ordered_product({0})",
+    "windows": "np.lib.stride_tricks.sliding_window_view({0}, {1}, axis=-1)[..., ::{2}, :]",
+    "dense_windows": "np.lib.stride_tricks.sliding_window_view({0}, {1}, axis=-1)",
+}
+
+_JAX = {
+    **{name: code.replace("np.", "jnp.") for name, code in _NUMPY.items() if "windows" not in name},
+    "transpose": "{0}.mT",
+    "copy": "{0}",
+    "einsum": "jnp.einsum({0}, {1}, {2})",
+    # Plain indexing would clamp a position that is out of bounds; this gives NaN.
+    "take": "jnp.take({0}, {1}, {axis})",
+    "logsumexp": "jax.nn.logsumexp({0}, {axis})",
+    "softmax": "jax.nn.softmax({0}, {axis})",
+    "log_softmax": "jax.nn.log_softmax({0}, {axis})",
+    "cummax": "jax.lax.associative_scan(jnp.maximum, {0}, {axis})",
+    "cummin": "jax.lax.associative_scan(jnp.minimum, {0}, {axis})",
+    "logcumsumexp": "jax.lax.associative_scan(jnp.logaddexp, {0}, {axis})",
+    "matrix_exp": "jax.scipy.linalg.expm({0})",
+}
+
+_TORCH = {
+    **{name: code.replace("np.", "torch.") for name, code in _NUMPY.items()},
+    "to_real": "{0}.to({dtype})",
+    "to_integer": "{0}.long()",
+    "real_scalar": "torch.full((), {0}, {like})",
+    "scalar": "torch.as_tensor({0}, {device})",
+    "real_vector": "torch.tensor({0}, {like})",
+    "positions": "torch.arange({0}, {device})",
+    "transpose": "{0}.mT",
+    "move_axes": "{0}.movedim({1}, {2})",
+    "diagonal": "{0}.diagonal(dim1={1}, dim2={2})",
+    "broadcast": "{0}.expand({1})",
+    "copy": "{0}.clone()",
+    "flatten": "{0}.flatten({1})",
+    "einsum": "torch.einsum({0}, {1}, {2})",
+    "linear": "F.linear({0}, {1}, {2})",
+    "concatenate": "torch.cat({0}, {axis})",
+    "stack_broadcast": "torch.stack(torch.broadcast_tensors({0}), {axis})",
+    "var": "{0}.var({axis}, correction=0)",
+    "max": "{0}.amax({axis})",
+    "min": "{0}.amin({axis})",
+    "logsumexp": "torch.logsumexp({0}, {axis})",
+    "median": "{0}.quantile(0.5, {axis})",
+    "masked_median": "{0}.nanquantile(0.5, {axis})",
+    "frobenius_norm": "torch.linalg.vector_norm({0}, {axis})",
+    "vector_norm": "torch.linalg.vector_norm({0}, {1}, {axis})",
+    "softmax": "torch.softmax({0}, {axis})",
+    "log_softmax": "torch.log_softmax({0}, {axis})",
+    "cummax": "{0}.cummax({axis}).values",
+    "cummin": "{0}.cummin({axis}).values",
+    "logcumsumexp": "torch.logcumsumexp({0}, {axis})",
+    "layer_norm": "F.layer_norm({0}, {0}.shape[-1:], eps={1})",
+    "kth_largest": "{0}.topk({1}).values[..., -1]",
+    "matrix_norm": "torch.linalg.matrix_norm({0}, {1})",
+    "nuclear_norm": 'torch.linalg.matrix_norm({0}, "nuc")',
+    "trace": "{0}.diagonal(dim1=-2, dim2=-1).sum(dim=-1)",
+    "diag": "torch.diag_embed({0})",
+    "log_determinant": "torch.logdet({0})",
+    "matrix_exp": "torch.linalg.matrix_exp({0})",
+    "windows": "{0}.unfold(-1, {1}, {2})",
+    "dense_windows": "{0}.unfold(-1, {1}, 1)",
+}
+
+_ONE_AXIS = {"argmax": 1, "argmin": 1, "vector_norm": 1}
+
+LIBRARIES = {
+    "numpy": Library(
+        "numpy", "np.ndarray", "axis", "keepdims", _NUMPY, {**_ONE_AXIS, "frobenius_norm": 2},
+        takes_numbers=True, numbers_keep_dtype=False,
+    ),
+    "torch": Library(
+        "torch", "torch.Tensor", "dim", "keepdim", _TORCH,
+        {**_ONE_AXIS, "prod": 1, "median": 1, "masked_median": 1},
+        takes_numbers=False, numbers_keep_dtype=False, has_devices=True,
+    ),
+    "jax": Library(
+        "jax", "jax.Array", "axis", "keepdims", _JAX, {**_ONE_AXIS, "frobenius_norm": 2},
+        takes_numbers=True, numbers_keep_dtype=True, traces_sizes=True,
+    ),
+}  # fmt: skip
+
+# Each module that generated code may mention, with its import: the standard library's, then the others.
+STANDARD_IMPORTS = {
+    "math": "import math",
+    "Callable": "from collections.abc import Callable",
+    "NamedTuple": "from typing import NamedTuple",
+}
+IMPORTS = {
+    "jax": "import jax",
+    "jnp": "import jax.numpy as jnp",
+    "jax.scipy.linalg": "import jax.scipy.linalg",
+    "jax.scipy.special": "import jax.scipy.special",
+    "np": "import numpy as np",
+    "scipy.linalg": "import scipy.linalg",
+    "scipy.special": "import scipy.special",
+    "torch": "import torch",
+    "F": "import torch.nn.functional as F",
+}

@@ -1,0 +1,252 @@
+"""From a program's statements to lines of Python. Each kind of node but the leaves has its own file."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from translator.backends.arranging import arranged, diagonals, spread
+from translator.backends.code import literal, names_in
+from translator.backends.elementwise import lower_apply
+from translator.backends.indexing import lower_take
+from translator.backends.kernels import lower_call, lower_kernel
+from translator.backends.masking import Masking, branches
+from translator.backends.names import Globals
+from translator.backends.products import lower_contract
+from translator.backends.reductions import lower_reduce
+from translator.backends.scope import Line, Options, Rule, Scope
+from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value, frame_for, masked
+from translator.ir.nodes import (
+    Apply,
+    Call,
+    Const,
+    Contract,
+    Delta,
+    Input,
+    Kernel,
+    Node,
+    Position,
+    Program,
+    Read,
+    Reduce,
+    Size,
+    Statement,
+    Take,
+)
+from translator.ir.walk import children
+
+# A node this far above the last one set aside is lowered ahead of its parents, to bound the recursion.
+_TALLEST = 60
+
+
+class Body(NamedTuple):
+    """`prologue` comes after the checks; `results` are the outputs' code."""
+
+    scope: Scope
+    prologue: list[str]
+    lines: list[Line]
+    results: list[Value]
+
+
+def lower(
+    program: Program,
+    options: Options,
+    module: Globals,
+    spelling: dict[str, str],
+    held: dict[str, str] | None = None,
+) -> Body:
+    """`spelling` names the inputs that are not local variables; `held`, in a layer, all of its attributes."""
+    scope = Scope(program, options, module, _RULES, spelling, held)
+    for argument in program.inputs:
+        scope.variables[argument.name] = _argument(scope, argument)
+    statements, orders = _prepared(program, scope)
+    returned = {output.source for output in program.outputs}
+    wanted = _wanted_layouts(statements, returned) if len(statements) > 1 else {}
+    for statement, order in zip(statements, orders, strict=True):
+        if len(order) > _TALLEST:
+            _lower_tall_nodes(scope, order)
+        _lower_statement(scope, statement, wanted.get(statement.name), statement.name in returned)
+    results = [scope.variables[output.source] for output in program.outputs]
+    lines = scope.lines
+    if len(results) == 1 and lines and lines[-1].name == results[0].text:
+        results[0] = results[0]._replace(text=lines.pop().code)
+    code = "\n".join([*(line.code for line in lines), *(result.text for result in results)])
+    return Body(scope, _prologue(program, scope, names_in(code)), lines, results)
+
+
+def _argument(scope: Scope, argument: Input) -> Value:
+    name = argument.name
+    text = scope.spelling.get(name, name)
+    if argument.role == "size":
+        return Value(text, kind="integer", form=EITHER if scope.library.traces_sizes else NUMBER)
+    kind = "integer" if argument.role == "index" else argument.dtype
+    batch = frozenset([name] if argument.batched else [])
+    if argument.shape or (argument.role == "parameter" and text != name):
+        return Value(text, kind=kind, batch=batch, layout=(None,) * len(argument.shape))
+    scalars = frozenset([name] if kind == "real" else [])
+    return Value(
+        text, kind=kind, form=EITHER, batch=batch, loose=argument.loose and bool(batch), scalars=scalars
+    )
+
+
+def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[list[Node]]]:
+    """The statements that the outputs need, free of masks, and for each the nodes that it is first to use."""
+    statements = list(program.statements)
+    orders, shared = _survey(statements)
+    if len(statements) > 1:
+        needed = {output.source for output in program.outputs}
+        seen: set[Node] = set()
+        for statement in reversed(statements):
+            if statement.name in needed:
+                needed.update(
+                    node.name for node in _new_nodes(statement.value, seen, set()) if type(node) is Read
+                )
+        if any(statement.name not in needed for statement in statements):
+            statements = [statement for statement in statements if statement.name in needed]
+            orders, shared = _survey(statements)
+    everything = [node for order in orders for node in order]
+    if any(map(branches, everything)):
+        masking = Masking(everything, shared)
+        statements = [replace(s, value=masking.rewritten(s.value)) for s in statements]
+        orders, shared = _survey(statements)
+        everything = [node for order in orders for node in order]
+    scope.shared = {node for node in shared if children(node) or isinstance(node, Delta)}
+    for node in everything:
+        if isinstance(node, Contract):
+            scope.product_count += len(node.factors) - 1
+        elif isinstance(node, Read | Call):
+            for axis in node.axes if isinstance(node, Read) else node.result:
+                if axis.size is None:
+                    scope.measures.setdefault(axis, []).append(node)
+    return statements, orders
+
+
+def _survey(statements: list[Statement]) -> tuple[list[list[Node]], set[Node]]:
+    seen: set[Node] = set()
+    shared: set[Node] = set()
+    return [_new_nodes(statement.value, seen, shared) for statement in statements], shared
+
+
+def _new_nodes(root: Node, seen: set[Node], shared: set[Node]) -> list[Node]:
+    """The nodes not yet seen, each after its children. Those met again are added to `shared`."""
+    order = []
+    pending = [(root, False)]
+    while pending:
+        node, finished = pending.pop()
+        if finished:
+            order.append(node)
+        elif node in seen:
+            shared.add(node)
+        else:
+            seen.add(node)
+            pending.append((node, True))
+            pending += [(child, False) for child in reversed(children(node))]
+    return order
+
+
+def _lower_tall_nodes(scope: Scope, order: list[Node]) -> None:
+    heights: dict[Node, int] = {}
+    for node in order[:-1]:
+        heights[node] = 1 + max([heights.get(child, 0) for child in children(node)], default=0)
+        if heights[node] >= _TALLEST:
+            scope.known[node] = scope.named(scope.lower(node))
+            heights[node] = 0
+
+
+def _wanted_layouts(statements: list[Statement], returned: set[str]) -> dict[str, Layout]:
+    """For each intermediate that is always broadcast the same way, its layout with the axes of length 1."""
+    axes = {statement.name: statement.axes for statement in statements}
+    uses: dict[str, set[Layout]] = {name: {axes[name]} for name in returned if name in axes}
+    wanted = {}
+    seen: set[Node] = set()
+    for statement in reversed(statements):
+        layouts = uses[statement.name]
+        wanted[statement.name] = next(iter(layouts)) if len(layouts) == 1 else statement.axes
+        pending: list[tuple[Node, Layout]] = [(statement.value, wanted[statement.name])]
+        while pending:
+            node, frame = pending.pop()
+            if isinstance(node, Read) and node.name in axes:
+                own = dict(zip(node.axes, axes[node.name], strict=True))
+                layout = tuple([own.get(axis) if axis else None for axis in frame])
+                in_order = tuple([axis for axis in layout if axis]) == axes[node.name]
+                uses.setdefault(node.name, set()).add(layout if in_order else axes[node.name])
+            elif node not in seen:
+                seen.add(node)
+                frame = frame_for(node, frame) if isinstance(node, Apply) else ()
+                pending += [(child, frame) for child in children(node)]
+    return wanted
+
+
+def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, returned: bool) -> None:
+    node, axes = statement.value, statement.axes
+    wanted = axes if wanted is None else wanted
+    value = scope.known.get(node) or scope.lower_in_place(node, wanted)
+    if value.layout != wanted:
+        value = arranged(scope, spread(scope, value, axes, axes, own=returned), axes)
+    scope.variables[statement.name] = value = scope.assign(statement.name, value)
+    if node in scope.shared and len(axes) == len(node.free):
+        scope.known[node] = value
+
+
+def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
+    sizes: list[str] = []
+    for binding in reversed(program.sizes):
+        if binding.name in mentioned:
+            code = scope.sizes.integer(binding.value).text
+            sizes.insert(0, f"{binding.name} = {code}")
+            mentioned |= names_in(code)
+    # A mask of zeros and ones is as good as a boolean one.
+    masks = [
+        f"{a.name} = {a.name} != 0" for a in program.inputs if a.dtype == "boolean" and a.name in mentioned
+    ]
+    return sizes + masks + scope.precision.prologue(mentioned)
+
+
+def _const(scope: Scope, node: Const, hint: Layout) -> Value:
+    code = literal(node.value)
+    return Value(code.text, code.precedence, (), "integer" if isinstance(node.value, int) else "real", NUMBER)
+
+
+def _size(scope: Scope, node: Size, hint: Layout) -> Value:
+    return scope.variables.get(node.name) or Value(scope.sizes.code(node).text, kind="integer", form=NUMBER)
+
+
+def _position(scope: Scope, node: Position, hint: Layout) -> Value:
+    return Value(scope.call("positions", scope.size(node.axis)).text, layout=node.free, kind="integer")
+
+
+def _delta(scope: Scope, node: Delta, hint: Layout) -> Value:
+    layout = node.free if masked(hint, node.free)[-1:] != (node.row,) else node.free[::-1]
+    rows, columns = map(scope.size, layout)
+    code = (
+        scope.call("identity", rows) if rows == columns else scope.call("rectangular_identity", rows, columns)
+    )
+    return Value(code.text, layout=layout)
+
+
+def _read(scope: Scope, node: Read, hint: Layout) -> Value:
+    value = scope.variables[node.name]
+    if value.form != ARRAY:
+        return value
+    if len(node.axes) == len(value.layout):
+        layout: Layout = node.axes
+    else:
+        axes = iter(node.axes)
+        layout = tuple([next(axes) if axis else None for axis in value.layout])
+    value = value._replace(layout=layout)
+    return diagonals(scope, value) if len(node.free) < len(node.axes) else value
+
+
+_RULES: dict[type[Node], Rule] = {
+    Const: _const,
+    Size: _size,
+    Position: _position,
+    Delta: _delta,
+    Read: _read,
+    Take: lower_take,
+    Apply: lower_apply,
+    Contract: lower_contract,
+    Reduce: lower_reduce,
+    Kernel: lower_kernel,
+    Call: lower_call,
+}

@@ -1,0 +1,45 @@
+"""Names that generated code picks for itself, clear of the formula's own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from translator.backends.helpers import helpers_of
+from translator.ir.nodes import Program
+from translator.ir.reserved import RESERVED
+
+
+class Names:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._counts: dict[str, int] = {}
+
+    def fresh(self, stem: str) -> str:
+        count = self._counts.get(stem, 1)
+        name = stem if count == 1 else f"{stem}_{count}"
+        while name in self._taken or name in RESERVED:
+            count += 1
+            name = f"{stem}_{count}"
+        self._counts[stem] = count
+        self._taken.add(name)
+        return name
+
+
+def names_of(program: Program) -> list[str]:
+    return [part.name for parts in (program.inputs, program.sizes, program.statements) for part in parts]
+
+
+class Globals(Names):
+    """The names at the top of one generated module. `F` and the helpers make way for the formulas' names."""
+
+    def __init__(self, programs: Iterable[Program], library: str) -> None:
+        super().__init__(name for program in programs for name in (program.name, *names_of(program)))
+        clashes = [name for name in ("F", *helpers_of(library)) if name in self._taken]
+        self.renamed = {name: self.fresh("functional" if name == "F" else name) for name in clashes}
+
+    def respell(self, code: str) -> str:
+        """Our own code, with those names changed."""
+        if not self.renamed:
+            return code
+        return re.sub(r"(?<![\w.])\w+", lambda found: self.renamed.get(found[0], found[0]), code)

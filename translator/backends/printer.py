@@ -1,0 +1,172 @@
+"""Printing lowered programs as functions, and gathering them into a module that stands alone."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import NamedTuple
+
+from translator.backends.checks import check_function
+from translator.backends.code import names_in, tuple_text
+from translator.backends.helpers import helpers_of
+from translator.backends.libraries import IMPORTS, STANDARD_IMPORTS, Library
+from translator.backends.lowering import Body, lower
+from translator.backends.names import Globals, names_of
+from translator.backends.scope import Options
+from translator.backends.values import NUMBER
+from translator.backends.wrapping import WIDTH, commented, wrapped
+from translator.ir.nodes import Input, Program
+
+_MOST_FORMULA_LINES = 40
+# Linters object to these names, but they are the paper's.
+_AMBIGUOUS = frozenset("lIO")
+
+
+class Definition(NamedTuple):
+    """`blocks` are top-level statements; `code` is their text without docstrings and comments."""
+
+    blocks: list[str]
+    code: str
+
+
+def function_definition(program: Program, options: Options, module: Globals, title: str = "") -> Definition:
+    body = lower(program, options, module, {})
+    library = options.library
+    check, call = checking(program, options, module, {}, "is an argument")
+    result, returned = result_type(program, body, library, module)
+    parameters = ", ".join(f"{a.name}: {annotation(a, library)}" for a in program.inputs)
+    header = wrapped(f"def {program.name}({parameters}) -> {returned}:")
+    lines, code = body_lines(program, body, call, returned, "    ")
+    function = "\n".join([header, docstring(program, body, program.inputs, "    ", title), *lines])
+    return Definition([result, function, check], "\n".join([result, header, code, check]))
+
+
+def checking(
+    program: Program, options: Options, module: Globals, spelling: dict[str, str], given: str
+) -> tuple[str, str]:
+    """The function that checks shapes, and the line that calls it."""
+    if not options.checks:
+        return "", ""
+    name = module.fresh(f"_check_{program.name}")
+    source, arguments = check_function(program, name, options.library, module, given)
+    return wrapped(source), source and f"{name}({', '.join(spelling.get(a, a) for a in arguments)})"
+
+
+def annotation(argument: Input, library: Library) -> str:
+    if argument.role == "function":
+        return f"Callable[..., {library.array}]"
+    if argument.shape or argument.role in ("data", "parameter"):
+        return library.array
+    return "float" if argument.role == "constant" and argument.dtype == "real" else "int"
+
+
+def class_name(name: str) -> str:
+    words = "".join(word[:1].upper() + word[1:] for word in name.split("_"))
+    return words if words.isidentifier() else "Formula"
+
+
+def result_type(program: Program, body: Body, library: Library, module: Globals) -> tuple[str, str]:
+    """The named tuple's definition, if there are several outputs, and the annotation of the result."""
+    types = ["float" if result.form == NUMBER else library.array for result in body.results]
+    if len(types) == 1:
+        return "", types[0]
+    name = module.fresh(f"{class_name(program.name)}Result")
+    fields = (f"    {output.name}: {kind}" for output, kind in zip(program.outputs, types, strict=True))
+    return "\n".join([f"class {name}(NamedTuple):", *fields]), name
+
+
+def body_lines(program: Program, body: Body, check: str, result: str, indent: str) -> tuple[list[str], str]:
+    """The lines of a function's body, and their code without comments."""
+    # A batch of one row would also have the shape (1, h), so data is only squeezed if it is spread over rows.
+    spreads = any(len(value.layout) > 1 for value in body.results)
+    rows = [a.name for a in program.inputs if a.row and not a.loose and (spreads or not a.batched)]
+    opening = [
+        f'{name} = {name}[0] if getattr({name}, "shape", ())[:-1] == (1,) else {name}' for name in rows
+    ]
+    opening += [check] * bool(check) + body.prologue
+    values = ", ".join(value.text for value in body.results)
+    code = [(line, "") for line in opening] + [
+        (f"{line.name} = {line.code}", line.shape) for line in body.lines
+    ]
+    code.append((f"return {values}" if len(body.results) == 1 else f"return {result}({values})", ""))
+    lines = [commented(indent + line, comment) for line, comment in code]
+    if len(opening) > 1 or (opening and len(code) > 3):
+        lines.insert(len(opening), "")
+    return lines, "\n".join(line for line, _ in code)
+
+
+def docstring(
+    program: Program, body: Body, arguments: tuple[Input, ...], indent: str, title: str = ""
+) -> str:
+    width = WIDTH - len(indent)
+    lines = _text_lines(program.latex, width - 4)
+    if title:
+        lines = [*_text_lines(title, width - 4), "", *lines]
+    shapes = [shape_of(argument, body) + "," for argument in arguments if argument.shape or argument.batched]
+    results = [body.scope.shape_text(value) for value in body.results]
+    if len(results) > 1:
+        results = [f"{output.name}: {shape}" for output, shape in zip(program.outputs, results, strict=True)]
+    if shapes or any(value.layout for value in body.results):
+        shapes[-1:] = [shape.removesuffix(",") for shape in shapes[-1:]]
+        lines += [
+            "",
+            *filled([*shapes, *f"-> {', '.join(results)}".replace("), ", "),\n").split("\n")], width),
+        ]
+    return quoted(lines, indent)
+
+
+def shape_of(argument: Input, body: Body) -> str:
+    sizes = [body.scope.size_text(size) for size in argument.shape]
+    return f"{argument.name}: {tuple_text(['...'] * argument.batched + sizes)}"
+
+
+def filled(items: list[str], width: int) -> list[str]:
+    lines = items[:1]
+    for item in items[1:]:
+        if len(lines[-1]) + 1 + len(item) > width:
+            lines.append(item)
+        else:
+            lines[-1] += " " + item
+    return lines
+
+
+def _text_lines(text: str, width: int) -> list[str]:
+    """The user's text as lines that are printable, trimmed and not too long or too many."""
+    lines: list[str] = []
+    shown = text[: _MOST_FORMULA_LINES * width]
+    for line in shown.splitlines():
+        line = (line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line)).strip()
+        lines += [line] if 0 < len(line) <= width else textwrap.wrap(line, width, break_on_hyphens=False)
+    cut = len(lines) > _MOST_FORMULA_LINES or len(shown) < len(text)
+    return (lines[:_MOST_FORMULA_LINES] + ["..."] * cut) or ["A formula."]
+
+
+def quoted(lines: list[str], indent: str) -> str:
+    """Lines as a docstring, which nothing in them can end."""
+    text = "\n".join(indent + line if line else "" for line in lines).lstrip()
+    raw = "\\" in text
+    if '"""' in text or text.startswith('"'):
+        text, raw = text.replace("\\", "\\\\").replace('"', '\\"'), False
+    on_one_line = len(lines) == 1 and text[-1] not in '"\\' and len(indent + text) + 7 <= WIDTH
+    return f'{indent}{"r" * raw}"""{text}' + ('"""' if on_one_line else f'\n{indent}"""')
+
+
+def module_source(
+    programs: list[Program], definitions: list[Definition], library: Library, module: Globals
+) -> str:
+    """The definitions, with the imports and the helpers that they mention."""
+    mentioned = names_in("\n".join(definition.code for definition in definitions))
+    helpers = {module.respell(name): source for name, source in helpers_of(library.name).items()}
+    carried: dict[str, str] = {}
+    while wanted := [name for name in helpers if name in mentioned and name not in carried]:
+        for name in wanted:
+            carried[name] = module.respell(helpers[name])
+            mentioned |= names_in(carried[name].replace('"""', '"'))
+    groups = [
+        "\n".join(module.respell(line) for name, line in imports.items() if module.respell(name) in mentioned)
+        for imports in (STANDARD_IMPORTS, IMPORTS)
+    ]
+    codes = ["E741"] * any(not _AMBIGUOUS.isdisjoint(names_of(program)) for program in programs)
+    codes += ["E743"] * any(program.name in _AMBIGUOUS for program in programs)
+    top = (f"# ruff: noqa: {', '.join(codes)}\n" * bool(codes) + "\n\n".join(filter(None, groups))).strip()
+    blocks = [top, *(block for definition in definitions for block in definition.blocks), *carried.values()]
+    return "\n\n\n".join(filter(None, blocks)) + "\n"

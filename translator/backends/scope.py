@@ -1,0 +1,196 @@
+"""The state of one function while it is lowered: its lines, its names and what its operands need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from translator.backends.code import ATOM, Code, SizePrinter, Spelt, template, tuple_text
+from translator.backends.libraries import Library
+from translator.backends.names import Globals, Names, names_of
+from translator.backends.precision import Precision
+from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
+from translator.ir.nodes import (
+    Apply,
+    Axis,
+    Call,
+    Contract,
+    Kernel,
+    Node,
+    Position,
+    Program,
+    Read,
+    Reduce,
+    Take,
+)
+
+# Longer code is set aside under a name: people cannot read it, and Python limits how deep it may nest.
+LONGEST_OPERAND = 240
+_STEMS = {"add": "total", "mul": "product", "div": "ratio", "neg": "negated", "where": "chosen"}
+
+
+class Line(NamedTuple):
+    name: str
+    code: str
+    shape: str
+
+
+class Options(NamedTuple):
+    library: Library
+    checks: bool
+    optimize: bool
+
+
+Rule = Callable[["Scope", Any, Layout], Value]
+
+
+class Scope:
+    def __init__(
+        self,
+        program: Program,
+        options: Options,
+        module: Globals,
+        rules: Mapping[type[Node], Rule],
+        spelling: dict[str, str],
+        held: dict[str, str] | None,
+    ) -> None:
+        self.library, self.checks, self.optimize = options
+        self.module = module
+        self.names = Names(names_of(program))
+        ranks = {argument.name: len(argument.shape) for argument in program.inputs}
+        self.sizes = SizePrinter(spelling, "{}.shape[{}]", ranks)
+        self._shapes = SizePrinter({}, "{}.shape[{}]", ranks)
+        self.spelling = spelling
+        self.precision = Precision(program, self.library, module, self.names, held)
+        self.lines: list[Line] = []
+        self.variables: dict[str, Value] = {}
+        self.shared: set[Node] = set()
+        self.known: dict[Node, Value] = {}
+        self.measures: dict[Axis, list[Node]] = {}  # nodes that can tell the length of an axis with no size
+        self.product_count = 0
+        self._rules = rules
+
+    def lower(self, node: Node, hint: Layout = ()) -> Value:
+        """The node's value. `hint` is the layout that its user would like, which is not binding."""
+        value = self.known.get(node)
+        if value is None:
+            value = self.lower_in_place(node, hint)
+            worth_a_name = value.form != NUMBER or len(value.text) > 24
+            if (node in self.shared and worth_a_name) or len(value.text) > LONGEST_OPERAND:
+                self.known[node] = value = self.named(value, _stem(node, value))
+        return value
+
+    def lower_in_place(self, node: Node, hint: Layout) -> Value:
+        return self._rules[type(node)](self, node, hint)
+
+    def lower_real(self, node: Node, hint: Layout = ()) -> Value:
+        return self.real(self.lower(node, hint), node)
+
+    def named(self, value: Value, stem: str = "term") -> Value:
+        """The value, in a form that can be mentioned twice without being computed twice."""
+        if value.text.replace(".", "_").isidentifier() or value.text.isdigit():
+            return value
+        return self.assign(self.names.fresh(stem), value)
+
+    def assign(self, name: str, value: Value) -> Value:
+        self.lines.append(Line(name, value.text, self.shape_text(value) if _has_shape(value) else ""))
+        return value._replace(text=name, precedence=ATOM, linear=None)
+
+    def spell(self, code: str, *operands: Spelt, **texts: object) -> Code:
+        """Fill a template of ours."""
+        spelt = template(self.module.respell(code))
+        if spelt.repeated:
+            operands = tuple(
+                self.named(operand) if n in spelt.repeated and isinstance(operand, Value) else operand
+                for n, operand in enumerate(operands)
+            )
+        for hole in ("like", "dtype", "device"):
+            if f"{{{hole}}}" in code:
+                texts[hole] = getattr(self.precision, hole)()
+        filled = spelt.fill(*operands, **texts)
+        return filled._replace(text=filled.text.replace(", )", ")")) if "" in texts.values() else filled
+
+    def call(self, operation: str, *operands: Spelt, **texts: object) -> Code:
+        """Spell one of the library's operations."""
+        return self.spell(self.library.spellings[operation], *operands, **texts)
+
+    def along(self, *positions: int, keep: bool = False) -> str:
+        axes = str(positions[0] if len(positions) == 1 else positions)
+        return f"{self.library.axis}={axes}" + (f", {self.library.keepdims}=True" if keep else "")
+
+    def size(self, axis: Axis) -> Code:
+        if axis.size is not None:
+            return self.sizes.integer(axis.size)
+        nodes = self.measures[axis]
+        node = next((n for n in nodes if isinstance(n, Read) and n.name in self.variables), nodes[-1])
+        self.known[node] = value = self.named(self.lower(node), "result")
+        return Code(f"{value.text}.shape[{value.position(axis)}]")
+
+    def shape_text(self, value: Value) -> str:
+        sizes = [self.size_text(axis.size) if axis else "1" for axis in value.layout]
+        return tuple_text(["..."] * bool(value.batch) + sizes)
+
+    def size_text(self, size: Node | None) -> str:
+        return "?" if size is None else self._shapes.code(size).text
+
+    def real(self, value: Value, node: Node | None = None) -> Value:
+        """Integers and booleans as reals, in the inputs' dtype rather than the one the library would pick."""
+        if value.kind == "real":
+            return value
+        if value.form == NUMBER or (value.form == EITHER and not value.batch):
+            return value._replace(kind="real") if value.kind == "integer" else self._one_if(value)
+        if isinstance(node, Position):
+            return value.spelt(self.call("real_positions", self.size(node.axis)), kind="real")
+        return value.spelt(self.call("to_real", self.array(value)), kind="real")
+
+    def _one_if(self, value: Value) -> Value:
+        code = self.spell("1.0 * {0}", value)
+        return value._replace(text=code.text, precedence=code.precedence, kind="real")
+
+    def array(self, value: Value) -> Value:
+        """The value, made sure to be an array."""
+        if value.form == ARRAY:
+            return value
+        if value.kind != "real":
+            return value.spelt(self.call("scalar", value))
+        if value.scalars:
+            self.precision.convert(value.scalars)
+            return value._replace(form=ARRAY)
+        if value.form == EITHER and not self.library.takes_numbers:
+            return value.spelt(Code(self.precision.tensor(value.text)))
+        return value.spelt(self.call("real_scalar", value))
+
+    def argument(self, value: Value) -> Value:
+        """The value, made fit for one of the library's functions to set the dtype by."""
+        library = self.library
+        if value.form == ARRAY or library.numbers_keep_dtype:
+            return value
+        if library.takes_numbers and (value.kind != "real" or self.precision.sets_dtype(value.scalars)):
+            return value
+        return self.array(value)
+
+
+def _has_shape(value: Value) -> bool:
+    return bool(value.layout or (value.batch and not value.loose))
+
+
+def _stem(node: Node, value: Value) -> str:
+    if value.kind == "boolean":
+        return "mask"
+    if isinstance(node, Apply):
+        if node.function == "add" and len(node.arguments) == 2 and _is_negation(node.arguments[1]):
+            return "difference"
+        return _STEMS.get(node.function) or (node.function if node.function not in ("abs", "pow") else "term")
+    if isinstance(node, Contract):
+        return "product" if len(node.factors) > 1 else "total"
+    if isinstance(node, Reduce):
+        return {"max": "largest", "min": "smallest"}.get(node.reduction, node.reduction)
+    if isinstance(node, Kernel):
+        return node.name
+    if isinstance(node, Call):
+        return f"{node.function}_value"
+    return "part" if isinstance(node, Take) else "term"
+
+
+def _is_negation(node: Node) -> bool:
+    return isinstance(node, Apply) and node.function == "neg"

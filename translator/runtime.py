@@ -1,0 +1,125 @@
+"""Running generated source: as a function, or as a torch.nn.Module.
+
+Both pickle as their source and a format number, so they open in any later release whatever it would infer.
+Pickles name `_restore_function`, `_restore_layer` and `_restore_result`: these must keep their names.
+"""
+
+from __future__ import annotations
+
+import copyreg
+import functools
+import hashlib
+import linecache
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+FORMAT = 1
+
+_EXTRAS = {"torch": "torch", "jax": "jax", "jaxlib": "jax"}
+_lock = threading.RLock()
+_loaded: weakref.WeakValueDictionary[str, ModuleType] = weakref.WeakValueDictionary()
+
+
+class CompiledFunction:
+    """A generated function that, unlike a plain one without a file, can be pickled."""
+
+    __wrapped__: Callable[..., Any]
+    __name__: str
+
+    def __init__(self, source: str, name: str) -> None:
+        self._source = source
+        functools.update_wrapper(self, getattr(_module(source), name))
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.__wrapped__(*arguments, **keywords)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore_function, (FORMAT, self._source, self.__name__)
+
+    def __repr__(self) -> str:
+        return f"<compiled formula {self.__name__}>"
+
+
+def load_function(source: str, name: str, backend: str) -> Callable[..., Any]:
+    """The function called `name`. The back end's library must be installed, even if the source needs none."""
+    if backend in _EXTRAS:
+        _run(f"import {backend}", {})
+    return CompiledFunction(source, name)
+
+
+def load_class(source: str) -> Any:
+    """The torch.nn.Module class that the source defines."""
+    (layer,) = [v for v in vars(_module(source)).values() if isinstance(v, type) and hasattr(v, "forward")]
+    copyreg.pickle(layer, lambda self: (_restore_layer, (FORMAT, source), self.__getstate__()))
+    return layer
+
+
+def load_layer(source: str, values: Mapping[str, Any]) -> Any:
+    return load_class(source)(**values)
+
+
+def _module(source: str) -> ModuleType:
+    with _lock:
+        module = _loaded.get(source)
+        if module is None:
+            module = _loaded[source] = _execute(source)
+        return module
+
+
+def _execute(source: str) -> ModuleType:
+    name = f"tex2tensor_{hashlib.sha256(source.encode()).hexdigest()[:16]}"
+    module = ModuleType(name)
+    module.__file__ = filename = f"<{name}>"
+    namespace = vars(module)
+    # Tracebacks show the lines for as long as any of the module's functions, or frames, is alive.
+    namespace["__this_module__"] = module
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    weakref.finalize(module, linecache.cache.pop, filename, None).atexit = False
+    _run(compile(source, filename, "exec", dont_inherit=True), namespace)
+    for value in list(namespace.values()):
+        if isinstance(value, type) and issubclass(value, tuple):
+            value.__reduce__ = _result_reducer(source)  # type: ignore[method-assign]
+    if "import torch" in source:
+        # torch.compile finds a function's globals, and `inspect` a class's source, by importing the module.
+        sys.modules[name] = module
+    return module
+
+
+def _run(code: Any, namespace: dict[str, Any]) -> None:
+    try:
+        exec(code, namespace)
+    except ModuleNotFoundError as failure:
+        if failure.name not in _EXTRAS:
+            raise
+        extra = _EXTRAS[failure.name]
+        message = f"running this code needs {extra}: pip install 'tex2tensor[{extra}]'"
+        raise ModuleNotFoundError(message, name=failure.name) from None
+
+
+def _result_reducer(source: str) -> Any:
+    return lambda result: (_restore_result, (FORMAT, source, type(result).__name__, tuple(result)))
+
+
+def _check(version: int) -> None:
+    if version > FORMAT:
+        raise ValueError(f"this was saved in format {version} by a later tex2tensor: upgrade to open it")
+
+
+def _restore_function(version: int, source: str, name: str) -> CompiledFunction:
+    _check(version)
+    return CompiledFunction(source, name)
+
+
+def _restore_layer(version: int, source: str) -> Any:
+    _check(version)
+    layer = load_class(source)
+    return layer.__new__(layer)
+
+
+def _restore_result(version: int, source: str, name: str, values: tuple[Any, ...]) -> Any:
+    _check(version)
+    return getattr(_module(source), name)(*values)
