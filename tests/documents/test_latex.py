@@ -75,7 +75,8 @@ def test_files_lines_and_labels(write):
     main = write(
         {
             "main.tex": "\\def\\dir{parts}\n\\input{\\dir/a}\n\\[ z = 1 + u \\]\n\\input parts/c.tex\n",
-            "parts/a.tex": "\\begin{verbatim}\n\n\\end{verbatim}\n\\[ a = 2 u \\label{first} \\]\n\\include{b}",
+            "parts/a.tex": "\\begin{verbatim}\n\n\\end{verbatim}\n"
+            "\\[ a = 2 u \\label{first} \\]\n\\include{b}",
             "parts/b.tex": "\\iffalse\n\n\\fi\n\\[ b = 3 u \\]\n\\endinput\n\\[ c = 4 u \\]",
             "parts/c.tex": "\\newcommand{\\eq}[1]{\n\\[#1\\]}\n\\eq{d = 5\nu}\n\\[ e = 6 u \\]",
         }

@@ -59,7 +59,8 @@ def test_the_module_accounts_for_every_equation(tex):
 
 
 def test_the_papers_words_cannot_become_code(tex):
-    text = '\\title{coding: rot13} \\[ y = 2 x \\label{a"""\nraise SystemExit} \\] \\[ \\int \\label{b\nraise SystemExit} \\]'
+    text = '\\title{coding: rot13} \\[ y = 2 x \\label{a"""\nraise SystemExit} \\]'
+    text += "\\[ \\int \\label{b\nraise SystemExit} \\]"
     document = tex(text)
     assert run(document.code())[document.equations[0].formula.name](x=1.0) == 2
 
