@@ -1,0 +1,153 @@
+r"""Which bar closes which: `|1 - |t||`, `||x||`, `p(y | x)`, `[a \| b \| c]`.
+
+Each way to read a bar has a cost, and the cheapest reading of all the bars between one pair of
+brackets wins. A bar that is left over is the sign "mid" or "parallel".
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from translator.limits import MAX_DEPTH
+from translator.syntax.commands import OPERATORS
+from translator.syntax.reader import too_deep
+from translator.syntax.terminals import SCRIPTS, Terminal, ends_operand, is_sign, starts_operand
+from translator.syntax.tree import Sign
+
+_NESTED = 1
+_AFTER_OPERAND = 2  # a |b|
+_SIGNED_AFTER_OPERAND = 8  # a |-b|, where the bar more often closes something
+_ALONE = 20
+_ALONE_THOUGH_SIDED = 30
+_READINGS_KEPT = 8
+
+_Open: TypeAlias = tuple[
+    tuple[str, bool], ...
+]  # the bars still open, and whether each is written as a left one
+
+
+class _Step(NamedTuple):
+    """How one bar, or two that make a double one, is read; and the steps before it."""
+
+    previous: _Step | None
+    at: int
+    width: int
+    kind: str
+    name: str
+
+
+class _Reading(NamedTuple):
+    cost: int
+    last: _Step | None
+
+
+_Readings: TypeAlias = dict[tuple[_Open, str], _Reading]  # by what is open, and the kind of the last bar
+
+
+def pair_bars(terminals: list[Terminal], marks: list[int], bracketed: bool) -> None:
+    """Replace the bars among `marks`. The second half of a double bar becomes a terminal of no kind."""
+    if bracketed and _only_separate(terminals, marks):
+        for at in marks:
+            terminals[at] = _alone(terminals[at].leaf.text, terminals[at])
+        return
+    before: list[_Readings] = [{} for _ in range(len(marks) + 2)]
+    before[0][(), ""] = _Reading(0, None)
+    for n, at in enumerate(marks):
+        readings = _cheapest(before[n])
+        before[n] = {}
+        if terminals[at].kind != "BAR":
+            before[n + 1] = {key: r for key, r in readings.items() if all(left for _, left in key[0])}
+            continue
+        _extend(terminals, at, 1, readings, before[n + 1])
+        if n + 1 < len(marks) and marks[n + 1] == at + 1 and _doubles(terminals[at], terminals[at + 1]):
+            _extend(terminals, at, 2, readings, before[n + 2])
+    step = min((r for key, r in before[len(marks)].items() if not key[0]), key=lambda r: r.cost).last
+    while step:
+        span = terminals[step.at].leaf.span.to(terminals[step.at + step.width - 1].leaf.span)
+        terminals[step.at + step.width - 1] = Terminal("", Sign(span, ""))
+        paired = Terminal(step.kind, Sign(span, step.name))
+        terminals[step.at] = _alone(step.name, paired) if step.kind == "SIGN" else paired
+        step = step.previous
+
+
+def _alone(name: str, bar: Terminal) -> Terminal:
+    return Terminal("SIGN", Sign(bar.leaf.span, "mid" if name == "|" else "parallel"))
+
+
+def _doubles(first: Terminal, second: Terminal) -> bool:
+    return second.kind == "BAR" and first.leaf.text == second.leaf.text == "|" and first.side == second.side
+
+
+def _cheapest(readings: _Readings) -> _Readings:
+    """A few of the cheapest, and the deepest. Those with nothing open stay, so that some reading ends well."""
+    if len(readings) <= _READINGS_KEPT:
+        return readings
+    ranked = sorted(readings, key=lambda key: readings[key].cost)
+    kept = [*ranked[:_READINGS_KEPT], max(ranked, key=lambda key: len(key[0]))]
+    return {key: readings[key] for key in ranked if key in kept or not key[0]}
+
+
+def _extend(terminals: list[Terminal], at: int, width: int, readings: _Readings, into: _Readings) -> None:
+    bar = terminals[at]
+    name, side = "||" if width == 2 else bar.leaf.text, bar.side
+    left, right = _neighbour(terminals, at, -1), _neighbour(terminals, at + width - 1, 1)
+    signed = right is not None and is_sign(right, ("+", "-", "pm"))
+    placeholder = right is not None and is_sign(right, ("cdot",)) and at + width + 1 < len(terminals)
+    placeholder = placeholder and terminals[at + width + 1].kind == "BAR"
+    may_open = side != "right" and right is not None and (starts_operand(right) or signed or placeholder)
+
+    def offer(opened: _Open, kind: str, cost: int, reading: _Reading) -> None:
+        known = into.get((opened, kind))
+        if known is None or reading.cost + cost < known.cost:
+            into[opened, kind] = _Reading(reading.cost + cost, _Step(reading.last, at, width, kind, name))
+
+    for (opened, last), reading in readings.items():
+        after_operand = left is not None and (last == "CLOSE" if left.kind == "BAR" else ends_operand(left))
+        after_placeholder = at > 1 and left is not None and is_sign(left, ("cdot",))
+        after_placeholder = after_placeholder and terminals[at - 2].kind == "BAR"
+        if side != "left" and opened and opened[-1][0] == name and (after_operand or after_placeholder):
+            offer(opened[:-1], "CLOSE", 0, reading)
+        if may_open and not (side == "infix" and after_operand):
+            if len(opened) > MAX_DEPTH and reading.cost <= _NESTED * len(opened):
+                raise too_deep(bar.leaf.span)
+            cost = _NESTED * bool(opened)
+            if after_operand and side != "left":
+                cost += _SIGNED_AFTER_OPERAND if signed or placeholder else _AFTER_OPERAND
+            if len(opened) <= MAX_DEPTH:
+                offer((*opened, (name, side == "left")), "OPEN", cost, reading)
+        offer(opened, "SIGN", _ALONE_THOUGH_SIDED if side in ("left", "right") else _ALONE, reading)
+
+
+def _neighbour(terminals: list[Terminal], at: int, direction: int) -> Terminal | None:
+    at += direction
+    while 0 <= at < len(terminals) and terminals[at].kind == "SPACE":
+        at += direction
+    return terminals[at] if 0 <= at < len(terminals) else None
+
+
+def _only_separate(terminals: list[Terminal], marks: list[int]) -> bool:
+    r"""Whether this is `[a \| b \| c]`: double bars with an operand on both sides, spaced as no norm is."""
+    if len(marks) < 2 or marks[-1] + 1 == len(terminals):
+        return False
+    for at in marks:
+        left, bar, right = terminals[at - 1 : at + 2]
+        if bar.kind != "BAR" or bar.leaf.text != "||" or bar.side in ("left", "right"):
+            return False
+        if (
+            not ends_operand(left)
+            or not starts_operand(right)
+            or right.kind in SCRIPTS
+            or right.kind == "BAR"
+        ):
+            return False
+    first, last = terminals[marks[0]].leaf.span, terminals[marks[-1]].leaf.span
+    hugged = (
+        terminals[marks[0] - 1].leaf.span.end < first.start
+        and terminals[marks[-1] - 1].leaf.span.end == last.start
+    )
+    depth = 0
+    for terminal in terminals[marks[0] : marks[-1]]:
+        depth += (terminal.kind in ("BEGIN", "OPEN")) - (terminal.kind in ("END", "CLOSE"))
+        if not depth and is_sign(terminal, OPERATORS):
+            return False
+    return not hugged

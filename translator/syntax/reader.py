@@ -1,0 +1,158 @@
+"""The state of the pass that turns tokens into terminals: the font in force, and braces and arguments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Container, Mapping
+from typing import TypeAlias
+
+from translator.diagnostics import Span, TranslationError, error
+from translator.limits import MAX_DEPTH
+from translator.syntax.commands import SIGNS
+from translator.syntax.expansion import Expander
+from translator.syntax.stream import never_closed
+from translator.syntax.terminals import SCRIPTS, Terminal, outline
+from translator.syntax.tokens import DIGITS, LATIN, Token
+from translator.syntax.tree import Font, Letter, Number, Sign, Word
+
+Handler: TypeAlias = Callable[["Reader", Token], None]
+
+_FONT_STRENGTH = {"": 0, "roman": 1, "bold": 2, "sans": 3, "frak": 3, "cal": 3, "bb": 3}
+_LAYOUT_DEPTH = MAX_DEPTH + 20  # environments, fonts and colours nest here, but not in the tree
+_ARG_EXTREMUM = re.compile(r"arg[ -]?(max|min)")
+
+
+class Reader:
+    def __init__(self, stream: Expander, handlers: Mapping[str, Handler], fallback: Handler) -> None:
+        self.stream = stream
+        self.out: list[Terminal] = []
+        self.font: Font = ""
+        self.words = False  # letters in a row make a word
+        self.in_script = False
+        self.in_argument = False
+        self.environments: list[tuple[str, int]] = []  # each with the length of `out` at its start
+        self.depth = 0
+        self._handlers = handlers
+        self._fallback = fallback
+        self._unbraced = (0, 0)  # the stretch of `out` whose braces went last: a script brings them back
+
+    def emit(self, kind: str, span: Span, text: str = "", side: str = "") -> None:
+        self.out.append(Terminal(kind, Sign(span, text), side))
+
+    def emit_word(self, span: Span, text: str) -> None:
+        r"""Every spelling of `\arg\max` becomes one word."""
+        last = self.out[-1] if self.out else None
+        if text in ("max", "min") and last and last.kind == "WORD" and last.leaf.text == "arg":
+            self.out[-1] = Terminal("WORD", Word(last.leaf.span.to(span), "arg" + text))
+        else:
+            found = _ARG_EXTREMUM.fullmatch(text)
+            self.out.append(Terminal("WORD", Word(span, "arg" + found.group(1) if found else text)))
+
+    def emit_character(self, token: Token) -> None:
+        if token.text in DIGITS:
+            self.out.append(Terminal("NUMBER", Number(token.span, token.text, self.font, token.tight)))
+        else:
+            self.out.append(Terminal("LETTER", Letter(token.span, token.text, self.font, token.tight)))
+
+    def set_font(self, font: Font, words: bool) -> None:
+        if _FONT_STRENGTH[font] >= _FONT_STRENGTH[self.font] or (not font and self.font == "roman"):
+            self.font = font
+        self.words = words
+
+    def step(self) -> None:
+        token = self.stream.take()
+        self.depth += 1
+        if self.depth > _LAYOUT_DEPTH:
+            raise too_deep(token.span)
+        self._handlers.get(token.text, self._fallback)(self, token)
+        self.depth -= 1
+
+    def until(self, closers: Container[str], opener: Token, missing: str) -> Token:
+        """Read up to a closer and take it. A font that was switched on the way ends there."""
+        font, words = self.font, self.words
+        while (token := self.stream.peek()).text not in closers:
+            if not token.text or token.text in ("}", r"\end"):
+                raise never_closed(opener, missing)
+            self.step()
+        self.font, self.words = font, words
+        return self.stream.take()
+
+    def contents(self, owner: Token) -> Span:
+        """Read an argument, adding no braces."""
+        stream = self.stream
+        first = stream.open_argument(owner)
+        if first.text == "{":
+            return first.span.to(self.until(("}",), stream.take(), "}").span)
+        # TeX takes one character, not the number or word that it begins.
+        if first.text in LATIN or first.text in DIGITS:
+            self.emit_character(stream.take())
+        elif first.text in SIGNS:
+            self.emit("SIGN", stream.take().span, SIGNS[first.text])
+        else:
+            count = len(self.out)
+            self.step()
+            if len(self.out) == count:
+                self.depth += 1
+                self.contents(owner)
+                self.depth -= 1
+        return first.span.to(self.out[-1].leaf.span) if self.out else first.span
+
+    def argument(self, owner: Token) -> None:
+        """Read an argument, and put it in braces."""
+        outer, self.in_argument = self.in_argument, True
+        self.emit("BEGIN", owner.span)
+        span = self.contents(owner)
+        self.emit("END", span)
+        self.in_argument = outer
+
+    def script(self, owner: Token) -> None:
+        r"""Read a script. It inherits no font: the i of `\mathbf{x_i}` is the i of `\mathbf{x}_i`."""
+        outer = self.font, self.words, self.in_script
+        self.font, self.words, self.in_script = "", False, True
+        self.argument(owner)
+        self.font, self.words, self.in_script = outer
+
+    def close_group(self, start: int, span: Span, *, layout: bool) -> None:
+        """Put braces around what was read since `start`, if they can matter. `layout` ones only hold a style."""
+        out = self.out
+        if len(out) - start == 1 and out[start].kind in ("LETTER", "WORD", "NUMBER"):
+            out[start] = _widened(out[start], span)
+        if len(out) - start < 2 or out[start].kind in SCRIPTS:
+            return
+        balanced, statements, infix = outline(out[start:])
+        if infix or (balanced and not layout and not statements):
+            self._brace(start, span)
+        elif balanced:
+            self._unbraced = (start, len(out))
+
+    def prepare_for_script(self) -> None:
+        out = self.out
+        while out and out[-1].kind == "SPACE" and out[-1].leaf.text in ("gap", "newline"):
+            out.pop()
+        start, end = self._unbraced
+        if start < end == len(out):
+            self._brace(start, out[start].leaf.span.to(out[-1].leaf.span))
+
+    def detach(self, start: int) -> list[Terminal]:
+        """Take back what was read since `start`."""
+        terminals = self.out[start:]
+        del self.out[start:]
+        self._unbraced = (0, 0)
+        return terminals
+
+    def _brace(self, start: int, span: Span) -> None:
+        self.out.insert(start, Terminal("BEGIN", Sign(span, "")))
+        self.emit("END", span)
+        self._unbraced = (0, 0)
+
+
+def _widened(terminal: Terminal, span: Span) -> Terminal:
+    leaf = terminal.leaf
+    if isinstance(leaf, Letter | Number):
+        return Terminal(terminal.kind, type(leaf)(span.to(leaf.span), leaf.text, leaf.font, leaf.tight))
+    return Terminal(terminal.kind, Word(span.to(leaf.span), leaf.text))
+
+
+def too_deep(span: Span) -> TranslationError:
+    message = f"the formula nests more than {MAX_DEPTH} levels deep"
+    return error("limit", message, span, "give the inner part a name, in a statement of its own")

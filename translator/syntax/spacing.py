@@ -1,0 +1,72 @@
+"""Which spaces and line breaks may part two statements, and which are only layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from translator.syntax.commands import CONNECTIVES, INFIXES, OPERATORS, RELATIONS
+from translator.syntax.tree import Item, Run, Sign
+
+# Each kind of spacing as it was written, the weakest first, and the sign that it becomes. An "edge"
+# is where an aligned block begins or ends.
+_SPACING = {
+    "newline": "gap",
+    "edge": "gap",
+    "tab": "gap",
+    "gap": "gap",
+    "break": "break",
+    "paragraph": "display",
+    "display": "display",
+}
+_STRENGTH = {name: strength for strength, name in enumerate(_SPACING)}
+_CONTINUED = RELATIONS | OPERATORS | frozenset(CONNECTIVES.values()) - {"otherwise"}
+_DEFINITIONS = frozenset(("=", ":=", "leftarrow"))
+
+
+def _sign(item: Item) -> str:
+    return item.text if isinstance(item, Sign) else ""
+
+
+def without_spacing(items: Sequence[Item], listing: bool = False) -> Run:
+    r"""A nested run. With `listing`, a wide space between two operands is a comma: `[a \quad b]`."""
+    kept = [item for item in items if not (isinstance(item, Sign) and item.text in _SPACING)]
+    if not listing or len(kept) == len(items) or any(_sign(item) in INFIXES for item in kept):
+        return tuple(kept)
+    listed: list[Item] = []
+    for at, item in enumerate(items):
+        if _sign(item) not in _SPACING:
+            if listed and _sign(items[at - 1]) == "gap":
+                listed.append(Sign(items[at - 1].span, ","))
+            listed.append(item)
+    return tuple(listed)
+
+
+def with_statement_breaks(items: Run) -> Run:
+    """The top-level run, with one sign for each stretch of spacing that could part two statements."""
+    kept: list[Item] = []
+    spacing: Sign | None = None
+    defining = False  # the row so far holds a definition
+    for at, item in enumerate(items):
+        text = _sign(item)
+        if isinstance(item, Sign) and text in _SPACING:
+            if spacing is None or _STRENGTH[text] > _STRENGTH[spacing.text]:
+                spacing = item
+            continue
+        if spacing and kept and _parts(spacing.text, _sign(kept[-1]), items, at, defining):
+            kept.append(Sign(spacing.span, _SPACING[spacing.text]))
+        defining = defining or text in _DEFINITIONS
+        spacing = None
+        kept.append(item)
+    return tuple(kept)
+
+
+def _parts(spacing: str, before: str, items: Run, at: int, defining: bool) -> bool:
+    if _SPACING[spacing] != "gap":
+        return True
+    if before in _CONTINUED or (spacing != "gap" and _sign(items[at]) in RELATIONS):
+        return False
+    if spacing != "newline":
+        return True
+    # TeX sees a space, but whoever ends one line in an operand and begins the next with "name =" means two rows.
+    head = [_sign(item) for item in items[at : at + 3]]
+    return defining and not head[0] and next((text for text in head if text), "") in _DEFINITIONS

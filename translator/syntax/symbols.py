@@ -1,0 +1,253 @@
+"""Reading what takes no argument: letters, words, numbers, signs, delimiters and spaces."""
+
+from __future__ import annotations
+
+import re
+
+from translator.diagnostics import Span, error
+from translator.syntax import commands as c
+from translator.syntax.characters import latex_for
+from translator.syntax.reader import Handler, Reader
+from translator.syntax.terminals import Terminal, ends_operand, is_sign
+from translator.syntax.tokens import (
+    ALPHANUMERIC,
+    BLANKS,
+    DIGITS,
+    LATIN,
+    NEWLINE,
+    PARAGRAPH,
+    SPACE,
+    Token,
+    spelling,
+)
+from translator.syntax.tree import Letter, Number
+
+_BARE_CONNECTIVE = re.compile(r"(where|otherwise|and|with|for|if|or|else)(?=\s|\\[ ,;\\]|~|\\end|$)|s\.t\.")
+_CONNECTIVE_INITIALS = frozenset("woafies")
+_THOUSANDS = re.compile(r"(\{,\}|\\,)(?=\d\d\d(?!\d))")
+_EXPONENT = re.compile(
+    r"(?:[eE]|\\(?:mathrm|text|textrm)\{[eE]\})(?:([+-]?\d{1,3})(?!\d)|\{([+-]?\d{1,3})\}|\{([+-])\}(\d{1,3}))"
+    r"|\\(?:mathrm|text|textrm)\{[eE]([+-]?)\}(\d{1,3})"
+)
+_LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|\\[a-z]+)")
+_WORD_SPACES = {SPACE: "", r"\,": "", r"\!": "", "\\ ": " ", "~": " ", r"\;": " ", r"\:": " ", "-": "-"}
+
+
+def _skip_text(reader: Reader, length: int, span: Span) -> Span:
+    """Drop the tokens that spell the next `length` characters, and extend the span over them."""
+    while length > 0:
+        token = reader.stream.pending.pop()
+        length -= len(token.text)
+        span = span.to(token.span)
+    return span
+
+
+def _letter(reader: Reader, token: Token) -> None:
+    following = reader.stream.pending[-1]
+    if (following.tight or following.text == ".") and not token.tight:
+        if token.text in _CONNECTIVE_INITIALS and _bare_connective(reader, token):
+            return
+        if reader.words and following.tight:
+            _upright_word(reader, token)
+            return
+    reader.emit_character(token)
+
+
+def _bare_connective(reader: Reader, first: Token) -> bool:
+    text = first.text + reader.stream.ahead(10)
+    found = _BARE_CONNECTIVE.match(text)
+    if not found or reader.in_script:
+        return False
+    # `W if` may end in a product, and a key may be any letters: both lack something after the word.
+    if found.end() == len(text) and found.group() != "otherwise":
+        return False
+    reader.emit("SIGN", _skip_text(reader, found.end() - 1, first.span), c.CONNECTIVES[found.group()])
+    return True
+
+
+def _upright_word(reader: Reader, first: Token) -> None:
+    r"""Letters in `\mathrm` and its relatives. Parts of two letters or more join over spaces: `arg\,max`."""
+    pending = reader.stream.pending
+    text, span = first.text, first.span
+    while True:
+        while pending[-1].tight:
+            token = pending.pop()
+            text, span = text + token.text[-1], span.to(token.span)
+        joint = pending[-1].text
+        if joint not in _WORD_SPACES or pending[-2].text not in LATIN:
+            break
+        part = re.match(r"[a-zA-Z]*", reader.stream.ahead(12)[len(joint) :])
+        assert part
+        longer = f"{text} {part.group()}" in c.CONNECTIVES
+        apart = len(part.group()) < 2 or text in c.CONNECTIVES or part.group() in c.CONNECTIVES
+        if joint != "-" and apart and not longer:
+            break
+        pending.pop()
+        text += (" " if longer else _WORD_SPACES[joint]) + pending[-1].text
+        span = span.to(pending.pop().span)
+    if text in c.CONNECTIVES and not reader.in_script:
+        reader.emit("SIGN", span, c.CONNECTIVES[text])
+    else:
+        reader.emit_word(span, text)
+
+
+def _number(reader: Reader, first: Token) -> None:
+    stream, pending = reader.stream, reader.stream.pending
+    text, span = "0." if first.text == "." else first.text, first.span
+    digits = [text]
+    pointed = first.text == "."
+    while True:
+        token = pending[-1]
+        if token.text in DIGITS or (token.text == "." and not pointed and pending[-2].text in DIGITS):
+            pointed = pointed or token.text == "."
+            digits.append(token.text)
+            span = span.to(pending.pop().span)
+        elif token.text in ("{", r"\,") and (found := _THOUSANDS.match(stream.ahead(7))):
+            span = _skip_text(reader, found.end(), span)
+        else:
+            break
+    if token.text in ("e", "E", r"\mathrm", r"\text", r"\textrm") and (
+        found := _EXPONENT.match(stream.ahead(11))
+    ):
+        digits += ["e", *filter(None, found.groups())]
+        span = _skip_text(reader, found.end(), span)
+    _refuse_second_number(reader, span)
+    reader.out.append(Terminal("NUMBER", Number(span, "".join(digits), reader.font, first.tight)))
+
+
+def _refuse_second_number(reader: Reader, span: Span) -> None:
+    """TeX sets "2 3" as 23 and a reader of the source sees a product, so neither is safe."""
+    pending = reader.stream.pending
+    joint = pending[-1].text
+    if (joint in (SPACE, ".") and pending[-2].text in DIGITS) and not reader.in_script:
+        advice = r"close the gap, or put \cdot or a comma between them"
+        raise error("malformed", "two numbers stand side by side", span.to(pending[-2].span), advice)
+
+
+def _point(reader: Reader, token: Token) -> None:
+    pending = reader.stream.pending
+    if pending[-1].text in DIGITS:
+        _number(reader, token)
+    elif pending[-1].text == "." or reader.stream.ahead(4) == " . .":
+        span = token.span
+        while pending[-1].text == "." or reader.stream.ahead(2) == " .":
+            span = span.to(pending.pop().span)
+        reader.emit("SIGN", span, "dots")
+    else:
+        reader.emit("SIGN", token.span, ".")
+
+
+def _sign(reader: Reader, token: Token) -> None:
+    name = c.SIGNS[token.text]
+    pending = reader.stream.pending
+    digraph = c.DIGRAPHS.get(name + pending[-1].text)
+    # In "n!=3" the mark is a factorial, and in "a != b" it is not.
+    factorial = name == "!" and reader.out and reader.out[-1].leaf.span.end == token.start
+    if digraph and not (factorial and pending[-2].text in BLANKS):
+        reader.emit("SIGN", token.span.to(pending.pop().span), digraph)
+    elif name == "=" and reader.out and is_sign(reader.out[-1], (":",)):
+        reader.emit("SIGN", reader.out.pop().leaf.span.to(token.span), ":=")
+    elif token.text == r"\cdot" and reader.stream.ahead(2) == r"\cdot\cdot":
+        reader.emit("SIGN", _skip_text(reader, len(r"\cdot\cdot"), token.span), "dots")
+    else:
+        reader.emit("SIGN", token.span, name)
+
+
+def _negation(reader: Reader, token: Token) -> None:
+    start = len(reader.out)
+    span = token.span.to(reader.contents(token))
+    negated = reader.detach(start)
+    if len(negated) != 1 or not (is_sign(negated[0], c.RELATIONS) or negated[0].kind == "BAR"):
+        raise error("malformed", r"\not is not followed by a relation", span)
+    reader.emit("SIGN", span, c.NEGATIONS.get(negated[0].leaf.text, "relation"))
+
+
+def _named_letter(reader: Reader, token: Token) -> None:
+    reader.out.append(Terminal("LETTER", Letter(token.span, c.LETTERS[token.text], reader.font)))
+
+
+def _delimiter(reader: Reader, token: Token, side: str = "") -> None:
+    if token.text in c.OPENERS:
+        reader.emit("OPEN", token.span, c.OPENERS[token.text])
+    elif token.text in c.CLOSERS:
+        reader.emit("CLOSE", token.span, c.CLOSERS[token.text])
+    else:
+        name, written_for = c.BARS[token.text]
+        reader.emit("BAR", token.span, name, side or written_for)
+
+
+def _sized(reader: Reader, size: Token) -> None:
+    r"""After `\left`, `\big` and the like, which tell only which side a bar is on."""
+    stream = reader.stream
+    token = stream.peek_past_blanks()
+    if token.text == "{":
+        stream.push(stream.argument(size))
+        token = stream.peek_past_blanks()
+    text = (None if token.text.isascii() else latex_for(token.text)) or token.text
+    text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
+    if text in c.OPENERS or text in c.CLOSERS or text in c.BARS:
+        stream.take()
+        _delimiter(reader, Token(text, *size.span.to(token.span)), c.SIZES[size.text])
+    elif text == ".":
+        stream.take()
+    elif text not in c.SIGNS and size.text in (r"\left", r"\right"):
+        raise error("malformed", f"{size.text} is not followed by a delimiter", size.span)
+
+
+def _space(reader: Reader, first: Token) -> None:
+    pending = reader.stream.pending
+    width, span = c.SPACES[first.text], first.span
+    while pending[-1].text in c.SPACES or pending[-1].text == SPACE:
+        width += c.SPACES.get(pending[-1].text, 0)
+        span = span.to(pending.pop().span)
+    if width >= c.GAP_WIDTH:
+        reader.emit("SPACE", span, "gap")
+
+
+def _horizontal_space(reader: Reader, token: Token) -> None:
+    reader.stream.accept("*")
+    length = spelling(reader.stream.argument(token))
+    if not re.match(r"-|[01]?\.?\d*\s*(pt|mu)|[2-5]\s*(pt|mu)", length):
+        reader.emit("SPACE", token.span, "gap")
+
+
+def _kern(reader: Reader, token: Token) -> None:
+    found = _LENGTH.match(reader.stream.ahead(12))
+    if not found:
+        raise error("malformed", f"{token.text} is not followed by a length", token.span)
+    _skip_text(reader, found.end(), token.span)
+
+
+def _line_break(reader: Reader, token: Token) -> None:
+    stream = reader.stream
+    # A bracket after \\ holds a length, unless it begins the next row.
+    found = re.match(rf"\*?\s?\[{_LENGTH.pattern}\s*\]|\*", stream.ahead(16))
+    reader.emit("SPACE", _skip_text(reader, found.end(), token.span) if found else token.span, "break")
+
+
+def _newline(reader: Reader, token: Token) -> None:
+    if reader.in_argument or not reader.out:
+        return
+    if token.text != NEWLINE and reader.depth == 1:
+        reader.emit("SPACE", token.span, "paragraph")
+    elif ends_operand(reader.out[-1]) and reader.stream.pending[-1].text[-1:] in ALPHANUMERIC:
+        reader.emit("SPACE", token.span, "newline")
+
+
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(LATIN, _letter),
+    **dict.fromkeys(DIGITS, _number),
+    **dict.fromkeys(c.LETTERS, _named_letter),
+    **dict.fromkeys(c.WORDS, lambda reader, token: reader.emit_word(token.span, c.WORDS[token.text])),
+    **dict.fromkeys(c.SIGNS, _sign),
+    **dict.fromkeys((*c.OPENERS, *c.CLOSERS, *c.BARS), _delimiter),
+    **dict.fromkeys(c.SIZES, _sized),
+    **dict.fromkeys(c.SPACES, _space),
+    **dict.fromkeys(c.KERNS, _kern),
+    **dict.fromkeys(c.LINE_BREAKS, _line_break),
+    **dict.fromkeys((NEWLINE, PARAGRAPH, r"\par"), _newline),
+    SPACE: lambda reader, token: None,
+    ".": _point,
+    r"\not": _negation,
+    r"\hspace": _horizontal_space,
+}
