@@ -29,7 +29,7 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.ir.rebuild import rename
-from translator.optimize import REWRITES, optimize
+from translator.optimize import REWRITES, load, optimize
 from translator.optimize.scope import Scope
 
 PROGRAMS = int(os.environ.get("REWRITE_PROGRAMS", "200"))
@@ -240,7 +240,7 @@ def test_random_programs_reach_most_rewrites():
     for seed in range(300):
         scope = Scope(generated(seed)[0])
         for rewrite in REWRITES:
-            before, scope = scope, scope.rewritten(rewrite.at, rewrite.rule)
-            fired |= {rewrite.rule.__name__} if scope is not before else set()
+            before, scope = scope, scope.rewritten(rewrite.at, load(rewrite.rule))
+            fired |= {rewrite.rule.split(".")[1]} if scope is not before else set()
     assert fired >= {"sigmoid", "softmax", "logarithms", "layer_norm", "scans", "masked_sums", "diagonals"}
     assert fired >= {"traces", "pairing", "attention", "order", "solve"}

@@ -2,68 +2,66 @@
 
 from __future__ import annotations
 
+from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 from translator.ir.nodes import Program
-from translator.optimize.activations import gelu, silu
-from translator.optimize.attention import attention
 from translator.optimize.common import common_subexpressions
-from translator.optimize.diagonals import KERNELS_OF_DIAGONALS, diagonals
-from translator.optimize.layer_norm import layer_norm, layer_norm_bias
-from translator.optimize.logarithms import log_softmax, logarithms
-from translator.optimize.masked_sums import masked_sums
-from translator.optimize.order import order
-from translator.optimize.order_at_call import order_at_call
-from translator.optimize.pairing import pairing
-from translator.optimize.reductions import NESTING, means, nested_reductions
-from translator.optimize.scans import SCANS, scans
 from translator.optimize.scope import Rule, Scope
-from translator.optimize.sigmoid import sigmoid
-from translator.optimize.softmax import masked_softmax, softmax
-from translator.optimize.solve import solve
-from translator.optimize.traces import traces
-from translator.optimize.windows import convolution, pooling, window_views
 
 
 class Rewrite(NamedTuple):
-    """`rule` is tried at the nodes with the heads `at`, if the program has any of the heads it `needs`."""
+    """The rule "file.function" is tried at the heads `at`, if any head that it `needs` is there."""
 
-    rule: Rule
+    rule: str
     at: tuple[str, ...]
     needs: tuple[str, ...] = ()
     backends: tuple[str, ...] = ("numpy", "torch", "jax")
 
 
 _PRODUCTS = ("mul", "div")
+_OF_MATRICES = (
+    "inverse", "matrix_power", "symmetric_power", "trace", "determinant", "log_determinant",
+    "log_abs_determinant",
+)  # fmt: skip
 _TORCH = ("torch",)
 
 REWRITES = (
     # Stability comes first, while the formula still has the paper's shape.
-    Rewrite(sigmoid, (*_PRODUCTS, "pow"), ("exp",)),
-    Rewrite(softmax, (*_PRODUCTS, "Contract"), ("exp",)),
-    Rewrite(logarithms, ("log",)),
-    Rewrite(log_softmax, ("add",), ("logsumexp",)),
-    Rewrite(gelu, _PRODUCTS, ("tanh", "erf", "normal_cdf")),
-    Rewrite(silu, _PRODUCTS, ("sigmoid",), _TORCH),
-    Rewrite(layer_norm, _PRODUCTS, ("sqrt", "rsqrt", "pow", "layer_norm"), _TORCH),
-    Rewrite(layer_norm_bias, ("add",), ("affine_layer_norm",), _TORCH),
+    Rewrite("sigmoid.sigmoid", (*_PRODUCTS, "pow"), ("exp",)),
+    Rewrite("softmax.softmax", (*_PRODUCTS, "Contract"), ("exp",)),
+    Rewrite("logarithms.logarithms", ("log",)),
+    Rewrite("logarithms.log_softmax", ("add",), ("logsumexp",)),
+    Rewrite("activations.gelu", _PRODUCTS, ("tanh", "erf", "normal_cdf")),
+    Rewrite("activations.silu", _PRODUCTS, ("sigmoid",), _TORCH),
+    Rewrite("layer_norm.layer_norm", _PRODUCTS, ("mean", "Contract", "layer_norm"), _TORCH),
+    Rewrite("layer_norm.layer_norm_bias", ("add",), ("affine_layer_norm",), _TORCH),
     # Then every sum becomes contractions of two factors, which the later rules look for.
-    Rewrite(scans, tuple(SCANS)),
-    Rewrite(masked_sums, ("sum", "mean")),
-    Rewrite(masked_softmax, ("where",), ("softmax", "logsumexp")),
-    Rewrite(diagonals, ("Contract", *KERNELS_OF_DIAGONALS), ("diag", "Delta", "eq")),
-    Rewrite(traces, ("trace", "Take", "Read")),
-    Rewrite(pairing, ("Contract", "mean")),
-    Rewrite(means, _PRODUCTS, ("Contract",)),
-    Rewrite(nested_reductions, NESTING),
-    Rewrite(attention, ("Contract",), ("softmax",), _TORCH),
-    Rewrite(convolution, ("Contract",), ("Take",), _TORCH),
-    Rewrite(pooling, ("mean", "max"), ("Take",), _TORCH),
-    Rewrite(window_views, ("Take",), backends=("numpy", "torch")),
-    Rewrite(order, ("Contract",)),
-    Rewrite(solve, ("Contract",), ("inverse",)),
-    Rewrite(order_at_call, ("Contract",)),
+    Rewrite("scans.scans", ("sum", "mean", "prod", "max", "min", "logsumexp"), ("Position",)),
+    Rewrite("masked_sums.masked_sums", ("sum", "mean")),
+    Rewrite("softmax.masked_softmax", ("where",), ("softmax", "logsumexp")),
+    Rewrite("diagonals.diagonals", ("Contract", *_OF_MATRICES), ("diag", "Delta", "eq")),
+    Rewrite("traces.traces", ("trace", "Take", "Read")),
+    Rewrite("pairing.pairing", ("Contract", "mean")),
+    Rewrite("reductions.means", _PRODUCTS, ("Contract",)),
+    Rewrite("reductions.nested_reductions", ("max", "min", "mean", "prod")),
+    Rewrite("attention.attention", ("Contract",), ("softmax",), _TORCH),
+    Rewrite("windows.convolution", ("Contract",), ("Take",), _TORCH),
+    Rewrite("windows.pooling", ("mean", "max"), ("Take",), _TORCH),
+    Rewrite("windows.window_views", ("Take",), ("Position",), ("numpy", "torch")),
+    Rewrite("order.order", ("Contract",)),
+    Rewrite("solve.solve", ("Contract",), ("inverse",)),
+    Rewrite("order_at_call.order_at_call", ("Contract",)),
 )
+
+
+@cache
+def load(rule: str) -> Rule:
+    """A rule's file is imported when a formula first needs it, which keeps the command quick to start."""
+    file, function = rule.split(".")
+    found: Rule = getattr(import_module(f"{__name__}.{file}"), function)
+    return found
 
 
 def optimize(program: Program, backend: str) -> Program:
@@ -71,5 +69,5 @@ def optimize(program: Program, backend: str) -> Program:
     for rule, at, needs, backends in REWRITES:
         present = scope.nodes.keys()
         if not present.isdisjoint(at) and backend in backends and not (needs and present.isdisjoint(needs)):
-            scope = scope.rewritten(at, rule)
+            scope = scope.rewritten(at, load(rule))
     return common_subexpressions(scope)

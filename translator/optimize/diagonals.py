@@ -34,7 +34,6 @@ _REDUCED: dict[str, Callable[[Node, Axis], Node]] = {
         [_log_abs(value, axis), apply("log", Reduce("prod", apply("sign", value), (axis,)))]
     ),
 }
-KERNELS_OF_DIAGONALS = ("inverse", "matrix_power", "symmetric_power", *_REDUCED)
 
 
 def diagonals(node: Node, scope: Scope) -> Node | None:

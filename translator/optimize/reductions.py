@@ -6,8 +6,6 @@ from translator.ir.nodes import Contract, Node, Reduce
 from translator.optimize.algebra import Product, count, factors, without
 from translator.optimize.scope import Scope
 
-NESTING = ("max", "min", "mean", "prod")
-
 
 def nested_reductions(node: Node, scope: Scope) -> Node | None:
     assert isinstance(node, Reduce)

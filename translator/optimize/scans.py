@@ -11,7 +11,7 @@ from translator.optimize.integers import lag, length, polynomial, same_length
 from translator.optimize.scope import Scope
 
 # The kernel for each reduction, and the value of no terms at all.
-SCANS = {
+_SCANS = {
     "sum": ("cumsum", 0),
     "mean": ("cumsum", math.nan),
     "prod": ("cumprod", 1),
@@ -33,7 +33,7 @@ def scans(node: Node, scope: Scope) -> Node | None:
     if end in operand.free or running not in operand.free or (gap and node.reduction == "mean"):
         return None
 
-    kernel, empty = SCANS[node.reduction]
+    kernel, empty = _SCANS[node.reduction]
     last = length(scope, running) - 1
     passed = polynomial(scope, Position(end))  # how many terms come before the end
     if forward and not gap:
