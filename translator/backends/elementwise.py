@@ -137,26 +137,21 @@ def _arguments(scope: Scope, row: Function, values: list[Value]) -> list[Value]:
     takes_numbers = scope.library.takes_numbers
     if row.name == "not":
         return [scope.array(values[0])]
+    if row.name == "clip" and takes_numbers:
+        return [scope.argument(values[0]), *values[1:]]  # NumPy makes a float64 array of a Python number.
     start = int(row.name == "where")
     if not takes_numbers and not start:
         if len({value.kind for value in values}) == 1 and values[0].kind == "integer":
             return [scope.array(value) for value in values]
         return [scope.array(scope.real(value)) for value in values]
     if start and not takes_numbers:
-        values = [_array_condition(scope, values[0]), *values[1:]]
+        values = [scope.array(values[0]), *values[1:]]
     if all(value.form != ARRAY for value in values[start:]) and values[start].kind == "real":
         scalars = frozenset().union(*[value.scalars for value in values[start:]])
         if not (takes_numbers and scalars and scope.precision.sets_dtype(scalars)):
             best = max(range(start, len(values)), key=lambda n: (bool(values[n].batch), values[n].form))
             values = [scope.argument(value) if n == best else value for n, value in enumerate(values)]
     return values
-
-
-def _array_condition(scope: Scope, value: Value) -> Value:
-    if value.form == EITHER and value.scalars:
-        scope.precision.convert(value.scalars)
-        return value
-    return scope.array(value)
 
 
 def _constant_power(scope: Scope, values: list[Value], exponent: float, layout: Layout) -> Value:

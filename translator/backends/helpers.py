@@ -113,6 +113,12 @@ def _logsumexp(x, axis, keepdims=False):
 '''
 
 _JAX = """
+def _beta(a, b):
+    gammaln = jax.scipy.special.gammaln
+    size = jnp.exp(gammaln(a) + gammaln(b) - gammaln(a + b))
+    return _gamma_sign(a) * _gamma_sign(b) * _gamma_sign(a + b) * size
+
+
 def _binomial(n, k):
     gammaln = jax.scipy.special.gammaln
     size = jnp.exp(gammaln(n + 1.0) - gammaln(k + 1.0) - gammaln(n - k + 1.0))

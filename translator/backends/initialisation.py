@@ -53,7 +53,7 @@ class _Uses:
         return [*self._parents[node], *(self._reads[statement.name] if statement else ())]
 
     def _ancestors(self, parameter: Input) -> Iterator[tuple[Node, Node, dict[Axis, Node]]]:
-        """Nearest first: a node, its child on the way, and the sizes of the parameter's axes in that child."""
+        """Nearest first: a node, its child on the way, and the sizes of the parameter's axes there."""
         reads = self._reads[parameter.name]
         pending: deque[tuple[Node, dict[Axis, Node]]]
         pending = deque((read, dict(zip(read.axes, parameter.shape, strict=True))) for read in reads)
@@ -70,7 +70,7 @@ class _Uses:
                 pending.append((read, {new: sizes[old] for old, new in pairs if old in sizes}))
 
     def as_factor(self, parameter: Input) -> Start | None:
-        """The start of a weight, a scale or a table of embeddings, or None if the parameter is none of these."""
+        """The start of a weight, a scale or a table of embeddings; None for any other parameter."""
         is_matrix = len(parameter.shape) > 1
         among_weights = None
         for node, child, sizes in self._ancestors(parameter):
@@ -99,9 +99,7 @@ class _Uses:
     def _scales(self, node: Node) -> bool:
         """Whether a small parameter multiplies here, or is an argument that 0 may not suit."""
         if isinstance(node, Apply) and node.function == "mul":
-            return not any(
-                _summed_axes(parent, node) and len(children(parent)) == 1 for parent in self._parents[node]
-            )
+            return not any(_summed_axes(p, node) and len(children(p)) == 1 for p in self._parents[node])
         return isinstance(node, Apply | Contract)
 
     def otherwise(self, parameter: Input) -> Start:

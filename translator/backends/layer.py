@@ -78,7 +78,7 @@ def _sizes_in(*nodes: Node) -> set[str]:
 
 
 def _constructor_sizes(program: Program, parameters: list[Input]) -> tuple[list[Input], list[SizeBinding]]:
-    """The sizes that parameters need: those that would be read from arrays, and those that follow from them."""
+    """The sizes that parameters need: those otherwise read from arrays, and those that follow from them."""
     needed = _sizes_in(*(size for parameter in parameters for size in parameter.shape))
     given, derived = [], []
     for binding in reversed(program.sizes):

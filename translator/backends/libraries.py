@@ -152,7 +152,7 @@ _TORCH = {
     "trace": "{0}.diagonal(dim1=-2, dim2=-1).sum(dim=-1)",
     "diag": "torch.diag_embed({0})",
     "log_determinant": "torch.logdet({0})",
-    "matrix_exp": "torch.linalg.matrix_exp({0})",
+    "matrix_exp": "torch.linalg.matrix_exp({0}.contiguous())",
     "windows": "{0}.unfold(-1, {1}, {2})",
     "dense_windows": "{0}.unfold(-1, {1}, 1)",
 }

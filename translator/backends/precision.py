@@ -24,7 +24,7 @@ class Precision:
         self._inputs = [a for a in program.inputs if a.role not in ("function", "size", "index")]
         self._reals = [argument for argument in self._inputs if argument.dtype == "real"]
         self._like = ""
-        self.converted: set[str] = set()
+        self.converted: set[str] = set()  # the scalar inputs that are made arrays before the body
 
     def convert(self, scalars: frozenset[str]) -> None:
         """Make one of these inputs an array, and so anything computed from them all."""
@@ -79,11 +79,10 @@ class Precision:
                 lines.append(f"{name} = {source} if torch.is_tensor({source}) else {number}")
             else:
                 lines.append(f"{name} = {self.tensor(source, without=name)}")
-        anchor = self._anchor()
-        if anchor and "dtype" in mentioned:
+        if "dtype" in mentioned and (anchor := self._anchor()):
             name = anchor.name
             lines.append(f"dtype = {name}.dtype if {name}.is_floating_point() else torch.get_default_dtype()")
-        if self._like in mentioned and self._like:
+        if self._like and self._like in mentioned:
             lines.append(f"{self._like} = {self.tensor('1.0')}")
         return lines
 
@@ -100,7 +99,12 @@ class Precision:
         parameters = [argument for argument in arrays if argument.role == "parameter"]
         if parameters and self._is_layer:
             return parameters[0]
-        return arrays[0] if len(arrays) == 1 and arrays[0].batched else None
+        candidates = arrays or [argument for argument in self._reals if argument.batched]
+        if len(candidates) != 1 or not candidates[0].batched:
+            return None
+        if not arrays:
+            self.converted.add(candidates[0].name)
+        return candidates[0]
 
     def _holder(self) -> str:
         """A tensor that has the dtype and device, or nothing if no input can be a tensor."""

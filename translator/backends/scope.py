@@ -137,25 +137,23 @@ class Scope:
         """Integers and booleans as reals, in the inputs' dtype rather than the one the library would pick."""
         if value.kind == "real":
             return value
-        if value.form == NUMBER or (value.form == EITHER and not value.batch):
-            return value._replace(kind="real") if value.kind == "integer" else self._one_if(value)
+        if value.form == NUMBER and value.kind == "boolean":
+            return value._replace(text=f"float({value.text})", precedence=ATOM, kind="real")
+        if value.kind == "integer" and value.form != ARRAY and not value.batch:
+            return value._replace(kind="real")
         if isinstance(node, Position):
             return value.spelt(self.call("real_positions", self.size(node.axis)), kind="real")
         return value.spelt(self.call("to_real", self.array(value)), kind="real")
-
-    def _one_if(self, value: Value) -> Value:
-        code = self.spell("1.0 * {0}", value)
-        return value._replace(text=code.text, precedence=code.precedence, kind="real")
 
     def array(self, value: Value) -> Value:
         """The value, made sure to be an array."""
         if value.form == ARRAY:
             return value
-        if value.kind != "real":
-            return value.spelt(self.call("scalar", value))
         if value.scalars:
             self.precision.convert(value.scalars)
             return value._replace(form=ARRAY)
+        if value.kind != "real":
+            return value.spelt(self.call("scalar", value))
         if value.form == EITHER and not self.library.takes_numbers:
             return value.spelt(Code(self.precision.tensor(value.text)))
         return value.spelt(self.call("real_scalar", value))

@@ -159,7 +159,7 @@ _ROWS = (
     _row("lgamma", "lgamma gammaln loggamma", "scipy.special.gammaln", torch="torch.lgamma",
          python="math.lgamma", safe=(1,)),
     _row("digamma", "digamma", "scipy.special.digamma", torch="torch.digamma", safe=(1,)),
-    _row("beta", "", "scipy.special.beta", 2, torch="_beta", safe=(1, 1)),
+    _row("beta", "", "scipy.special.beta", 2, torch="_beta", jax="_beta", safe=(1, 1)),
     _row("binomial", "", "scipy.special.binom", 2, torch="_binomial", jax="_binomial", safe=(1, 1)),
 
     # Activations
