@@ -25,7 +25,7 @@ _LETTERS = _table("""epsilon ϵ  varepsilon ε  phi ϕ  varphi φ  vartheta ϑ  
 _OPERATORS = _table("""- −  pm ±  cdot ⋅  times ×  * ∗  odot ⊙  circ ∘  otimes ⊗  oplus ⊕  oslash ⊘  star ⋆
     cup ∪  cap ∩  setminus ∖  land ∧  lor ∨  lnot ¬  forall ∀  exists ∃  := ≔  =: ≕  != ≠  <= ≤  >= ≥
     approx ≈  sim ∼  propto ∝  equiv ≡  in ∈  notin ∉  subset ⊂  leftarrow ←  to →  mapsto ↦  implies ⇒
-    mid ∣  parallel ∥  prime ′  sum ∑  prod ∏  int ∫  bigcup ⋃  bigcap ⋂  bigoplus ⨁  bigotimes ⨂
+    mid ∣  parallel ∥  sum ∑  prod ∏  int ∫  bigcup ⋃  bigcap ⋂  bigoplus ⨁  bigotimes ⨂
     bigodot ⨀""")
 _ORDINARY = _table("dots …  infty ∞  top ⊤  dagger †  nabla ∇  partial ∂  emptyset ∅  _ _  / /  . .  # #")
 _OTHER_RELATIONS = _table(r"""\succ ≻  \prec ≺  \succeq ⪰  \preceq ⪯  \ll ≪  \gg ≫
@@ -142,6 +142,8 @@ class _Drawing:
             return '<mspace width="1em"></mspace>'
         if sign.text in _CONNECTIVES:
             return f"<mtext>\u00a0{_CONNECTIVES[sign.text]}\u00a0</mtext>"
+        if sign.text == "prime":
+            return '<mo class="prime" lspace="0" rspace="0">′</mo>'
         if sign.text in _ORDINARY:
             return f"<mi{_UPRIGHT}>{_ORDINARY[sign.text]}</mi>"
         written = self._latex[sign.span.start : sign.span.end].strip()

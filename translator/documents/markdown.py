@@ -32,7 +32,8 @@ _CLOSERS = {
     "\\\\(": "\\\\)",
     "<!--": "-->",
 }
-_DOLLARS = re.compile(r"(?:\\text[a-z]*\{[^{}\n]*\}|\\.|[^\\$\n]|\n(?![ \t]*\n)){1,2000}?(?=\$)", re.S)
+_TEXT = r"\\text[a-z]*\{[^{}\n]*\}"  # which may hold dollars of its own
+_DOLLARS = re.compile(rf"(?:{_TEXT}|(?!{_TEXT})\\.|[^\\$\n]|\n(?![ \t]*\n)){{1,2000}}?(?=\$)", re.S)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _MATH_SIGNS = re.compile(r"[\\=^_+]")
 _ESCAPED = re.compile(r"\\([\\_*])")

@@ -42,7 +42,8 @@ def outline(latex: str, macros: Macros) -> Outline:
         if sign in _SEPARATES or position - start > 60:
             start = position + 1
     mentions = frozenset(_names(items, scripts=True))
-    return Outline(mentions, frozenset(declares), frozenset(functions), not signs.isdisjoint(_DEFINES))
+    defines = any(isinstance(item, tree.Sign) and item.text in _DEFINES for item in items[1:-1])
+    return Outline(mentions, frozenset(declares), frozenset(functions), defines)
 
 
 def _is_group(item: tree.Item, *brackets: str) -> bool:

@@ -20,9 +20,9 @@ _SENTENCE_END = re.compile(
 )
 _WHERE = r"(?:where(?:in|by)?|in which|où|wobei|donde|dove|onde|где)\b|여기서|이때|단,|其中|式中|这里|ここで"
 _OPENS_GLOSS = re.compile(
-    rf"[\s,.:;(]*(?:{_WHERE}|(?:here|with|and|for|in (?:this|the above) (?:equation|formula))\b)", re.I
+    rf"[\s,.:;(]*(?:{_WHERE}|(?:here|(?-i:with|and)|in (?:this|the above) (?:equation|formula))\b)", re.I
 )
-_HERE = re.compile(r"\s*Here\b")
+_GLOSS_GOES_ON = re.compile(rf"[ \t]*\n?[ \t]*(?:Here\b|{MATH})")
 _CONTINUES = re.compile(rf"[\s,;(]*[a-z{MATH}]")
 _HAS_WHERE = re.compile(rf"\b(?:{_WHERE})")
 _SUPPOSED = re.compile(
@@ -65,7 +65,7 @@ def gloss_length(text: str) -> int:
     end = _sentence_end(text, 0)
     if not (_OPENS_GLOSS.match(text) or (_CONTINUES.match(text) and _HAS_WHERE.search(text, 0, end))):
         return 0
-    if _HERE.match(text, end):
+    while _GLOSS_GOES_ON.match(text, end):
         end = _sentence_end(text, end)
     return text.count(MATH, 0, end)
 
