@@ -9,8 +9,7 @@ from functools import cache
 from string import Formatter
 from typing import NamedTuple, Protocol
 
-from translator.ir.functions import FUNCTIONS
-from translator.ir.nodes import Apply, Const, Dimension, Node, Read, Size
+from translator.ir.nodes import Apply, Const, Node
 
 # Loosest first. A SCALING is a PRODUCT of only * and /, which may follow a * without brackets.
 CHOICE, NEGATION, COMPARISON, EITHER, BOTH, SUM, PRODUCT, SCALING, SIGN, POWER, ATOM = range(11)
@@ -127,60 +126,3 @@ def subtracted(node: Node) -> Node | None:
     if isinstance(node, Apply) and node.function == "neg":
         return node.arguments[0]
     return Const(-node.value) if isinstance(node, Const) and node.value < 0 else None
-
-
-def is_static(node: Node) -> bool:
-    """Whether the node is plain Python arithmetic on constants and sizes."""
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Apply) and FUNCTIONS[node.function].python:
-            pending += node.arguments
-        elif not isinstance(node, Const | Size):
-            return False
-    return True
-
-
-def is_whole(node: Node) -> bool:
-    """Whether static arithmetic is sure to give a Python int."""
-    if isinstance(node, Apply):
-        row = FUNCTIONS[node.function]
-        if row.name == "pow":
-            return all(map(is_whole, node.arguments))
-        return row.name in ROUNDINGS or (row.result != "real" and all(map(is_whole, node.arguments)))
-    return not isinstance(node, Const) or isinstance(node.value, int)
-
-
-ROUNDINGS = frozenset({"floor", "ceil", "trunc"})
-
-
-class SizePrinter:
-    """Prints arithmetic on sizes. `spelling` renames inputs; `dimensions` spells an input's axis length."""
-
-    def __init__(self, spelling: dict[str, str], dimension: str, ranks: dict[str, int]) -> None:
-        self._spelling = spelling
-        self._dimension = dimension
-        self._ranks = ranks
-
-    def integer(self, node: Node) -> Code:
-        code = self.code(node)
-        return code if is_whole(node) else Code(f"int({code.text})")
-
-    def code(self, node: Node) -> Code:
-        if isinstance(node, Const):
-            return literal(node.value)
-        if isinstance(node, Size | Read):
-            return Code(self._spelling.get(node.name, node.name))
-        if isinstance(node, Dimension):
-            name = self._spelling.get(node.input, node.input)
-            return Code(self._dimension.format(name, node.axis - self._ranks[node.input]))
-        assert isinstance(node, Apply), node
-        row = FUNCTIONS[node.function]
-        spelt = template(row.code("python"))
-        if row.arity != 2:
-            return spelt.fill(*map(self.code, node.arguments))
-        result = self.code(node.arguments[0])
-        for argument in node.arguments[1:]:
-            taken = subtracted(argument) if row.name == "add" else None
-            result = (template("{0} - {1}") if taken else spelt).fill(result, self.code(taken or argument))
-        return result

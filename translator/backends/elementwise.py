@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from translator.backends.arranging import aligned
 from translator.backends.code import (
     PRODUCT,
-    ROUNDINGS,
     SCALING,
     SIGN,
     SUM,
@@ -16,6 +15,7 @@ from translator.backends.code import (
     subtracted,
 )
 from translator.backends.scope import LONGEST_OPERAND, Scope
+from translator.backends.sizes import ROUNDINGS
 from translator.backends.values import (
     ARRAY,
     EITHER,

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from translator.backends.arranging import aligned, arranged, compact, spread, subscript
-from translator.backends.code import ATOM, SUM, Code, at_least, is_static, is_whole
+from translator.backends.code import ATOM, SUM, Code, at_least
 from translator.backends.scope import Scope
+from translator.backends.sizes import is_static, is_whole
 from translator.backends.values import ARRAY, Layout, Value, joined, natural_order, ordered
 from translator.ir.nodes import Apply, Axis, Const, Node, Position, Read, Size, Take
 

@@ -15,10 +15,11 @@ from translator.backends.arranging import (
     spread,
     subscript,
 )
-from translator.backends.code import ATOM, Code, at_least, is_static, tuple_text
+from translator.backends.code import ATOM, Code, at_least, tuple_text
 from translator.backends.elementwise import meet
 from translator.backends.reductions import reduced
 from translator.backends.scope import Scope
+from translator.backends.sizes import is_static
 from translator.backends.values import ARRAY, NUMBER, Layout, Value, joined, natural_order, ordered
 from translator.diagnostics import error
 from translator.ir.nodes import Apply, Axis, Call, Const, Contract, Kernel, Node, Operand, Position, Reduce

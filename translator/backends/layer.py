@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from translator.backends.code import SizePrinter, tuple_text
+from translator.backends.code import tuple_text
 from translator.backends.initialisation import Start, starts
 from translator.backends.lowering import lower
 from translator.backends.names import Globals
@@ -19,10 +19,10 @@ from translator.backends.printer import (
     result_type,
 )
 from translator.backends.scope import Options
+from translator.backends.sizes import SizePrinter, measured_in, sizes_in
 from translator.backends.wrapping import wrapped
-from translator.ir.nodes import Apply, Dimension, Input, Node, Program, Size, SizeBinding
+from translator.ir.nodes import Apply, Input, Program, SizeBinding
 from translator.ir.reserved import RESERVED
-from translator.ir.walk import walk
 
 _PLACE = "device=device, dtype=dtype"
 
@@ -73,20 +73,16 @@ def _method(lines: list[str]) -> str:
     return wrapped("\n".join([f"    {lines[0]}", *(f"        {line}" for line in lines[1:])]))
 
 
-def _sizes_in(*nodes: Node) -> set[str]:
-    return {node.name for node in walk(*nodes) if isinstance(node, Size)}
-
-
 def _constructor_sizes(program: Program, parameters: list[Input]) -> tuple[list[Input], list[SizeBinding]]:
     """The sizes that parameters need: those otherwise read from arrays, and those that follow from them."""
-    needed = _sizes_in(*(size for parameter in parameters for size in parameter.shape))
+    needed = set(sizes_in(*(size for parameter in parameters for size in parameter.shape)))
     given, derived = [], []
     for binding in reversed(program.sizes):
-        if binding.name in needed and any(isinstance(node, Dimension) for node in walk(binding.value)):
+        if binding.name in needed and measured_in(binding.value):
             given.append(Input(binding.name, "size"))
         elif binding.name in needed:
             derived.append(binding)
-            needed |= _sizes_in(binding.value)
+            needed.update(sizes_in(binding.value))
     return given[::-1], derived[::-1]
 
 
@@ -99,9 +95,7 @@ def _with_fixed_sizes(program: Program, fixed: list[Input]) -> Program:
 
 def _trusting(program: Program, parameters: list[Input]) -> Program:
     """The program without checks on the parameters, which the constructor made in their shapes."""
-    measured = {
-        n.input for n in walk(*(binding.value for binding in program.sizes)) if isinstance(n, Dimension)
-    }
+    measured = {name for binding in program.sizes for name in measured_in(binding.value)}
     trusted = {parameter.name for parameter in parameters} - measured
     return replace(
         program, inputs=tuple(replace(a, loose=True) if a.name in trusted else a for a in program.inputs)
@@ -109,7 +103,7 @@ def _trusting(program: Program, parameters: list[Input]) -> Program:
 
 
 def _attributes(keywords: list[Input], derived: list[SizeBinding], parameters: list[Input]) -> list[str]:
-    sizes = SizePrinter({}, "", {})
+    sizes = SizePrinter()
     lines = []
     for keyword in keywords:
         name = keyword.name
@@ -131,7 +125,7 @@ def _attributes(keywords: list[Input], derived: list[SizeBinding], parameters: l
 
 
 def _reset(found: dict[str, Start], held: dict[str, str]) -> list[str]:
-    sizes = SizePrinter(held, "", {})
+    sizes = SizePrinter(spelling=held)
     groups: dict[str, list[str]] = {"": []}
     for name, start in found.items():
         if start.method == "uniform":

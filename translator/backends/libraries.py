@@ -120,7 +120,8 @@ _TORCH = {
     "to_integer": "{0}.long()",
     "real_scalar": "torch.full((), {0}, {like})",
     "scalar": "torch.as_tensor({0}, {device})",
-    "real_vector": "torch.tensor({0}, {like})",
+    # A blocking copy would make a GPU wait.
+    "real_vector": "torch.tensor({0}, dtype={dtype}).to({device}, non_blocking=True)",
     "positions": "torch.arange({0}, {device})",
     "transpose": "{0}.mT",
     "move_axes": "{0}.movedim({1}, {2})",

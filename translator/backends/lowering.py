@@ -15,7 +15,9 @@ from translator.backends.names import Globals
 from translator.backends.products import lower_contract
 from translator.backends.reductions import lower_reduce
 from translator.backends.scope import Line, Options, Rule, Scope
-from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value, frame_for, masked
+from translator.backends.sizes import needed
+from translator.backends.survey import live_statements, survey, tall_nodes, wanted_layouts
+from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value, masked
 from translator.ir.nodes import (
     Apply,
     Call,
@@ -35,7 +37,6 @@ from translator.ir.nodes import (
 )
 from translator.ir.walk import children
 
-# A node this far above the last one set aside is lowered ahead of its parents, to bound the recursion.
 _TALLEST = 60
 
 
@@ -61,10 +62,10 @@ def lower(
         scope.variables[argument.name] = _argument(scope, argument)
     statements, orders = _prepared(program, scope)
     returned = {output.source for output in program.outputs}
-    wanted = _wanted_layouts(statements, returned) if len(statements) > 1 else {}
+    wanted = wanted_layouts(statements, returned) if len(statements) > 1 else {}
     for statement, order in zip(statements, orders, strict=True):
-        if len(order) > _TALLEST:
-            _lower_tall_nodes(scope, order)
+        for node in tall_nodes(order[:-1], _TALLEST):
+            scope.known[node] = scope.named(scope.lower(node))
         _lower_statement(scope, statement, wanted.get(statement.name), statement.name in returned)
     results = [scope.variables[output.source] for output in program.outputs]
     lines = scope.lines
@@ -91,24 +92,13 @@ def _argument(scope: Scope, argument: Input) -> Value:
 
 def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[list[Node]]]:
     """The statements that the outputs need, free of masks, and for each the nodes that it is first to use."""
-    statements = list(program.statements)
-    orders, shared = _survey(statements)
-    if len(statements) > 1:
-        needed = {output.source for output in program.outputs}
-        seen: set[Node] = set()
-        for statement in reversed(statements):
-            if statement.name in needed:
-                needed.update(
-                    node.name for node in _new_nodes(statement.value, seen, set()) if type(node) is Read
-                )
-        if any(statement.name not in needed for statement in statements):
-            statements = [statement for statement in statements if statement.name in needed]
-            orders, shared = _survey(statements)
+    statements = live_statements(program)
+    orders, shared = survey(statements)
     everything = [node for order in orders for node in order]
     if any(map(branches, everything)):
         masking = Masking(everything, shared)
         statements = [replace(s, value=masking.rewritten(s.value)) for s in statements]
-        orders, shared = _survey(statements)
+        orders, shared = survey(statements)
         everything = [node for order in orders for node in order]
     scope.shared = {node for node in shared if children(node) or isinstance(node, Delta)}
     for node in everything:
@@ -119,62 +109,6 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
                 if axis.size is None:
                     scope.measures.setdefault(axis, []).append(node)
     return statements, orders
-
-
-def _survey(statements: list[Statement]) -> tuple[list[list[Node]], set[Node]]:
-    seen: set[Node] = set()
-    shared: set[Node] = set()
-    return [_new_nodes(statement.value, seen, shared) for statement in statements], shared
-
-
-def _new_nodes(root: Node, seen: set[Node], shared: set[Node]) -> list[Node]:
-    """The nodes not yet seen, each after its children. Those met again are added to `shared`."""
-    order = []
-    pending = [(root, False)]
-    while pending:
-        node, finished = pending.pop()
-        if finished:
-            order.append(node)
-        elif node in seen:
-            shared.add(node)
-        else:
-            seen.add(node)
-            pending.append((node, True))
-            pending += [(child, False) for child in reversed(children(node))]
-    return order
-
-
-def _lower_tall_nodes(scope: Scope, order: list[Node]) -> None:
-    heights: dict[Node, int] = {}
-    for node in order[:-1]:
-        heights[node] = 1 + max([heights.get(child, 0) for child in children(node)], default=0)
-        if heights[node] >= _TALLEST:
-            scope.known[node] = scope.named(scope.lower(node))
-            heights[node] = 0
-
-
-def _wanted_layouts(statements: list[Statement], returned: set[str]) -> dict[str, Layout]:
-    """For each intermediate that is always broadcast the same way, its layout with the axes of length 1."""
-    axes = {statement.name: statement.axes for statement in statements}
-    uses: dict[str, set[Layout]] = {name: {axes[name]} for name in returned if name in axes}
-    wanted = {}
-    seen: set[Node] = set()
-    for statement in reversed(statements):
-        layouts = uses[statement.name]
-        wanted[statement.name] = next(iter(layouts)) if len(layouts) == 1 else statement.axes
-        pending: list[tuple[Node, Layout]] = [(statement.value, wanted[statement.name])]
-        while pending:
-            node, frame = pending.pop()
-            if isinstance(node, Read) and node.name in axes:
-                own = dict(zip(node.axes, axes[node.name], strict=True))
-                layout = tuple([own.get(axis) if axis else None for axis in frame])
-                in_order = tuple([axis for axis in layout if axis]) == axes[node.name]
-                uses.setdefault(node.name, set()).add(layout if in_order else axes[node.name])
-            elif node not in seen:
-                seen.add(node)
-                frame = frame_for(node, frame) if isinstance(node, Apply) else ()
-                pending += [(child, frame) for child in children(node)]
-    return wanted
 
 
 def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, returned: bool) -> None:
@@ -189,12 +123,7 @@ def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, 
 
 
 def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
-    sizes: list[str] = []
-    for binding in reversed(program.sizes):
-        if binding.name in mentioned:
-            code = scope.sizes.integer(binding.value).text
-            sizes.insert(0, f"{binding.name} = {code}")
-            mentioned |= names_in(code)
+    sizes = scope.sizes.assignments(needed(program.sizes, mentioned))
     # A mask of zeros and ones is as good as a boolean one.
     masks = [
         f"{a.name} = {a.name} != 0" for a in program.inputs if a.dtype == "boolean" and a.name in mentioned

@@ -10,7 +10,8 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from translator.backends.code import is_static
+from translator.backends.sizes import is_static
+from translator.backends.survey import tall_nodes
 from translator.ir.functions import FUNCTIONS
 from translator.ir.nodes import (
     Apply,
@@ -37,6 +38,8 @@ _NEUTRAL = {
     "argmin": math.inf,
     "median": math.nan,
 }
+# Far beyond any nesting that a formula may have; only a long flat run of operators comes near it.
+_TALLEST = 400
 _NORMS = frozenset({"vector_norm", "frobenius_norm"})
 _INVERTING = frozenset({"inverse", "solve", "log_determinant", "log_abs_determinant"})
 # Other kernels want their later operands unbatched, which a batched condition would undo.
@@ -81,11 +84,15 @@ class Masking:
         for node in order:
             if branches(node) or not self._branching.isdisjoint(children(node)):
                 self._branching.add(node)
-        self._shared = shared
+        # Guards stop at these: a copy for each guard would grow exponentially with nested cases.
+        self._stops = shared & self._branching
+        for node in tall_nodes(order, _TALLEST):
+            self._stops.add(node)
+            self.rewritten(node)
 
     def rewritten(self, node: Node, guard: _Guard | None = None) -> Node:
-        if node in self._shared and node in self._branching:
-            guard = None  # A copy for each guard would grow exponentially with nested cases.
+        if node in self._stops:
+            guard = None
         if (guard is None and node not in self._branching) or not children(node):
             return node
         if (node, guard) not in self._done:

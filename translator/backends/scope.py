@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from translator.backends.code import ATOM, Code, SizePrinter, Spelt, template, tuple_text
+from translator.backends.code import ATOM, Code, Spelt, template, tuple_text
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
+from translator.backends.sizes import SizePrinter
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
 from translator.ir.nodes import (
     Apply,
@@ -26,6 +27,7 @@ from translator.ir.nodes import (
 
 # Longer code is set aside under a name: people cannot read it, and Python limits how deep it may nest.
 LONGEST_OPERAND = 240
+_PLAIN_SIZES = SizePrinter()
 _STEMS = {"add": "total", "mul": "product", "div": "ratio", "neg": "negated", "where": "chosen"}
 
 
@@ -57,9 +59,7 @@ class Scope:
         self.library, self.checks, self.optimize = options
         self.module = module
         self.names = Names(names_of(program))
-        ranks = {argument.name: len(argument.shape) for argument in program.inputs}
-        self.sizes = SizePrinter(spelling, "{}.shape[{}]", ranks)
-        self._shapes = SizePrinter({}, "{}.shape[{}]", ranks)
+        self.sizes = SizePrinter(program.inputs, spelling)
         self.spelling = spelling
         self.precision = Precision(program, self.library, module, self.names, held)
         self.lines: list[Line] = []
@@ -108,7 +108,9 @@ class Scope:
             if f"{{{hole}}}" in code:
                 texts[hole] = getattr(self.precision, hole)()
         filled = spelt.fill(*operands, **texts)
-        return filled._replace(text=filled.text.replace(", )", ")")) if "" in texts.values() else filled
+        if "" in texts.values():
+            return filled._replace(text=filled.text.replace(", )", ")").replace("(, ", "("))
+        return filled
 
     def call(self, operation: str, *operands: Spelt, **texts: object) -> Code:
         """Spell one of the library's operations."""
@@ -131,7 +133,7 @@ class Scope:
         return tuple_text(["..."] * bool(value.batch) + sizes)
 
     def size_text(self, size: Node | None) -> str:
-        return "?" if size is None else self._shapes.code(size).text
+        return "?" if size is None else _PLAIN_SIZES.code(size).text
 
     def real(self, value: Value, node: Node | None = None) -> Value:
         """Integers and booleans as reals, in the inputs' dtype rather than the one the library would pick."""
