@@ -274,6 +274,14 @@ def test_kernels_agree_with_the_interpreter(backend, kernel):
     np.testing.assert_allclose(call(compiled(built, backend), backend, {"X": values})[0], wanted, 1e-8)
 
 
+@backends
+def test_a_real_power_of_an_asymmetric_matrix_is_nan_rather_than_wrong(backend):
+    power = Kernel("symmetric_power", (Operand(X, (i, j)), Operand(Const(0.5))), inverse_axes)
+    values = {"X": np.array([[[4.0, 0], [0, 9]], [[4, 1], [0, 9]]])}
+    good, bad = call(compiled(program(power, "X"), backend), backend, values)[0]
+    assert good.tolist() == [[2, 0], [0, 3]] and np.isnan(bad).all()
+
+
 def nested(depth, step):
     node = z
     for _ in range(depth):

@@ -6,7 +6,6 @@ import ast
 import math
 import re
 from functools import cache
-from string import Formatter
 from typing import NamedTuple, Protocol
 
 from translator.ir.nodes import Apply, Const, Node
@@ -81,7 +80,7 @@ class Template(NamedTuple):
 
 @cache
 def template(text: str) -> Template:
-    fields = [name for _, name, _, _ in Formatter().parse(text) if name]
+    fields = re.findall(r"\{(\w+)\}", text)
     numbers = [int(name) for name in fields if name.isdigit()]
     holes = [CHOICE] * (max(numbers, default=-1) + 1)
     root = ast.parse(re.sub(r"\{(\w+)\}", r"hole_\1", text), mode="eval").body

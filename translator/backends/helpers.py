@@ -44,8 +44,10 @@ def _matrix_powers(matrix, first, count):
 
 
 def _symmetric_power(matrix, exponent):
-    """A real power of a symmetric positive matrix."""
+    """A real power of a symmetric positive matrix. One that is not symmetric gives NaN."""
     values, vectors = np.linalg.eigh(matrix)
+    asymmetry = ((matrix - matrix.swapaxes(-1, -2)) ** 2).sum((-2, -1))[..., None]
+    values = np.where(asymmetry <= 1e-8 * (values**2).sum(-1)[..., None], values, math.nan)
     return (vectors * (values**exponent)[..., None, :]) @ vectors.swapaxes(-1, -2)
 
 

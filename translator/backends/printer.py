@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from typing import NamedTuple
 
 from translator.backends.checks import check_function
@@ -135,7 +134,8 @@ def _text_lines(text: str, width: int) -> list[str]:
     shown = text[: _MOST_FORMULA_LINES * width]
     for line in shown.splitlines():
         line = (line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line)).strip()
-        lines += [line] if 0 < len(line) <= width else textwrap.wrap(line, width, break_on_hyphens=False)
+        words = [line] if 0 < len(line) <= width else line.split()
+        lines += filled([word[n : n + width] for word in words for n in range(0, len(word), width)], width)
     cut = len(lines) > _MOST_FORMULA_LINES or len(shown) < len(text)
     return (lines[:_MOST_FORMULA_LINES] + ["..."] * cut) or ["A formula."]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import string
 from itertools import combinations
 
 from translator.backends.arranging import aligned, arranged, compact, subscript
@@ -17,6 +16,7 @@ from translator.ir.nodes import Axis, Contract
 Axes = tuple[Axis, ...]
 # Past this many factors, looking at every pair for the best one would no longer take linear time.
 _MOST_COMPARED = 8
+_LETTERS = "ijklmnopqrstuvwxyzabcdefghABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def lower_contract(scope: Scope, node: Contract, hint: Layout) -> Value:
@@ -156,7 +156,7 @@ def _einsum(scope: Scope, left: Value, right: Value, result: Axes) -> Value:
     letters: dict[Axis, str] = {}
     for axis in (*left.axes, *right.axes):
         if axis not in letters:
-            liked = [c for c in axis.name[:1] + "ijkl" + string.ascii_letters if c in string.ascii_letters]
+            liked = [letter for letter in axis.name[:1] + _LETTERS if letter in _LETTERS]
             unused = [letter for letter in liked if letter not in letters.values()]
             if not unused:
                 raise error("limit", "a product has more than 52 axes")

@@ -34,12 +34,16 @@ def is_whole(node: Node) -> bool:
 
 
 def sizes_in(*nodes: Node) -> list[str]:
-    return list(dict.fromkeys(node.name for node in walk(*nodes) if isinstance(node, Size)))
+    return list({node.name: None for node in _parts(nodes) if isinstance(node, Size)})
 
 
 def measured_in(node: Node) -> list[str]:
     """The inputs whose shapes a size is read from."""
-    return list(dict.fromkeys(part.input for part in walk(node) if isinstance(part, Dimension)))
+    return list({part.input: None for part in _parts((node,)) if isinstance(part, Dimension)})
+
+
+def _parts(nodes: tuple[Node, ...]) -> Iterable[Node]:
+    return walk(*nodes) if Apply in map(type, nodes) else nodes
 
 
 def needed(bindings: tuple[SizeBinding, ...], names: set[str]) -> list[SizeBinding]:
