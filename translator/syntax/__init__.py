@@ -1,4 +1,4 @@
-"""LaTeX to the surface tree: text -> tokens -> macros expanded -> layout dropped -> delimiters paired -> tree."""
+"""Text -> tokens -> macros expanded -> layout dropped -> delimiters paired -> surface tree."""
 
 from __future__ import annotations
 
@@ -33,7 +33,8 @@ def parse(text: str, macros: Macros | None = None) -> Parsed:
         refuse_lost_backslash(text)
         stream = Expander(tokenize(text), len(text), macros)
         with stack_room():
-            items = with_statement_breaks(parse_terminals(lay_out(stream)))
+            terminals = lay_out(stream)
+        items = with_statement_breaks(parse_terminals(terminals))
         if not items:
             raise error(
                 "empty", "there is no formula in the text", help=r"give one, such as y = W^\top x + b"

@@ -1,4 +1,4 @@
-r"""Recognise a formula that was typed in a Python string that was not raw: "\beta" starts with a backspace."""
+r"""Recognise a formula from a Python string that was not raw: "\beta" starts with a backspace."""
 
 from __future__ import annotations
 

@@ -50,6 +50,37 @@ def pair_bars(terminals: list[Terminal], marks: list[int], bracketed: bool) -> N
         for at in marks:
             terminals[at] = _alone(terminals[at].leaf.text, terminals[at])
         return
+    if not _pair_plainly(terminals, marks):
+        _pair_by_cost(terminals, marks)
+
+
+def _pair_plainly(terminals: list[Terminal], marks: list[int]) -> bool:
+    """The usual case: each bar closes a pair if an operand precedes it, and else opens one."""
+    opened: list[str] = []
+    kinds = {}
+    for at in marks:
+        bar, left, right = terminals[at], _neighbour(terminals, at, -1), _neighbour(terminals, at, 1)
+        if bar.kind != "BAR":
+            if opened:
+                return False
+        elif left and left.kind == "BAR":
+            return False
+        elif left and ends_operand(left):
+            if bar.side == "left" or not opened or opened.pop() != bar.leaf.text:
+                return False
+            kinds[at] = "CLOSE"
+        elif bar.side != "right" and right and starts_operand(right):
+            opened.append(bar.leaf.text)
+            kinds[at] = "OPEN"
+        else:
+            return False
+    if not opened:
+        for at, kind in kinds.items():
+            terminals[at] = Terminal(kind, terminals[at].leaf)
+    return not opened
+
+
+def _pair_by_cost(terminals: list[Terminal], marks: list[int]) -> None:
     before: list[_Readings] = [{} for _ in range(len(marks) + 2)]
     before[0][(), ""] = _Reading(0, None)
     for n, at in enumerate(marks):
@@ -79,7 +110,7 @@ def _doubles(first: Terminal, second: Terminal) -> bool:
 
 
 def _cheapest(readings: _Readings) -> _Readings:
-    """A few of the cheapest, and the deepest. Those with nothing open stay, so that some reading ends well."""
+    """A few of the cheapest, and the deepest. Those with nothing open stay, as they can always end."""
     if len(readings) <= _READINGS_KEPT:
         return readings
     ranked = sorted(readings, key=lambda key: readings[key].cost)

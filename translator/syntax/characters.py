@@ -2,13 +2,30 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
+from functools import lru_cache
 
 from translator.syntax.commands import LETTERS
 from translator.syntax.tokens import LOWERED, RAISED
 
-_SYMBOLS = [r"−", r"-", r"–", r"-", r"‐", r"-", r"‑", r"-", r"±", r"\pm", r"∓", r"\mp", r"×", r"\times", r"⨯", r"\times", r"·", r"\cdot", r"⋅", r"\cdot", r"∙", r"\cdot", r"•", r"\cdot", r"∗", r"*", r"÷", r"/", r"∕", r"/", r"⁄", r"/", r"⊙", r"\odot", r"∘", r"\circ", r"◦", r"\circ", r"⊗", r"\otimes", r"⊕", r"\oplus", r"⊘", r"\oslash", r"⊛", r"\circledast", r"⋆", r"\star", r"√", r"\sqrt", r"∛", r"\sqrt[3]", r"∪", r"\cup", r"∩", r"\cap", r"∖", r"\setminus", r"∧", r"\land", r"∨", r"\lor", r"¬", r"\lnot", r"∅", r"\emptyset", r"∀", r"\forall", r"∃", r"\exists", r"≔", r"\coloneqq", r"≕", r"\eqqcolon", r"≜", r"\triangleq", r"≝", r"\triangleq", r"≐", r"\doteq", r"≠", r"\ne", r"≤", r"\le", r"⩽", r"\le", r"≥", r"\ge", r"⩾", r"\ge", r"≈", r"\approx", r"≃", r"\simeq", r"≅", r"\cong", r"∼", r"\sim", r"∝", r"\propto", r"≡", r"\equiv", r"∈", r"\in", r"∊", r"\in", r"∉", r"\notin", r"⊂", r"\subset", r"⊆", r"\subseteq", r"←", r"\gets", r"⟵", r"\gets", r"→", r"\to", r"⟶", r"\to", r"↦", r"\mapsto", r"⇒", r"\implies", r"⟹", r"\implies", r"⇔", r"\iff", r"⟺", r"\iff", r"∴", r"\therefore", r"≪", r"\ll", r"≫", r"\gg", r"≻", r"\succ", r"≺", r"\prec", r"⊥", r"\perp", r"⟂", r"\perp", r"∣", r"|", r"│", r"|", r"∥", r"\|", r"‖", r"\|", r"∶", r":", r"…", r"\dots", r"⋯", r"\dots", r"⋮", r"\dots", r"⋱", r"\dots", r"∞", r"\infty", r"⊤", r"\top", r"⊺", r"\top", r"†", r"\dagger", r"′", r"'", r"’", r"'", r"″", r"''", r"∇", r"\nabla", r"∂", r"\partial", r"∑", r"\sum", r"∏", r"\prod", r"∫", r"\int", r"⋃", r"\bigcup", r"⋂", r"\bigcap", r"⨁", r"\bigoplus", r"⨂", r"\bigotimes", r"⨀", r"\bigodot", r"⟨", r"\langle", r"⟩", r"\rangle", r"〈", r"\langle", r"〉", r"\rangle", r"⌊", r"\lfloor", r"⌋", r"\rfloor", r"⌈", r"\lceil", r"⌉", r"\rceil", r"⟦", r"\llbracket", r"⟧", r"\rrbracket", r"ℓ", r"\ell", r"ℏ", r"\hbar", r"∆", r"\Delta", r"。", r".", r"ε", r"\varepsilon", r"ϵ", r"\epsilon", r"φ", r"\varphi", r"ϕ", r"\phi", r"ϑ", r"\vartheta", r"ϱ", r"\varrho", r"ς", r"\varsigma", r"λ", r"\lambda", r"Λ", r"\Lambda", r"𝜖", r"\epsilon", r"𝜙", r"\phi", r"𝛜", r"\bm\epsilon", r"𝛟", r"\bm\phi", r"𝝐", r"\bm\epsilon", r"𝝓", r"\bm\phi", r"½", r"\frac12", r"⅓", r"\frac13", r"⅔", r"\frac23", r"¼", r"\frac14", r"¾", r"\frac34"]
-_SPELLINGS = dict(zip(_SYMBOLS[::2], _SYMBOLS[1::2], strict=True))
+_SYMBOLS = r"""
+    − -  – -  ‐ -  ‑ -  ± \pm  ∓ \mp  × \times  ⨯ \times  · \cdot  ⋅ \cdot  ∙ \cdot  • \cdot  ∗ *
+    ÷ /  ∕ /  ⁄ /  ⊙ \odot  ∘ \circ  ◦ \circ  ⊗ \otimes  ⊕ \oplus  ⊘ \oslash  ⊛ \circledast  ⋆ \star
+    √ \sqrt  ∛ \sqrt[3]  ∪ \cup  ∩ \cap  ∖ \setminus  ∧ \land  ∨ \lor  ¬ \lnot  ∅ \emptyset
+    ∀ \forall  ∃ \exists  ≔ \coloneqq  ≕ \eqqcolon  ≜ \triangleq  ≝ \triangleq  ≐ \doteq  ≠ \ne
+    ≤ \le  ⩽ \le  ≥ \ge  ⩾ \ge  ≈ \approx  ≃ \simeq  ≅ \cong  ∼ \sim  ∝ \propto  ≡ \equiv  ∈ \in
+    ∊ \in  ∉ \notin  ⊂ \subset  ⊆ \subseteq  ← \gets  ⟵ \gets  → \to  ⟶ \to  ↦ \mapsto  ⇒ \implies
+    ⟹ \implies  ⇔ \iff  ⟺ \iff  ∴ \therefore  ≪ \ll  ≫ \gg  ≻ \succ  ≺ \prec  ⊥ \perp  ⟂ \perp  ∣ |
+    │ |  ∥ \|  ‖ \|  ∶ :  … \dots  ⋯ \dots  ⋮ \dots  ⋱ \dots  ∞ \infty  ⊤ \top  ⊺ \top  † \dagger
+    ′ '  ’ '  ″ ''  ∇ \nabla  ∂ \partial  ∑ \sum  ∏ \prod  ∫ \int  ⋃ \bigcup  ⋂ \bigcap  ⨁ \bigoplus
+    ⨂ \bigotimes  ⨀ \bigodot  ⟨ \langle  ⟩ \rangle  〈 \langle  〉 \rangle  ⌊ \lfloor  ⌋ \rfloor
+    ⌈ \lceil  ⌉ \rceil  ⟦ \llbracket  ⟧ \rrbracket  ℓ \ell  ℏ \hbar  ∆ \Delta  。 .  ε \varepsilon
+    ϵ \epsilon  φ \varphi  ϕ \phi  ϑ \vartheta  ϱ \varrho  ς \varsigma  λ \lambda  Λ \Lambda
+    𝜖 \epsilon  𝜙 \phi  𝛜 \bm\epsilon  𝛟 \bm\phi  𝝐 \bm\epsilon  𝝓 \bm\phi  ½ \frac12  ⅓ \frac13
+    ⅔ \frac23  ¼ \frac14  ¾ \frac34
+"""
+_SPELLINGS: dict[str, str] = dict(re.findall(r"(\S) (\S+)", _SYMBOLS))
 _COMBINING = {
     "\u0302": r"\hat",
     "\u0303": r"\tilde",
@@ -32,6 +49,7 @@ _STYLES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def latex_for(text: str) -> str | None:
     """The LaTeX for one token outside ASCII, or None if it is not mathematics."""
     if text in _SPELLINGS:

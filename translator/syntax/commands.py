@@ -173,7 +173,7 @@ CLOSERS = _by_spelling(
         "[[": r"\rrbracket",
     }
 )
-# Each bar, and the side that it is written for. An "infix" bar opens a pair only where no operand precedes it.
+# Each bar, and the side that it is written for. An "infix" bar opens no pair after an operand.
 BARS = {
     "|": ("|", ""),
     r"\vert": ("|", ""),
@@ -192,6 +192,7 @@ SIZES = {
     r"\mleft": "left",
     r"\mright": "right",
     r"\middle": "infix",
+    r"\delimsize": "",
     **{
         f"\\{size}{suffix}": side
         for size in ("big", "Big", "bigg", "Bigg")
@@ -277,14 +278,14 @@ SPACES = {
 KERNS = frozenset((r"\kern", r"\mkern", r"\hskip", r"\mskip", r"\vskip"))
 LINE_BREAKS = frozenset(("\\\\", r"\cr", r"\newline", r"\tabularnewline"))
 
-# Layout, with the arguments that go with it: "*" an optional star, "o" an optional argument, "m" a required one.
+# Layout, and its arguments: "*" an optional star, "o" an optional argument, "m" a required one.
 IGNORED = _by_spelling(
     {
         "": r"""\displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \displaylimits
             \nonumber \notag \tiny \scriptsize \footnotesize \small \normalsize \large \Large \LARGE \huge
             \Huge \ignorespaces \xspace \relax \protect \allowbreak \nobreak \noindent \centering \hline
             \hdashline \toprule \midrule \bottomrule \strut \mathstrut \theequation \qedhere \qed \unskip
-            \smallskip \medskip \bigskip \makeatletter \makeatother \begingroup \endgroup \long \global
+            \vfill \smallskip \medskip \bigskip \makeatletter \makeatother \begingroup \endgroup \long \global
             \unboldmath \leavevmode \nonscript \noexpand \/ \- \@ \mathop \mathbin \mathrel \mathord
             \mathopen \mathclose \mathpunct \mathinner""",
         "o": r"\displaybreak \allowdisplaybreaks \linebreak \nolinebreak \pagebreak \footnotemark",
@@ -324,9 +325,9 @@ REFUSED = _by_spelling(
         "makes a matrix with labels": r"\kbordermatrix \bordermatrix",
         "has no single agreed meaning": r"""\circledast \circledcirc \ominus \boxtimes \boxplus \boxdot
             \diamond \square \Box \triangle \vartriangle \bigtriangleup \sqcup \bigsqcup \uplus \coprod
-            \bigvee \bigwedge \angle \ddagger \sharp \clubsuit \spadesuit ?""",
+            \bigvee \bigwedge \angle \ddagger \ddag \sharp \clubsuit \spadesuit ?""",
         "strikes a term out": r"\cancel \bcancel \xcancel \cancelto \sout",
         "sets scripts before their base": r"\prescript \sideset",
-        "is a kind of layout that is not read": r"\genfrac \atop \multicolumn \multirow \ooalign \mathpalette",
+        "is layout that is not read": r"\genfrac \atop \multicolumn \multirow \ooalign \mathpalette",
     }
 )

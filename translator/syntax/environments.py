@@ -165,7 +165,8 @@ def _take_closing_brace(reader: Reader, keep: bool) -> bool:
 def _inside_table(reader: Reader, start: int) -> bool:
     """A block that is all of its table lends it its rows. Any other only breaks a long cell."""
     name, began = reader.environments[-1] if reader.environments else ("equation", 0)
-    return ENVIRONMENTS[name.removesuffix("*")][0] in ("matrix", "cases") and began < start
+    in_table = ENVIRONMENTS[name.removesuffix("*")][0] in ("matrix", "cases")
+    return in_table and (began < start or reader.stream.upcoming().text != r"\end")
 
 
 def _is_matrix(rows: _Rows, kind: str) -> bool:

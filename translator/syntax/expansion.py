@@ -23,7 +23,7 @@ _TESTS = {
     r"\IfNoValueF": (0, None),
 }
 _CONTROL = frozenset((*_CONDITIONS, *_TESTS, r"\else", r"\fi", r"\mathchoice", r"\csname", r"\@ifstar"))
-_COST_OF_A_CALL = 4  # in tokens: expanding a macro is slower than copying a token
+_COST_OF_A_CALL = 16  # in tokens: expanding a macro is slower than copying a token
 
 
 class Expander(Stream):
@@ -58,7 +58,7 @@ class Expander(Stream):
         return self.pending[-1]
 
     def open_argument(self, owner: Token) -> Token:
-        r"""Expand up to an argument's first token. It is "{" for `<...>`, and for a macro of several tokens."""
+        r"""Expand up to an argument's first token: "{" for `<...>`, and for a macro of several tokens."""
         while macro := self._macro(self.upcoming()):
             use = self.pending.pop()
             tokens = self._expand(use, macro)

@@ -11,7 +11,7 @@ from translator.syntax.commands import REFUSED
 from translator.syntax.expansion import Expander
 from translator.syntax.reader import Reader
 from translator.syntax.terminals import Terminal
-from translator.syntax.tokens import Token, placed, tokenize
+from translator.syntax.tokens import Token, placed, primitives
 from translator.syntax.vocabulary import BUILT_IN
 
 _HANDLERS = symbols.HANDLERS | constructs.HANDLERS | text.HANDLERS | environments.HANDLERS
@@ -36,8 +36,7 @@ def _other(reader: Reader, token: Token) -> None:
     latex = None if token.text.isascii() or token.text[0] == "\\" else latex_for(token.text)
     if latex is None:
         raise _refusal(token, reader.stream)
-    reader.stream.spend(len(latex) // 4, token)
-    reader.stream.push([part._replace(primitive=True) for part in placed(tokenize(latex), token)])
+    reader.stream.push(placed(primitives(latex), token))
 
 
 def _refusal(token: Token, stream: Expander) -> TranslationError:

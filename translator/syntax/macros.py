@@ -10,7 +10,7 @@ from typing import NamedTuple
 from translator.diagnostics import TranslationError, error
 from translator.syntax import defaults
 from translator.syntax.stream import Stream
-from translator.syntax.tokens import BLANKS, DIGITS, LATIN, Token, spelling, tokenize
+from translator.syntax.tokens import BLANKS, DIGITS, LATIN, Token, primitives, spelling, tokenize
 from translator.syntax.vocabulary import BUILT_IN, FIXED
 
 NO_VALUE = (Token(r"\NoValue", 0, 0),)
@@ -66,7 +66,7 @@ def default_macro(command: str) -> Macro | None:
     if body is None:
         return None
     parameters = _PAIRED if command in defaults.PAIRED else (_REQUIRED,) * ("#1" in body)
-    return Macro(tuple(token._replace(primitive=True) for token in tokenize(body)), parameters)
+    return Macro(primitives(body), parameters)
 
 
 class Definitions:
@@ -80,7 +80,7 @@ class Definitions:
         return self._given if self.table is self._given._definitions else Macros(self.table)
 
     def read(self, definer: Token, stream: Stream) -> None:
-        """Read the definition that follows. If its name can be read but not the rest, using it is an error."""
+        """Read the definition that follows. If only its name can be read, using it is an error."""
         stream.accept("*")
         name = _name(definer, stream)
         try:
@@ -138,7 +138,7 @@ class Definitions:
         return self.table.get(target.text) or Macro((target._replace(primitive=True),))
 
     def _operator(self, name: Token, stream: Stream) -> Macro:
-        return Macro((*tokenize(r"\operatorname{"), *stream.argument(name), *tokenize("}")))
+        return Macro((*primitives(r"\operatorname{"), *stream.argument(name), *primitives("}")))
 
     def _paired(self, name: Token, stream: Stream) -> Macro:
         left, right = stream.argument(name), stream.argument(name)
@@ -251,7 +251,7 @@ def _with_internal_names(tokens: list[Token]) -> list[Token]:
 
 
 def _contained(tokens: list[Token]) -> list[Token]:
-    """Turn each brace that is never closed into a stray closing one, so that it spoils one definition only."""
+    """Make each brace that is never closed a stray closing one, which spoils one definition only."""
     opened = []
     for at, token in enumerate(tokens):
         if token.text == "{":

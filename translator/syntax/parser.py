@@ -36,8 +36,9 @@ def parse_terminals(terminals: list[Terminal]) -> Run:
             if name:
                 first = len(values) - length
                 values[first:] = [getattr(builder, name)(*values[first:])]
-            del states[len(states) - length :]
-            states.append(actions[states[-1]][origin])
+                states[first + 1 :] = [actions[states[first]][origin]]
+            else:
+                states[-1] = actions[states[-2]][origin]
     return tuple(values[0])
 
 

@@ -113,7 +113,7 @@ class Reader:
         self.font, self.words, self.in_script = outer
 
     def close_group(self, start: int, span: Span, *, layout: bool) -> None:
-        """Put braces around what was read since `start`, if they can matter. `layout` ones only hold a style."""
+        """Put braces around what was read since `start`, if they can matter. `layout` ones hold a style."""
         out = self.out
         if len(out) - start == 1 and out[start].kind in ("LETTER", "WORD", "NUMBER"):
             out[start] = _widened(out[start], span)

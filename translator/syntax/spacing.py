@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from translator.syntax.commands import CONNECTIVES, INFIXES, OPERATORS, RELATIONS
-from translator.syntax.tree import Item, Run, Sign
+from translator.syntax.tree import Accent, Item, Letter, Run, Scripted, Sign, Word
 
 # Each kind of spacing as it was written, the weakest first, and the sign that it becomes. An "edge"
 # is where an aligned block begins or ends.
@@ -67,6 +67,7 @@ def _parts(spacing: str, before: str, items: Run, at: int, defining: bool) -> bo
         return False
     if spacing != "newline":
         return True
-    # TeX sees a space, but whoever ends one line in an operand and begins the next with "name =" means two rows.
-    head = [_sign(item) for item in items[at : at + 3]]
-    return defining and not head[0] and next((text for text in head if text), "") in _DEFINITIONS
+    # TeX sees a space, but a line that begins with "name =" after a whole definition is a new row.
+    first = items[at]
+    named = isinstance(first.base if isinstance(first, Scripted) else first, Letter | Word | Accent)
+    return defining and named and next(filter(None, map(_sign, items[at : at + 3])), "") in _DEFINITIONS

@@ -45,10 +45,10 @@ def _skip_text(reader: Reader, length: int, span: Span) -> Span:
 def _letter(reader: Reader, token: Token) -> None:
     following = reader.stream.pending[-1]
     if (following.tight or following.text == ".") and not token.tight:
-        if token.text in _CONNECTIVE_INITIALS and _bare_connective(reader, token):
-            return
         if reader.words and following.tight:
             _upright_word(reader, token)
+            return
+        if token.text in _CONNECTIVE_INITIALS and _bare_connective(reader, token):
             return
     reader.emit_character(token)
 
@@ -141,7 +141,7 @@ def _sign(reader: Reader, token: Token) -> None:
     name = c.SIGNS[token.text]
     pending = reader.stream.pending
     digraph = c.DIGRAPHS.get(name + pending[-1].text)
-    # In "n!=3" the mark is a factorial, and in "a != b" it is not.
+    # The mark is a factorial in "n!= 6", and not in "i != j" or "i!=j".
     factorial = name == "!" and reader.out and reader.out[-1].leaf.span.end == token.start
     if digraph and not (factorial and pending[-2].text in BLANKS):
         reader.emit("SIGN", token.span.to(pending.pop().span), digraph)
@@ -226,9 +226,10 @@ def _line_break(reader: Reader, token: Token) -> None:
 
 
 def _newline(reader: Reader, token: Token) -> None:
-    if reader.in_argument or not reader.out:
+    """Inside a display or any braces, TeX's rule holds: a new line is a space."""
+    if reader.depth > 1 or not reader.out:
         return
-    if token.text != NEWLINE and reader.depth == 1:
+    if token.text != NEWLINE:
         reader.emit("SPACE", token.span, "paragraph")
     elif ends_operand(reader.out[-1]) and reader.stream.pending[-1].text[-1:] in ALPHANUMERIC:
         reader.emit("SPACE", token.span, "newline")

@@ -21,11 +21,16 @@ _CONNECTIVE = "|".join(
     for word in sorted(c.CONNECTIVES, key=len, reverse=True)
     for spelling in (word, word.capitalize())
 )
+# Compiled at first use, which keeps them out of the start-up.
 _LEADING = rf"\s*([,;:.](?!\.)|(?:{_CONNECTIVE})(?=[\s,;:.]|$))"
 _TRAILING = rf"([,;:=(]|(?<=\s)(?:{_CONNECTIVE}))\s*$"
 _LONGEST_ENDING = 20
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _ESCAPED = {f"\\{character}": character for character in "_%&#${}"} | {r"\textunderscore": "_"}
+_NAME_LAYOUT = frozenset((*BLANKS, "{", "}", *c.SPACES, *c.MATH_FONTS, *c.TEXT_FONTS, *c.FONT_SWITCHES))
+_TEXT_COMMANDS = frozenset(
+    (*_ESCAPED, *c.FONT_SWITCHES, *c.TEXT_FONTS, *c.IGNORED, *c.SPACES, *c.LINE_BREAKS, r"\textcolor")
+)
 _PROSE = frozenset((*LATIN, *BLANKS, *",.;:-'"))
 
 
@@ -35,10 +40,7 @@ def _text(reader: Reader, command: Token) -> None:
         reader.stream.skip(c.TEXT_WRAPPERS[command.text], command)
     reader.set_font(*c.TEXT_FONTS.get(command.text, ("roman", True)))
     first = reader.stream.open_argument(command)
-    if first.text == "{":
-        span = _read_text(reader, reader.stream.take())
-    else:
-        span = reader.contents(command)
+    span = _read_text(reader, reader.stream.take()) if first.text == "{" else reader.contents(command)
     reader.font, reader.words = outer
     if len(reader.out) - start == 1:
         reader.close_group(start, command.span.to(span), layout=True)
@@ -51,8 +53,9 @@ def _operator_name(reader: Reader, command: Token) -> None:
     first = stream.open_argument(command)
     tokens = stream.argument(command)
     stream.spend(len(tokens), command)
-    layout = (*BLANKS, "{", "}", *c.SPACES, *c.MATH_FONTS, *c.TEXT_FONTS, *c.FONT_SWITCHES)
-    parts = [c.WORDS.get(t.text) or _ESCAPED.get(t.text, t.text) for t in tokens if t.text not in layout]
+    parts = [
+        c.WORDS.get(t.text) or _ESCAPED.get(t.text, t.text) for t in tokens if t.text not in _NAME_LAYOUT
+    ]
     name = "".join(parts)
     if re.fullmatch(r"[a-zA-Z][-a-zA-Z0-9_]+", name) and all(token.text != "_" for token in tokens):
         closer = tokens[-1].end + (first.text == "{" and tokens[-1].end > first.end)
@@ -72,7 +75,7 @@ def _read_text(reader: Reader, opener: Token) -> Span:
         text = token.text
         if not text:
             raise never_closed(opener, "}")
-        if text in MATH_DELIMITERS or _is_math_command(text):
+        if text in MATH_DELIMITERS or text == "^" or (text[0] == "\\" and text not in _TEXT_COMMANDS):
             _emit_phrase(reader, phrase)
             phrase = []
             _embedded_math(reader)
@@ -95,11 +98,6 @@ def _read_text(reader: Reader, opener: Token) -> Span:
     return token.span
 
 
-def _is_math_command(text: str) -> bool:
-    tables = (_ESCAPED, c.FONT_SWITCHES, c.TEXT_FONTS, c.IGNORED, c.SPACES, c.LINE_BREAKS, (r"\textcolor",))
-    return text == "^" or (text[0] == "\\" and not any(text in table for table in tables))
-
-
 def _embedded_math(reader: Reader) -> None:
     outer = reader.font, reader.words
     reader.font, reader.words = "bold" if reader.font == "bold" else "", False
@@ -117,15 +115,11 @@ def _emit_phrase(reader: Reader, characters: list[Token]) -> None:
     start, end = 0, len(text)
     endings = []
     # A script such as W_{\text{if}} is a label.
-    if " " in text or not (reader.in_script and text.isalpha()):
-        while not (text.isalpha() and text.lower() not in c.CONNECTIVES) and (
-            found := re.compile(_LEADING).match(text, start)
-        ):
+    if not text.isalpha() or (text.lower() in c.CONNECTIVES and not reader.in_script):
+        while found := re.compile(_LEADING).match(text, start):
             _emit_piece(reader, characters[found.start(1) : found.end()], connective=True)
             start = found.end()
-        while not text.isalpha() and (
-            found := re.compile(_TRAILING).search(text, max(start, end - _LONGEST_ENDING), end)
-        ):
+        while found := re.compile(_TRAILING).search(text, max(start, end - _LONGEST_ENDING), end):
             endings.append(characters[found.start() : found.end(1)])
             end = found.start()
     middle = text[start:end]

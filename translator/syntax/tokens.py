@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from translator.diagnostics import Span
@@ -19,7 +21,7 @@ LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘ
 # Soft hyphen, zero-width spaces, marks of direction, invisible operators, variation selectors, BOM.
 _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2062\ufe00-\ufe0f\ufeff"
 _TOKEN = re.compile(
-    rf"(\s+)|(%[^\r\n]*|[{_INVISIBLE}]+)|\\(?:[a-zA-Z]+|.)?|[{RAISED}]+|[{LOWERED}]+|.[\u0300-\u036f\u20d7]*",
+    rf"(\s+)|(%[^\r\n]*|[{_INVISIBLE}]+)|\\(?:@?[a-zA-Z]+|.)?|[{RAISED}]+|[{LOWERED}]+|.[\u0300-\u036f\u20d7]*",
     re.DOTALL,
 )
 _BLANK, _DROPPED = 1, 2
@@ -56,7 +58,13 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
-def placed(tokens: list[Token] | tuple[Token, ...], at: Token) -> list[Token]:
+@lru_cache(maxsize=1024)
+def primitives(latex: str) -> tuple[Token, ...]:
+    """The tokens of a built-in spelling, which no macro of the user's may change."""
+    return tuple(token._replace(primitive=True) for token in tokenize(latex))
+
+
+def placed(tokens: Sequence[Token], at: Token) -> list[Token]:
     """Tokens that stand for `at`, and so take its place in the text."""
     return [Token(token.text, at.start, at.end, token.tight, token.primitive) for token in tokens]
 

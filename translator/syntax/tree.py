@@ -40,6 +40,7 @@ class Word:
 
     From `\text{...}` and its relatives, `\operatorname{...}`, `\log`, `\max`, and letters in
     `\mathrm`, `\mathit`, `\mathsf`, `\mathtt` or after `\rm` (`\mathrm{head_i}` is a scripted Word).
+    Every spelling of `\arg\max` is the Word "argmax", and likewise "argmin".
     `\mathbf{Wx}` stays two Letters, the second tight. A text may hold anything ("const.",
     "stride[0]", "is the sigmoid", "(simple form)"). Connectives at its start or end, punctuation
     beside them or standing alone, and math in dollars inside it become items of their own.
@@ -69,11 +70,13 @@ class Sign:
                  implies relation (any other: \succ, \ll, \perp). `:=` is also \triangleq, \doteq, and
                  "def" or a triangle set over `=`; anything else set over or under a relation is dropped.
     Separators:  , ; : . mid (`\mid`, or a bar without a partner) parallel (the same of `\|`)
-    Symbols:     dots (any ellipsis, also "...") infty top dagger prime nabla partial _ (an escaped underscore)
+    Symbols:     dots (any ellipsis, also "...") infty top dagger prime nabla partial _ (from `\_`)
     Big:         sum prod int bigcup bigcap bigoplus bigotimes bigodot
     Connectives: where and with or if otherwise for ("for all", "for each") st ("s.t.", "subject to")
     Top level:   break (`\\`), display (between two displays or paragraphs), gap (`\quad`, `\qquad`,
-                 `\hspace`, a wide run of spaces, a `&` that no relation follows). Never inside another item.
+                 `\hspace`, a wide run of spaces, a `&` that no relation follows, a new line between two
+                 definitions). Never inside another item, at either end or two in a row, and no gap
+                 follows an operator, a relation or a connective.
     """
 
     span: Span
@@ -97,7 +100,8 @@ class Scripted:
     r"""A base, never itself Scripted unless through a Group, with its scripts.
 
     Each `'` is a Sign "prime" at the front of `sup`. `\underset{a}{b}` is b with subscript a, and
-    `\overset` gives a superscript. Rows of `\substack` and `subarray` are joined by ",".
+    `\overset` gives a superscript. A script inherits no font from around it.
+    Rows of `\substack` and `subarray` are joined by ",".
     """
 
     span: Span
@@ -110,10 +114,12 @@ class Scripted:
 class Group:
     r"""A delimited run. `open` is one of ( [ { | || < floor ceil [[, or "" for TeX's invisible braces.
 
-    "{" is `\{`, "<" is `\langle`, "[[" is `\llbracket`. Invisible braces stay only where they can matter:
+    "{" is `\{`, "<" is `\langle`, "[[" is `\llbracket`. After `\in`, a half-open interval is "[)" or "(]".
+
+    Invisible braces stay only where they can matter:
     empty ones go, those around one item go unless that is Scripted and takes another script, and
-    those of a colour, font or box go unless a script follows. Braces around a top-level run that
-    holds a relation go too (`{\displaystyle y = x}`).
+    those of a colour, font or box go unless a script follows (but `\mathbf{QK}^T` is Q and K^T, as it is
+    printed). Braces around a run that holds a relation go too (`{\displaystyle y = x}`).
     """
 
     span: Span

@@ -1,0 +1,55 @@
+"""The grammar, its stored tables, and the tables of commands."""
+
+import subprocess
+import sys
+
+import pytest
+from lark.exceptions import GrammarError
+
+from translator.diagnostics import TranslationError
+from translator.syntax import commands, parse, tables, to_latex
+from translator.syntax.builder import Builder
+from translator.syntax.vocabulary import BUILT_IN
+
+
+def test_the_grammar_has_no_conflicts_and_its_stored_tables_are_current():
+    refresh = "run: python -m translator.syntax.tables"
+    assert tables.compile_grammar(tables.grammar_text()) == tables.stored_tables(), refresh
+
+
+@pytest.mark.parametrize("rule", ["%extend atom: atom LETTER", "%extend item: LETTER"])
+def test_a_conflict_would_be_refused(rule):
+    with pytest.raises(GrammarError, match=r"Shift/Reduce|Reduce/Reduce"):
+        tables.compile_grammar(f"{tables.grammar_text()}\n{rule}\n")
+
+
+def test_an_edited_grammar_is_used_before_its_tables_are_refreshed(monkeypatch):
+    edited = f"{tables.grammar_text()}\n%declare NOVEL\n%extend atom: NOVEL\n"
+    monkeypatch.setattr(tables, "grammar_text", lambda: edited)
+    assert any("NOVEL" in row for row in tables.load_tables().actions)
+
+
+def test_rules_and_builders_match():
+    builders = {name for name in vars(Builder) if not name.startswith("_")}
+    assert {rule.builder for rule in tables.stored_tables().rules} - {""} == builders
+
+
+def test_parsing_does_not_import_lark():
+    script = "import sys, translator.syntax as s; s.parse('x'); sys.exit('lark' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_every_built_in_command_is_read_or_refused_by_name():
+    def code(command):
+        try:
+            parse(f"a {command}{{x}}{{y}}{{z}} b")
+        except TranslationError as failure:
+            return failure.diagnostic.code
+
+    assert [command for command in sorted(BUILT_IN) if code(command) == "unknown-command"] == []
+
+
+def test_every_sign_prints_as_a_spelling_of_itself():
+    for spelling, name in commands.SIGNS.items():
+        items = parse(f"a {spelling} b").items
+        assert items[1].text == parse(to_latex(items)).items[1].text == name
