@@ -11,13 +11,18 @@ SYMBOLS = {
     r"2x + 0.5 - .25 + 1e-6 + 3E4": "2 x + 0.5 - 0.25 + 1e-6 + 3e4",
     r"1\mathrm{e}{-5} + 1e{-5} + 1\text{e-}5 + 2e^x": "1e-5 + 1e-5 + 1e-5 + 2 e^{x}",
     r"10{,}000 + 10\,000 + 2\,x": "10000 + 10000 + 2 x",
+    "10,000 + f(1,100)": "10000 + f («1 , 100»",
     "x = 1.": "x = 1 .",
-    r"1...n, 1..n, a \cdots b, a \cdot\cdot\cdot b, a . . . b": "1 dots n , 1 dots n , a dots b , a dots b , a dots b",
+    r"1...n, 1..n, a \cdots b, a \cdot\cdot\cdot b, a . . . b": (
+        "1 dots n , 1 dots n , a dots b , a dots b , a dots b"
+    ),
     r"a := b =: c \coloneqq d \triangleq e {:}= f": "a := b =: c := d := e := f",
     r"a <= b >= c != d == e -> f": "a <= b >= c != d = e to f",
     r"n!= 6": "n ! = 6",
     r"a \not= b \not\in c \not\le d": "a != b notin c relation d",
-    r"a \stackrel{\text{def}}{=} b \overset{\Delta}{=} c \overset{(\eqref{x}\odd)}{\le} d": "a := b := c <= d",
+    r"a \stackrel{\text{def}}{=} b \overset{\Delta}{=} c \overset{(\eqref{x}\odd)}{\le} d": (
+        "a := b := c <= d"
+    ),
     r"a \xrightarrow[x]{\text{iid}} b": "a to b",
     r"a \bmod n + b \pmod{m}": "a mod n + b («mod m»",
     r"A \mathbin{@} B \ast C \div D": "A @ B * C / D",
@@ -28,12 +33,16 @@ FONTS = {
     r"\mathcal{L} \mathbb R \mathds{1} \mathfrak g \mathsf{T} \mathrm d \mathit{x}": (
         "cal:L bb:R bb:1 frak:g sans:T roman:d x"
     ),
-    r"\bm{\mathcal{X}} \mathcal{\bm X} \boldsymbol{\mathit{a}} \mathbf{\mathrm{a}}": "cal:X cal:X bold:a bold:a",
+    r"\bm{\mathcal{X}} \mathcal{\bm X} \boldsymbol{\mathit{a}} \mathbf{\mathrm{a}}": (
+        "cal:X cal:X bold:a bold:a"
+    ),
     r"{\bf a} b {\cal D} c": "bold:a b cal:D c",
     r"\mathbf{Wx} + \mathbf{QK}^T": "bold:W bold:x + bold:Q bold:K^{T}",
     r"\mathbf{x_i} + \mathbf{\hat{D}}": "bold:x_{i} + hat«bold:D»",
     r"\mathbf{x_i}^T": "group«bold:x_{i}»^{T}",
-    r"\mathrm{head_i} + {\rm margin} + \mathit{lr} + \mathrm{kl\_div}": "'head'_{i} + 'margin' + 'lr' + 'kl_div'",
+    r"\mathrm{head_i} + {\rm margin} + \mathit{lr} + \mathrm{kl\_div}": (
+        "'head'_{i} + 'margin' + 'lr' + 'kl_div'"
+    ),
     r"\mathrm{top-k} + \mathrm{a-b} + \mathrm{d x}": "'top-k' + roman:a - roman:b + roman:d roman:x",
     r"\operatorname{E} \operatorname*{\mathbf{soft}max} \operatorname{Top-K}": "roman:E 'softmax' 'Top-K'",
     r"\arg\max_i \mathrm{arg\,max}_i \text{arg max}_i \operatorname*{arg\,max}_i": " ".join(
@@ -61,11 +70,15 @@ STRUCTURE = {
     r"x_i^2 + x^2_i + x'' + x_i' + x'_i + f'^2": (
         "x_{i}^{2} + x_{i}^{2} + x^{prime prime} + x_{i}^{prime} + x_{i}^{prime} + f^{prime 2}"
     ),
-    r"x^{'} + x^{\prime} + x_{i}^{} + W{}^\top + W{^\top}": "x^{prime} + x^{prime} + x_{i} + W^{top} + W^{top}",
+    r"x^{'} + x^{\prime} + x_{i}^{} + W{}^\top + W{^\top}": (
+        "x^{prime} + x^{prime} + x_{i} + W^{top} + W^{top}"
+    ),
     r"h_0 + b_ix + k^+ + z^- = v^\frac32": "h_{0} + b_{i} x + k^{+} + z^{-} = v^{frac«3 ; 2»}",
     r"x_\text{new} + \hat\mathbf x + \mathbf\hat{x}": "x_{'new'} + hat«bold:x» + hat«bold:x»",
     r"{w}_{1} {x_i}^2 {a + b} {} {{c}}": "w_{1} group«x_{i}»^{2} group«a + b» c",
-    r"\frac 3 m \dfrac12 {p + 1 \over q} {n \choose k}": "frac«3 ; m» frac«1 ; 2» frac«p + 1 ; q» binom«n ; k»",
+    r"\frac 3 m \dfrac12 {p + 1 \over q} {n \choose k}": (
+        "frac«3 ; m» frac«1 ; 2» frac«p + 1 ; q» binom«n ; k»"
+    ),
     r"\left( a \over b \right) \textcolor{red}{a \over b} c": "(«frac«a ; b»» frac«a ; b» c",
     r"\sqrt m \sqrt[3]{x} \sqrt(a + b)": "root«m» root3«x» root«a + b»",
     r"\widehat{m_t} \overline{x} \overset{\sim}{y}": "hat«m_{t}» bar«x» tilde«y»",
@@ -74,7 +87,9 @@ STRUCTURE = {
     r"\sum\limits_{\substack{i=1 \\ i \ne j}}": "sum_{i = 1 , i != j}",
     r"\sum_{\begin{subarray}{l} i, \\ j \end{subarray}}": "sum_{i , j}",
     r"\underbrace{W}_{m \times n}^\top \overbrace{x}^\text{in}": "brace«W ; m times n»^{top} brace«x ; 'in'»",
-    r"\underbrace{a}_{\odd{(} \bf} b \underbrace{c}_{x^1^2} \underbrace{d}": "brace«a ; » b brace«c ; » brace«d ; »",
+    r"\underbrace{a}_{\odd{(} \bf} b \underbrace{c}_{x^1^2} \underbrace{d}": (
+        "brace«a ; » b brace«c ; » brace«d ; »"
+    ),
     r"\textcolor{red}{a + b} c {\color{red} a + b} c \boxed{a + b}^2": "a + b c a + b c group«a + b»^{2}",
 }
 DELIMITERS = {
@@ -109,9 +124,13 @@ ENVIRONMENTS = {
     r"\left[{\begin{array}{c|c} a & b \\ \hline -c & d \end{array}}\right]^T": "matrix«a & b // - c & d»^{T}",
     r"\det(\begin{bmatrix} a \end{bmatrix})": "'det' («matrix«a»»",
     r"\left| \begin{matrix} a & b \end{matrix} \right|": "|«matrix«a & b»»",
-    r"\begin{bmatrix} a & \dots & b \\ \vdots \\ c & & d \end{bmatrix}": "matrix«a & dots & b // dots // c &  & d»",
+    r"\begin{bmatrix} a & \dots & b \\ \vdots \\ c & & d \end{bmatrix}": (
+        "matrix«a & dots & b // dots // c &  & d»"
+    ),
     r"\left( \begin{array}{l} a \\ + b \end{array} \right)": "(«a + b»",
-    r"\begin{cases} a, & \text{if } x > 0 \\[2pt] b & \text{else} \end{cases}": "cases«a , & if x > 0 // b & otherwise»",
+    r"\begin{cases} a, & \text{if } x > 0 \\[2pt] b & \text{else} \end{cases}": (
+        "cases«a , & if x > 0 // b & otherwise»"
+    ),
     r"\begin{dcases*} a & if $x > 0$ \\ b & otherwise \end{dcases*}": "cases«a & if x > 0 // b & otherwise»",
     r"\begin{cases} a \quad x > 0 \\ |b| \quad -x > 0 \end{cases}": "cases«a & x > 0 // |«b» & - x > 0»",
     r"\left\{ {\begin{array}{ll} a & p \\ b & q \end{array}} \right. + c": "cases«a & p // b & q» + c",

@@ -24,7 +24,8 @@ from translator.syntax.tree import Letter, Number
 
 _BARE_CONNECTIVE = re.compile(r"(where|otherwise|and|with|for|if|or|else)(?=\s|\\[ ,;\\]|~|\\end|$)|s\.t\.")
 _CONNECTIVE_INITIALS = frozenset("woafies")
-_THOUSANDS = re.compile(r"(\{,\}|\\,)(?=\d\d\d(?!\d))")
+# A plain comma parts thousands only before a zero, which no number in a list would begin with.
+_THOUSANDS = re.compile(r"(\{,\}|\\,|,(?=0))(?=\d\d\d(?!\d))")
 _EXPONENT = re.compile(
     r"(?:[eE]|\\(?:mathrm|text|textrm)\{[eE]\})(?:([+-]?\d{1,3})(?!\d)|\{([+-]?\d{1,3})\}|\{([+-])\}(\d{1,3}))"
     r"|\\(?:mathrm|text|textrm)\{[eE]([+-]?)\}(\d{1,3})"
@@ -102,7 +103,7 @@ def _number(reader: Reader, first: Token) -> None:
             pointed = pointed or token.text == "."
             digits.append(token.text)
             span = span.to(pending.pop().span)
-        elif token.text in ("{", r"\,") and (found := _THOUSANDS.match(stream.ahead(7))):
+        elif token.text in ("{", r"\,", ",") and (found := _THOUSANDS.match(stream.ahead(7))):
             span = _skip_text(reader, found.end(), span)
         else:
             break
