@@ -13,7 +13,7 @@ from translator.syntax.vocabulary import BUILT_IN
 
 
 def test_the_grammar_has_no_conflicts_and_its_stored_tables_are_current():
-    refresh = "run: python -m translator.syntax.tables"
+    refresh = "run: python -m translator.syntax.refresh"
     assert tables.compile_grammar(tables.grammar_text()) == tables.stored_tables(), refresh
 
 

@@ -36,6 +36,7 @@ FONTS = {
     r"\bm{\mathcal{X}} \mathcal{\bm X} \boldsymbol{\mathit{a}} \mathbf{\mathrm{a}}": (
         "cal:X cal:X bold:a bold:a"
     ),
+    r"\rm{soft}\max(QK) \bf a \\ b": "'softmax' («Q K» bold:a break b",
     r"{\bf a} b {\cal D} c": "bold:a b cal:D c",
     r"\mathbf{Wx} + \mathbf{QK}^T": "bold:W bold:x + bold:Q bold:K^{T}",
     r"\mathbf{x_i} + \mathbf{\hat{D}}": "bold:x_{i} + hat«bold:D»",
@@ -80,6 +81,7 @@ STRUCTURE = {
         "frac«3 ; m» frac«1 ; 2» frac«p + 1 ; q» binom«n ; k»"
     ),
     r"\left( a \over b \right) \textcolor{red}{a \over b} c": "(«frac«a ; b»» frac«a ; b» c",
+    r"A^{-1}{}^T + W^Q_i{}^T + x_i{}^2": "group«A^{- 1}»^{T} + group«W_{i}^{Q}»^{T} + x_{i}^{2}",
     r"\sqrt m \sqrt[3]{x} \sqrt(a + b)": "root«m» root3«x» root«a + b»",
     r"\widehat{m_t} \overline{x} \overset{\sim}{y}": "hat«m_{t}» bar«x» tilde«y»",
     r"\mathcal<H>_<b,t,:> + \frac<\hat<x>><2>": "cal:H_{b , t , :} + frac«hat«x» ; 2»",
@@ -114,12 +116,16 @@ DELIMITERS = {
     r"E_{x|y, z|w}": "E_{x mid y , z mid w}",
     r"D(P||Q) + D(P \| Q)": "D («P parallel Q» + D («P parallel Q»",
     r"[a \| b \| c] + [a \|b\| c]": "[«a parallel b parallel c» + [«a ||«b» c»",
+    "[a || b || c] + (a |b| c |d| e)": "[«a parallel b parallel c» + («a |«b» c |«d» e»",
     r"\Vert_{k=1}^K h_k": "parallel_{k = 1}^{K} h_{k}",
     r"\left. f \right|_{x=0}": "f mid_{x = 0}",
 }
 ENVIRONMENTS = {
     r"\begin{pmatrix} a & b \\ c & d \\ \end{pmatrix}": "matrix«a & b // c & d»",
     r"\begin{bmatrix*}[r] a \quad -b \end{bmatrix*}": "matrix«a & - b»",
+    r"\pmatrix{a & b \cr c & d}": "matrix«a & b // c & d»",
+    r"\left\{ \begin{matrix} & a && x > 0 \\ & b && p \end{matrix} \right\}": "cases«a & x > 0 // b & p»",
+    r"\left[ \begin{array}{c} a > 0 \\ b > 0 \end{array} \right]": "[«a > 0 , b > 0»",
     r"\begin{vmatrix} a \\ b \end{vmatrix}": "|«matrix«a // b»»",
     r"\left[{\begin{array}{c|c} a & b \\ \hline -c & d \end{array}}\right]^T": "matrix«a & b // - c & d»^{T}",
     r"\det(\begin{bmatrix} a \end{bmatrix})": "'det' («matrix«a»»",

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from translator.limits import MAX_DEPTH
 from translator.syntax.commands import OPERATORS
 from translator.syntax.reader import too_deep
-from translator.syntax.terminals import SCRIPTS, Terminal, ends_operand, is_sign, starts_operand
+from translator.syntax.terminals import CLOSING, OPENING, Terminal, ends_operand, is_sign, starts_operand
 from translator.syntax.tree import Sign
 
 _NESTED = 1
@@ -20,6 +20,7 @@ _SIGNED_AFTER_OPERAND = 8  # a |-b|, where the bar more often closes something
 _ALONE = 20
 _ALONE_THOUGH_SIDED = 30
 _READINGS_KEPT = 8
+_ALONE_AS = {"|": "mid", "||": "parallel"}
 
 _Open: TypeAlias = tuple[
     tuple[str, bool], ...
@@ -46,11 +47,10 @@ _Readings: TypeAlias = dict[tuple[_Open, str], _Reading]  # by what is open, and
 
 def pair_bars(terminals: list[Terminal], marks: list[int], bracketed: bool) -> None:
     """Replace the bars among `marks`. The second half of a double bar becomes a terminal of no kind."""
-    if bracketed and _only_separate(terminals, marks):
-        for at in marks:
-            terminals[at] = _alone(terminals[at].leaf.text, terminals[at])
-        return
-    if not _pair_plainly(terminals, marks):
+    if bracketed and (separators := _separators(terminals, marks)):
+        for first, last in separators:
+            _replace(terminals, first, last, "SIGN", "||")
+    elif not _pair_plainly(terminals, marks):
         _pair_by_cost(terminals, marks)
 
 
@@ -94,15 +94,14 @@ def _pair_by_cost(terminals: list[Terminal], marks: list[int]) -> None:
             _extend(terminals, at, 2, readings, before[n + 2])
     step = min((r for key, r in before[len(marks)].items() if not key[0]), key=lambda r: r.cost).last
     while step:
-        span = terminals[step.at].leaf.span.to(terminals[step.at + step.width - 1].leaf.span)
-        terminals[step.at + step.width - 1] = Terminal("", Sign(span, ""))
-        paired = Terminal(step.kind, Sign(span, step.name))
-        terminals[step.at] = _alone(step.name, paired) if step.kind == "SIGN" else paired
+        _replace(terminals, step.at, step.at + step.width - 1, step.kind, step.name)
         step = step.previous
 
 
-def _alone(name: str, bar: Terminal) -> Terminal:
-    return Terminal("SIGN", Sign(bar.leaf.span, "mid" if name == "|" else "parallel"))
+def _replace(terminals: list[Terminal], first: int, last: int, kind: str, name: str) -> None:
+    span = terminals[first].leaf.span.to(terminals[last].leaf.span)
+    terminals[last] = Terminal("", Sign(span, ""))
+    terminals[first] = Terminal(kind, Sign(span, _ALONE_AS[name] if kind == "SIGN" else name))
 
 
 def _doubles(first: Terminal, second: Terminal) -> bool:
@@ -156,29 +155,34 @@ def _neighbour(terminals: list[Terminal], at: int, direction: int) -> Terminal |
     return terminals[at] if 0 <= at < len(terminals) else None
 
 
-def _only_separate(terminals: list[Terminal], marks: list[int]) -> bool:
-    r"""Whether this is `[a \| b \| c]`: double bars with an operand on both sides, spaced as no norm is."""
-    if len(marks) < 2 or marks[-1] + 1 == len(terminals):
-        return False
-    for at in marks:
-        left, bar, right = terminals[at - 1 : at + 2]
-        if bar.kind != "BAR" or bar.leaf.text != "||" or bar.side in ("left", "right"):
-            return False
+def _separators(terminals: list[Terminal], marks: list[int]) -> list[tuple[int, int]]:
+    r"""The first and last terminal of each double bar, if they only separate, as in `[a \| b \| c]`.
+
+    Each has an operand on both sides, no operator stands between them, and they are spaced as no norm is.
+    """
+    bars = [terminals[at] for at in marks]
+    if any(
+        bar.kind != "BAR" or bar.side in ("left", "right") or bar.leaf.text != bars[0].leaf.text
+        for bar in bars
+    ):
+        return []
+    width = 1 if bars[0].leaf.text == "||" else 2
+    doubles = list(zip(marks[::width], marks[width - 1 :: width], strict=False))
+    if len(doubles) < 2 or len(marks) % width:
+        return []
+    for first, last in doubles:
+        left, right = terminals[first - 1], terminals[last + 1]
         if (
-            not ends_operand(left)
+            last - first >= width
+            or not ends_operand(left)
             or not starts_operand(right)
-            or right.kind in SCRIPTS
             or right.kind == "BAR"
         ):
-            return False
-    first, last = terminals[marks[0]].leaf.span, terminals[marks[-1]].leaf.span
-    hugged = (
-        terminals[marks[0] - 1].leaf.span.end < first.start
-        and terminals[marks[-1] - 1].leaf.span.end == last.start
-    )
+            return []
     depth = 0
     for terminal in terminals[marks[0] : marks[-1]]:
-        depth += (terminal.kind in ("BEGIN", "OPEN")) - (terminal.kind in ("END", "CLOSE"))
+        depth += (terminal.kind in OPENING) - (terminal.kind in CLOSING)
         if not depth and is_sign(terminal, OPERATORS):
-            return False
-    return not hugged
+            return []
+    apart = [terminals[first - 1].leaf.span.end < terminals[first].leaf.span.start for first, _ in doubles]
+    return [] if apart[0] and not apart[-1] else doubles

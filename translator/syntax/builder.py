@@ -77,6 +77,9 @@ class Builder:
                 sub = script.items
         return _with_scripts(base.span.to(scripts[-1].span), base, sub, sup)
 
+    def rescripted(self, item: Item, _: Sign) -> Item:
+        return item
+
     def stack(self, mark: Sign, script: _Argument, base: _Argument) -> Item:
         span = mark.span.to(base.span)
         item = self.braces(mark, list(_filled(base, mark)), mark)

@@ -125,6 +125,7 @@ CONNECTIVES = {
     "else": "otherwise",
     "elsewhere": "otherwise",
     "o.w.": "otherwise",
+    "o.w": "otherwise",
     "o/w": "otherwise",
     "for": "for",
     "for all": "for",

@@ -20,17 +20,27 @@ def _group(reader: Reader, opener: Token) -> None:
     start = len(reader.out)
     styled = reader.stream.peek_past_blanks().text in _STYLES
     span = opener.span.to(reader.until(("}",), opener, "}").span)
-    if not (styled and _only_letters(reader, start)):
+    if start == len(reader.out) == reader.superscript_end and reader.stream.pending[-1].text == "^":
+        reader.emit("EMPTY", span)
+    elif not (styled and _only_letters(reader, start)):
         reader.close_group(start, span, layout=styled)
 
 
 def _font(reader: Reader, command: Token) -> None:
     start, outer = len(reader.out), (reader.font, reader.words)
-    reader.set_font(*c.MATH_FONTS[command.text])
+    reader.set_font(*(c.MATH_FONTS.get(command.text) or c.FONT_SWITCHES[command.text]))
     span = command.span.to(reader.contents(command))
     reader.font, reader.words = outer
     if not _only_letters(reader, start):
         reader.close_group(start, span, layout=True)
+
+
+def _switch(reader: Reader, command: Token) -> None:
+    r"""Whoever writes `\rm{softmax}(QK)` means the font for the braces only, whatever TeX prints."""
+    if reader.stream.pending[-1].text == "{":
+        _font(reader, command)
+    else:
+        reader.set_font(*c.FONT_SWITCHES[command.text])
 
 
 def _only_letters(reader: Reader, start: int) -> bool:
@@ -47,8 +57,11 @@ def _wrapper(reader: Reader, command: Token) -> None:
 def _script(reader: Reader, mark: Token) -> None:
     reader.prepare_for_script()
     _refuse_missing_braces(reader, mark)
+    raised = reader.superscript_end == len(reader.out)
     reader.emit("SUB" if mark.text == "_" else "SUP", mark.span)
     reader.script(mark)
+    if mark.text == "^" or raised:
+        reader.superscript_end = len(reader.out)
 
 
 def _refuse_missing_braces(reader: Reader, mark: Token) -> None:
@@ -193,7 +206,7 @@ HANDLERS: dict[str, Handler] = {
     "'": _primes,
     r"\sqrt": _root,
     **dict.fromkeys(c.MATH_FONTS, _font),
-    **dict.fromkeys(c.FONT_SWITCHES, lambda reader, token: reader.set_font(*c.FONT_SWITCHES[token.text])),
+    **dict.fromkeys(c.FONT_SWITCHES, _switch),
     **dict.fromkeys(c.MATH_WRAPPERS, _wrapper),
     **dict.fromkeys(c.IGNORED, lambda reader, token: reader.stream.skip(c.IGNORED[token.text], token)),
     **dict.fromkeys(c.MARKS, lambda reader, token: reader.emit(c.MARKS[token.text], token.span)),

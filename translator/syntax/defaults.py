@@ -21,6 +21,7 @@ _BODIES = {
     "defeq": r"\coloneqq",
     "eqdef": r"\coloneqq",
     "half": r"\frac{1}{2}",
+    **{name: rf"\begin{{{name}}} #1 \end{{{name}}}" for name in ("cases", "matrix", "pmatrix")},
     "pmod": r"(\bmod #1)",
     "textsubscript": r"_{\text{#1}}",
     "textsuperscript": r"^{\text{#1}}",

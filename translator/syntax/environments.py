@@ -133,13 +133,14 @@ def _place_block(reader: Reader, start: int, kind: str, begin: Span, end: Span) 
     rows = _rows(body)
     before = out[-1] if out else None
     opened = before.leaf.text if before and before.kind in ("OPEN", "BAR") else None
-    brace_follows = _take_closing_brace(reader, keep=opened == "{")
+    conditional = any(outline(cell).statements for row in rows for cell in row)
+    is_set = _take_closing_brace(reader, keep=opened == "{" and not conditional)
     defined = before is not None and is_sign(before, c.RELATIONS) and kind == "array"
-    if before and opened == "{" and not brace_follows:
+    if before and opened == "{" and not is_set:
         _emit_table(reader, "cases", rows, out.pop().leaf.span, end)
-    elif reader.in_script:
+    elif reader.in_script or (opened and conditional and _is_list(rows, kind)):
         _emit_list(reader, rows, begin)
-    elif (opened or defined or reader.in_argument) and _is_matrix(rows, kind):
+    elif (opened or defined or reader.in_argument) and not conditional and _is_list(rows, kind):
         _emit_table(reader, "array", rows, begin, end)
     elif _inside_table(reader, start):
         out += [terminal for terminal in body if terminal.kind != "SPACE"]
@@ -150,7 +151,7 @@ def _place_block(reader: Reader, start: int, kind: str, begin: Span, end: Span) 
 
 
 def _take_closing_brace(reader: Reader, keep: bool) -> bool:
-    r"""Whether `\right\}` follows. Without an opening brace it only gathers the rows, and goes."""
+    r"""Drop a `\right\}` that only gathers the rows, unless told to `keep` it. True if a brace remains."""
     pending = reader.stream.pending
     at = -1
     while pending[at].text in BLANKS or pending[at].text in c.SPACES or pending[at].text == "}":
@@ -159,6 +160,7 @@ def _take_closing_brace(reader: Reader, keep: bool) -> bool:
     found = c.CLOSERS.get(pending[at].text) == "{"
     if found and not keep and at < -1 and pending[at + 1].text == r"\right":
         pending[at] = pending[at]._replace(text=".")
+        return False
     return found
 
 
@@ -169,11 +171,11 @@ def _inside_table(reader: Reader, start: int) -> bool:
     return in_table and (began < start or reader.stream.upcoming().text != r"\end")
 
 
-def _is_matrix(rows: _Rows, kind: str) -> bool:
-    """Otherwise the rows are statements, or one long expression broken at its operators."""
+def _is_list(rows: _Rows, kind: str) -> bool:
+    """Otherwise the cells are one long expression, broken at its operators."""
     cells = [[t for t in cell if t.kind != "SPACE"] for row in rows for cell in row]
     cells = [cell for cell in cells if cell]
-    if any(outline(cell).statements for cell in cells) or (len(cells) < 2 and kind == "block"):
+    if len(cells) < 2 and kind == "block":
         return False
     signs = c.OPERATORS - {"-"} if kind == "array" else c.OPERATORS
     return not any(is_sign(a[-1], c.INFIXES) or is_sign(b[0], signs) for a, b in pairwise(cells))
@@ -201,6 +203,8 @@ def _emit_table(reader: Reader, kind: str, rows: _Rows, begin: Span, end: Span) 
     for r, row in enumerate(rows):
         if r:
             reader.emit("ROW", begin)
+        if kind == "cases":  # where an empty cell only aligns
+            row = [cell for cell in row if any(terminal.kind != "SPACE" for terminal in cell)]
         for column, cell in enumerate(row if len(row) > 1 else _split_at_gaps(row[0], kind)):
             if column:
                 reader.emit("COLUMN", begin)
@@ -239,7 +243,7 @@ def _substack(reader: Reader, command: Token) -> None:
 
 
 def _tab(reader: Reader, token: Token) -> None:
-    reader.emit("SPACE", token.span, "tab")
+    reader.end_cell(token.span, "tab")
     if reader.environments and reader.environments[-1][0].endswith("cases*"):  # whose conditions are text
         pending, condition = reader.stream.pending, []
         while pending[-1].text not in ("\\\\", r"\end", "&", ""):

@@ -32,6 +32,7 @@ class Reader:
         self.in_argument = False
         self.environments: list[tuple[str, int]] = []  # each with the length of `out` at its start
         self.depth = 0
+        self.superscript_end = -1  # the length of `out` after the last scripts that held a superscript
         self._handlers = handlers
         self._fallback = fallback
         self._unbraced = (0, 0)  # the stretch of `out` whose braces went last: a script brings them back
@@ -40,10 +41,10 @@ class Reader:
         self.out.append(Terminal(kind, Sign(span, text), side))
 
     def emit_word(self, span: Span, text: str) -> None:
-        r"""Every spelling of `\arg\max` becomes one word."""
+        r"""Every spelling of `\arg\max` becomes one word, and so does `\mathrm{soft}\max`."""
         last = self.out[-1] if self.out else None
-        if text in ("max", "min") and last and last.kind == "WORD" and last.leaf.text == "arg":
-            self.out[-1] = Terminal("WORD", Word(last.leaf.span.to(span), "arg" + text))
+        if text in ("max", "min") and last and last.kind == "WORD" and last.leaf.text in ("arg", "soft"):
+            self.out[-1] = Terminal("WORD", Word(last.leaf.span.to(span), last.leaf.text + text))
         else:
             found = _ARG_EXTREMUM.fullmatch(text)
             self.out.append(Terminal("WORD", Word(span, "arg" + found.group(1) if found else text)))
@@ -58,6 +59,12 @@ class Reader:
         if _FONT_STRENGTH[font] >= _FONT_STRENGTH[self.font] or (not font and self.font == "roman"):
             self.font = font
         self.words = words
+
+    def end_cell(self, span: Span, spacing: str) -> None:
+        """A font that was switched on in a cell of an alignment ends with it."""
+        self.emit("SPACE", span, spacing)
+        if not self.in_argument:
+            self.font, self.words = "", False
 
     def step(self) -> None:
         token = self.stream.take()
@@ -137,7 +144,7 @@ class Reader:
         """Take back what was read since `start`."""
         terminals = self.out[start:]
         del self.out[start:]
-        self._unbraced = (0, 0)
+        self._unbraced, self.superscript_end = (0, 0), -1
         return terminals
 
     def _brace(self, start: int, span: Span) -> None:

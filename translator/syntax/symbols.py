@@ -223,7 +223,7 @@ def _line_break(reader: Reader, token: Token) -> None:
     stream = reader.stream
     # A bracket after \\ holds a length, unless it begins the next row.
     found = re.match(rf"\*?\s?\[{_LENGTH.pattern}\s*\]|\*", stream.ahead(16))
-    reader.emit("SPACE", _skip_text(reader, found.end(), token.span) if found else token.span, "break")
+    reader.end_cell(_skip_text(reader, found.end(), token.span) if found else token.span, "break")
 
 
 def _newline(reader: Reader, token: Token) -> None:

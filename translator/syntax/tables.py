@@ -1,7 +1,7 @@
 """The LALR tables that Lark makes of the grammar.
 
 Importing Lark and analysing the grammar take longer than the rest of a cold start, so the tables
-are kept beside the grammar. They are used only while they match it. Run this module to refresh them.
+are kept beside the grammar. They are used only while they match it.
 """
 
 from __future__ import annotations
@@ -80,8 +80,3 @@ def compile_grammar(grammar: str) -> Tables:
 
 def _resource(name: str) -> str:
     return resources.files("translator.grammar").joinpath(name).read_text(encoding="utf-8")
-
-
-if __name__ == "__main__":
-    with resources.as_file(resources.files("translator.grammar") / "latex.json") as path:
-        path.write_text(json.dumps(compile_grammar(grammar_text())._asdict()) + "\n", encoding="utf-8")
