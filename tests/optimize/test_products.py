@@ -1,0 +1,183 @@
+"""Contractions: their order, and what need not be built for them."""
+
+import numpy as np
+import pytest
+
+from translator.ir.nodes import Contract
+
+both = pytest.mark.parametrize("backend", ["numpy", "torch"])
+
+LORA = {"W": (5, 7), "B": (5, 3), "A": (3, 7), "x": (7,), "alpha": 0.5}
+SQUARES = dict.fromkeys("ABCS", (4, 4)) | {"X": (4, 3), "Y": (3, 4)} | dict.fromkeys("bxuv", (4,))
+SPD = np.eye(4) + 0.2
+
+
+def builds_a_matrix(result):
+    return any(len(node.free) > 1 for node in result.nodes if isinstance(node, Contract))
+
+
+@both
+@pytest.mark.parametrize(
+    "latex",
+    [
+        "h = B A x",
+        "h = W x + B A x",
+        r"h = W x + \alpha B A x",
+        "h = (W + B A) x",
+        r"h = (W - \alpha B A) x",
+        r"C = B A, \quad U = W + \alpha C, \quad h = U x",
+        r"h_i = \sum_j \sum_k B_{ij} A_{jk} x_k",
+        r"h_i = \sum_{j, k} x_k B_{ij} A_{jk}",
+    ],
+)
+def test_a_vector_goes_through_the_matrices_one_at_a_time(rewritten, latex, backend):
+    assert not builds_a_matrix(rewritten(latex, LORA, backend))
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"A B C A B C \mathbf{x}",
+        r"\mathbf{u}^\top A B \mathbf{v}",
+        r"(\mathbf{u} \mathbf{v}^\top) \mathbf{x}",
+        r"(I - 2 \mathbf{u} \mathbf{u}^\top) \mathbf{x}",
+    ],
+)
+def test_no_matrix_is_computed_on_the_way_to_a_vector(rewritten, latex):
+    result = rewritten(latex, SQUARES)
+    assert not builds_a_matrix(result) and not result.heads["Delta"]
+    assert all(len(node.free) < 2 for node in result.nodes if getattr(node, "function", "") == "mul")
+
+
+def test_a_product_that_is_returned_is_used(rewritten):
+    result = rewritten(r"C = B A, \quad h = C x", LORA, outputs=["C", "h"])
+    assert result.heads["Contract"] == 2
+
+
+def test_a_plain_sum_of_matrices_is_not_distributed(rewritten):
+    assert rewritten(r"(A + B) \mathbf{x}", SQUARES).heads["Contract"] == 1
+
+
+@pytest.mark.parametrize(
+    ("shapes", "first"),
+    [([(30, 2), (2, 30), (30, 3)], {"B", "C"}), ([(3, 30), (30, 2), (2, 30)], {"A", "B"})],
+)
+def test_known_sizes_decide_the_order(rewritten, shapes, first):
+    result = rewritten(
+        "A B C", dict(zip("ABC", shapes, strict=True)), known=True, roles=dict.fromkeys("ABC", "data")
+    )
+    inner = [node for node in result.nodes if isinstance(node, Contract)][-1]
+    assert {factor.name for factor in inner.factors} == first and not result.heads["choose"]
+
+
+@both
+@pytest.mark.parametrize("sizes", [(9, 2), (2, 9)])
+def test_unknown_sizes_leave_the_order_to_the_call(rewritten, sizes, backend):
+    result = rewritten(r"Q K^\top V", dict.fromkeys("QKV", sizes), backend)
+    assert result.heads["choose"] and " if " in result.code.split("return")[-1] + result.code
+
+
+def test_equal_orders_stay_as_written(rewritten):
+    assert not rewritten(r"Y A Y^\top", SQUARES).heads["choose"]
+
+
+@both
+@pytest.mark.parametrize(
+    ("latex", "axes"),
+    [
+        (r"\sum_{i, j} u_i A_{ij} v_j", 2),
+        (r"Z_{ik} = \sum_j A_{ij} v_j X_{jk}", 2),
+        (r"Z_{ik} = \sum_j \frac{A_{ij} X_{jk}}{v_j}", 2),
+        (r"Z_{jk} = \frac{1}{n} \sum_{i=1}^n A_{ij} X_{ik}", 2),
+        (r"Z_{il} = \sum_{j, k} A_{ij} X_{jk} Y_{kl}", 2),
+        (r"Z_{ik} = \sum_{j \ne i} A_{ij} X_{jk}", 2),
+        (r"Z_{ik} = \sum_{j \le i} A_{ij} X_{jk}", 2),
+    ],
+)
+def test_the_full_product_is_never_built(rewritten, latex, axes, backend):
+    result = rewritten(latex, SQUARES, backend)
+    assert result.most_axes == axes
+    assert all(len(node.factors) <= 2 for node in result.nodes if isinstance(node, Contract))
+
+
+def test_a_mask_still_hides_an_infinity(rewritten):
+    X = np.ones((4, 3))
+    X[3] = 0
+    assert rewritten(r"Z_{ik} = \sum_{j < i} A_{ij} \log X_{jk}", {"A": (4, 4), "X": X}).heads["sum"]
+
+
+@both
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"A^{-1} \mathbf{b}",
+        r"\mathbf{b}^\top A^{-1}",
+        r"A^{-\top} \mathbf{b}",
+        r"A^{-1} X",
+        r"Y A^{-1}",
+        r"A^{-1} B \mathbf{b}",
+        r"\mathbf{x}^\top A^{-1} \mathbf{x}",
+        r"(X^\top X)^{-1} X^\top \mathbf{b}",
+        r"P = A^{-1}, \quad z_i = \sum_j P_{ij} b_j",
+    ],
+)
+def test_solve(rewritten, latex, backend):
+    heads = rewritten(latex, SQUARES, backend).heads
+    assert heads["solve"] and not heads["inverse"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "outputs"),
+    [(r"A^{-1} + B", None), (r"A^{-1} \odot B", None), (r"P = A^{-1}, \quad z = P \mathbf{b}", ["P", "z"])],
+)
+def test_an_inverse_that_is_needed_stays(rewritten, latex, outputs):
+    assert not rewritten(latex, SQUARES, outputs=outputs).heads["solve"]
+
+
+@both
+def test_log_determinant(rewritten, backend):
+    assert rewritten(r"\log \det A", {"A": SPD}, backend).heads["log_determinant"]
+    assert rewritten(r"d = \det(A), \quad y = \ln |d|", SQUARES, backend).heads["log_abs_determinant"]
+    assert rewritten(r"\log(1 + \det A)", {"A": SPD}, backend).heads["determinant"]
+
+
+@both
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\mathrm{tr}(X Y)",
+        r"\mathrm{tr}(X^\top X)",
+        r"\mathrm{tr}(2 X Y - A)",
+        r"C = X Y, \quad t = \mathrm{tr}(C)",
+        r"C = X Y, \quad t = \sum_i C_{ii}",
+    ],
+)
+def test_a_trace_takes_no_full_product(rewritten, latex, backend):
+    assert not builds_a_matrix(rewritten(latex, SQUARES, backend))
+
+
+def test_the_trace_of_a_function_of_a_product_needs_that_product(rewritten):
+    assert builds_a_matrix(rewritten(r"\mathrm{tr}((X Y + A)^{-1})", SQUARES))
+
+
+@both
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\mathrm{diag}(v) A",
+        r"Y \mathrm{diag}(v)",
+        r"A \mathrm{diag}(v) B",
+        r"D = \mathrm{diag}(v), \quad Z = D^{-1} A D",
+        r"D = \mathrm{diag}(\exp(v)), \quad Z = D^{-1/2} A D^{-1/2}",
+        r"(\mathrm{diag}(v) + 3 I)^{-1} X",
+        r"\mathrm{tr}(\mathrm{diag}(v))",
+        r"\det(\mathrm{diag}(v))",
+        r"\log \det(\mathrm{diag}(\exp(v)))",
+    ],
+)
+def test_no_diagonal_matrix_is_built(rewritten, latex, backend):
+    assert not {"diag", "Delta", "inverse", "symmetric_power"} & set(rewritten(latex, SQUARES, backend).heads)
+
+
+def test_a_diagonal_matrix_in_a_sum_stays(rewritten):
+    assert rewritten(r"(\mathrm{diag}(v) + A)^{-1}", SQUARES).heads["diag"]
