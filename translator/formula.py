@@ -66,7 +66,8 @@ class Formula:
             raise ValueError('module=True needs the "torch" back end')
         with stack_room():
             try:
-                return generate(self._program(backend, optimize), backend, module=module, checks=checks)
+                program = self._program(backend, optimize)
+                return generate(program, backend, module=module, checks=checks, optimize=optimize)
             except TranslationError as failure:
                 raise located(failure, self._latex) from None
 

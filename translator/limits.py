@@ -11,6 +11,7 @@ MAX_CHARACTERS = 200_000
 MAX_DEPTH = 100
 MAX_EXPANDED_TOKENS = 400_000
 MAX_TERMS = 300_000  # after local functions are written out at their calls
+MAX_TERM_DEPTH = 400  # operators applied one upon another, as in a long product
 MAX_ATTEMPTS = 24  # whole readings tried after the cheapest one fails
 MAX_TABLE_ROWS = 600  # combinations of ranks kept at one step of the search
 MAX_CONSTANT_BITS = 1024

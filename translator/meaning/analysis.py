@@ -41,9 +41,13 @@ class Analysis:
     symbols: tuple[Symbol, ...]
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
-    assumptions: tuple[Diagnostic, ...]
+    find_assumptions: Callable[[], tuple[Diagnostic, ...]]  # the search for runners-up waits until asked for
     notes: tuple[str, ...]
     symbol: Callable[[str], Symbol]
+
+    @property
+    def assumptions(self) -> tuple[Diagnostic, ...]:
+        return self.find_assumptions()
 
     def explain(self) -> str:
         rows = [("symbol", "role", "shape", "why")]

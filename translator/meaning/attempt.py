@@ -1,0 +1,175 @@
+"""One pass from clauses to a program, under one set of answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from translator.diagnostics import Span, error
+from translator.meaning.assembly import Assembler, Assembly
+from translator.meaning.borrowing import Borrowed
+from translator.meaning.brackets import subscript_brackets
+from translator.meaning.clauses import Clauses, not_a_computation
+from translator.meaning.definitions import name_descriptions, read_definitions
+from translator.meaning.derivatives import is_derivative, subject_of
+from translator.meaning.elaboration import Elaborator
+from translator.meaning.expansion import Expander
+from translator.meaning.givens import Givens, earlier_step
+from translator.meaning.heads import head_of
+from translator.meaning.keys import Keys
+from translator.meaning.lexicon import Evidence, Lexicon
+from translator.meaning.mentions import mention_of
+from translator.meaning.names import plain_name
+from translator.meaning.ordering import Schedule
+from translator.meaning.ranks import RankProblem
+from translator.meaning.readings import Readings
+from translator.meaning.roles import Usage
+from translator.meaning.solver import Solution
+from translator.meaning.surface import Phrase, core, extent
+from translator.meaning.survey import Survey
+from translator.meaning.terms import Call, Definition, Ref, walk
+from translator.meaning.verdict import rank_error, ranked_by, record_rivals, without_needless_ranks
+
+_QUOTED = 60
+
+
+class Attempt:
+    def __init__(self, latex: str, borrowed: Borrowed, keys: Keys, readings: Readings) -> None:
+        self.latex, self.borrowed, self.keys, self.readings = latex, borrowed, keys, readings
+        self.quote = _quoter(latex + borrowed.text)
+        self.problem: RankProblem | None = None
+        self.solution: Solution | None = None
+        self.usage: Usage | None = None
+
+    def run(self, own: Clauses, title: str | None) -> Assembly:
+        clauses = self._combined(own)
+        lexicon = self._lexicon(clauses)
+        definitions = [d for scope in lexicon.survey.scopes for d in read_definitions(lexicon, scope)]
+        _tell_results_apart(definitions)
+        schedule = Schedule(definitions)
+        _refuse_known_derivatives(schedule, lexicon)
+        expander = Expander(schedule)
+        results = _default_results(schedule)
+        assignments = expander.assignments(results)
+        used = walk(
+            *(term for a in assignments for positions, body in a.parts for term in (*positions, body))
+        )
+        bounds = walk(
+            *(bound for d in definitions for index in d.ranges for bound in (index.low, index.high) if bound)
+        )
+        names = {
+            t.name._replace(version=0): t.name.python for t in (*used, *bounds) if isinstance(t, Ref | Call)
+        }
+        names |= {definition.name: definition.name.python for definition in definitions}
+        givens = Givens(clauses, self.keys, lexicon, definitions, names)
+        if self.keys.outputs:
+            results = [_requested(text, givens, schedule) for text in self.keys.outputs]
+            assignments = Expander(schedule).assignments(results)
+        problem = self.problem = RankProblem(givens, self.readings, self.quote)
+        for assignment in assignments:
+            problem.add(assignment)
+        solution = self.solution = problem.solve()
+        if solution is None:
+            raise rank_error(problem, assignments)
+        written = ranked_by(problem, solution)
+        ranked = without_needless_ranks(written, problem, assignments)
+        context = Elaborator(assignments, ranked, givens, self.readings, self.quote)
+        self.usage = Usage(assignments, ranked, givens)
+        self._cite(givens, schedule, results)
+        outputs = list(dict.fromkeys(schedule.versioned[definition] for definition in results))
+        return Assembler(context, assignments, self.usage, problem, written, lexicon).assemble(
+            self.latex, title, outputs
+        )
+
+    def find_rivals(self, succeeded: bool) -> None:
+        if self.problem and self.solution:
+            record_rivals(self.problem, self.solution, self.usage if succeeded else None)
+
+    def _combined(self, own: Clauses) -> Clauses:
+        if not own.equations and (own.remarks or not (own.declarations or own.signatures)):
+            run, kind = own.remarks[0] if own.remarks else ((), "a range or a remark")
+            if not (own.declarations or own.signatures) or kind != "a sentence":
+                raise not_a_computation(kind, extent(run, Span(0, len(self.latex))))
+        for run, kind in own.remarks:
+            if run and kind == "a condition":
+                self.readings.assume(f"the condition {self.quote(extent(run))}", "true", extent(run))
+            elif run:
+                self.readings.note(f"not computed, since it is {kind}: {self.quote(extent(run))}")
+        equations = [replace(e, members=list(e.members)) for e in (*own.equations, *self.borrowed.equations)]
+        return replace(own, equations=equations, declarations=own.declarations + self.borrowed.declarations)
+
+    def _lexicon(self, clauses: Clauses) -> Lexicon:
+        subjects = [
+            mention_of(head.symbol)
+            for d in clauses.declarations
+            if (head := head_of(d.subject)) and not head.arguments
+        ]
+        declared = {mention.name() for mention in subjects if mention}
+        signed = {name for signature in clauses.signatures if (name := plain_name(signature.subject[0]))}
+        arrays, functions = declared | self.keys.names("array"), signed | self.keys.names("function")
+        name_descriptions(clauses.equations)
+        for equation in clauses.equations:
+            subscript_brackets(equation, lambda name: False if name in functions else name in arrays or None)
+        survey = Survey(clauses.equations, self.keys)
+        shapes = [declaration.shape for declaration in clauses.declarations] + list(self.keys.shapes.values())
+        sizes = {name for shape in shapes for size in shape for name in size.names}
+        evidence = Evidence(declared | self.keys.names("array"), signed | self.keys.names("function"), sizes)
+        return Lexicon(survey, evidence, self.readings)
+
+    def _cite(self, givens: Givens, schedule: Schedule, results: list[Definition]) -> None:
+        reached, pending = set(results), list(results)
+        while pending:
+            found = [used for used in schedule.uses[pending.pop()] if used not in reached]
+            reached.update(found)
+            pending += found
+        for equation in self.borrowed.equations:
+            if any(definition.span == equation.span for definition in reached):
+                self.readings.note(f"from {equation.origin}: {self.quote(equation.span)}")
+        for declaration in givens.borrowed:
+            self.readings.note(f"from {declaration.origin}: {self.quote(declaration.span)}")
+
+
+def _quoter(source: str) -> Callable[[Span], str]:
+    def quote(span: Span) -> str:
+        text = " ".join(source[span.start : min(span.end, span.start + 8 * _QUOTED)].split())
+        return text if len(text) <= _QUOTED else f"{text[: _QUOTED - 20]} … {text[-17:]}"
+
+    return quote
+
+
+def _tell_results_apart(definitions: list[Definition]) -> None:
+    """Several bare expressions are several results."""
+    for number, definition in enumerate(definitions):
+        if definition.name.detail == "unnamed":
+            definition.name = definition.name._replace(detail=f"unnamed {number}")
+
+
+def _default_results(schedule: Schedule) -> list[Definition]:
+    """Definitions that nothing else uses, and recurrent state."""
+    wanted, inputs = set(schedule.results()), schedule.inputs()
+    latest = {definition.name: definition for definition in schedule.definitions if not definition.borrowed}
+    wanted.update(d for name, d in latest.items() if not inputs.isdisjoint(earlier_step(name)))
+    return [definition for definition in schedule.definitions if definition in wanted]
+
+
+def _requested(text: str, givens: Givens, schedule: Schedule) -> Definition:
+    name = givens.keyed.get(text)
+    found = [definition for definition in schedule.definitions if definition.name == name]
+    if not found:
+        defined = ", ".join(dict.fromkeys(definition.name.python for definition in schedule.definitions))
+        raise error(
+            "unknown-key", f"the formula does not define {text}", help=f"it defines {defined or 'nothing'}"
+        )
+    return found[-1]
+
+
+def _refuse_known_derivatives(schedule: Schedule, lexicon: Lexicon) -> None:
+    """A derivative is an input only if the function is not given; we do not differentiate."""
+    defined = {d.name._replace(detail="") for d in schedule.definitions if not d.borrowed and not d.assigns}
+    for name in sorted(filter(is_derivative, schedule.inputs())):
+        mention, _ = lexicon.spellings.get(name, (None, None))
+        phrase = mention and core(mention.item)
+        subject = subject_of(phrase) if isinstance(phrase, Phrase) else None
+        if phrase and subject in defined and subject and name not in lexicon.survey.keys:
+            help = "translate it alone and use autograd, or give this derivative's shape to pass it in"
+            raise error("not-supported", f"cannot differentiate {subject.python}", phrase.span, help)

@@ -1,0 +1,296 @@
+"""Sums, products, extremes and expectations: what they bind, over which range, and how far they reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.meaning.clauses import not_a_computation
+from translator.meaning.conditions import read_condition, read_membership, set_range
+from translator.meaning.conventions import INDEX_LETTERS, SURE_INDICES
+from translator.meaning.cursor import Cursor
+from translator.meaning.names import Name, label, plain_name
+from translator.meaning.notation import (
+    MULTIPLICATIVE,
+    RELATIONS,
+    candidates,
+    implied_indices,
+    is_expectation,
+    listing_range,
+    names_in,
+    range_parts,
+    reduction_of,
+    uses,
+    variables_in,
+)
+from translator.meaning.surface import at, bracket, extent, has, show, sign, split, unwrap, whole_number
+from translator.meaning.terms import Fold, Index, Num, Op, Ref, Term
+from translator.syntax.tree import Item, Run, Scripted
+
+if TYPE_CHECKING:
+    from translator.meaning.reader import Reader
+
+EVERY_INPUT = Name("*")  # sampled by an expectation that does not say what it is over
+_CHOICES = ("a", "y", "c")  # a maximum over one of these is over a finite stack
+_EXTREMES = ("max", "min", "argmax", "argmin")
+
+
+def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
+    item = cursor.item
+    assert item is not None
+    reduction = reduction_of(item, cursor.following) or "mean" * is_expectation(item, cursor.following)
+    if not reduction:
+        return None
+    start = cursor.position
+    cursor.take()
+    sub, sup = (item.sub or (), item.sup or ()) if type(item) is Scripted else ((), ())
+    if cursor.item is None:
+        raise error("malformed", f"nothing follows {show((item,))}", item.span, "complete the expression")
+    averages = reduction in ("mean", "var")
+    if averages and bracket(cursor.item, ("[", "(", "{")):
+        brackets = cursor.take()
+        group = bracket(brackets, ("[", "(", "{"))
+        assert group is not None
+        body = _unconditioned(reader, group.body)
+        term = _fold(reader, reduction, sub, sup, body, cursor.since(start))
+        return reader.with_scripts(term, brackets)
+    names = _bound_names(reader, sub, cursor.run[cursor.position : cursor.term_end(cursor.position)])
+    first, cursor.position = cursor.position, _reach(cursor, set(names))
+    return _fold(reader, reduction, sub, sup, cursor.run[first : cursor.position], cursor.since(start))
+
+
+def _unconditioned(reader: Reader, body: Run) -> Run:
+    sides = split(body, ("mid",))
+    if len(sides) > 1:
+        reader.readings.assume(f"the condition {show(sides[-1])}", "met by the samples given", extent(body))
+    return sides[0]
+
+
+def _reach(cursor: Cursor, names: set[Name]) -> int:
+    """The body runs over operators for as long as its index is used."""
+    end = cursor.term_end(cursor.position)
+    while end < len(cursor.run) and uses(cursor.run[end + 1 : (further := cursor.term_end(end + 1))], names):
+        end = further
+    factor_end = min(cursor.term_end(cursor.position, MULTIPLICATIVE), end)
+    while factor_end < end and (not names or uses(cursor.run[factor_end + 1 : end], names)):
+        if not names and sign(cursor.run[factor_end]) == "/":
+            break
+        factor_end = min(cursor.term_end(factor_end + 1, MULTIPLICATIVE), end)
+    return factor_end
+
+
+def _bound_names(reader: Reader, sub: Run, body: Run) -> list[Name]:
+    if not sub:
+        return [name for name in implied_indices(body) if name not in reader.bound]
+    sure, possible = candidates(sub)
+    if not sure:
+        fresh = [name for name in possible if name not in reader.bound and uses(body, {name})]
+        pair = len(fresh) == 2 and fresh == sorted(fresh) and all(name.base in "ijkl" for name in fresh)
+        sure = (
+            fresh
+            if pair
+            else (fresh or [name for name in possible if name not in reader.bound] or possible)[:1]
+        )
+    indices = reader.scope.indices
+    return list(
+        dict.fromkeys(Name(n.sub) if n.sub in SURE_INDICES and Name(n.sub) in indices else n for n in sure)
+    )
+
+
+def _fold(reader: Reader, reduction: str, sub: Run, sup: Run, body: Run, span: Span) -> Term:
+    averages = reduction in ("mean", "var")
+    names = [] if averages and not sub else _bound_names(reader, sub, body)
+    if averages and not any(_is_used(reader, name, body) for name in names):
+        return _moment(reader, reduction, names, body, span)
+    if not names:
+        if sub or reduction not in ("sum", "prod"):
+            raise error(
+                "not-supported", f"cannot tell what {show(sub)} ranges over", span, r"write it as _{i=1}^{n}"
+            )
+        return Op(span, "reduce", (reader.expression(body, span),), reduction)
+    samples = tuple(name for name in names if name not in reader.scope.indices and not _is_counted(sub))
+    if samples and reduction in _EXTREMES and not _is_finite(samples, sub):
+        raise not_a_computation("an optimisation problem", span)
+    indices = {name: Index(span, name) for name in names if name not in samples}
+    if samples:
+        indices[samples[0]] = Index(span, Name("sample"), sampled=samples)
+    depth = len(reader.bound)
+    reader.bound += names
+    conditions = read_ranges(reader, indices, sub, sup)
+    term = reader.expression(body, span)
+    del reader.bound[depth:]
+    fold = Fold(
+        span, "each" if reduction == "concat" else reduction, tuple(indices.values()), tuple(conditions), term
+    )
+    return Op(span, "join", (fold,), "concat") if reduction == "concat" else fold
+
+
+def _is_counted(sub: Run) -> bool:
+    return has(sub, ("=", "<=", "<")) and not has(sub, ("sim", "in"))
+
+
+def _is_used(reader: Reader, name: Name, body: Run) -> bool:
+    """In the body, or in a definition that the body may use."""
+    others = (scope for scope in reader.lexicon.survey.scopes if scope is not reader.scope)
+    mentioned = names_in(body)
+    used = name in mentioned and not (name.base[0].isupper() and name in reader.lexicon.evidence.sizes)
+    as_model = name.letter in ("pi", "theta", "phi", "p", "q") and name not in reader.scope.values
+    return (used or any(name in scope.values | scope.indices for scope in others)) and not as_model
+
+
+def _is_finite(samples: tuple[Name, ...], sub: Run) -> bool:
+    over = split(sub, ("in",))[1:]
+    members = plain_name(over[0][0]) if over and len(over[0]) == 1 else None
+    discrete = all(name.base in _CHOICES and not name.font for name in samples)
+    listed = (
+        members is not None and members.font != "bb" and members.base not in ("Theta", "Pi", "F", "H", "X")
+    )
+    return (discrete and not over) or (listed and len(samples[0].base) == 1 and samples[0].base.islower())
+
+
+def _moment(reader: Reader, reduction: str, names: list[Name], body: Run, span: Span) -> Term:
+    """An average that names no variable of its body: over named axes, an array's own axis, or every input."""
+    term = reader.expression(body, span)
+    if names and all(name in reader.lexicon.evidence.sizes for name in names):
+        return Op(span, "moment", (term, *(Ref(span, name) for name in names)), reduction)
+    if type(term) is Ref:
+        return Op(span, "moment", (term,), reduction)
+    reader.readings.assume(
+        f"the average of {show(body)}", "over samples of its data inputs, stacked first", span
+    )
+    return Fold(span, reduction, (Index(span, Name("sample"), sampled=(EVERY_INPUT,)),), (), term)
+
+
+def read_ranges(reader: Reader, indices: dict[Name, Index], sub: Run, sup: Run) -> list[Term]:
+    """Set the indices' bounds and groups, and return what is left as conditions."""
+    conditions: list[Term] = []
+    waiting: list[Name] = []
+    for part in range_parts(sub):
+        sides = split(part, RELATIONS)
+        relations = [sign(item) for item in part if sign(item) in RELATIONS]
+        named = [name for name in variables_in(sides[0]) if name in indices]
+        if not relations:
+            waiting += named
+        elif relations[0] == "sim" or (relations == ["in"] and not _counts(named, indices)):
+            _over_set(indices, waiting + named or list(indices), sides[1])
+        elif relations == ["in"]:
+            conditions += _in_set(
+                reader, [indices[name] for name in waiting + named], sides[1], bool(named[1:])
+            )
+            waiting = []
+        elif relations == ["="] and named:
+            ends = set_range(sides[1]) if has(sides[1], ("dots", ":")) else (sides[1], ())
+            _check_steps(sides[1])
+            for name in waiting + named:
+                _set_bounds(reader, indices[name], *(ends or (sides[1], ())))
+            waiting = []
+        elif _are_bounds(indices, sides, relations):
+            conditions += _inequalities(reader, indices, sides, relations)
+        else:
+            conditions.append(read_condition(reader, part, extent(part)))
+    if sup:
+        for index in indices.values():
+            _set_bounds(reader, index, (), split(sup, ("=",))[-1])
+    return conditions
+
+
+def _counts(names: list[Name], indices: dict[Name, Index]) -> bool:
+    return bool(names) and not any(indices[name].sampled for name in names)
+
+
+def _over_set(indices: dict[Name, Index], names: list[Name], members: Run) -> None:
+    for name in names:
+        if name in indices:
+            indices[name].group = plain_name(members[0]) if len(members) == 1 else Name(label(members))
+
+
+def _check_steps(run: Run) -> None:
+    numbers = [whole_number(part) for part in split(run, (",", "dots"))[:2]]
+    if len(numbers) == 2 and numbers[0] is not None and numbers[1] not in (None, numbers[0] + 1):
+        if sign(at(run, 1)) == ",":
+            raise error("not-supported", "this range does not count in steps of 1", extent(run))
+
+
+def _set_bounds(reader: Reader, index: Index, low: Run, high: Run) -> None:
+    if low:
+        unbounded = sign(low[-1]) == "infty"
+        index.low = None if unbounded else reader.expression(low, index.span)
+    if high and sign(high[-1]) != "infty":
+        index.high = reader.expression(high, index.span)
+
+
+def _in_set(reader: Reader, indices: list[Index], members: Run, jointly: bool) -> list[Term]:
+    span = extent(members, indices[0].span)
+    if ends := set_range(members):
+        for index in indices:
+            index.low = Num(span, 1)
+            _set_bounds(reader, index, *ends)
+        return []
+    name = plain_name(members[0]) if len(members) == 1 else None
+    if name and not jointly and not reader.lexicon.resolve(members[0], reader.scope).positions:
+        lexicon = reader.lexicon
+        rivals = {other for other in lexicon.survey.sets if other != name}
+        if name not in lexicon.survey.keys and not (rivals and _is_subset(reader, members)):
+            for index in indices:
+                index.group = name
+            return []
+    groups = [indices] if jointly else [[index] for index in indices]
+    return [read_membership(reader, [Ref(span, index.name) for index in group], members) for group in groups]
+
+
+def _is_subset(reader: Reader, members: Run) -> bool:
+    """Among several sets, one may be a whole axis or a part of one. A clash of two on one axis tries this again."""
+    question = f"the sets {', '.join(sorted(name.python for name in reader.lexicon.survey.sets))}"
+    costs = {"whole axes": 0, "boolean masks": 25}
+    return reader.readings.ask(question, costs, extent(members), retry=True) == "boolean masks"
+
+
+def _variable(side: Run, indices: dict[Name, Index]) -> list[Index]:
+    names = variables_in(side) if len(side) == 1 else []
+    return [indices[name] for name in names if name in indices]
+
+
+def _are_bounds(indices: dict[Name, Index], sides: list[Run], relations: list[str]) -> bool:
+    ordered = all(relation in ("<", "<=") for relation in relations) or relations in ([">"], [">="])
+    return ordered and any(_variable(side, indices) for side in sides)
+
+
+def _inequalities(
+    reader: Reader, indices: dict[Name, Index], sides: list[Run], relations: list[str]
+) -> list[Term]:
+    r"""`1 \le i < j \le n`: the ends bound every index, and the rest are conditions."""
+    if relations[0] in (">", ">="):
+        sides, relations = sides[::-1], [relations[0].replace(">", "<")]
+    span = extent(sides[0] + sides[-1])
+    inside = [index for side in sides for index in _variable(side, indices)]
+    conditions: list[Term] = []
+    for left, relation, right in zip(sides, relations, sides[1:], strict=False):
+        below, above = _variable(left, indices), _variable(right, indices)
+        strict = relation == "<"
+        if above and not below and left is sides[0] and above[0].low is None:
+            for index in inside:
+                index.low = _shifted(reader.expression(left, span), strict)
+        elif below and not above and right is sides[-1] and below[0].high is None:
+            for index in inside if sign(right[-1] if right else None) != "infty" else ():
+                index.high = _shifted(reader.expression(right, span), -strict)
+        else:
+            operands = (reader.expression(left, span), reader.expression(right, span))
+            conditions.append(Op(span, "apply", operands, "lt" if strict else "le"))
+    return conditions
+
+
+def _shifted(term: Term, by: int) -> Term:
+    return Op(term.span, "add", (term, Num(term.span, by))) if by else term
+
+
+def read_listing(reader: Reader, item: Item) -> Term:
+    r"""`\{x_i\}_{i=1}^n` or `\{x_i \mid 1 \le i \le n\}`."""
+    group = bracket(item, ("{", "(", "["))
+    assert group is not None
+    scripted = type(item) is Scripted
+    body = group.body if scripted else split(group.body, ("mid", ":"))[0]
+    sup = item.sup or () if type(item) is Scripted else ()
+    each = _fold(reader, "each", listing_range(item), sup, unwrap(body, ("",)), item.span)
+    if not isinstance(each, Fold) or any(index.name.base not in INDEX_LETTERS for index in each.indices):
+        raise not_a_computation("a set", item.span)
+    return Op(item.span, "join", (each,), "entries")

@@ -1,0 +1,347 @@
+"""From ranked terms to the IR: shapes are unified on the way down, and nodes are built afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from translator.diagnostics import Note, Span, TranslationError, error
+from translator.ir.nodes import Axis, Call, Const, Delta, Kernel, Node, Operand, Read, Statement
+from translator.meaning import indexing, joins, operators, terms
+from translator.meaning.expansion import Assignment
+from translator.meaning.givens import Givens, earlier_step
+from translator.meaning.linear import Linear, linear_form
+from translator.meaning.names import Name
+from translator.meaning.origins import Origins, slot_of
+from translator.meaning.polynomials import ONE, Poly
+from translator.meaning.ranges import Ranges
+from translator.meaning.readings import Readings
+from translator.meaning.rules import rank_of
+from translator.meaning.sizes import Sizes
+from translator.meaning.terms import Fold, Index, Num, Op, Ref, Term, Var, is_op, symbol_of
+from translator.meaning.values import Axes, Value, multiply
+
+
+@dataclass
+class Ranked:
+    """The answers of the rank solver."""
+
+    terms: dict[Term, int]
+    symbols: dict[Name, int]
+    readings: dict[Term, str]
+
+
+@dataclass
+class Output:
+    """How nodes name things. It is filled in once the sizes are solved."""
+
+    names: dict[Name, str] = field(default_factory=dict)
+    size: Callable[[Poly], Node | None] = lambda size: None
+
+
+class Elaborator:
+    def __init__(
+        self, assignments: list[Assignment], ranked: Ranked, givens: Givens, readings: Readings,
+        quote: Callable[[Span], str],
+    ) -> None:  # fmt: skip
+        self.ranked, self.givens, self.readings, self.quote = ranked, givens, readings, quote
+        self.sizes = Sizes(givens.sizes)
+        self.defined = {assignment.name: assignment for assignment in assignments}
+        self.shapes: dict[Name, tuple[Poly, ...]] = {}
+        self.integers: set[Name] = set()
+        self.masks: dict[Index, Callable[[], Node | None]] = {}
+        self.root_ties: list[tuple[Name, Poly]] = []
+        self.needed: list[tuple[Poly, Term]] = []  # sizes that no input's shape may tell
+        self.output = Output()
+        self._axes: dict[Index, Axis] = {}
+        self._size_definitions: dict[Name, Poly | None] = {}
+        self.origins = Origins(assignments, self.written_form)
+        arguments = givens.scalar_arguments | {
+            n for a in assignments for n in a.definition.leading if n.base == "k"
+        }
+        self.ranges = Ranges(self.sizes, self.origins, arguments)
+        self.builders = [self._assignment(assignment) for assignment in assignments]
+        self._tie_steps()
+        for name, contracted in self.root_ties:
+            size = Poly.of(name)
+            if name not in arguments and name not in givens.sizes and self.sizes.resolve(size) == size:
+                self.sizes.equate(self.sizes.use(size), contracted)
+
+    def _tie_steps(self) -> None:
+        """A state has the same shape at every time step."""
+        for name in self.defined:
+            before = [name._replace(version=0)] if name.version else []
+            before += earlier_step(name) if "t" in (name.sub[:1], name.sup[:1]) else []
+            for other in before:
+                if other in self.shapes and len(self.shapes[other]) == len(self.shapes[name]):
+                    for new, old in zip(self.shapes[name], self.shapes[other], strict=True):
+                        if self.sizes.resolve(new).name and self.sizes.resolve(old).name:
+                            self.sizes.equate(new, old)
+
+    def _size_of(self, name: Name) -> Poly | None:
+        if self.ranked.symbols.get(name) or self.givens.roles.get(name) == "data":
+            return None
+        if name not in self.defined:
+            return Poly.of(name)
+        if name not in self._size_definitions:
+            self._size_definitions[name] = None
+            positions, body = self.defined[name].parts[0]
+            form = None if positions or len(self._size_definitions) > 50 else self.written_form(body)
+            self._size_definitions[name] = form.rest if form and not form.factors else None
+        return self._size_definitions[name]
+
+    def written_form(self, term: Term) -> Linear | None:
+        return linear_form(term, self._size_of)
+
+    def linear(self, term: Term) -> Linear | None:
+        form = self.written_form(term)
+        return form and self.ranges.shifted(form)
+
+    def rank(self, term: Term) -> int:
+        return rank_of(self.ranked.terms[term])
+
+    def axis(self, size: Poly, name: str = "") -> Axis:
+        return Axis(
+            name or self.sizes.resolve(size).text(lambda n: n.python if n.base else "k"),
+            self.output.size(size),
+        )
+
+    def axes(self, shape: tuple[Poly, ...]) -> Axes:
+        return tuple([self.axis(size) for size in shape])
+
+    def index_axis(self, index: Index) -> Axis:
+        if index not in self._axes:
+            self._axes[index] = self.axis(self.ranges.of[index].count, index.name.python)
+        return self._axes[index]
+
+    def size_node(self, size: Poly) -> Node:
+        node = self.output.size(size)
+        if node is None:
+            raise error(
+                "unknown-size",
+                "a size is needed that only a supplied function's result can tell",
+                help="declare its shape",
+            )
+        return node
+
+    def shape_of(self, name: Name) -> tuple[Poly, ...]:
+        if name not in self.shapes:
+            stated = self.givens.shapes_of(name)
+            rank = rank_of(self.ranked.symbols[name]) if name in self.ranked.symbols else len(stated[0].shape)
+            shape = self.shapes[name] = tuple([self.sizes.fresh() for _ in range(rank)])
+            for given in stated:
+                agrees = len(given.shape) + given.stacked == rank
+                pairs = zip(shape[given.stacked :], given.shape, strict=False)
+                if not agrees or not all(
+                    self.sizes.equate(ours, self.sizes.use(theirs)) for ours, theirs in pairs
+                ):
+                    message = f"{name.python} has two shapes: {self.shape_text(stated[0].shape)} and {self.shape_text(given.shape)}"
+                    raise error(
+                        "shape-mismatch",
+                        message,
+                        given.span or stated[0].span,
+                        "keep one of them",
+                        (Note(stated[0].span, stated[0].reason),),
+                    )
+        return self.shapes[name]
+
+    def shape_text(self, shape: tuple[Poly, ...]) -> str:
+        return f"({' × '.join(map(self.sizes.text, shape)) or 'scalar'})"
+
+    def mismatch(
+        self, verb: str, span: Span, operands: list[tuple[Term, Value]], help: str = ""
+    ) -> TranslationError:
+        """`verb` has a {} for each operand."""
+        described = [
+            f"{self.quote(term.span)} {self.shape_text(value.shape)}".strip() for term, value in operands
+        ]
+        symbols = [symbol for term, _ in operands if (symbol := symbol_of(term))]
+        notes = tuple(
+            Note(given.span, f"{symbol.name.python} is {self.shape_text(given.shape)}: {given.reason}")
+            for symbol in symbols
+            for given in self.givens.shapes_of(symbol.name)[-1:]
+        )
+        return error(
+            "shape-mismatch",
+            f"cannot {verb.format(*described)}",
+            span,
+            help or "check the declared shapes",
+            notes,
+        )
+
+    def value(self, term: Term) -> Value:
+        if isinstance(term, Ref):
+            return self._reference(term.name)
+        if isinstance(term, Num):
+            number = Const(term.value)
+            return Value(
+                (), lambda _: number, size=Poly.of(term.value) if isinstance(term.value, int) else None
+            )
+        if isinstance(term, Var):
+            form = self.ranges.shifted(Linear({term.index: ONE}, Poly.of(0)))
+            return Value((), lambda _: indexing.node_of(self, form))
+        if isinstance(term, Fold):
+            return indexing.fold(self, term)
+        if isinstance(term, terms.Call):
+            return self._call(term)
+        return _OPERATORS[term.op](self, term)
+
+    def _reference(self, name: Name) -> Value:
+        shape = self.shape_of(name)
+        size = None if shape or name in self.defined else Poly.of(name)
+
+        def at(axes: Axes) -> Node:
+            if size and name in self.sizes.named:
+                return self.size_node(size)
+            return Read(self.output.names[name], axes)
+
+        return Value(shape, at, size=size)
+
+    def _call(self, term: terms.Call) -> Value:
+        values = [self.value(arg) for arg in term.args]
+        shape = tuple([self.sizes.fresh() for _ in range(self.rank(term))])
+        if signature := self.givens.signature_of(term.name):
+            stated = [
+                *zip((value.shape for value in values), signature.arguments, strict=False),
+                (shape, signature.result),
+            ]
+            for ours, theirs in stated:
+                if not all(
+                    self.sizes.equate(a, self.sizes.use(b)) for a, b in zip(ours, theirs or (), strict=False)
+                ):
+                    message = f"{term.name.python} takes {self.shape_text(theirs or ())}, not {self.shape_text(ours)}"
+                    raise error(
+                        "shape-mismatch", message, term.span, notes=(Note(signature.span, "declared here"),)
+                    )
+
+        def at(axes: Axes) -> Node:
+            return Call(self.output.names[term.name], tuple(map(self.whole, values)), axes)
+
+        return Value(shape, at)
+
+    def whole(self, value: Value) -> Operand:
+        core = self.axes(value.shape)
+        return Operand(value.at(core), core)
+
+    def _assignment(self, assignment: Assignment) -> Callable[[], Statement]:
+        for index in assignment.indices:
+            indexing.open_index(self, index, free=True)
+        values = [self.value(body) for _, body in assignment.parts]
+        self.ranges.settle()
+        layout = _Layout(self, assignment, values)
+        declared = self.shape_of(assignment.name)
+        for ours, theirs in zip(layout.shape, declared, strict=True):
+            if not self.sizes.equate(ours, theirs):
+                whole = Ref(assignment.definition.span, assignment.name)
+                shapes = f"{self.shape_text(layout.shape)}, but it should be {self.shape_text(declared)}"
+                notes = tuple(
+                    Note(given.span, given.reason) for given in self.givens.shapes_of(assignment.name)
+                )
+                raise error(
+                    "shape-mismatch", f"{whole.name.python} comes out as {shapes}", whole.span, notes=notes
+                )
+        size = self._size_of(assignment.name) if assignment.name in self.givens.sizes else None
+        if size and not self.sizes.equate(Poly.of(assignment.name), self.sizes.use(size)):
+            raise error(
+                "shape-mismatch",
+                f"{assignment.name.python} does not fit the shapes",
+                assignment.definition.span,
+            )
+        return layout.statement
+
+
+class _Layout:
+    """Where a definition's indices and its value's own axes go in the array that it defines."""
+
+    def __init__(self, context: Elaborator, assignment: Assignment, values: list[Value]) -> None:
+        self.context, self.assignment, self.values = context, assignment, values
+        self.places: list[Index | None] = []
+        self.woven: int | None = None
+        own = list(values[0].shape)
+        shape: list[Poly] = []
+        for axis, written in enumerate(zip(*(positions for positions, _ in assignment.parts), strict=False)):
+            if is_op(written[0], "all") and own:
+                self.places.append(None)
+                shape.append(own.pop(0))
+                continue
+            index, step, first = self._position(axis, written)
+            found = context.ranges.of[index]
+            self.places.append(index)
+            shape.append(found.count * step)
+            context.needed.append((found.count, written[0]))
+            context.origins.fix(
+                slot_of(Ref(written[0].span, assignment.name), axis), (found.start or ONE) * step + first
+            )
+        for (_, body), value in zip(assignment.parts[1:], values[1:], strict=True):
+            if self.woven is None or not all(map(context.sizes.equate, value.shape, values[0].shape)):
+                raise error("redefinition", f"{assignment.name.python} is defined twice", body.span)
+        self.shape = (*shape, *own)
+
+    def _position(self, axis: int, written: tuple[Term, ...]) -> tuple[Index, int, Poly]:
+        forms = [self.context.written_form(position) for position in written]
+        first = forms[0]
+        if (
+            first
+            and len(first.factors) == 1
+            and all(form and form.factors == first.factors for form in forms)
+        ):
+            ((index, factor),) = first.factors.items()
+            offsets = [form.rest.constant for form in forms if form and form.rest.constant is not None]
+            if factor == ONE and all(form and form.rest == first.rest for form in forms):
+                return index, 1, first.rest
+            in_turn = sorted(offsets) == [min(offsets, default=0) + n for n in range(len(forms))]
+            if factor.constant == len(forms) and in_turn and self.woven is None:
+                self.woven = axis
+                self.values = [self.values[offsets.index(offset)] for offset in sorted(offsets)]
+                self._halve_size(index, len(forms))
+                return index, len(forms), Poly.of(min(offsets))
+        help = "use plain indices on the left, or define every position, as with 2i and 2i+1"
+        raise error("not-supported", "cannot fill an array at these positions", written[0].span, help)
+
+    def _halve_size(self, index: Index, step: int) -> None:
+        """In a sinusoid of `2i / d`, with nothing else to end i, d is the length of the axis."""
+        context, found = self.context, self.context.ranges.of[index]
+        if found.accesses or found.high is not None:
+            return
+        for term in terms.walk(self.assignment.parts[0][1]):
+            if (
+                type(term) is Op
+                and term.op == "div"
+                and type(term.args[1]) is Ref
+                and index in terms.free_indices(term.args[0])
+            ):
+                size = context.written_form(term.args[1])
+                if size and not context.givens.shapes_of(self.assignment.name):
+                    context.sizes.equate(found.count * step, context.sizes.use(size.rest))
+                    return
+
+    def statement(self) -> Statement:
+        context = self.context
+        own = context.axes(self.values[0].shape)
+        nodes = [value.at(own) for value in self.values]
+        rest, axes, node = list(own), [], nodes[0]
+        for place, index in enumerate(self.places):
+            axis = context.index_axis(index) if index else rest.pop(0)
+            if place == self.woven:
+                turn, whole = context.axis(Poly.of(len(nodes))), context.axis(self.shape[place])
+                stacked = Kernel("stack", tuple(map(Operand, nodes)), (turn,))
+                node, axis = Kernel("flatten", (Operand(stacked, (axis, turn)),), (whole,)), whole
+            elif axis in axes:  # a diagonal: the rest is zero
+                other = context.axis(self.shape[place])
+                plain = len(self.places) == 2 and not own
+                node = (
+                    Kernel("diag", (Operand(node, (axis,)),), (axis, other))
+                    if plain
+                    else multiply(node, Delta(axis, other))
+                )
+                axis = other
+            axes.append(axis)
+        name = context.output.names[self.assignment.name]
+        return Statement(name, (*axes, *rest), node, self.assignment.definition.span)
+
+
+_OPERATORS: dict[str, Callable[[Elaborator, Op], Value]] = {
+    **operators.TABLE,
+    **joins.TABLE,
+    **indexing.TABLE,
+}

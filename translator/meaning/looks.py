@@ -1,0 +1,60 @@
+"""What an operand seems to be on the page, which the rank rules take into account."""
+
+from __future__ import annotations
+
+from translator.meaning.faces import face_of
+from translator.meaning.rules import MATRIX_LOOKS
+from translator.meaning.terms import Call, Fold, Num, Op, Ref, Term, Var
+
+_SETTINGS = ("number", "constant")
+
+
+def look_of(term: Term, inner: list[str]) -> str:
+    """`inner` are the looks of the term's operands."""
+    if type(term) is Ref:
+        return face_of(term.look or term.name).look
+    if isinstance(term, Num | Var):
+        return "number"
+    if type(term) is Call:
+        return "other"
+    if type(term) is Fold:
+        return "matrices" if inner[-1] in MATRIX_LOOKS else "other"
+    assert isinstance(term, Op)
+    if term.op == "index":
+        return "element" if inner[0] in ("lower", "lower vector", "word") else inner[0]
+    if term.op == "identity":
+        return "weight"
+    if term.op == "transpose":
+        return inner[0] if inner[0] == "weight" else "transposed"
+    if inner and all(look in _SETTINGS for look in inner):
+        return "constant" if "constant" in inner else "number"
+    matrices = any(look in MATRIX_LOOKS for look in inner)
+    if term.op in ("neg", "pow") or (term.op == "div" and inner[1] in _SETTINGS):
+        return inner[0] if term.op == "neg" or inner[0] in (*MATRIX_LOOKS, "vector") else "mapped"
+    if term.op == "add":
+        if "matrices" in inner or any(type(arg) is Op and arg.op == "identity" for arg in _leaves(term)):
+            return "matrices"
+        return (
+            "matrix sum"
+            if matrices
+            else "mapped"
+            if "number" in inner
+            else "vector"
+            if "vector" in inner
+            else "other"
+        )
+    if term.op in ("diag", "blocks", "inverse", "pseudo_inverse") or (
+        matrices and term.op in ("product", "softmax", "join")
+    ):
+        return "matrices"
+    return "mapped" if term.op in ("apply", "bars", "div") else "other"
+
+
+def _leaves(term: Op) -> list[Term]:
+    """The terms of a sum, without their signs and scalar factors."""
+    leaves = []
+    for arg in term.args:
+        while type(arg) is Op and arg.op in ("neg", "product"):
+            arg = arg.args[-1]
+        leaves.append(arg)
+    return leaves

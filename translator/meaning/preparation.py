@@ -1,0 +1,26 @@
+"""From the surface tree to clauses, through the rewrites that need no knowledge of symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from translator.meaning.clauses import Clauses, split_clauses
+from translator.meaning.declarations import from_brace
+from translator.meaning.ellipses import continue_patterns
+from translator.meaning.readings import Readings
+from translator.meaning.surface import descend, sign
+from translator.meaning.tidy import tidy
+from translator.meaning.words import Words
+from translator.syntax.tree import Brace, Run
+
+
+def prepare(run: Run, keyed: Container[str], readings: Readings) -> Clauses:
+    words = Words(readings, keyed)
+    words.survey(run)
+    braces: list[Brace] = []
+    run = tidy(words.join(run), braces)
+    if any(sign(item) == "dots" for item in descend(run)):
+        run = continue_patterns(run)
+    clauses = split_clauses(run, readings)
+    clauses.declarations += filter(None, map(from_brace, braces))
+    return clauses

@@ -1,0 +1,404 @@
+"""The rank of every symbol and term, and the reading of every operator, chosen together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from translator.diagnostics import NOWHERE, Span
+from translator.ir.functions import FUNCTIONS
+from translator.meaning import rules
+from translator.meaning.conventions import SCALAR_FUNCTIONS, SCALAR_RESULTS
+from translator.meaning.expansion import Assignment
+from translator.meaning.faces import Costs, face_of
+from translator.meaning.givens import Givens
+from translator.meaning.looks import look_of
+from translator.meaning.names import Name
+from translator.meaning.readings import CAP, Readings
+from translator.meaning.rules import KINDS, ROW, SCALAR, kinds_of, rank_of
+from translator.meaning.solver import Factor, Solution, Table, solve
+from translator.meaning.surface import fold_case
+from translator.meaning.terms import Call, Fold, Num, Op, Ref, Term, Var, free_indices, is_op, number_of
+
+_QUICK = 30  # most formulas are settled by the rows that cost no more than this
+_SCALAR_ONLY: Table = {(SCALAR,): 0}
+_SIZE_COSTS: Table = {(kind,): 60 * (kind != SCALAR) for kind in KINDS}
+_NUMBER = 0  # the variable of everything that is surely a scalar
+
+
+RANK_ANSWERS = ("a scalar", "a vector", "a matrix", *(f"{rank} axes" for rank in rules.TENSORS))
+
+
+def rank_question(name: Name) -> str:
+    return f"the rank of {name.python}"
+
+
+def result_question(name: Name) -> str:
+    return f"the result of {name.python}"
+
+
+class Constraint(NamedTuple):
+    """`table` ranges over the operands' kinds, the result's, and the reading if there is a choice."""
+
+    scope: tuple[int, ...]
+    table: Table
+    term: Term | None = None
+    operands: tuple[Term, ...] = ()
+
+
+class Choice(NamedTuple):
+    term: Term
+    variable: int
+    question: str
+    answers: tuple[str, ...]
+
+
+@cache
+def _table(rule: Callable[..., rules.Rule] | str, *settings: Hashable) -> tuple[Table, tuple[str, ...]]:
+    rows = rules.FIXED[rule] if isinstance(rule, str) else list(rule(*settings))
+    answers = tuple(dict.fromkeys(reading for _, reading, _ in rows))
+    table: Table = {}
+    for kinds, reading, cost in sorted(rows, key=lambda row: row[2]):
+        table.setdefault((*kinds, reading) if len(answers) > 1 else kinds, cost)
+    return table, answers
+
+
+@cache
+def _prior(costs: Costs, indices: int, halved: bool) -> Table:
+    return {
+        (kind,): (costs[min(item, 3)] >> halved) + (6 if not indices else 1) * (kind == ROW)
+        for item in range(7 if halved else 4)
+        for kind in kinds_of(item + indices)
+    }
+
+
+@dataclass
+class RankProblem:
+    givens: Givens
+    readings: Readings
+    quote: Callable[[Span], str]
+    constraints: list[Constraint] = field(default_factory=lambda: [Constraint((_NUMBER,), _SCALAR_ONLY)])
+    variables: dict[Term, int] = field(default_factory=dict)
+    symbols: dict[Name, int] = field(default_factory=dict)
+    looks: dict[Term, str] = field(default_factory=dict)
+    choices: list[Choice] = field(default_factory=list)
+    only_reading: dict[Term, str] = field(default_factory=dict)
+    priors: dict[Name, list[tuple[Table, int, Term]]] = field(default_factory=dict)
+    defined: set[Name] = field(default_factory=set)
+    count: int = 1
+    stuck: tuple[Constraint, dict[int, set[Hashable]]] | None = None  # where propagation last failed
+
+    def _fresh(self) -> int:
+        self.count += 1
+        return self.count - 1
+
+    def _symbol(self, name: Name) -> int:
+        if name not in self.symbols:
+            self.symbols[name] = variable = self._fresh()
+            self.priors[name] = []
+            for given in self.givens.shapes_of(name):
+                self.constraints.append(
+                    Constraint((variable,), {(k,): 6 * (k == ROW and not given.row) for k in given.kinds})
+                )
+            if name in self.givens.sizes and not self.givens.shapes_of(name):
+                self.constraints.append(Constraint((variable,), _SIZE_COSTS))
+            self._settle_rank(rank_question(name), variable)
+        return self.symbols[name]
+
+    def _settle_rank(self, question: str, variable: int) -> None:
+        self.readings.check(question, RANK_ANSWERS, NOWHERE)
+        if (answer := self.readings.settled(question)) in RANK_ANSWERS and answer:
+            self.constraints.append(
+                Constraint((variable,), {(k,): 0 for k in kinds_of(RANK_ANSWERS.index(answer))})
+            )
+
+    def _expect(self, ref: Ref, indices: int, *, sample: bool = False, halved: bool = False) -> None:
+        """Price a symbol's rank by its face, once for each way in which it is written."""
+        variable, look = self._symbol(ref.name), ref.look or ref.name
+        face = face_of(look)
+        costs = face.whole if sample or not indices else face.once if indices == 1 else face.twice
+        if look != ref.name and indices:
+            costs = (0, 40, 60, 70)
+        elif (
+            indices == 1
+            and not sample
+            and self.givens.is_sample(ref.name)
+            and look.base in "xzhuv"
+            and not look.font
+        ):
+            costs = (22, 0, 45, 70)
+        table = _prior(costs, indices, halved)
+        seen = self.priors[ref.name]
+        if all(table is not earlier for earlier, _, _ in seen) and (halved or ref.name not in self.defined):
+            seen.append((table, indices, ref))
+            if not self.givens.shapes_of(ref.name):
+                self.constraints.append(Constraint((variable,), table))
+
+    def _relate(
+        self,
+        term: Term,
+        operands: Iterable[Term],
+        scope: Iterable[int],
+        rule: tuple[Table, tuple[str, ...]],
+        result: int = 0,
+    ) -> int:
+        table, answers = rule
+        result = result or self._fresh()
+        scope = (*scope, result)
+        if len(answers) > 1:
+            scope += (self._choice(term, answers),)
+        elif answers[0]:
+            self.only_reading[term] = answers[0]
+        self.constraints.append(Constraint(scope, table, term, tuple(operands)))
+        return result
+
+    def _choice(self, term: Term, answers: tuple[str, ...]) -> int:
+        choice = Choice(term, self._fresh(), self.quote(term.span) or getattr(term, "op", ""), answers)
+        self.choices.append(choice)
+        self.readings.check(choice.question, answers, term.span)
+        if (answer := self.readings.settled(choice.question)) in answers:
+            self.constraints.append(Constraint((choice.variable,), {(answer,): 0}))
+        return choice.variable
+
+    def _scalar(self, term: Term, user: Term) -> None:
+        if (variable := self.visit(term)) != _NUMBER:
+            self.constraints.append(Constraint((variable,), _SCALAR_ONLY, user, (term,)))
+
+    def add(self, assignment: Assignment) -> None:
+        name, definition = assignment.name, assignment.definition
+        whole = Ref(
+            definition.span, name, definition.look if definition.look != name._replace(version=0) else None
+        )
+        for index in assignment.indices:
+            for bound in filter(None, (index.low, index.high)):
+                self._scalar(bound, bound)
+        for positions, body in assignment.parts:
+            taken = [position for position in positions if not is_op(position, "all")]
+            for position in taken:
+                self._scalar(position, position)
+            variable = self.visit(body)
+            self._relate(
+                whole, (body,), (variable,), _table(rules.assignment, len(taken)), self._symbol(name)
+            )
+        self.defined.add(name)
+        if definition.look and (name.font or name.base not in SCALAR_RESULTS):
+            self._expect(whole, len(taken), halved=True)
+        if name.version and name._replace(version=name.version - 1) in self.symbols:
+            before = self.symbols[name._replace(version=name.version - 1)]
+            self.constraints.append(Constraint((before, self.symbols[name]), _UNCHANGED))
+
+    def visit(self, term: Term) -> int:
+        inner: list[str] = []
+        if isinstance(term, Num | Var):
+            variable = _NUMBER
+        elif isinstance(term, Ref):
+            self._expect(term, 0)
+            variable = self.symbols[term.name]
+        elif isinstance(term, Fold):
+            variable, inner = self._fold(term), [self.looks[term.body]]
+        else:
+            variable = self._call(term) if isinstance(term, Call) else self._op(term)
+            inner = [self.looks.get(arg, "number") for arg in term.args]
+        self.variables[term] = variable
+        self.looks[term] = look_of(term, inner)
+        return variable
+
+    def _fold(self, fold: Fold) -> int:
+        bounds = [bound for index in fold.indices for bound in (index.low, index.high) if bound]
+        for term in (*bounds, *fold.conditions):
+            self._scalar(term, fold)
+        if fold.reduction.startswith("arg"):
+            self._scalar(fold.body, fold)
+            return _NUMBER
+        variable = self.visit(fold.body)
+        if fold.reduction in ("max", "min", "logsumexp") or (
+            fold.reduction == "prod" and self.looks[fold.body] not in rules.MATRIX_LOOKS
+        ):
+            self.constraints.append(Constraint((variable,), _table(rules.habit, "", False)[0]))
+        return variable
+
+    def _call(self, call: Call) -> int:
+        variables = [self.visit(arg) for arg in call.args]
+        signature = self.givens.signature_of(call.name)
+        result = self._fresh()
+        if free_indices(call):
+            # Beside an index, the axes of the arguments decide what the function sees.
+            for arg, variable in zip(call.args, variables, strict=True):
+                if self.looks[arg] in ("element", "lower", "lower vector") and not self.givens.is_target(arg):
+                    self.constraints.append(Constraint((variable,), _VECTOR_ARGUMENT))
+        stated = (
+            [*zip(variables, signature.arguments, strict=False), (result, signature.result)]
+            if signature
+            else []
+        )
+        for variable, shape in stated:
+            if shape is not None:
+                self.constraints.append(
+                    Constraint((variable,), {(k,): 0 for k in kinds_of(len(shape))}, call)
+                )
+        name = call.name
+        self._settle_rank(result_question(name), result)
+        scalar = not name.font.startswith("bold") and (
+            name.letter in SCALAR_FUNCTIONS or fold_case(name.base) in SCALAR_FUNCTIONS
+        )
+        self._relate(call, call.args[:1], variables[:1] or [_NUMBER], _table(rules.call, scalar), result)
+        if name.font == "bold":
+            self.constraints.append(Constraint((result,), _prior(face_of(name).whole, 0, True)))
+        return result
+
+    def _op(self, term: Op) -> int:
+        op, args = term.op, term.args
+        if op == "index":
+            return self._index(term)
+        if op in ("identity", "ones", "moment", "norm", "softmax_over"):
+            for extra in args[op not in ("identity", "ones") :]:
+                self._scalar(extra, term)
+            args = args[: op not in ("identity", "ones")]
+        variables = [self.visit(arg) for arg in args]
+        looks = [self.looks[arg] for arg in args]
+        if op in ("neg", "softmax_over"):
+            return variables[0]
+        if op in ("add", "apply"):
+            return self._pointwise(term, variables, looks)
+        if op in ("join", "blocks"):
+            return self._parts(term, variables, looks)
+        if variables and not any(variables) and op in ("product", "div", "pow", "bars"):
+            return _NUMBER
+        return self._relate(term, args, variables, self._rule(term, looks))
+
+    def _rule(self, term: Op, looks: list[str]) -> tuple[Table, tuple[str, ...]]:
+        op = term.op
+        if op == "product":
+            return _table(rules.product, term.option, *looks)
+        if op == "pow":
+            number = number_of(term.args[1])
+            exponent = term.option or ("inverse" if number == -1 else "square" if number == 2 else "other")
+            return _table(rules.power, looks[0], exponent)
+        if op == "softmax":
+            return _table(rules.softmax, bool(free_indices(term)))
+        if op == "moment":
+            return _table(rules.moment, len(term.args) - 1)
+        if op in ("div", "bars"):
+            return _table(rules.divide) if op == "div" else _table(rules.bars, looks[0])
+        return _table("matrix norm" if op == "norm" and term.option in ("frobenius", "nuclear") else op)
+
+    def _pointwise(self, term: Op, variables: list[int], looks: list[str]) -> int:
+        additive = term.op == "add"
+        for number, arg in enumerate(term.args):
+            if additive and type(arg) is Ref and arg.name.base in ("b", "beta", "bias") and number:
+                looks[number] = "bias"
+        result, look = variables[0], looks[0]
+        for number in range(1, len(variables)):
+            if result == _NUMBER and not additive:
+                result = variables[number]
+            elif variables[number] != result and (variables[number] != _NUMBER or additive):
+                rule = _table(rules.broadcast, look, looks[number], additive)
+                result = self._relate(
+                    term, term.args[number - 1 : number + 1], (result, variables[number]), rule
+                )
+            both = (look, looks[number])
+            look = next(
+                (l for l in ("matrices", "matrix sum") if l in both),
+                look if set(both) <= {"number", "constant"} else "other",
+            )
+        if not additive and result != _NUMBER:
+            activation = FUNCTIONS[term.option].torch.startswith("F.")
+            self.constraints.append(Constraint((result,), _table(rules.habit, term.option, activation)[0]))
+        return result
+
+    def _parts(self, term: Op, variables: list[int], looks: list[str]) -> int:
+        result = self._fresh()
+        for number, (arg, variable) in enumerate(zip(term.args, variables, strict=True)):
+            listed = type(arg) is Fold and arg.reduction.startswith("each")
+            look = self.looks[arg.body] if type(arg) is Fold and listed else looks[number]
+            rule = _table(rules.join, term.option, look, listed) if term.op == "join" else _table("block")
+            if number and len(rule[1]) > 1:  # one question for the whole list
+                self.constraints.append(Constraint((variable, result, self._fresh()), rule[0], term, (arg,)))
+            else:
+                self._relate(term, (arg,), (variable,), rule, result)
+        return result
+
+    def _index(self, term: Op) -> int:
+        base, positions = term.args[0], term.args[1:]
+        kept = [position for position in positions if is_op(position, "all") or is_op(position, "slice")]
+        for position in positions:
+            for number in position.args if position in kept and type(position) is Op else (position,):
+                self._scalar(number, term)
+        if type(base) is Ref:
+            if kept:
+                self.constraints.append(
+                    Constraint((self._symbol(base.name),), _prior(_SLICED, len(positions), False))
+                )
+            else:
+                self._expect(base, len(positions), sample=term.option == "sample")
+            self.variables[base], self.looks[base] = self.symbols[base.name], look_of(base, [])
+            look = "rows" if kept and kept[0] is positions[-1] else "columns" if kept else self.looks[base]
+        else:
+            self.visit(base)
+            look = "sampled" if is_op(base, "index", "sample") or type(base) is Call else "expression"
+        return self._relate(
+            term, (base,), (self.variables[base],), _table(rules.index, len(positions), len(kept), look)
+        )
+
+    def factors(self, ceiling: int) -> list[Factor] | None:
+        """The constraints without their dear rows, and without those that their operands rule out."""
+        domains: dict[int, set[Hashable]] = {}
+        factors: list[Factor] = []
+        for constraint in self.constraints:
+            known = [domains.get(variable) for variable in constraint.scope]
+            scope, table, found = _restricted(constraint.scope, constraint.table, known, ceiling)
+            if not table:
+                self.stuck = (constraint, domains)
+                return None
+            domains.update(zip(scope, found, strict=True))
+            factors.append(_without_numbers(scope, table))
+        return [factor for factor in factors if factor[0]]
+
+    def solve(self) -> Solution | None:
+        quick = self.factors(_QUICK)
+        solution = None if quick is None else solve(quick)
+        if solution and solution.cost <= _QUICK:
+            return solution
+        self.stuck = None
+        return self.solve_within(min(solution.cost, 2 * CAP) if solution else 2 * CAP)
+
+    def solve_within(self, ceiling: int) -> Solution | None:
+        factors = self.factors(ceiling)
+        return None if factors is None else solve(factors)
+
+
+_SLICED: Costs = (0, 30, 50, 70)
+_VECTOR_ARGUMENT: Table = {(kind,): 18 * (kind == SCALAR) for kind in KINDS}
+_UNCHANGED: Table = {(a, b): 30 * (rank_of(a) != rank_of(b)) for a in KINDS for b in KINDS}
+
+
+def _restricted(
+    scope: tuple[int, ...], table: Table, known: list[set[Hashable] | None], ceiling: int
+) -> tuple[tuple[int, ...], Table, list[set[Hashable]]]:
+    firsts = tuple(map(scope.index, scope))
+    distinct = [number for number, first in enumerate(firsts) if first == number]
+    checks = [(number, domain) for number, domain in enumerate(known) if domain is not None]
+    rows = [row for row, cost in table.items() if cost <= ceiling]
+    for number, domain in checks:
+        rows = [row for row in rows if row[number] in domain]
+    if len(distinct) < len(scope):
+        kept = {
+            tuple(row[n] for n in distinct): table[row]
+            for row in rows
+            if row == tuple(row[n] for n in firsts)
+        }
+    else:
+        kept = {row: table[row] for row in rows}
+    return tuple(scope[n] for n in distinct), kept, [set(column) for column in zip(*kept, strict=True)]
+
+
+def _without_numbers(scope: tuple[int, ...], table: Table) -> Factor:
+    """The variable of the sure scalars would otherwise tie the whole formula together."""
+    if _NUMBER not in scope:
+        return scope, table
+    place = scope.index(_NUMBER)
+    return scope[:place] + scope[place + 1 :], {
+        row[:place] + row[place + 1 :]: cost for row, cost in table.items()
+    }

@@ -1,0 +1,182 @@
+"""Small tools for looking at and rewriting the surface tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, replace
+
+from translator.diagnostics import NOWHERE, Span
+from translator.syntax import to_latex
+from translator.syntax.tree import (
+    Accent,
+    Binomial,
+    Brace,
+    Fraction,
+    Group,
+    Item,
+    Letter,
+    Number,
+    Root,
+    Run,
+    Scripted,
+    Sign,
+    Table,
+    Word,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase(Word):
+    r"""Several items that are one name, such as `\nabla_\theta L`. `detail` tells equal texts apart."""
+
+    items: Run = ()
+    detail: str = ""
+
+
+def sign(item: Item | None) -> str:
+    return item.text if type(item) is Sign else ""
+
+
+def core(item: Item) -> Item:
+    """The item without its scripts."""
+    return item.base if type(item) is Scripted else item
+
+
+def word(item: Item | None) -> str:
+    """A word as function tables spell it, scripts aside; "" for anything else."""
+    base = item.base if type(item) is Scripted else item
+    return fold_case(base.text) if type(base) is Word else ""
+
+
+def fold_case(text: str) -> str:
+    return text.lower().replace(" ", "").replace("-", "").replace("_", "")
+
+
+def bracket(item: Item | None, opens: Container[str] = ("(",)) -> Group | None:
+    """The group that an item is, scripts aside, if it opens with one of `opens`."""
+    base = item.base if type(item) is Scripted else item
+    return base if type(base) is Group and base.open in opens else None
+
+
+def at(run: Run, position: int) -> Item | None:
+    return run[position] if 0 <= position < len(run) else None
+
+
+def extent(run: Run, default: Span = NOWHERE) -> Span:
+    return run[0].span.to(run[-1].span) if run else default
+
+
+def has(run: Run, signs: Container[str]) -> bool:
+    return any(type(item) is Sign and item.text in signs for item in run)
+
+
+def split(run: Run, signs: Container[str]) -> list[Run]:
+    parts, start = [], 0
+    for position, item in enumerate(run):
+        if type(item) is Sign and item.text in signs:
+            parts.append(run[start:position])
+            start = position + 1
+    return [*parts, run[start:]]
+
+
+def unwrap(run: Run, opens: Container[str] = ("", "(")) -> Run:
+    while len(run) == 1 and type(run[0]) is Group and run[0].open in opens:
+        run = run[0].body
+    return run
+
+
+def whole_number(run: Run) -> int | None:
+    if len(run) == 1 and type(run[0]) is Number and run[0].text.isdigit() and len(run[0].text) < 18:
+        return int(run[0].text)
+    return None
+
+
+def runs_in(item: Item) -> tuple[Run, ...]:
+    if type(item) is Scripted:
+        return ((item.base,), item.sub or (), item.sup or ())
+    if isinstance(item, Group | Accent | Brace):
+        return (item.body,)
+    if type(item) is Fraction:
+        return (item.numerator, item.denominator)
+    if type(item) is Root:
+        return (item.body, item.degree or ())
+    if type(item) is Binomial:
+        return (item.top, item.bottom)
+    if type(item) is Table:
+        return tuple(cell for row in item.rows for cell in row)
+    return ()
+
+
+LEAVES = (Letter, Sign, Number, Word)
+
+
+def descend(run: Run) -> Iterator[Item]:
+    """Every item at any depth, parents first."""
+    pending = list(reversed(run))
+    while pending:
+        item = pending.pop()
+        yield item
+        if not isinstance(item, LEAVES):
+            for inner in reversed(runs_in(item)):
+                pending.extend(reversed(inner))
+
+
+def rebuild(item: Item, change: Callable[[Run], Run]) -> Item:
+    """The item with `change` applied to each run directly inside it."""
+    if isinstance(item, LEAVES):
+        return item
+    if isinstance(item, Scripted):
+        base = as_item(change((item.base,)), item.base.span)
+        return Scripted(item.span, base, item.sub and change(item.sub), item.sup and change(item.sup))
+    if isinstance(item, Group):
+        return Group(item.span, item.open, change(item.body))
+    if isinstance(item, Fraction):
+        return Fraction(item.span, change(item.numerator), change(item.denominator))
+    if isinstance(item, Root):
+        return Root(item.span, change(item.body), item.degree and change(item.degree))
+    if isinstance(item, Binomial):
+        return Binomial(item.span, change(item.top), change(item.bottom))
+    if isinstance(item, Table):
+        return Table(item.span, item.kind, tuple(tuple(map(change, row)) for row in item.rows))
+    return replace(item, body=change(item.body))
+
+
+def bottom_up(run: Run, change: Callable[[Run], Run]) -> Run:
+    return change(tuple(rebuild(item, lambda inner: bottom_up(inner, change)) for item in run))
+
+
+def as_item(run: Run, span: Span) -> Item:
+    return run[0] if len(run) == 1 and type(run[0]) is not Scripted else Group(span, "", run)
+
+
+def spell(run: Run | None) -> str:
+    """A text that is equal for runs that differ only in their spans."""
+    return " ".join(map(_spell_item, run or ()))
+
+
+def _spell_item(item: Item) -> str:
+    if isinstance(item, Letter):
+        return item.text if item.font in ("", "roman") else f"{item.font}:{item.text}"
+    if isinstance(item, Phrase):
+        return item.text + item.detail
+    if isinstance(item, Sign | Number | Word):
+        return item.text
+    mark = item.open if isinstance(item, Group) else item.name if isinstance(item, Accent) else ""
+    return f"{type(item).__name__}{mark}<{'|'.join(map(spell, runs_in(item)))}>"
+
+
+def show(run: Run) -> str:
+    """The run as LaTeX, for people."""
+
+    def written(items: Run) -> Run:
+        return tuple(part for item in items for part in _as_written(item))
+
+    return to_latex(bottom_up(run, written))
+
+
+def _as_written(item: Item) -> Run:
+    if isinstance(item, Phrase):
+        return item.items
+    if isinstance(item, Accent) and item.name in ("Delta", "delta"):
+        return (Letter(item.span, item.name), *item.body)
+    return (item,)

@@ -1,0 +1,365 @@
+"""What the whole text shows about its letters: which are indices, and which script slots are axes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from translator.meaning.clauses import Equation
+from translator.meaning.conventions import (
+    ELEMENT_INDICES,
+    INDEX_LETTERS,
+    LENGTH_LETTERS,
+    SURE_INDICES,
+)
+from translator.meaning.heads import Head, head_of, target_of, tuple_of
+from translator.meaning.keys import Keys
+from translator.meaning.known import is_known
+from translator.meaning.mentions import Mention, Piece, mention_of, subscript_pieces
+from translator.meaning.names import Name, label, plain_name, stem_of
+from translator.meaning.notation import candidates, implied_indices, listing_range, names_in, reduction_of
+from translator.meaning.surface import at, bracket, core, descend, has, runs_in, sign, unwrap, word
+from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Scripted
+
+Slot = tuple[Name, str, int, int]
+
+
+@dataclass(eq=False)
+class Scope:
+    """One equation's facts. `indices` are the letters that count as indices in it."""
+
+    equation: Equation
+    target: int | None
+    heads: list[Head] = field(default_factory=list)
+    left: list[Mention] = field(default_factory=list)
+    right: list[Mention] = field(default_factory=list)
+    bound: set[Name] = field(default_factory=set)
+    samples: set[Name] = field(default_factory=set)
+    in_bounds: set[Name] = field(default_factory=set)
+    values: set[Name] = field(default_factory=set)
+    indices: set[Name] = field(default_factory=set)
+    free: list[Name] = field(default_factory=list)  # the names in the left side's scripts, in order
+
+
+class Survey:
+    """The names that the options give are evidence too."""
+
+    def __init__(self, equations: list[Equation], keys: Keys) -> None:
+        self.bare: set[Name] = set()  # names that stand without brackets after them
+        self.called: set[Name] = set()
+        self.written: set[Name] = set()  # every name, with all scripts taken as labels
+        self.sets: set[Name] = set()
+        self.slots: set[Slot] = set()
+        self.mentions: dict[int, Mention] = {}
+        self.scopes = [self._scope(equation) for equation in equations]
+        keys.recognise(self.written | {mention.stem for mention in self.mentions.values()})
+        self.keys = keys.names()
+        self.defined = {mention.name() for scope in self.scopes for mention in self._defined_in(scope)}
+        self.labels: dict[Name, set[str]] = defaultdict(set)
+        for scope in self.scopes:
+            for mention in (*scope.left, *scope.right):
+                self.labels[mention.stem].update(label(p.run) for p in mention.pieces if p.place == "sub")
+        self._sort_binders()
+        self.steps = self._steps()
+        for scope in self.scopes:
+            scope.indices |= keys.names("index") | (self._seeds(scope) - self.steps - scope.samples)
+        self._spread()
+
+    def mention(self, item: Item) -> Mention | None:
+        known = self.mentions.get(id(item))
+        return known if known and known.item is item else mention_of(item)
+
+    def _defined_in(self, scope: Scope) -> list[Mention]:
+        return [mention for head in scope.heads if (mention := self.mention(head.symbol))]
+
+    def _scope(self, equation: Equation) -> Scope:
+        scope = Scope(equation, target_of(equation))
+        for position, member in enumerate(equation.members):
+            self._collect(member, scope, scope.left if position == scope.target else scope.right)
+        if scope.target is not None:
+            left = equation.members[scope.target]
+            head = head_of(left)
+            scope.heads = [head] if head else [Head(item) for item in tuple_of(left) or ()]
+            pieces = [piece for mention in scope.left for piece in mention.pieces if piece.place != "mark"]
+            names = [name for piece in pieces for name in piece.names]
+            names += _outcomes(left)
+            scope.free = sorted(dict.fromkeys(names), key=lambda name: (_first_place(name, pieces), name))
+        for run in equation.ranges:
+            scope.in_bounds.update(candidates(run)[0])
+        return scope
+
+    def _collect(self, run: Run, scope: Scope, found: list[Mention]) -> None:
+        for position, item in enumerate(run):
+            following = at(run, position + 1)
+            if sign(core(item)) in ("sum", "prod") and not getattr(item, "sub", None):
+                scope.bound.update(implied_indices(run[position + 1 : position + 40]))
+            elif type(item) is Scripted and (reduction := reduction_of(item, following)):
+                sub = item.sub or ()
+                self.sets.update(n for a, b in pairwise(sub) if sign(a) == "in" and (n := plain_name(b)))
+                counted = (bracket(part, ("|",)) for part in item.sup or ())
+                self.sets.update(n for bars in counted if bars and (n := plain_name(at(bars.body, 0))))
+                sure, possible = candidates(item.sub or ())
+                (scope.samples if reduction == "mean" else scope.bound).update(sure or possible)
+                scope.in_bounds |= names_in((item.sub or ()) + (item.sup or ())) - set(sure)
+                for part in (item.sub or (), item.sup or ()):
+                    self._collect(tuple(i for i in part if type(i) is not Letter), scope, found)
+            elif mention := mention_of(item):
+                self._add(mention, bracket(following) is not None, scope, found)
+            elif type(item) is Scripted and (listed := listing_range(item)):
+                scope.bound.update(candidates(listed)[0])
+                self._collect((item.base,), scope, found)
+            else:
+                if type(item) is Group and (listed := listing_range(item)):
+                    scope.bound.update(name for names in candidates(listed) for name in names)
+                if type(item) is Scripted and item.sub and _takes_indices(item):
+                    found.append(Mention(item, Name(""), subscript_pieces(item.sub)))
+                    scope.indices.update(name for piece in found[-1].pieces for name in _letters(piece))
+                for inner in runs_in(item):
+                    self._collect(inner, scope, found)
+
+    def _add(self, mention: Mention, called: bool, scope: Scope, found: list[Mention]) -> None:
+        self.mentions[id(mention.item)] = mention
+        found.append(mention)
+        raised = {n for n, piece in enumerate(mention.pieces) if piece.place == "raised"}
+        name = mention.name()
+        self.written.add(name)
+        if not (mention.stem.base == "e" and mention.exponent):
+            (self.called if called else self.bare).update((name, mention.name(raised)))
+        if not called and found is scope.right:
+            scope.values.update((name, mention.name(raised)))
+        self._collect(mention.exponent, scope, found)
+        for piece in mention.pieces:
+            self._collect(tuple(item for item in piece.run if _is_compound(item)), scope, found)
+
+    def _sort_binders(self) -> None:
+        """A binder's variable is an index if scripts use it, and otherwise runs over a stack of samples."""
+        scripted = {
+            name
+            for scope in self.scopes
+            for mention in scope.right
+            for p in mention.pieces
+            for name in p.names
+        }
+        for scope in self.scopes:
+            for name in scope.bound | scope.samples:
+                if name.sub in SURE_INDICES and name.stem not in scripted:  # over x_i, for every i
+                    scope.indices.add(Name(name.sub))
+                counter = name.base in INDEX_LETTERS or name not in scope.values
+                drawn = name in scope.samples and (len(scope.samples) > 1 or name in scope.values)
+                if (
+                    name.font
+                    or name.letter in ("theta", "phi", "pi")
+                    or (drawn and name.base not in SURE_INDICES)
+                ):
+                    continue
+                if (name in scripted and counter) or (name in scope.bound and name.base in INDEX_LETTERS):
+                    scope.indices.add(name)
+            drawn_from, scope.samples = scope.samples, (scope.bound | scope.samples) - scope.indices
+            scope.bound = (scope.bound | drawn_from) & scope.indices
+
+    def _steps(self) -> set[Name]:
+        """Letters that count the steps of a recurrence: `h_t` is defined beside `h_{t-1}`."""
+        spellings: dict[tuple[Slot, Name], set[str]] = defaultdict(set)
+        defined = {mention.stem for scope in self.scopes for mention in self._defined_in(scope)}
+        bound = {name for scope in self.scopes for name in scope.bound}
+        steps = set()
+        for scope in self.scopes:
+            for mention in (*scope.left, *scope.right):
+                for position, piece in enumerate(mention.pieces):
+                    shifted = (
+                        piece.variable is None and has(piece.run, ("+", "-")) and piece.place != "bracket"
+                    )
+                    for name in _letters(piece) if len(piece.names) == 1 else ():
+                        if mention.stem in defined:
+                            spellings[mention.slot(position), name].add(label(piece.run))
+                        if shifted and name.base not in SURE_INDICES and len(piece.run) == 3:
+                            steps.add(name)
+        strided = {
+            key for key, texts in spellings.items() if any(text[0].isdigit() for text in texts if text)
+        }
+        recurrent = {key[1] for key, texts in spellings.items() if len(texts) > 1 and key not in strided}
+        summed = {name for scope in self.scopes for name in scope.in_bounds}
+        summed |= {
+            n for s in self.scopes for m in s.right for p in m.pieces if p.names & s.bound for n in p.names
+        }
+        return (recurrent | (steps - summed)) - bound
+
+    def _seeds(self, scope: Scope) -> set[Name]:
+        seeds: set[Name] = set()
+        on_right = {name for mention in scope.right for piece in mention.pieces for name in piece.names}
+        in_arguments = {id(i) for head in scope.heads if head.arguments for i in descend(head.arguments.body)}
+        for mention in scope.left:
+            if id(mention.item) not in in_arguments:
+                seeds.update(self._free_on_left(mention, scope, on_right))
+        for mention in (*scope.right, *scope.left):
+            whole = any(
+                sign(at(piece.run, 0)) in (":", "cdot") and len(piece.run) == 1 for piece in mention.pieces
+            )
+            for position, piece in enumerate(mention.pieces):
+                keyed = mention.name({position}) in self.keys and mention.name() not in self.keys
+                keyed = keyed and piece.place != "raised" and mention.name({position}) not in self.bare
+                if piece.place == "bracket" or ((whole or keyed) and piece.place != "mark"):
+                    seeds.update(
+                        name for name in _letters(piece) if piece.variable or _may_count(name, scope)
+                    )
+                elif piece.variable and self._picks(mention, piece, scope):
+                    seeds.add(piece.variable)
+            if len(mention.pieces) > 1 and mention.stem in self.keys and mention.stem not in self.bare:
+                if not any(key.stem == mention.stem and key != mention.stem for key in self.keys):
+                    seeds.update(p.variable for p in mention.pieces if p.variable and p.place == "sub")
+        return seeds
+
+    def _free_on_left(self, mention: Mention, scope: Scope, on_right: set[Name]) -> list[Name]:
+        if mention.name() in self.keys and mention.stem.base:
+            return []
+        pieces = [piece for piece in mention.pieces if piece.place in ("sub", "paren") and _letters(piece)]
+        used_whole = any(
+            mention.stem._replace(base=base, font=font) in self.bare
+            for base in (mention.stem.base, mention.stem.base.upper())
+            for font in ("", "bold")
+        )
+        elsewhere = {tuple(p.variable for p in m.pieces if p.place == "sub") for m in scope.right}
+        recombined = len(pieces) > 1 and bool(elsewhere - {(), tuple(p.variable for p in pieces)})
+        recombined = recombined and all(piece.variable in on_right for piece in pieces)
+        scalar = not mention.stem.font and not mention.stem.base.isupper()
+        found = []
+        for piece in pieces:
+            cluster = [p for p in mention.pieces if piece.cluster and p.cluster == piece.cluster]
+            if not recombined and not all(_may_count(n, scope, False) for p in cluster for n in p.names):
+                continue
+            for name in _letters(piece):
+                used = name in on_right or name in scope.in_bounds
+                valued = name in scope.values and (used_whole or len(pieces) > 1 or piece.variable is None)
+                if (name.base in SURE_INDICES and (used or valued or self._is_read(mention))) or recombined or (name.base in ELEMENT_INDICES and scalar and name in on_right) or (name in scope.in_bounds and (name.base not in LENGTH_LETTERS or name in on_right)) or (name.base in INDEX_LETTERS and valued and (used_whole or bool(cluster))):
+                    found.append(name)
+        return found
+
+    def _is_read(self, mention: Mention) -> bool:
+        return any(m.stem == mention.stem for scope in self.scopes for m in scope.right)
+
+    def _picks(self, mention: Mention, piece: Piece, scope: Scope) -> bool:
+        """An index that nothing binds: the i of a lone `x_i`, or a k that an arg max defines."""
+        variable = piece.variable
+        assert variable is not None
+        if piece.place not in ("sub", "paren") or mention.name() in self.keys or variable in scope.free:
+            return False
+        if any(word(at(s.equation.members[-1], 0)) in ("argmax", "argmin") for s in self._definers(variable)):
+            return True
+        if variable.base not in SURE_INDICES or variable.font or mention.name() in self.defined:
+            return False
+        gates = self.labels[mention.stem] & {"f", "o", "h", "g"} or any(n.base == "i" for n in self.defined)
+        cluster = [p for p in mention.pieces if piece.cluster and p.cluster == piece.cluster]
+        counters = all(name.base in "ijkl" or name in scope.indices for p in cluster for name in p.names)
+        return counters and not gates
+
+    def _definers(self, name: Name) -> list[Scope]:
+        if name not in self.defined:
+            return []
+        return [
+            scope for scope in self.scopes if any(plain_name(head.symbol) == name for head in scope.heads)
+        ]
+
+    def _spread(self) -> None:
+        """A slot that holds an index is an axis, and a letter in such a slot is an index."""
+        for _ in range(8):
+            before = len(self.slots) + sum(len(scope.indices) for scope in self.scopes)
+            for scope in self.scopes:
+                for mention in (*scope.left, *scope.right):
+                    if mention.pieces:
+                        self._spread_through(mention, scope)
+            if before == len(self.slots) + sum(len(scope.indices) for scope in self.scopes):
+                return
+
+    def _spread_through(self, mention: Mention, scope: Scope) -> None:
+        chosen = self.index_pieces(mention, scope)
+        for position, piece in enumerate(mention.pieces):
+            if position in chosen:
+                self.slots.add(mention.slot(position))
+                siblings = [p for p in mention.pieces if p.place == piece.place]
+                near = {name for p in siblings for name in _letters(p) if name in scope.free or p is piece}
+                scope.indices.update(name for name in near - self.steps - scope.samples if name in scope.free)
+            elif (
+                piece.place != "raised"
+                and mention.slot(position) in self.slots
+                and not self._is_named(mention)
+            ):
+                lower = [n for n in _letters(piece) if n.base.islower() and len(n.base) == 1]
+                if piece.variable or all(n.base in INDEX_LETTERS for n in lower):
+                    scope.indices.update(set(lower) - self.steps - scope.samples)
+
+    def _is_named(self, mention: Mention) -> bool:
+        head_size = mention.stem == Name("d") and mention.name().sub in ("k", "v") and self.labels[mention.stem] <= {
+            "k", "v", "q", "h", "model",
+        }  # fmt: skip
+        whole = mention.name() in self.keys and all(piece.place != "bracket" for piece in mention.pieces)
+        return head_size or whole
+
+    def index_pieces(self, mention: Mention, scope: Scope) -> set[int]:
+        """The pieces that are indices. Raised ones are left to the lexicon."""
+        if not mention.pieces or (
+            mention.stem.base and is_known(word(mention.item)) and mention.name() in self.called
+        ):
+            return set()
+        named = self._is_named(mention)
+        chosen = set()
+        for position, piece in enumerate(mention.pieces):
+            if piece.place == "bracket" or not mention.stem.base:
+                chosen.add(position)
+            elif piece.place in ("sub", "paren") and not piece.names.isdisjoint(scope.indices):
+                summed = not piece.names.isdisjoint(scope.bound) and mention.stem.base != "d"
+                kept = any(
+                    mention.name({n}) in self.keys for n in range(len(mention.pieces)) if n != position
+                )
+                if summed or not (named or (kept and mention.name({position}) not in self.keys)):
+                    chosen.add(position)
+        for cluster in {mention.pieces[position].cluster for position in chosen} - {0}:
+            members = {n for n, piece in enumerate(mention.pieces) if piece.cluster == cluster}
+            names = [name for n in members - chosen for name in mention.pieces[n].names]
+            together = all(_may_count(name, scope) for name in names) or not mention.stem.base
+            chosen = chosen | members if together else chosen - members
+        return chosen
+
+
+def _first_place(name: Name, pieces: list[Piece]) -> int:
+    return next((position for position, piece in enumerate(pieces) if name in piece.names), len(pieces))
+
+
+def _outcomes(left: Run) -> list[Name]:
+    """The k of `p(y = k | x)`."""
+    bodies = [item.body for item in descend(left) if type(item) is Group]
+    after = [body[n + 1] for body in bodies for n, item in enumerate(body[:-1]) if sign(item) == "="]
+    return [name for item in after if (name := plain_name(item))]
+
+
+def _letters(piece: Piece) -> list[Name]:
+    """The names in a piece that stand at its top level."""
+    inner = [item for item in unwrap(piece.run) for item in (item.body if type(item) is Group else (item,))]
+    names = [plain_name(item) for item in inner if not _is_compound(item)]
+    return [
+        name for name in names if name and not name.font and (len(name.base) == 1 or _is_long(name, piece))
+    ]
+
+
+def _is_long(name: Name, piece: Piece) -> bool:
+    return name.base in ("ell", "tau") or piece.place == "bracket"
+
+
+def _is_compound(item: Item) -> bool:
+    if type(item) is Scripted:
+        return bool(item.sub) or not all(sign(mark) == "prime" for mark in item.sup or ())
+    return isinstance(item, Group | Fraction)
+
+
+def _may_count(name: Name, scope: Scope, on_left: bool = True) -> bool:
+    return name.base in INDEX_LETTERS or name in scope.indices or (on_left and name in scope.free)
+
+
+def _takes_indices(item: Scripted) -> bool:
+    """A subscript on a bracket indexes it, unless it names a norm or a positive part."""
+    group = bracket(item, ("(", "[", ""))
+    return (
+        group is not None
+        and any(stem_of(part) for part in item.sub or ())
+        and not has(item.sub or (), ("=",))
+    )

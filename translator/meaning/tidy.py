@@ -1,0 +1,62 @@
+"""One form for spellings that mean the same: accents over scripts, braces, derivatives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.meaning.derivatives import name_derivatives
+from translator.meaning.names import stem_of
+from translator.meaning.surface import as_item, at, bottom_up, core, sign
+from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Word
+
+
+def tidy(run: Run, braces: list[Brace]) -> Run:
+    """Braces are taken off and added to `braces`, since their labels may be shapes."""
+
+    def change(items: Run) -> Run:
+        tidied: list[Item] = []
+        for item in items:
+            if type(item) is Brace:
+                braces.append(item)
+                whole = len(item.body) == 1 or _is_call(item.body)
+                tidied += item.body if whole else [Group(item.span, "", item.body)]
+            elif type(item) is Group and not item.open and _is_call(item.body):
+                tidied += item.body
+            else:
+                tidied.append(_scripts_outside(item))
+        return name_derivatives(tuple(tidied))
+
+    return bottom_up(run, change)
+
+
+def _is_call(run: Run) -> bool:
+    return len(run) == 2 and isinstance(core(run[0]), Word) and type(run[1]) is Group and run[1].open == "("
+
+
+def _scripts_outside(item: Item) -> Item:
+    r"""`\hat{m_t}` is `\hat{m}_t`, `{W^Q}_i` is `W^Q_i`, and `\vec{x}` is a bold x."""
+    if type(item) is Accent and len(item.body) == 1:
+        inner = item.body[0]
+        if type(inner) is Scripted and stem_of(inner) and not (item.name == "bar" and _has_power(inner)):
+            return replace(inner, span=item.span, base=_scripts_outside(replace(item, body=(inner.base,))))
+        if item.name == "vec" and stem_of(inner):
+            return _bold(inner, item)
+    if type(item) is Scripted and type(item.base) is Group and not item.base.open:
+        inner = item.base.body[0] if len(item.base.body) == 1 else item.base
+        if type(inner) is not Scripted:
+            return replace(item, base=inner)
+        if stem_of(inner) and not (inner.sub and item.sub) and not (inner.sup and item.sup):
+            return Scripted(item.span, inner.base, inner.sub or item.sub, inner.sup or item.sup)
+        if stem_of(inner) and not item.sub and all(sign(mark) == "prime" for mark in inner.sup or ()):
+            return Scripted(item.span, inner.base, inner.sub, (inner.sup or ()) + (item.sup or ()))
+    return item
+
+
+def _has_power(item: Scripted) -> bool:
+    return type(at(item.sup or (), 0)) is Number
+
+
+def _bold(item: Item, whole: Item) -> Item:
+    if type(item) is Accent:
+        return replace(item, span=whole.span, body=(_bold(as_item(item.body, item.span), whole),))
+    return Letter(whole.span, item.text, "bold") if type(item) is Letter else item
