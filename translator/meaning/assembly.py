@@ -162,7 +162,7 @@ class Assembler:
         dtype: Literal["real", "integer", "boolean"] = "real"
         if name.detail == "set" or name in self.context.integers or role == "index":
             dtype = "boolean" if name.detail == "set" else "integer"
-        row = any(given.row for given in self.context.givens.shapes_of(name))
+        row = self.context.givens.is_row(name) and len(shape) == 1
         return Input(self.names[name], role, shape, dtype, loose, row)
 
     def _symbols(self, inputs: dict[Name, Input]) -> dict[Name, Symbol]:

@@ -159,6 +159,8 @@ def _placeholder(item: Item) -> Item:
 
 def _subscripted(symbol: Item, brackets: Item, positions: Run) -> Item:
     span = symbol.span.to(brackets.span)
+    if word(symbol) in ("stride", "padding", "dilation", "kernelsize") and type(symbol) is Word:
+        return Word(span, f"{symbol.text}[{label(positions)}]")  # one setting for each axis
     sub, sup = (symbol.sub or (), symbol.sup) if type(symbol) is Scripted else ((), None)
     sub = (*sub, Sign(span, ",")) if sub else ()
     indexed = Scripted(span, core(symbol), (*sub, Group(brackets.span, "index", positions)), sup)

@@ -113,6 +113,10 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
     found = lexicon.resolve(head.symbol, scope, defining=True)
     pieces = found.positions + subscript_pieces(head.subscript)
     positions = tuple(map(reader.position, pieces))
+    mention = lexicon.survey.mention(head.symbol)
+    first = mention.pieces[0] if mention and mention.pieces else None
+    if positions and first and first not in pieces and first.variable in scope.values:
+        positions = (Op(head.symbol.span, "all"), *positions)  # as in PE_{pos, 2i}, where pos is an input
     definition = Definition(scope.equation.span, found.name, body, positions, look=found.look)
     if head.arguments:
         definition.name = lexicon.function_name(found.name, head.arguments)

@@ -259,11 +259,12 @@ class _Layout:
         self.woven: int | None = None
         own = list(values[0].shape)
         shape: list[Poly] = []
-        for axis, written in enumerate(zip(*(positions for positions, _ in assignment.parts), strict=False)):
-            if is_op(written[0], "all") and own:
-                self.places.append(None)
-                shape.append(own.pop(0))
+        for written in zip(*(positions for positions, _ in assignment.parts), strict=False):
+            if is_op(written[0], "all"):
+                self.places += [None] * bool(own)
+                shape += [own.pop(0)] if own else []
                 continue
+            axis = len(shape)
             index, step, first = self._position(axis, written)
             found = context.ranges.of[index]
             self.places.append(index)

@@ -32,7 +32,7 @@ class Face(NamedTuple):
 FACES = {
     "bold lowercase": Face("bold lowercase", "vector", (60, 0, 50, 70), (28, 0, 45, 70), (22, 0, 40, 70)),
     "bold capital": Face("bold capital", "capital", (70, 40, 0, 40), (30, 6, 0, 50), (0, 12, 12, 60)),
-    "bold weight": Face("bold capital", "weight", (70, 40, 0, 40), (30, 14, 0, 50), (0, 22, 8, 60)),
+    "bold weight": Face("bold capital", "weight", (70, 40, 0, 40), (30, 14, 0, 50), (6, 22, 0, 60)),
     "tensor": Face(
         "calligraphic or sans-serif capital", "capital", (30, 40, 22, 0), (22, 22, 0, 30), (4, 0, 22, 50)
     ),

@@ -135,6 +135,11 @@ class Givens:
     def shapes_of(self, name: Name) -> list[Given]:
         return self._shapes.get(name._replace(version=0), [])
 
+    def is_row(self, name: Name) -> bool:
+        """Declared 1 × h, or undeclared beside namesakes that are."""
+        alike = (given for other, stated in self._shapes.items() if other.stem == name.stem for given in stated)
+        return any(given.row for given in self.shapes_of(name) or alike)
+
     def signature_of(self, name: Name) -> Signature | None:
         return self._signatures.get(name._replace(version=0, detail=""))
 

@@ -17,7 +17,7 @@ from translator.meaning.conventions import (
 )
 from translator.meaning.heads import ARGUMENT_SEPARATORS, Head, overload
 from translator.meaning.mentions import Mention, Piece
-from translator.meaning.names import Name, label
+from translator.meaning.names import Name, label, stem_of
 from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS
 from translator.meaning.readings import Readings
 from translator.meaning.surface import descend, fold_case, has, show, sign, whole_number
@@ -313,7 +313,7 @@ class Lexicon:
             return False
         if has(body, (*ARGUMENT_SEPARATORS, *RELATIONS)):
             return True
-        lone = len(body) == 1 and not isinstance(body[0], Fraction | Number | Group)
+        lone = len(body) == 1 and stem_of(body[0]) is not None
         if name in self._values and name.letter != "sigma" and not (lone and name.letter in FUNCTION_LETTERS):
             return False
         if name.letter in FUNCTION_LETTERS or name.font in ("cal", "bb") or name.sub in MODEL_LABELS or lone:

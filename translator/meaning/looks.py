@@ -16,11 +16,13 @@ def look_of(term: Term, inner: list[str]) -> str:
     if isinstance(term, Num | Var):
         return "number"
     if type(term) is Call:
-        return "other"
+        return "call"
     if type(term) is Fold:
         return "matrices" if inner[-1] in MATRIX_LOOKS else "other"
     assert isinstance(term, Op)
     if term.op == "index":
+        if term.option == "sample":
+            return "lower" if inner[0] == "constant" else inner[0]
         return "element" if inner[0] in ("lower", "lower vector", "word") else inner[0]
     if term.op == "identity":
         return "weight"
@@ -28,6 +30,11 @@ def look_of(term: Term, inner: list[str]) -> str:
         return inner[0] if inner[0] == "weight" else "transposed"
     if inner and all(look in _SETTINGS for look in inner):
         return "constant" if "constant" in inner else "number"
+    varying = [look for look in inner if look not in _SETTINGS]
+    if term.op == "product" and (len(varying) == 1 or varying[0] == "transposed") and term.option != "otimes":
+        return varying[0] if varying[0] not in ("capital", "weight") else "matrices"
+    if term.op == "add" and "number" not in inner and set(varying) <= {"lower", "lower vector", "word"}:
+        return varying[0]
     matrices = any(look in MATRIX_LOOKS for look in inner)
     if term.op in ("neg", "pow") or (term.op == "div" and inner[1] in _SETTINGS):
         return inner[0] if term.op == "neg" or inner[0] in (*MATRIX_LOOKS, "vector") else "mapped"

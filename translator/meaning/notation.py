@@ -137,6 +137,8 @@ def uses(run: Run, names: set[Name]) -> bool:
         if type(item) is Scripted and item.sub and reduction_of(item, at(run, position + 1)):
             sure, possible = candidates(item.sub)
             names = names - set(sure or possible[:1])
+        elif sign(item) in ("sum", "prod"):
+            names = names - set(implied_indices(run[position + 1 :]))
         if isinstance(item, Group | Fraction | Root):
             if any(uses(inner, names) for inner in runs_in(item)):
                 return True

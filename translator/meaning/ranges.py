@@ -15,7 +15,7 @@ from translator.meaning.names import Name
 from translator.meaning.origins import Origins
 from translator.meaning.polynomials import ONE, ZERO, Poly
 from translator.meaning.sizes import Sizes
-from translator.meaning.terms import Index, Term
+from translator.meaning.terms import Index, Op, Term
 
 
 @dataclass(eq=False)
@@ -82,11 +82,14 @@ class Ranges:
             for size in low.polys():
                 self.sizes.use(size)
             return found
-        for relation, bound, form in (("ge", index.low, low), ("le", index.high, high)):
-            if form and not form.factors:
+        bounds = [("ge", bound) for bound in _each_bound(index.low, "maximum")]
+        bounds += [("le", bound) for bound in _each_bound(index.high, "minimum")]
+        for relation, bound in bounds:
+            form = linear(bound)
+            if form and not form.factors and (found.low if relation == "ge" else found.high) is None:
                 size = self.sizes.use(form.rest)
                 found.low, found.high = (size, found.high) if relation == "ge" else (found.low, size)
-            elif bound:
+            else:
                 found.moving.append((relation, bound, form))
         for other in others:
             self.of[other].partners.append(index)
@@ -305,6 +308,11 @@ class Ranges:
             raise error(
                 "shape-mismatch", message, span, "check the order of the subscripts against the shapes"
             )
+
+
+def _each_bound(bound: Term | None, function: str) -> tuple[Term, ...]:
+    """`min(n, i + k)` is two upper bounds."""
+    return () if bound is None else bound.args if type(bound) is Op and bound.option == function else (bound,)
 
 
 def _is_whole(size: Poly) -> bool:

@@ -8,11 +8,11 @@ from functools import cache
 from typing import NamedTuple
 
 from translator.diagnostics import NOWHERE, Span
-from translator.ir.functions import FUNCTIONS
+from translator.ir.functions import BY_SPELLING, FUNCTIONS
 from translator.meaning import rules
 from translator.meaning.conventions import SCALAR_FUNCTIONS, SCALAR_RESULTS
 from translator.meaning.expansion import Assignment
-from translator.meaning.faces import Costs, face_of
+from translator.meaning.faces import FACES, Costs, face_of
 from translator.meaning.givens import Givens
 from translator.meaning.looks import look_of
 from translator.meaning.names import Name
@@ -20,7 +20,7 @@ from translator.meaning.readings import CAP, Readings
 from translator.meaning.rules import KINDS, ROW, SCALAR, kinds_of, rank_of
 from translator.meaning.solver import Factor, Solution, Table, solve
 from translator.meaning.surface import fold_case
-from translator.meaning.terms import Call, Fold, Num, Op, Ref, Term, Var, free_indices, is_op, number_of
+from translator.meaning.terms import Call, Fold, Index, Num, Op, Ref, Term, Var, free_indices, is_op, number_of
 
 _QUICK = 30  # most formulas are settled by the rows that cost no more than this
 _SCALAR_ONLY: Table = {(SCALAR,): 0}
@@ -87,6 +87,7 @@ class RankProblem:
     only_reading: dict[Term, str] = field(default_factory=dict)
     priors: dict[Name, list[tuple[Table, int, Term]]] = field(default_factory=dict)
     defined: set[Name] = field(default_factory=set)
+    free: set[Index] = field(default_factory=set)  # on the left of the statement being read
     count: int = 1
     stuck: tuple[Constraint, dict[int, set[Hashable]]] | None = None  # where propagation last failed
 
@@ -118,6 +119,7 @@ class RankProblem:
         """Price a symbol's rank by its face, once for each way in which it is written."""
         variable, look = self._symbol(ref.name), ref.look or ref.name
         face = face_of(look)
+        face = FACES["vector letter"] if sample and look.letter in ("epsilon", "xi", "eta") and not look.font else face
         costs = face.whole if sample or not indices else face.once if indices == 1 else face.twice
         if look != ref.name and indices:
             costs = (0, 40, 60, 70)
@@ -171,6 +173,7 @@ class RankProblem:
         whole = Ref(
             definition.span, name, definition.look if definition.look != name._replace(version=0) else None
         )
+        self.free = set(assignment.indices)
         for index in assignment.indices:
             for bound in filter(None, (index.low, index.high)):
                 self._scalar(bound, bound)
@@ -223,7 +226,15 @@ class RankProblem:
         variables = [self.visit(arg) for arg in call.args]
         signature = self.givens.signature_of(call.name)
         result = self._fresh()
-        if free_indices(call):
+        indices, name = free_indices(call), call.name
+        spelling = fold_case(name.base)
+        if spelling in BY_SPELLING or name.letter == "sigma":
+            gives = "same"
+        elif name.font != "bold" and (name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS):
+            gives = "scalar"
+        else:
+            gives = "any" if self.free.issuperset(indices) else "summand"
+        if indices and gives != "same":
             # Beside an index, the axes of the arguments decide what the function sees.
             for arg, variable in zip(call.args, variables, strict=True):
                 if self.looks[arg] in ("element", "lower", "lower vector") and not self.givens.is_target(arg):
@@ -238,12 +249,8 @@ class RankProblem:
                 self.constraints.append(
                     Constraint((variable,), {(k,): 0 for k in kinds_of(len(shape))}, call)
                 )
-        name = call.name
         self._settle_rank(result_question(name), result)
-        scalar = not name.font.startswith("bold") and (
-            name.letter in SCALAR_FUNCTIONS or fold_case(name.base) in SCALAR_FUNCTIONS
-        )
-        self._relate(call, call.args[:1], variables[:1] or [_NUMBER], _table(rules.call, scalar), result)
+        self._relate(call, call.args[:1], variables[:1] or [_NUMBER], _table(rules.call, gives), result)
         if name.font == "bold":
             self.constraints.append(Constraint((result,), _prior(face_of(name).whole, 0, True)))
         return result

@@ -58,6 +58,11 @@ class Usage:
             if type(term) is Op and term.option == "sample" and type(term.args[0]) is Ref
         }
         self._learned = self._parameters()
+        orders = (t.args[1] for t in self.terms if type(t) is Op and t.args[1:] and self._takes_setting(t))
+        self._settings = {term.name for term in walk(*orders) if type(term) is Ref}
+
+    def _takes_setting(self, term: Op) -> bool:
+        return term.op == "norm" or self.ranked.readings.get(term) == rules.MATRIX_POWER
 
     def _mark(self, body: Term, tight: bool, crossed: bool) -> None:
         pending = [(body, tight, crossed)]
@@ -153,6 +158,8 @@ class Usage:
         rank = self._rank(name)
         if integer and not rank:
             return "data" if name.base in LABEL_LETTERS else "index"
+        if name in self._settings:
+            return "constant"
         if name in self._learned and (rank or self.has_arrays):
             return "parameter"
         argument = name in self.arguments and name.letter not in (

@@ -35,15 +35,7 @@ Rule: TypeAlias = Iterator[tuple[tuple[int, ...], str, int]]
 MATRIX_LOOKS = ("capital", "weight", "matrices", "matrix sum", "transposed")
 _LOWER = ("lower", "lower vector")
 # The cost of a scalar spreading over an array in a sum.
-_SPREAD = {
-    "number": 0,
-    "constant": 4,
-    "bias": 30,
-    "lower": 30,
-    "lower vector": 30,
-    "capital": 30,
-    "weight": 30,
-}
+_SPREAD = {"number": 0, "constant": 4, "element": 12, "other": 16, "mapped": 20, "matrices": 20, "transposed": 20}
 # Papers seldom write these on a vector, and hardly ever on a matrix.
 _SCALAR_HABIT = {0: 0, 1: 13, 2: 30}
 _ARRAY_FUNCTIONS = frozenset(
@@ -80,7 +72,7 @@ def broadcast(left: str, right: str, additive: bool) -> Rule:
             yield (
                 (*(SCALAR, kind)[::order], kind),
                 "",
-                _SPREAD.get(look, 12) + onto_matrix * (look == "number"),
+                _SPREAD.get(look, 30) + onto_matrix * (look == "number"),
             )
             for smaller in ARRAYS:
                 if rank_of(smaller) < rank_of(kind):
@@ -103,9 +95,10 @@ def product(operator: str, left: str, right: str) -> Rule:
     if operator in ("odot", "pointwise"):
         yield from _hadamard(operator == "odot", 0)
     elif operator == "otimes":
-        yield from (((a, b, MATRIX), OUTER, 0) for a in VECTORS for b in VECTORS)
+        gated = not {"mapped", "call"}.isdisjoint((left, right)) and left != right
+        yield from (((a, b, MATRIX), OUTER, 15 * gated) for a in VECTORS for b in VECTORS)
         yield (MATRIX, MATRIX, MATRIX), KRONECKER, 0
-        yield from _hadamard(True, 25)
+        yield from _hadamard(True, 0 if gated else 25)
     else:
         if operator != "@":
             yield from _scaling(operator, left, right)
@@ -116,7 +109,7 @@ def product(operator: str, left: str, right: str) -> Rule:
 def _hadamard(written: bool, cost: int) -> Rule:
     for a in KINDS:
         for b in KINDS:
-            unequal = 45 if rank_of(a) != rank_of(b) else 60 if a == SCALAR else 10 * (a != b)
+            unequal = 65 if SCALAR in (a, b) else 45 if rank_of(a) != rank_of(b) else 10 * (a != b)
             yield (a, b, a if rank_of(a) >= rank_of(b) else b), POINTWISE, cost + unequal * written
 
 
@@ -135,7 +128,7 @@ def _scaling(operator: str, left: str, right: str) -> Rule:
                 0 if left in settings else 35 if applied and left != "element" else 12 * (left == "lower")
             )
             after = 6 if right in settings else 35
-        elif operator == "cdot" and "vector" in (left, right):
+        elif operator == "cdot" and {left, right} <= {"vector", *_LOWER}:
             before, after = (16 * (look in _LOWER) for look in (left, right))
         elif left == "transposed":
             after = 30 * (right not in settings)
@@ -154,7 +147,7 @@ def _vector_products(operator: str, left: str, right: str) -> Rule:
     if operator == "cdot":
         inner, pointwise = (25, 2) if mapped else (0, 25 if bold else 15)
     elif operator == "@":
-        inner, pointwise = 0, 70
+        inner, pointwise = 20, 70
     else:
         inner, pointwise = {"*": (40, 0), "times": (45, 45 if bold else 10)}.get(
             operator, (22, 30) if bold else (48, 22)
@@ -168,8 +161,8 @@ def _matrix_products(operator: str, left: str, right: str) -> Rule:
     written_as_matrices = left in MATRIX_LOOKS or right in MATRIX_LOOKS or operator == "@"
     starred = operator == "*"
     matmul = (15 if starred else 0) if written_as_matrices else 45 if starred else 25
-    yield (MATRIX, COLUMN, COLUMN), MATMUL, 10 * starred
-    yield (ROW, MATRIX, ROW), MATMUL, 10 * starred
+    yield (MATRIX, COLUMN, COLUMN), MATMUL, 10 * (operator in ("*", "@"))
+    yield (ROW, MATRIX, ROW), MATMUL, 10 * (operator in ("*", "@"))
     yield (COLUMN, MATRIX, ROW), MATMUL, 24
     yield (MATRIX, ROW, COLUMN), MATMUL, 40
     for kind in (MATRIX, *TENSORS):
@@ -257,12 +250,14 @@ def join(style: str, look: str, listed: bool) -> Rule:
         yield (kind, kind), END_TO_END, 0
 
 
-def call(gives_scalar: bool) -> Rule:
-    """A supplied function's first argument against its result."""
+def call(gives: str) -> Rule:
+    """A supplied function's first argument against its result, which is "scalar", "summand", "same" or "any"."""
     for argument in KINDS:
         for result in dict.fromkeys((SCALAR, *VECTORS, MATRIX, argument)):
-            if gives_scalar:
-                cost = (0, 14, 30)[min(rank_of(result), 2)]
+            if gives in ("scalar", "summand"):
+                cost = (0, 14 if gives == "scalar" else 6, 30)[min(rank_of(result), 2)]
+            elif gives == "same":
+                cost = 70 * (result != argument)
             else:
                 change = abs(rank_of(result) - rank_of(argument))
                 cost = (
@@ -314,7 +309,7 @@ FIXED: dict[str, list[tuple[tuple[int, ...], str, int]]] = {
     "identity": [((MATRIX,), "", 0)],
     "ones": [((COLUMN,), "", 0), ((ROW,), "", 6), ((MATRIX,), "", 30), ((SCALAR,), "", 70)],
     "kth_largest": [((kind, SCALAR, SCALAR), "", 0) for kind in VECTORS],
-    "correlate": [((kind, kind, kind), "", 20 * (kind != MATRIX) + 10 * (kind == 3)) for kind in (COLUMN, MATRIX, 3)],
+    "correlate": [((kind, kind, kind), "", 35 * (kind != MATRIX)) for kind in (COLUMN, MATRIX, 3)],
     "component": [*_each(VECTORS, SCALAR, 0, ENTRIES), *_each(ARRAYS, None, 10, PARTS)],
     "block": [*_each((SCALAR,), MATRIX, 0), *_each(VECTORS, MATRIX, 10), *_each((MATRIX,), MATRIX, 5)],
     "gaussian": [

@@ -221,7 +221,7 @@ class Survey:
         )
         elsewhere = {tuple(p.variable for p in m.pieces if p.place == "sub") for m in scope.right}
         recombined = len(pieces) > 1 and bool(elsewhere - {(), tuple(p.variable for p in pieces)})
-        recombined = recombined and all(piece.variable in on_right for piece in pieces)
+        recombined = recombined and all(p.variable in on_right and p.place == "sub" for p in pieces)
         scalar = not mention.stem.font and not mention.stem.base.isupper()
         found = []
         for piece in pieces:

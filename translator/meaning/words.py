@@ -108,7 +108,9 @@ class Words:
         if text in self.keyed or "_" in text or (is_known(fold_case(text)) and (called or len(text) > 2)):
             return True
         if script:
-            return len(text) > 2 and (text in SHORT_WORDS or (len(text) > 3 and _sounds_like_word(text)))
+            if text in SHORT_WORDS:
+                return len(text) > 2 or not (text.islower() or text.isupper())
+            return len(text) > 3 and _sounds_like_word(text)
         if any(letter in self.keyed for letter in text) and all(
             c in self.alone or c in self.keyed for c in text
         ):
