@@ -84,6 +84,8 @@ def spread(scope: Scope, value: Value, frame: Layout, axes: tuple[Axis, ...], *,
         return aligned(scope, value, frame)
     target = masked(frame, (*value.axes, *axes))
     sizes = [scope.size(axis).text if axis else "1" for axis in target]
+    if value.layout and all(scope.size(axis).text == "1" for axis in axes if axis not in value.layout):
+        return arranged(scope, value, masked(frame, value.axes))._replace(layout=target)
     if value.form == NUMBER and value.kind != "boolean":
         return value.spelt(scope.call("full", value, Code(tuple_text(sizes))), target, "real")
     if value.form != ARRAY or value.batch:

@@ -10,12 +10,14 @@ from typing import NamedTuple, Protocol
 
 from translator.ir.nodes import Apply, Const, Node
 
-# Loosest first. A SCALING is a PRODUCT of only * and /, which may follow a * without brackets.
-CHOICE, NEGATION, COMPARISON, EITHER, BOTH, SUM, PRODUCT, SCALING, SIGN, POWER, ATOM = range(11)
+# Loosest first. Python binds the next three alike: a CHAIN is a PRODUCT with only @, and a SCALING one with
+# only * and /. Telling them apart lets brackets go where a reader needs them, and nowhere else.
+CHOICE, NEGATION, COMPARISON, DISJUNCTION, CONJUNCTION, SUM = range(6)
+PRODUCT, CHAIN, SCALING, SIGN, POWER, ATOM = range(6, 12)
 
 _BINARY: dict[type[ast.operator], int] = {
-    ast.BitOr: EITHER,
-    ast.BitAnd: BOTH,
+    ast.BitOr: DISJUNCTION,
+    ast.BitAnd: CONJUNCTION,
     ast.Add: SUM,
     ast.Sub: SUM,
     ast.Mult: PRODUCT,
@@ -44,6 +46,11 @@ class Code(NamedTuple):
 
 def at_least(code: Spelt, precedence: int) -> str:
     return code.text if code.precedence >= precedence else f"({code.text})"
+
+
+def scaled(left: Spelt) -> int:
+    """The precedence of `left * x` or `left / x`."""
+    return PRODUCT if left.precedence in (PRODUCT, CHAIN) else SCALING
 
 
 def tuple_text(items: list[str]) -> str:

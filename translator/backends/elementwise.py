@@ -12,6 +12,7 @@ from translator.backends.code import (
     SUM,
     Code,
     at_least,
+    scaled,
     subtracted,
 )
 from translator.backends.scope import LONGEST_OPERAND, Scope
@@ -29,7 +30,7 @@ from translator.backends.values import (
     ordered,
 )
 from translator.ir.functions import FUNCTIONS, Function
-from translator.ir.nodes import Apply, Axis, Const, Node
+from translator.ir.nodes import Apply, Axis, Const, Contract, Kernel, Node
 
 _LOGIC = frozenset({"and", "or", "not"})
 _SYMMETRIC = frozenset({"maximum", "minimum"})
@@ -42,6 +43,8 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
     row, nodes = FUNCTIONS[node.function], node.arguments
     if row.name == "add":
         return _sum(scope, node, frame)
+    if simpler := _simpler(scope, node):
+        return scope.lower_in_place(simpler, hint)
     values = [scope.lower(argument, frame) for argument in nodes]
     if row.name == "nonzero" and values[0].kind == "boolean":
         return values[0]
@@ -57,6 +60,30 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
         first = _call(scope, row, values[:2], layout, kind)
         values[:2] = [scope.named(first) if len(first.text) > LONGEST_OPERAND else first]
     return _call(scope, row, values, layout, kind)
+
+
+def _simpler(scope: Scope, node: Apply) -> Node | None:
+    first, last = node.arguments[0], node.arguments[-1]
+    if not isinstance(last, Const) or last.value != 2 or len(node.arguments) != 2:
+        return None
+    if node.function == "div" and isinstance(first, Const) and abs(first.value) < 10:
+        return Const(first.value / 2)
+    # Squaring a root would lose the gradient at zero.
+    if (
+        node.function == "pow"
+        and isinstance(first, Kernel)
+        and is_euclidean(first)
+        and first not in scope.known
+    ):
+        return Contract((Apply("pow", (first.operands[0].value, last)),), first.operands[0].core)
+    return None
+
+
+def is_euclidean(norm: Kernel) -> bool:
+    order = norm.operands[-1].value
+    return norm.name == "frobenius_norm" or (
+        norm.name == "vector_norm" and isinstance(order, Const) and order.value == 2
+    )
 
 
 def meet(
@@ -112,24 +139,36 @@ def _operation(code: Code, parts: Sequence[Value], layout: Layout, kind: Kind) -
 
 def _call(scope: Scope, row: Function, values: list[Value], layout: Layout, kind: Kind) -> Value:
     library = scope.library.name
+    if row.code(library) == "{0}":
+        return values[0]
     if row.name == "neg" and values[0].precedence == SCALING and not values[0].text.startswith("-"):
         return _operation(Code(f"-{values[0].text}", SCALING), values, layout, kind)
     if row.python and (row.python == row.code(library) or all(value.form == NUMBER for value in values)):
         code = scope.spell(row.code("python"), *values)
-        if row.name == "div" and values[0].precedence >= SCALING:
-            code = code._replace(precedence=SCALING)
+        if row.name == "div":
+            code = code._replace(precedence=scaled(values[0]))
         return _operation(code, values, layout, kind)
-    if row.name in _SYMMETRIC and values[0].form == NUMBER:
+    if row.name in _SYMMETRIC and values[0].form < values[1].form:
         values = values[::-1]
-    if library == "torch" and row.torch_numbers and all(value.form == NUMBER for value in values[1:]):
+    if library == "torch" and row.torch_numbers and _are_numbers(row, values[1:]):
         code = scope.spell(row.code("torch_numbers"), scope.array(values[0]), *values[1:])
     else:
         values = _arguments(scope, row, values)
         code = scope.spell(row.code(library), *values)
-    result = joined(code, values, layout, kind)
-    if row.code(library) == "{0}":
-        return values[0]
-    return result
+    return joined(code, values, layout, kind)
+
+
+def _are_numbers(row: Function, values: list[Value]) -> bool:
+    if all(value.form == NUMBER for value in values):
+        return True
+    # torch.clamp takes numbers or tensors as its bounds, but not one of each.
+    alike = len({(value.form, value.scalars) for value in values}) == 1
+    return (
+        row.torch_numbers.startswith("torch.clamp")
+        and alike
+        and bool(values[0].scalars)
+        and values[0].form == EITHER
+    )
 
 
 def _arguments(scope: Scope, row: Function, values: list[Value]) -> list[Value]:
@@ -180,11 +219,10 @@ def product(scope: Scope, values: Sequence[Value], layout: Layout, kind: Kind = 
         # Dropping brackets regroups the product, which must not multiply a large factor twice over.
         covers = result.batch <= value.batch and all(axis in value.layout for axis in result.axes)
         right = at_least(value, SCALING if covers and not value.text.startswith("-") else SIGN)
-        precedence = PRODUCT if result.precedence == PRODUCT else SCALING
         width = max(len(result.layout), len(value.layout))
         own = masked(layout[len(layout) - width :], (*result.axes, *value.axes))
         result = _operation(
-            Code(f"{at_least(result, PRODUCT)} * {right}", precedence), [result, value], own, kind
+            Code(f"{at_least(result, PRODUCT)} * {right}", scaled(result)), [result, value], own, kind
         )
     return result
 
@@ -201,7 +239,7 @@ def _sum(scope: Scope, node: Apply, frame: Layout) -> Value:
     if len(values) == 1:
         return values[0]
     for count, (sign, value) in enumerate(zip(signs[1:], values[1:], strict=True), 1):
-        if len(text) > 2 * LONGEST_OPERAND and count > start:
+        if len(text) > LONGEST_OPERAND and count > start:
             name = name or scope.names.fresh("total")
             text, start = scope.assign(name, Value(text)).text, count
         text += sign + at_least(value, SUM + 1)

@@ -19,12 +19,17 @@ def _match_batches(**batches):
                 )
 
 
-def _returned(name, result, *sizes):
-    """The result of a supplied function, once its last axes are seen to have these sizes."""
-    shape = tuple(getattr(result, "shape", ()))
-    if shape[-len(sizes) :] != sizes:
-        raise ValueError(f"{name} returned shape {shape}, expected one that ends in {sizes}")
-    return result
+def _returning(function, name, *sizes):
+    """The function, with a check that its result's last axes have these sizes."""
+
+    def checked(*arguments):
+        result = function(*arguments)
+        shape = tuple(getattr(result, "shape", ()))
+        if shape[-len(sizes) :] != sizes:
+            raise ValueError(f"{name} returned shape {shape}, expected one that ends in {sizes}")
+        return result
+
+    return checked
 
 
 def _ordered_product(factors):
@@ -57,17 +62,14 @@ def _concatenate(parts, AXIS):
     return np.concatenate([np.broadcast_to(part, (*leading, *part.shape[AXIS:])) for part in parts], AXIS)
 
 
-def _solve(matrices, right):
-    """Solve for a stack of matrices on the right, which must not be mistaken for a stack of vectors."""
-    leading = np.broadcast_shapes(matrices.shape[:-2], right.shape[:-2])
-    matrices = np.broadcast_to(matrices, (*leading, *matrices.shape[-2:]))
-    return np.linalg.solve(matrices, np.broadcast_to(right, (*leading, *right.shape[-2:])))
-
-
-def _solve_rows(matrix, rows):
-    """Solve `matrix @ x = row` for every row, with one factorisation."""
-    columns = rows.reshape(-1, rows.shape[-1]).T
-    return np.linalg.solve(matrix, columns).T.reshape(rows.shape)
+def _solve(matrix, right):
+    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
+    if matrix.ndim == 2:  # One factorisation serves the whole stack.
+        columns = np.moveaxis(right, -2, 0)
+        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), -1))
+        return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+    leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))
 '''
 
 _NUMPY_AND_JAX = '''

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from translator.backends.arranging import aligned, arranged, compact, spread, subscript
+from translator.backends.arranging import aligned, arranged, compact, diagonals, relabelled, spread, subscript
 from translator.backends.code import ATOM, SUM, Code, at_least
 from translator.backends.scope import Scope
 from translator.backends.sizes import is_static, is_whole
@@ -134,6 +134,13 @@ def _gather(scope: Scope, value: Value, node: Take, hint: Layout) -> Value:
     index = compact(scope, scope.lower(node.position, hint))
     if axis not in value.layout:
         return spread(scope, value, ordered(node.free, hint), node.free)
+    if (
+        isinstance(node.position, Position)
+        and node.position.axis in value.layout
+        and node.position.axis is not axis
+        and not node.clamp
+    ):
+        return diagonals(scope, relabelled(value, (axis,), (node.position.axis,)))
     if index.kind != "integer":
         index = index.spelt(scope.call("to_integer", scope.array(index)), kind="integer")
     if node.clamp:

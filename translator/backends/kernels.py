@@ -15,12 +15,21 @@ from translator.backends.arranging import (
     spread,
     subscript,
 )
-from translator.backends.code import ATOM, Code, at_least, tuple_text
-from translator.backends.elementwise import meet
+from translator.backends.code import ATOM, Code, Spelt, at_least, tuple_text
+from translator.backends.elementwise import is_euclidean, meet
 from translator.backends.reductions import reduced
 from translator.backends.scope import Scope
 from translator.backends.sizes import is_static
-from translator.backends.values import ARRAY, NUMBER, Layout, Value, joined, natural_order, ordered
+from translator.backends.values import (
+    ARRAY,
+    NUMBER,
+    Layout,
+    Value,
+    joined,
+    natural_order,
+    order_under,
+    ordered,
+)
 from translator.diagnostics import error
 from translator.ir.nodes import Apply, Axis, Call, Const, Contract, Kernel, Node, Operand, Position, Reduce
 
@@ -36,13 +45,10 @@ def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
     values = [whole(scope, operand, outer, real=False) for operand in node.operands]
     if values and all(value.form != ARRAY for value in values) and any(value.scalars for value in values):
         values = [scope.argument(value) if value.scalars else value for value in values]
-    name = scope.spelling.get(node.function, node.function)
-    code = Code(f"{name}({', '.join(value.text for value in values)})")
     layout = (*outer, *node.result)
-    if scope.checks and layout and all(axis.size is not None for axis in layout):
-        sizes = Code(", ".join(scope.size(axis).text for axis in layout))
-        code = scope.spell("_returned({0}, {1}, {2})", Code(f'"{node.function}"'), code, sizes)
-    return joined(code, values, layout)
+    known = scope.checks and all(axis.size is not None for axis in layout)
+    name = scope.supplied(node.function, tuple([scope.size(axis).text for axis in layout if known]))
+    return joined(Code(f"{name}({', '.join(value.text for value in values)})"), values, layout)
 
 
 def outer_axes(node: Kernel | Call, hint: Layout) -> Axes:
@@ -79,13 +85,14 @@ def _along_any_axis(scope: Scope, node: Kernel, hint: Layout) -> Value:
 def _norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
     x, *rest = node.operands
     order = rest[0].value if rest else Const(2)
-    if isinstance(order, Const) and order.value == 2:
-        value = scope.lower_real(x.value, natural_order(x.value))
+    wanted = order_under(x.value, x.core, hint)
+    if is_euclidean(node):
+        value = scope.lower_real(x.value, wanted)
         return reduced(scope, "frobenius_norm", value, x.core, hint)
     scope.shared.add(order)
     known = scope.lower(order)
     if known.form == NUMBER or (known.is_plain_scalar and not scope.library.traces_sizes):
-        value = scope.lower_real(x.value, natural_order(x.value))
+        value = scope.lower_real(x.value, wanted)
         return reduced(scope, "vector_norm", value, x.core, hint, known)
     return scope.lower(_norm_of_any_order(scope, x, order), hint)
 
@@ -144,18 +151,14 @@ def _symmetric_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
 def _solve(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
     matrix, right = (whole(scope, operand, outer) for operand in node.operands)
-    parts, layout = (matrix, right), (*outer, *node.result)
-    if not matrix.batch and len(matrix.layout) == 2:
-        if not right.batch and not outer:
-            return joined(scope.call("solve", matrix, right), parts, layout)
-        core = node.operands[1].core
-        rows = arranged(scope, right, (*outer, *core[1:], core[0]))
-        code = scope.spell("_solve_rows({0}, {1})", matrix, rows)
-        return joined(code, parts, (*outer, *node.result[1:], node.result[0]))
-    if len(node.result) == 1:
+    if len(node.result) == 1 and (right.batch or matrix.batch or outer):
         right = arranged(scope, right, (*right.layout, None))
-    solved = joined(scope.call("solve_stacks", matrix, right), parts, (*layout, None)[: len(outer) + 2])
-    return compact(scope, solved)
+    layout = (*outer, *node.result, *right.layout[-1:] * (right.layout[-1] is None))
+    alike = matrix.batch == right.batch and (
+        len(matrix.layout) == len(right.layout) or not (outer or right.batch)
+    )
+    code = scope.call("solve", matrix, right) if alike else scope.spell("_solve({0}, {1})", matrix, right)
+    return compact(scope, joined(code, (matrix, right), layout))
 
 
 def _flatten(scope: Scope, node: Kernel, hint: Layout) -> Value:
@@ -199,31 +202,51 @@ def _listed(values: list[Value]) -> Code:
 def _choose(scope: Scope, node: Kernel, hint: Layout) -> Value:
     condition, *ways = (operand.value for operand in node.operands)
     order = ordered(node.free, hint)
+    lengths = dict(scope.lengths)
     values = [spread(scope, scope.lower_real(way, order), order, order) for way in ways]
+    scope.lengths = lengths  # A part set aside under a name would run whichever way is taken.
     values, layout = meet(scope, values, node.free, order)
     test = scope.sizes.code(condition) if is_static(condition) else scope.lower(condition)
     return joined(scope.spell("{1} if {0} else {2}", test, *values), values, layout)
 
 
 def _windows(scope: Scope, node: Kernel, hint: Layout) -> Value:
-    outer = outer_axes(node, hint)
-    value = whole(scope, node.operands[0], outer)
-    stride, dilation = (scope.lower(operand.value) for operand in node.operands[1:])
-    span = scope.size(node.result[1])
-    if dilation.text != "1":
-        span = scope.spell("{0} * ({1} - 1) + 1", dilation, span)
-    code = scope.call("dense_windows" if stride.text == "1" else "windows", value, span, stride)
-    value = value.spelt(code, (*outer, *node.result))
-    if dilation.text == "1":
-        return value
-    return subscript(value, [":"] * (len(outer) + 1) + [f"::{dilation.text}"], value.layout)
+    """Each window's place takes over the axis that it slides along, and its contents become the last axis."""
+    chain = [node]
+    while isinstance(inner := chain[0].operands[0].value, Kernel) and inner.name == "windows":
+        if inner in scope.shared or any(axis in inner.result for k in chain for axis in k.operands[0].core):
+            break
+        chain.insert(0, inner)
+    source = chain[0].operands[0].value
+    slid = tuple([kernel.operands[0].core[0] for kernel in chain])
+    value = compact(scope, scope.lower_real(source, natural_order(source)))
+    value = spread(scope, value, tuple(dict.fromkeys((*value.axes, *slid))), slid)
+    steps: dict[Axis | None, str] = {}
+    spans = []
+    for kernel in chain:
+        stride, dilation = (scope.lower(operand.value) for operand in kernel.operands[1:])
+        steps.update(zip(kernel.result, (stride.text, dilation.text), strict=True))
+        width = scope.size(kernel.result[1])
+        spans.append(width if dilation.text == "1" else scope.spell("{0} * ({1} - 1) + 1", dilation, width))
+    places, contents = (tuple([kernel.result[n] for kernel in chain]) for n in (0, 1))
+    positions = [value.position(axis) for axis in slid]
+    code: Spelt = value
+    if "windows" in scope.library.spellings:
+        shape = Code(tuple_text([span.text for span in spans])) if len(spans) > 1 else spans[0]
+        code = scope.call("windows", value, shape, axis=scope.along(*positions))
+    else:
+        for n, span in enumerate(spans):
+            code = scope.call("unfold", code, Code(str(positions[n] - n)), span, Code(steps.pop(places[n])))
+    value = value.spelt(code, (*relabelled(value, slid, places).layout, *contents))
+    items = [":" if steps.get(axis, "1") == "1" else f"::{steps[axis]}" for axis in value.layout]
+    return subscript(value, items, value.layout)
 
 
 def _affine_layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
     x, epsilon, *affine = (whole(scope, operand, outer) for operand in node.operands)
-    shape = Code(tuple_text([scope.size(node.operands[0].core[0]).text]))
-    weights = Code(", ".join(value.text for value in affine))
+    affine[0] = scope.named(affine[0], "weight")
+    shape, weights = Code(f"{affine[0].text}.shape"), Code(", ".join(value.text for value in affine))
     code = scope.spell("F.layer_norm({0}, {1}, {2}, eps={3})", x, shape, weights, epsilon)
     return x.spelt(code, (*outer, *node.result))
 

@@ -66,7 +66,7 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
 
 def _name(program: Program) -> str:
     name = class_name(program.name)
-    return f"{name}Layer" if len(name) == 1 or name in RESERVED else name
+    return f"{name}Layer" if len(name) <= 2 or name in RESERVED else name
 
 
 def _method(lines: list[str]) -> str:

@@ -88,18 +88,16 @@ _NUMPY = {
     "inverse": "np.linalg.inv({0})",
     "pseudo_inverse": "np.linalg.pinv({0})",
     "solve": "np.linalg.solve({0}, {1})",
-    "solve_stacks": "_solve({0}, {1})",
     "matrix_power": "np.linalg.matrix_power({0}, {1})",
     "matrix_powers": "_matrix_powers({0}, {1}, {2})",
     "symmetric_power": "_symmetric_power({0}, {1})",
     "matrix_exp": "scipy.linalg.expm({0})",
     "ordered_product": "_ordered_product({0})",
-    "windows": "np.lib.stride_tricks.sliding_window_view({0}, {1}, axis=-1)[..., ::{2}, :]",
-    "dense_windows": "np.lib.stride_tricks.sliding_window_view({0}, {1}, axis=-1)",
+    "windows": "sliding_window_view({0}, {1}, {axis})",
 }
 
 _JAX = {
-    **{name: code.replace("np.", "jnp.") for name, code in _NUMPY.items() if "windows" not in name},
+    **{name: code.replace("np.", "jnp.") for name, code in _NUMPY.items() if name != "windows"},
     "transpose": "{0}.mT",
     "copy": "{0}",
     "einsum": "jnp.einsum({0}, {1}, {2})",
@@ -115,7 +113,7 @@ _JAX = {
 }
 
 _TORCH = {
-    **{name: code.replace("np.", "torch.") for name, code in _NUMPY.items()},
+    **{name: code.replace("np.", "torch.") for name, code in _NUMPY.items() if name != "windows"},
     "to_real": "{0}.to({dtype})",
     "to_integer": "{0}.long()",
     "real_scalar": "torch.full((), {0}, {like})",
@@ -154,8 +152,7 @@ _TORCH = {
     "diag": "torch.diag_embed({0})",
     "log_determinant": "torch.logdet({0})",
     "matrix_exp": "torch.linalg.matrix_exp({0}.contiguous())",
-    "windows": "{0}.unfold(-1, {1}, {2})",
-    "dense_windows": "{0}.unfold(-1, {1}, 1)",
+    "unfold": "{0}.unfold({1}, {2}, {3})",
 }
 
 _ONE_AXIS = {"argmax": 1, "argmin": 1, "vector_norm": 1}
@@ -192,4 +189,5 @@ IMPORTS = {
     "scipy.special": "import scipy.special",
     "torch": "import torch",
     "F": "import torch.nn.functional as F",
+    "sliding_window_view": "from numpy.lib.stride_tricks import sliding_window_view",
 }

@@ -38,6 +38,8 @@ from translator.ir.nodes import (
 from translator.ir.walk import children
 
 _TALLEST = 60
+# A statement whose code is longer than a line is lowered again, with one of its parts set aside.
+_LINE, _SHORTEST_PART, _MOST_SPLITS, _MOST_SPLIT_NODES = 92, 32, 3, 100
 
 
 class Body(NamedTuple):
@@ -114,21 +116,55 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
 def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, returned: bool) -> None:
     node, axes = statement.value, statement.axes
     wanted = axes if wanted is None else wanted
-    value = scope.known.get(node) or scope.lower_in_place(node, wanted)
-    if value.layout != wanted:
-        value = arranged(scope, spread(scope, value, axes, axes, own=returned), axes)
+    start = len(scope.lines), len(scope.known)
+    for splits in range(_MOST_SPLITS, -1, -1):
+        scope.lengths = {}
+        value = scope.known.get(node) or scope.lower_in_place(node, wanted)
+        if value.layout != wanted:
+            value = arranged(scope, spread(scope, value, axes, axes, own=returned), axes)
+        part = _part_to_name(scope, value, "return" if returned else statement.name) if splits else None
+        if part is None:
+            break
+        scope.shared.add(part)
+        scope.forget(*start)
     scope.variables[statement.name] = value = scope.assign(statement.name, value)
     if node in scope.shared and len(axes) == len(node.free):
         scope.known[node] = value
 
 
+def _part_to_name(scope: Scope, value: Value, target: str) -> Node | None:
+    """The node that best splits a line that is too long into two."""
+    length = len(value.text)
+    if length + len(target) < _LINE or len(scope.lengths) > _MOST_SPLIT_NODES:
+        return None
+
+    def longer_half(node: Node) -> int:
+        # A kernel or a product makes a better step, with a better name, than a piece of arithmetic.
+        return max(scope.lengths[node], length - scope.lengths[node]) + 12 * isinstance(node, Apply | Take)
+
+    parts = [
+        node
+        for node, size in scope.lengths.items()
+        if _SHORTEST_PART <= size < length - 12 and children(node)
+    ]
+    return min((node for node in parts if node not in scope.shared), key=longer_half, default=None)
+
+
 def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
+    checked = []
+    for function, aliases in scope.aliases.items():
+        given = scope.spelling.get(function, function)
+        # The alias that reuses the function's own name must be made last.
+        for expected, alias in reversed(aliases.items()):
+            wrapped = f'{scope.module.respell("_returning")}({given}, "{function}", {", ".join(expected)})'
+            checked += [f"{alias} = {wrapped if expected else given}"] if expected or alias != given else []
+            mentioned |= names_in(" ".join(expected))
     sizes = scope.sizes.assignments(needed(program.sizes, mentioned))
     # A mask of zeros and ones is as good as a boolean one.
     masks = [
         f"{a.name} = {a.name} != 0" for a in program.inputs if a.dtype == "boolean" and a.name in mentioned
     ]
-    return sizes + masks + scope.precision.prologue(mentioned)
+    return sizes + checked + masks + scope.precision.prologue(mentioned)
 
 
 def _const(scope: Scope, node: Const, hint: Layout) -> Value:

@@ -25,17 +25,23 @@ class Names:
         self._taken.add(name)
         return name
 
+    def release(self, name: str) -> None:
+        self._taken.discard(name)
+        stem, _, count = name.rpartition("_")
+        if count.isdigit() and stem in self._counts:
+            self._counts[stem] = min(self._counts[stem], max(int(count) - 1, 1))
+
 
 def names_of(program: Program) -> list[str]:
     return [part.name for parts in (program.inputs, program.sizes, program.statements) for part in parts]
 
 
 class Globals(Names):
-    """The names at the top of one generated module. `F` and the helpers make way for the formulas' names."""
+    """The names at the top of a generated module. Any that is not reserved makes way for a formula's."""
 
     def __init__(self, programs: Iterable[Program], library: str) -> None:
         super().__init__(name for program in programs for name in (program.name, *names_of(program)))
-        clashes = [name for name in ("F", *helpers_of(library)) if name in self._taken]
+        clashes = [name for name in ("F", "sliding_window_view", *helpers_of(library)) if name in self._taken]
         self.renamed = {name: self.fresh("functional" if name == "F" else name) for name in clashes}
 
     def respell(self, code: str) -> str:
@@ -43,3 +49,7 @@ class Globals(Names):
         if not self.renamed:
             return code
         return re.sub(r"(?<![\w.])\w+", lambda found: self.renamed.get(found[0], found[0]), code)
+
+    def importing(self, name: str, line: str) -> str:
+        """The line that imports `name`, under its new name if it has one."""
+        return f"{line.removesuffix(f' as {name}')} as {self.renamed[name]}" if name in self.renamed else line

@@ -12,7 +12,7 @@ from translator.backends.lowering import Body, lower
 from translator.backends.names import Globals, names_of
 from translator.backends.scope import Options
 from translator.backends.values import NUMBER
-from translator.backends.wrapping import WIDTH, commented, wrapped
+from translator.backends.wrapping import WIDTH, commented, filled, wrapped
 from translator.ir.nodes import Input, Program
 
 _MOST_FORMULA_LINES = 40
@@ -100,32 +100,23 @@ def docstring(
     lines = _text_lines(program.latex, width - 4)
     if title:
         lines = [*_text_lines(title, width - 4), "", *lines]
-    shapes = [shape_of(argument, body) + "," for argument in arguments if argument.shape or argument.batched]
+    shapes = [_shape_of(argument, body) for argument in arguments if argument.shape or argument.batched]
     results = [body.scope.shape_text(value) for value in body.results]
     if len(results) > 1:
         results = [f"{output.name}: {shape}" for output, shape in zip(program.outputs, results, strict=True)]
     if shapes or any(value.layout for value in body.results):
-        shapes[-1:] = [shape.removesuffix(",") for shape in shapes[-1:]]
+        results[0] = f"-> {results[0]}"
+        halves = [filled([f"{item}," for item in half[:-1]] + half[-1:], width) for half in (shapes, results)]
         lines += [
             "",
-            *filled([*shapes, *f"-> {', '.join(results)}".replace("), ", "),\n").split("\n")], width),
+            *(filled(halves[0] + halves[1], width) if len(halves[0]) == 1 else halves[0] + halves[1]),
         ]
     return quoted(lines, indent)
 
 
-def shape_of(argument: Input, body: Body) -> str:
+def _shape_of(argument: Input, body: Body) -> str:
     sizes = [body.scope.size_text(size) for size in argument.shape]
     return f"{argument.name}: {tuple_text(['...'] * argument.batched + sizes)}"
-
-
-def filled(items: list[str], width: int) -> list[str]:
-    lines = items[:1]
-    for item in items[1:]:
-        if len(lines[-1]) + 1 + len(item) > width:
-            lines.append(item)
-        else:
-            lines[-1] += " " + item
-    return lines
 
 
 def _text_lines(text: str, width: int) -> list[str]:
@@ -162,7 +153,11 @@ def module_source(
             carried[name] = module.respell(helpers[name])
             mentioned |= names_in(carried[name].replace('"""', '"'))
     groups = [
-        "\n".join(module.respell(line) for name, line in imports.items() if module.respell(name) in mentioned)
+        "\n".join(
+            module.importing(name, line)
+            for name, line in imports.items()
+            if module.respell(name) in mentioned
+        )
         for imports in (STANDARD_IMPORTS, IMPORTS)
     ]
     codes = ["E741"] * any(not _AMBIGUOUS.isdisjoint(names_of(program)) for program in programs)

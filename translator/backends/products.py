@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import combinations
 
 from translator.backends.arranging import aligned, arranged, compact, subscript
-from translator.backends.code import Code
+from translator.backends.code import ATOM, CHAIN, Code, at_least
 from translator.backends.elementwise import meet, product
 from translator.backends.reductions import reduced
 from translator.backends.scope import Scope
-from translator.backends.values import NUMBER, Layout, Value, joined, natural_order, ordered
+from translator.backends.values import NUMBER, Layout, Value, joined, natural_order, order_under, ordered
 from translator.diagnostics import error
 from translator.ir.nodes import Axis, Contract
 
@@ -21,7 +21,7 @@ _LETTERS = "ijklmnopqrstuvwxyzabcdefghABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 def lower_contract(scope: Scope, node: Contract, hint: Layout) -> Value:
     if len(node.factors) == 1:
-        only = scope.lower(node.factors[0], natural_order(node.factors[0]))
+        only = scope.lower(node.factors[0], order_under(node.factors[0], node.axes, hint))
         values = [scope.real(only) if only.kind == "boolean" else only]
     else:
         values = [scope.lower_real(factor, natural_order(factor)) for factor in node.factors]
@@ -129,7 +129,8 @@ def _flattened_product(scope: Scope, x: Value, matrix: Value, inner: Axis, colum
 
 
 def _matmul(scope: Scope, left: Value, right: Value, layout: Layout) -> Value:
-    return joined(scope.spell("{0} @ {1}", left, right), (left, right), layout)
+    first = at_least(left, CHAIN if left.precedence == CHAIN else ATOM)
+    return joined(Code(f"{first} @ {at_least(right, ATOM)}", CHAIN), (left, right), layout)
 
 
 def _stacked(
@@ -156,7 +157,11 @@ def _einsum(scope: Scope, left: Value, right: Value, result: Axes) -> Value:
     letters: dict[Axis, str] = {}
     for axis in (*left.axes, *right.axes):
         if axis not in letters:
-            liked = [letter for letter in axis.name[:1] + _LETTERS if letter in _LETTERS]
+            liked = [
+                letter
+                for letter in scope.size_text(axis.size)[:1] + axis.name[:1] + _LETTERS
+                if letter in _LETTERS
+            ]
             unused = [letter for letter in liked if letter not in letters.values()]
             if not unused:
                 raise error("limit", "a product has more than 52 axes")

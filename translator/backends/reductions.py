@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from translator.backends.arranging import compact, flattened, spread
 from translator.backends.scope import Scope
-from translator.backends.values import Kind, Layout, Value, masked, natural_order
+from translator.backends.values import Kind, Layout, Value, masked, order_under
 from translator.ir.nodes import Axis, Reduce
 
 _KEEP_INTEGERS = frozenset({"sum", "max", "min", "argmax", "argmin"})
@@ -14,7 +14,7 @@ _OF_BOOLEANS = {"max": "any", "min": "all"}
 def lower_reduce(scope: Scope, node: Reduce, hint: Layout) -> Value:
     """Masks are gone by now, except that a median's marks it as one that passes over NaN."""
     name: str = "masked_median" if node.mask else node.reduction
-    value = scope.lower(node.operand, natural_order(node.operand))
+    value = scope.lower(node.operand, order_under(node.operand, node.axes, hint))
     if value.kind == "boolean" and name in _OF_BOOLEANS:
         name = _OF_BOOLEANS[name]
     elif value.kind == "boolean" or name not in _KEEP_INTEGERS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from translator.backends.code import ATOM, Code, Spelt, template, tuple_text
+from translator.backends.code import ATOM, Code, Spelt, subtracted, template, tuple_text
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
@@ -25,10 +25,15 @@ from translator.ir.nodes import (
     Take,
 )
 
-# Longer code is set aside under a name: people cannot read it, and Python limits how deep it may nest.
+# Longer code is set aside under a name, since Python limits how deep an expression may nest.
 LONGEST_OPERAND = 240
 _PLAIN_SIZES = SizePrinter()
-_STEMS = {"add": "total", "mul": "product", "div": "ratio", "neg": "negated", "where": "chosen"}
+_STEMS = {
+    "add": "total", "mul": "product", "div": "ratio", "neg": "negated", "pow": "power", "abs": "magnitude",
+    "where": "chosen", "sqrt": "root", "max": "largest", "min": "smallest", "sum": "total",
+    "softmax": "weights", "log_softmax": "log_weights", "concatenate": "joined", "stack": "stacked",
+    "solve": "solution", "choose": "product", "vector_norm": "norm", "frobenius_norm": "norm",
+}  # fmt: skip
 
 
 class Line(NamedTuple):
@@ -68,6 +73,8 @@ class Scope:
         self.known: dict[Node, Value] = {}
         self.measures: dict[Axis, list[Node]] = {}  # nodes that can tell the length of an axis with no size
         self.product_count = 0
+        self.lengths: dict[Node, int] = {}  # of the code of the current statement's nodes
+        self.aliases: dict[str, dict[tuple[str, ...], str]] = {}  # of supplied functions, by expected sizes
         self._rules = rules
 
     def lower(self, node: Node, hint: Layout = ()) -> Value:
@@ -78,10 +85,18 @@ class Scope:
             worth_a_name = value.form != NUMBER or len(value.text) > 24
             if (node in self.shared and worth_a_name) or len(value.text) > LONGEST_OPERAND:
                 self.known[node] = value = self.named(value, _stem(node, value))
+            self.lengths[node] = len(value.text)
         return value
 
     def lower_in_place(self, node: Node, hint: Layout) -> Value:
         return self._rules[type(node)](self, node, hint)
+
+    def forget(self, lines: int, known: int) -> None:
+        """Go back to when there were only so many lines and known nodes."""
+        while len(self.lines) > lines:
+            self.names.release(self.lines.pop().name)
+        while len(self.known) > known:
+            self.known.popitem()
 
     def lower_real(self, node: Node, hint: Layout = ()) -> Value:
         return self.real(self.lower(node, hint), node)
@@ -115,6 +130,14 @@ class Scope:
     def call(self, operation: str, *operands: Spelt, **texts: object) -> Code:
         """Spell one of the library's operations."""
         return self.spell(self.library.spellings[operation], *operands, **texts)
+
+    def supplied(self, function: str, sizes: tuple[str, ...]) -> str:
+        """The name to call a supplied function by, where its result must end in axes of these sizes."""
+        aliases = self.aliases.setdefault(function, {})
+        if sizes not in aliases:
+            own = function if sizes else self.spelling.get(function, function)
+            aliases[sizes] = self.names.fresh(function) if aliases else own
+        return aliases[sizes]
 
     def along(self, *positions: int, keep: bool = False) -> str:
         axes = str(positions[0] if len(positions) == 1 else positions)
@@ -178,19 +201,15 @@ def _stem(node: Node, value: Value) -> str:
     if value.kind == "boolean":
         return "mask"
     if isinstance(node, Apply):
-        if node.function == "add" and len(node.arguments) == 2 and _is_negation(node.arguments[1]):
+        if node.function == "add" and len(node.arguments) == 2 and subtracted(node.arguments[1]):
             return "difference"
-        return _STEMS.get(node.function) or (node.function if node.function not in ("abs", "pow") else "term")
+        return _STEMS.get(node.function, node.function)
     if isinstance(node, Contract):
         return "product" if len(node.factors) > 1 else "total"
     if isinstance(node, Reduce):
-        return {"max": "largest", "min": "smallest"}.get(node.reduction, node.reduction)
+        return _STEMS.get(node.reduction, node.reduction)
     if isinstance(node, Kernel):
-        return node.name
+        return _STEMS.get(node.name, node.name)
     if isinstance(node, Call):
         return f"{node.function}_value"
     return "part" if isinstance(node, Take) else "term"
-
-
-def _is_negation(node: Node) -> bool:
-    return isinstance(node, Apply) and node.function == "neg"

@@ -6,6 +6,8 @@ import re
 from itertools import pairwise
 
 WIDTH = 100
+_COMMENT_WIDTH = 110
+_MOST_LINES = 24  # of one term or argument each
 _TOKEN = re.compile(r'f?"(?:[^"\\]|\\.)*"|[()\[\]]|, | (?:if|else|for|[-+*/@|&]|[<>=!]=|[<>]) ')
 _LOOSEST_FIRST = (
     ("for", "if", "else"),
@@ -28,9 +30,20 @@ def commented(line: str, comment: str) -> str:
     line = wrapped(line)
     if not comment:
         return line
-    if len(line) - line.rfind("\n") + len(comment) + 3 <= WIDTH:
+    if len(line) - line.rfind("\n") + len(comment) + 3 <= _COMMENT_WIDTH:
         return f"{line}  # {comment}"
     return f"{_indent(line)}# {comment}\n{line}"
+
+
+def filled(items: list[str], width: int) -> list[str]:
+    """The items joined by spaces into lines that are as full as they can be."""
+    lines = items[:1]
+    for item in items[1:]:
+        if len(lines[-1]) + 1 + len(item) > width:
+            lines.append(item)
+        else:
+            lines[-1] += " " + item
+    return lines
 
 
 def _indent(line: str) -> str:
@@ -80,6 +93,8 @@ def _expression(indent: str, code: str) -> list[str]:
     pieces = [code[start:end].rstrip() for start, end in zip([0, *cuts], [*cuts, len(code)], strict=True)]
     if commas and not pieces[-1].endswith(","):
         pieces[-1] += ","
+    if pieces[1][0] in "*/" or len(pieces) > _MOST_LINES:
+        pieces = filled(pieces, WIDTH - len(indent))
     return [line for piece in pieces for line in _expression(indent, piece)]
 
 

@@ -1,0 +1,55 @@
+import math
+
+import torch
+import torch.nn.functional as F
+
+
+def attention(Q: torch.Tensor, K: torch.Tensor, V: torch.Tensor) -> torch.Tensor:
+    r"""\mathrm{Attention}(Q, K, V) = \mathrm{softmax}\left(\frac{Q K^\top}{\sqrt{d_k}}\right) V
+
+    Q: (..., n, d_k), K: (..., m, d_k), V: (..., m, p) -> (..., n, p)
+    """
+    _check_attention(Q, K, V)
+    return _attention(Q, K, V)
+
+
+def _check_attention(Q, K, V):
+    Q, K, V = [tuple(getattr(array, "shape", ())) for array in (Q, K, V)]
+    if len(Q) < 2:
+        raise ValueError(f"Q has shape {Q}, expected (..., n, d_k)")
+    if len(K) < 2:
+        raise ValueError(f"K has shape {K}, expected (..., m, d_k)")
+    if len(V) < 2:
+        raise ValueError(f"V has shape {V}, expected (..., m, p)")
+    d_k = Q[-1]
+    m = K[-2]
+    p = V[-1]
+    if K[-2:] != (m, d_k):
+        raise ValueError(f"K has shape {K}, expected (..., {m}, {d_k}): d_k is from Q")
+    if V[-2:] != (m, p):
+        raise ValueError(f"V has shape {V}, expected (..., {m}, {p}): m is from K")
+    _match_batches(Q=Q[:-2], K=K[:-2], V=V[:-2])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _attention(query, key, value, mask=None, **options):
+    """Scaled dot-product attention. The fused kernel wants four axes, the first two alike throughout."""
+    parts = [query, key, value] if mask is None or mask.ndim <= 2 else [query, key, value, mask]
+    leading = torch.broadcast_shapes(*[part.shape[:-2] for part in parts])
+    pair = (math.prod(leading[:-1]), math.prod(leading[-1:]))
+    parts = [part.expand(*leading, -1, -1).reshape(*pair, *part.shape[-2:]) for part in parts]
+    mask = parts[3] if len(parts) == 4 else mask
+    if mask is not None and mask.dtype != torch.bool:
+        mask = mask.to(query.dtype)
+    result = F.scaled_dot_product_attention(*parts[:3], attn_mask=mask, **options)
+    return result.reshape(*leading, *result.shape[-2:])

@@ -1,0 +1,38 @@
+import torch
+
+
+def cross_entropy(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+    r"""\mathcal{L} = -\frac{1}{N} \sum_{n=1}^N \log \frac{\exp(x_{n, y_n})}{\sum_{c=1}^C \exp(x_{n,
+    c})}
+
+    x: (..., N, C), y: (..., N) -> (...)
+    """
+    _check_cross_entropy(x, y)
+    return -_gather(torch.log_softmax(x, dim=-1), y).mean(dim=-1)
+
+
+def _check_cross_entropy(x, y):
+    x, y = [tuple(getattr(array, "shape", ())) for array in (x, y)]
+    if len(x) < 2:
+        raise ValueError(f"x has shape {x}, expected (..., N, C)")
+    N = x[-2]
+    if y[-1:] != (N,):
+        raise ValueError(f"y has shape {y}, expected (..., {N}): N is from x")
+    _match_batches(x=x[:-2], y=y[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _gather(array, index):
+    """One element of the last axis for each index. The other axes broadcast."""
+    shape = torch.broadcast_shapes(array.shape[:-1], index.shape)
+    return array.expand(*shape, -1).gather(-1, index.long().expand(shape)[..., None])[..., 0]

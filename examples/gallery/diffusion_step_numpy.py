@@ -1,0 +1,74 @@
+from collections.abc import Callable
+
+import numpy as np
+
+
+def diffusion_step(
+    x_t: np.ndarray,
+    z: np.ndarray,
+    alpha_t: float,
+    alpha_bar_t: float,
+    epsilon_theta: Callable[..., np.ndarray],
+    t: float,
+    sigma_t: float,
+) -> np.ndarray:
+    r"""\mathbf{x}_{t-1} = \frac{1}{\sqrt{\alpha_t}} \left(\mathbf{x}_t
+    - \frac{1 - \alpha_t}{\sqrt{1 - \bar\alpha_t}} \boldsymbol\epsilon_\theta(\mathbf{x}_t,
+    t)\right)
+    + \sigma_t \mathbf{z}
+
+    x_t: (..., n), z: (..., n) -> (..., n)
+    """
+    _check_diffusion_step(x_t, z, alpha_t, alpha_bar_t, t, sigma_t)
+    n = x_t.shape[-1]
+    epsilon_theta = _returning(epsilon_theta, "epsilon_theta", n)
+    dtype = np.result_type(x_t, z, 1.0)
+    alpha_t = np.asarray(alpha_t, dtype)
+    alpha_bar_t = np.asarray(alpha_bar_t, dtype)
+
+    product = (1 - alpha_t) / np.sqrt(1 - alpha_bar_t) * epsilon_theta(x_t, t)  # (..., n)
+    return 1 / np.sqrt(alpha_t) * (x_t - product) + sigma_t * z
+
+
+def _check_diffusion_step(x_t, z, alpha_t, alpha_bar_t, t, sigma_t):
+    x_t, z, alpha_t, alpha_bar_t, t, sigma_t = [
+        getattr(array, "shape", ()) for array in (x_t, z, alpha_t, alpha_bar_t, t, sigma_t)
+    ]
+    if len(x_t) < 1:
+        raise ValueError(f"x_t has shape {x_t}, expected (..., n)")
+    n = x_t[-1]
+    if z[-1:] != (n,):
+        raise ValueError(f"z has shape {z}, expected (..., {n}): n is from x_t")
+    if alpha_t != ():
+        raise ValueError(f"alpha_t has shape {alpha_t}, expected (): a scalar")
+    if alpha_bar_t != ():
+        raise ValueError(f"alpha_bar_t has shape {alpha_bar_t}, expected (): a scalar")
+    if t != ():
+        raise ValueError(f"t has shape {t}, expected (): a scalar")
+    if sigma_t != ():
+        raise ValueError(f"sigma_t has shape {sigma_t}, expected (): a scalar")
+    _match_batches(x_t=x_t[:-1], z=z[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _returning(function, name, *sizes):
+    """The function, with a check that its result's last axes have these sizes."""
+
+    def checked(*arguments):
+        result = function(*arguments)
+        shape = tuple(getattr(result, "shape", ()))
+        if shape[-len(sizes) :] != sizes:
+            raise ValueError(f"{name} returned shape {shape}, expected one that ends in {sizes}")
+        return result
+
+    return checked

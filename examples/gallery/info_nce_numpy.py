@@ -1,0 +1,41 @@
+import numpy as np
+
+
+def info_nce(q: np.ndarray, k: np.ndarray, tau: float) -> np.ndarray:
+    r"""\mathcal{L} = -\frac{1}{N} \sum_{i=1}^N \log \frac{\exp(\mathbf{q}_i^\top \mathbf{k}_i /
+    \tau)}
+    {\sum_{j=1}^N \exp(\mathbf{q}_i^\top \mathbf{k}_j / \tau)}
+
+    q: (..., N, n), k: (..., N, n) -> (...)
+    """
+    _check_info_nce(q, k, tau)
+    log_weights = _log_softmax(q @ k.swapaxes(-1, -2) / tau, axis=-1)  # (..., N, N)
+    return -log_weights.diagonal(axis1=-2, axis2=-1).mean(axis=-1)
+
+
+def _check_info_nce(q, k, tau):
+    q, k, tau = [getattr(array, "shape", ()) for array in (q, k, tau)]
+    if len(q) < 2:
+        raise ValueError(f"q has shape {q}, expected (..., N, n)")
+    N, n = q[-2:]
+    if k[-2:] != (N, n):
+        raise ValueError(f"k has shape {k}, expected (..., {N}, {n}): N is from q, n is from q")
+    if tau != ():
+        raise ValueError(f"tau has shape {tau}, expected (): a scalar")
+    _match_batches(q=q[:-2], k=k[:-2])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _log_softmax(x, axis):
+    shifted = x - x.max(axis, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))

@@ -1,0 +1,78 @@
+from typing import NamedTuple
+
+import numpy as np
+
+
+class KalmanUpdateResult(NamedTuple):
+    x_prime: np.ndarray
+    P_prime: np.ndarray
+
+
+def kalman_update(
+    P: np.ndarray, R: np.ndarray, x: np.ndarray, z: np.ndarray, H: np.ndarray
+) -> KalmanUpdateResult:
+    r"""S = H P H^\top + R \\
+    K = P H^\top S^{-1} \\
+    x' = x + K (z - H x) \\
+    P' = (I - K H) P
+
+    P: (..., n, n), R: (..., m, m), x: (..., n), z: (..., m), H: (m, n)
+    -> x_prime: (..., n), P_prime: (..., n, n)
+    """
+    _check_kalman_update(P, R, x, z, H)
+    n = H.shape[1]
+    dtype = np.result_type(P, R, x, z, H, 1.0)
+
+    S = _Rows(H @ P) @ H.T + R  # (..., m, m)
+    K = _solve(S.swapaxes(-1, -2), H @ P.swapaxes(-1, -2)).swapaxes(-1, -2)  # (..., n, m)
+    x_prime = x + (K @ (z - _Rows(x) @ H.T)[..., None])[..., 0]  # (..., n)
+    P_prime = (np.eye(n, dtype=dtype) - _Rows(K) @ H) @ P  # (..., n, n)
+    return KalmanUpdateResult(x_prime, P_prime)
+
+
+def _check_kalman_update(P, R, x, z, H):
+    P, R, x, z, H = [getattr(array, "shape", ()) for array in (P, R, x, z, H)]
+    if len(H) != 2:
+        raise ValueError(f"H has shape {H}, expected (m, n)")
+    m, n = H
+    if P[-2:] != (n, n):
+        raise ValueError(f"P has shape {P}, expected (..., {n}, {n}): n is from H")
+    if R[-2:] != (m, m):
+        raise ValueError(f"R has shape {R}, expected (..., {m}, {m}): m is from H")
+    if x[-1:] != (n,):
+        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from H")
+    if z[-1:] != (m,):
+        raise ValueError(f"z has shape {z}, expected (..., {m}): m is from H")
+    _match_batches(P=P[:-2], R=R[:-2], x=x[:-1], z=z[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _solve(matrix, right):
+    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
+    if matrix.ndim == 2:  # One factorisation serves the whole stack.
+        columns = np.moveaxis(right, -2, 0)
+        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), -1))
+        return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+    leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))
+
+
+class _Rows:
+    """`_Rows(x) @ W` is `x @ W` as one product, where NumPy would make one for each leading index."""
+
+    def __init__(self, x):
+        self.x = x
+
+    def __matmul__(self, matrix):
+        *leading, size = self.x.shape
+        return (self.x.reshape(-1, size) @ matrix).reshape(*leading, matrix.shape[1])

@@ -1,0 +1,77 @@
+from typing import NamedTuple
+
+import torch
+
+
+class KalmanUpdateResult(NamedTuple):
+    x_prime: torch.Tensor
+    P_prime: torch.Tensor
+
+
+def kalman_update(
+    P: torch.Tensor, R: torch.Tensor, x: torch.Tensor, z: torch.Tensor, H: torch.Tensor
+) -> KalmanUpdateResult:
+    r"""S = H P H^\top + R \\
+    K = P H^\top S^{-1} \\
+    x' = x + K (z - H x) \\
+    P' = (I - K H) P
+
+    P: (..., n, n), R: (..., m, m), x: (..., n), z: (..., m), H: (m, n)
+    -> x_prime: (..., n), P_prime: (..., n, n)
+    """
+    _check_kalman_update(P, R, x, z, H)
+    n = H.shape[1]
+    like = _tensor(1.0, P, R, x, z, H)
+
+    S = H @ P @ H.T + R  # (..., m, m)
+    K = _solve(S.mT, H @ P.mT).mT  # (..., n, m)
+    x_prime = x + (K @ (z - x @ H.T)[..., None])[..., 0]  # (..., n)
+    P_prime = (torch.eye(n, dtype=like.dtype, device=P.device) - K @ H) @ P  # (..., n, n)
+    return KalmanUpdateResult(x_prime, P_prime)
+
+
+def _check_kalman_update(P, R, x, z, H):
+    P, R, x, z, H = [tuple(getattr(array, "shape", ())) for array in (P, R, x, z, H)]
+    if len(H) != 2:
+        raise ValueError(f"H has shape {H}, expected (m, n)")
+    m, n = H
+    if P[-2:] != (n, n):
+        raise ValueError(f"P has shape {P}, expected (..., {n}, {n}): n is from H")
+    if R[-2:] != (m, m):
+        raise ValueError(f"R has shape {R}, expected (..., {m}, {m}): m is from H")
+    if x[-1:] != (n,):
+        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from H")
+    if z[-1:] != (m,):
+        raise ValueError(f"z has shape {z}, expected (..., {m}): m is from H")
+    _match_batches(P=P[:-2], R=R[:-2], x=x[:-1], z=z[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _solve(matrix, right):
+    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
+    if matrix.ndim == 2:  # One factorisation serves the whole stack.
+        columns = torch.moveaxis(right, -2, 0)
+        solved = torch.linalg.solve(matrix, columns.reshape(len(matrix), -1))
+        return torch.moveaxis(solved.reshape(columns.shape), 0, -2)
+    leading = torch.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    return torch.linalg.solve(matrix, torch.broadcast_to(right, (*leading, *right.shape[-2:])))
+
+
+def _tensor(value, *others):
+    """`value` as a tensor. A Python number takes the dtype and device of `others`."""
+    if torch.is_tensor(value):
+        return value
+    tensors = [other for other in others if torch.is_tensor(other)]
+    dtypes = [tensor.dtype for tensor in tensors if tensor.is_floating_point()]
+    device = tensors[0].device if tensors else None
+    return torch.full((), value, dtype=dtypes[0] if dtypes else torch.float64, device=device)

@@ -1,0 +1,25 @@
+import torch
+import torch.nn.functional as F
+
+
+def layer_norm(
+    x: torch.Tensor, gamma: torch.Tensor, beta: torch.Tensor, epsilon: float
+) -> torch.Tensor:
+    r"""\mathrm{LN}(x) = \gamma \odot \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} + \beta \\
+    \mu = \frac{1}{d} \sum_{i=1}^d x_i, \quad \sigma^2 = \frac{1}{d} \sum_{i=1}^d (x_i - \mu)^2
+
+    x: (..., d), gamma: (d,), beta: (d,) -> (..., d)
+    """
+    _check_layer_norm(x, gamma, beta)
+    return F.layer_norm(x, gamma.shape, gamma, beta, eps=epsilon)
+
+
+def _check_layer_norm(x, gamma, beta):
+    x, gamma, beta = [tuple(getattr(array, "shape", ())) for array in (x, gamma, beta)]
+    if len(gamma) != 1:
+        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
+    d = gamma[0]
+    if x[-1:] != (d,):
+        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")
+    if beta != (d,):
+        raise ValueError(f"beta has shape {beta}, expected ({d},): d is from gamma")

@@ -1,0 +1,23 @@
+import numpy as np
+
+
+def linear(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
+    r"""y = W x + b, \quad W \in \mathbb{R}^{m \times n}
+
+    x: (..., n), W: (m, n), b: (m,) -> (..., m)
+    """
+    _check_linear(x, W, b)
+    m, n = W.shape
+
+    return (x.reshape(-1, n) @ W.T).reshape(*x.shape[:-1], m) + b
+
+
+def _check_linear(x, W, b):
+    x, W, b = [getattr(array, "shape", ()) for array in (x, W, b)]
+    if len(W) != 2:
+        raise ValueError(f"W has shape {W}, expected (m, n)")
+    m, n = W
+    if x[-1:] != (n,):
+        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W")
+    if b != (m,):
+        raise ValueError(f"b has shape {b}, expected ({m},): m is from W")

@@ -1,0 +1,22 @@
+import torch
+import torch.nn.functional as F
+
+
+def linear(x: torch.Tensor, W: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    r"""y = W x + b, \quad W \in \mathbb{R}^{m \times n}
+
+    x: (..., n), W: (m, n), b: (m,) -> (..., m)
+    """
+    _check_linear(x, W, b)
+    return F.linear(x, W, b)
+
+
+def _check_linear(x, W, b):
+    x, W, b = [tuple(getattr(array, "shape", ())) for array in (x, W, b)]
+    if len(W) != 2:
+        raise ValueError(f"W has shape {W}, expected (m, n)")
+    m, n = W
+    if x[-1:] != (n,):
+        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W")
+    if b != (m,):
+        raise ValueError(f"b has shape {b}, expected ({m},): m is from W")

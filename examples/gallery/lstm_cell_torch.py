@@ -1,0 +1,99 @@
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+
+
+class LstmCellResult(NamedTuple):
+    c_t: torch.Tensor
+    h_t: torch.Tensor
+
+
+def lstm_cell(
+    x_t: torch.Tensor,
+    h_tm1: torch.Tensor,
+    c_tm1: torch.Tensor,
+    W_i: torch.Tensor,
+    U_i: torch.Tensor,
+    b_i: torch.Tensor,
+    W_f: torch.Tensor,
+    U_f: torch.Tensor,
+    b_f: torch.Tensor,
+    W_g: torch.Tensor,
+    U_g: torch.Tensor,
+    b_g: torch.Tensor,
+    W_o: torch.Tensor,
+    U_o: torch.Tensor,
+    b_o: torch.Tensor,
+) -> LstmCellResult:
+    r"""i_t = \sigma(W_i x_t + U_i h_{t-1} + b_i) \\
+    f_t = \sigma(W_f x_t + U_f h_{t-1} + b_f) \\
+    g_t = \tanh(W_g x_t + U_g h_{t-1} + b_g) \\
+    o_t = \sigma(W_o x_t + U_o h_{t-1} + b_o) \\
+    c_t = f_t \odot c_{t-1} + i_t \odot g_t \\
+    h_t = o_t \odot \tanh(c_t)
+
+    x_t: (..., n), h_tm1: (..., m), c_tm1: (..., m), W_i: (m, n), U_i: (m, m), b_i: (m,),
+    W_f: (m, n), U_f: (m, m), b_f: (m,), W_g: (m, n), U_g: (m, m), b_g: (m,), W_o: (m, n),
+    U_o: (m, m), b_o: (m,)
+    -> c_t: (..., m), h_t: (..., m)
+    """
+    _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o)
+
+    i_t = torch.sigmoid(x_t @ W_i.T + F.linear(h_tm1, U_i, b_i))  # (..., m)
+    f_t = torch.sigmoid(x_t @ W_f.T + F.linear(h_tm1, U_f, b_f))  # (..., m)
+    g_t = torch.tanh(x_t @ W_g.T + F.linear(h_tm1, U_g, b_g))  # (..., m)
+    o_t = torch.sigmoid(x_t @ W_o.T + F.linear(h_tm1, U_o, b_o))  # (..., m)
+    c_t = f_t * c_tm1 + i_t * g_t  # (..., m)
+    h_t = o_t * torch.tanh(c_t)  # (..., m)
+    return LstmCellResult(c_t, h_t)
+
+
+def _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o):
+    x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o = [
+        tuple(getattr(array, "shape", ()))
+        for array in (x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o)
+    ]
+    if len(W_i) != 2:
+        raise ValueError(f"W_i has shape {W_i}, expected (m, n)")
+    m, n = W_i
+    if x_t[-1:] != (n,):
+        raise ValueError(f"x_t has shape {x_t}, expected (..., {n}): n is from W_i")
+    if h_tm1[-1:] != (m,):
+        raise ValueError(f"h_tm1 has shape {h_tm1}, expected (..., {m}): m is from W_i")
+    if c_tm1[-1:] != (m,):
+        raise ValueError(f"c_tm1 has shape {c_tm1}, expected (..., {m}): m is from W_i")
+    if U_i != (m, m):
+        raise ValueError(f"U_i has shape {U_i}, expected ({m}, {m}): m is from W_i")
+    if b_i != (m,):
+        raise ValueError(f"b_i has shape {b_i}, expected ({m},): m is from W_i")
+    if W_f != (m, n):
+        raise ValueError(f"W_f has shape {W_f}, expected ({m}, {n}): m is from W_i, n is from W_i")
+    if U_f != (m, m):
+        raise ValueError(f"U_f has shape {U_f}, expected ({m}, {m}): m is from W_i")
+    if b_f != (m,):
+        raise ValueError(f"b_f has shape {b_f}, expected ({m},): m is from W_i")
+    if W_g != (m, n):
+        raise ValueError(f"W_g has shape {W_g}, expected ({m}, {n}): m is from W_i, n is from W_i")
+    if U_g != (m, m):
+        raise ValueError(f"U_g has shape {U_g}, expected ({m}, {m}): m is from W_i")
+    if b_g != (m,):
+        raise ValueError(f"b_g has shape {b_g}, expected ({m},): m is from W_i")
+    if W_o != (m, n):
+        raise ValueError(f"W_o has shape {W_o}, expected ({m}, {n}): m is from W_i, n is from W_i")
+    if U_o != (m, m):
+        raise ValueError(f"U_o has shape {U_o}, expected ({m}, {m}): m is from W_i")
+    if b_o != (m,):
+        raise ValueError(f"b_o has shape {b_o}, expected ({m},): m is from W_i")
+    _match_batches(x_t=x_t[:-1], h_tm1=h_tm1[:-1], c_tm1=c_tm1[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )

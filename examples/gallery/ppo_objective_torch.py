@@ -1,0 +1,34 @@
+import torch
+
+
+def ppo_objective(r: torch.Tensor, A: torch.Tensor, epsilon: float) -> torch.Tensor:
+    r"""L = \frac{1}{T} \sum_{t=1}^T \min(r_t A_t, \mathrm{clip}(r_t, 1 - \epsilon, 1 + \epsilon)
+    A_t)
+
+    r: (..., T), A: (..., T) -> (...)
+    """
+    _check_ppo_objective(r, A, epsilon)
+    return torch.minimum(r * A, torch.clamp(r, 1 - epsilon, 1 + epsilon) * A).mean(dim=-1)
+
+
+def _check_ppo_objective(r, A, epsilon):
+    r, A, epsilon = [tuple(getattr(array, "shape", ())) for array in (r, A, epsilon)]
+    if len(r) < 1:
+        raise ValueError(f"r has shape {r}, expected (..., T)")
+    T = r[-1]
+    if A[-1:] != (T,):
+        raise ValueError(f"A has shape {A}, expected (..., {T}): T is from r")
+    if epsilon != ():
+        raise ValueError(f"epsilon has shape {epsilon}, expected (): a scalar")
+    _match_batches(r=r[:-1], A=A[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )

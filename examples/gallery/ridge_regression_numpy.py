@@ -1,0 +1,48 @@
+import numpy as np
+
+
+def ridge_regression(X: np.ndarray, y: np.ndarray, lambda_: float) -> np.ndarray:
+    r"""\mathbf{w} = (\mathbf{X}^\top \mathbf{X} + \lambda \mathbf{I})^{-1} \mathbf{X}^\top
+    \mathbf{y}
+
+    X: (..., n, m), y: (..., n) -> (..., m)
+    """
+    _check_ridge_regression(X, y, lambda_)
+    m = X.shape[-1]
+    dtype = np.result_type(X, y, 1.0)
+
+    total = X.swapaxes(-1, -2) @ X + lambda_ * np.eye(m, dtype=dtype)  # (..., m, m)
+    return _solve(total, (y[..., None, :] @ X)[..., 0, :][..., None])[..., 0]
+
+
+def _check_ridge_regression(X, y, lambda_):
+    X, y, lambda_ = [getattr(array, "shape", ()) for array in (X, y, lambda_)]
+    if len(X) < 2:
+        raise ValueError(f"X has shape {X}, expected (..., n, m)")
+    n = X[-2]
+    if y[-1:] != (n,):
+        raise ValueError(f"y has shape {y}, expected (..., {n}): n is from X")
+    if lambda_ != ():
+        raise ValueError(f"lambda_ has shape {lambda_}, expected (): a scalar")
+    _match_batches(X=X[:-2], y=y[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
+
+
+def _solve(matrix, right):
+    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
+    if matrix.ndim == 2:  # One factorisation serves the whole stack.
+        columns = np.moveaxis(right, -2, 0)
+        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), -1))
+        return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+    leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))

@@ -1,0 +1,19 @@
+import numpy as np
+
+
+def rms_norm(x: np.ndarray, gamma: np.ndarray, epsilon: float) -> np.ndarray:
+    r"""y = \gamma \odot \frac{x}{\sqrt{\frac{1}{d} \sum_{i=1}^d x_i^2 + \epsilon}}
+
+    x: (..., d), gamma: (d,) -> (..., d)
+    """
+    _check_rms_norm(x, gamma)
+    return gamma * x / np.sqrt((x**2).mean(axis=-1, keepdims=True) + epsilon)
+
+
+def _check_rms_norm(x, gamma):
+    x, gamma = [getattr(array, "shape", ()) for array in (x, gamma)]
+    if len(gamma) != 1:
+        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
+    d = gamma[0]
+    if x[-1:] != (d,):
+        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")

@@ -1,0 +1,19 @@
+import torch
+
+
+def rms_norm(x: torch.Tensor, gamma: torch.Tensor, epsilon: float) -> torch.Tensor:
+    r"""y = \gamma \odot \frac{x}{\sqrt{\frac{1}{d} \sum_{i=1}^d x_i^2 + \epsilon}}
+
+    x: (..., d), gamma: (d,) -> (..., d)
+    """
+    _check_rms_norm(x, gamma)
+    return gamma * x / torch.sqrt((x**2).mean(dim=-1, keepdim=True) + epsilon)
+
+
+def _check_rms_norm(x, gamma):
+    x, gamma = [tuple(getattr(array, "shape", ())) for array in (x, gamma)]
+    if len(gamma) != 1:
+        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
+    d = gamma[0]
+    if x[-1:] != (d,):
+        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")

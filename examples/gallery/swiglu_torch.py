@@ -1,0 +1,29 @@
+import torch
+import torch.nn.functional as F
+
+
+def swiglu(
+    x: torch.Tensor, W_3: torch.Tensor, W_1: torch.Tensor, W_2: torch.Tensor
+) -> torch.Tensor:
+    r"""\mathrm{SwiGLU}(x) = W_3 (\mathrm{SiLU}(W_1 x) \odot (W_2 x))
+
+    x: (..., n), W_3: (m, p), W_1: (p, n), W_2: (p, n) -> (..., m)
+    """
+    _check_swiglu(x, W_3, W_1, W_2)
+    return (F.silu(x @ W_1.T) * (x @ W_2.T)) @ W_3.T
+
+
+def _check_swiglu(x, W_3, W_1, W_2):
+    x, W_3, W_1, W_2 = [tuple(getattr(array, "shape", ())) for array in (x, W_3, W_1, W_2)]
+    if len(W_3) != 2:
+        raise ValueError(f"W_3 has shape {W_3}, expected (m, p)")
+    if len(W_1) != 2:
+        raise ValueError(f"W_1 has shape {W_1}, expected (p, n)")
+    p = W_3[1]
+    n = W_1[1]
+    if x[-1:] != (n,):
+        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W_1")
+    if W_1 != (p, n):
+        raise ValueError(f"W_1 has shape {W_1}, expected ({p}, {n}): p is from W_3")
+    if W_2 != (p, n):
+        raise ValueError(f"W_2 has shape {W_2}, expected ({p}, {n}): p is from W_3, n is from W_1")

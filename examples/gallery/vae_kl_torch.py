@@ -1,0 +1,32 @@
+import torch
+
+
+def vae_kl(mu: torch.Tensor, sigma: torch.Tensor) -> torch.Tensor:
+    r"""D = \frac{1}{2} \sum_{j=1}^J (\mu_j^2 + \sigma_j^2 - 1 - \log \sigma_j^2)
+
+    mu: (..., J), sigma: (..., J) -> (...)
+    """
+    _check_vae_kl(mu, sigma)
+    sigma_sq = sigma**2  # (..., J)
+    return 0.5 * (mu**2 + sigma_sq - 1 - torch.log(sigma_sq)).sum(dim=-1)
+
+
+def _check_vae_kl(mu, sigma):
+    mu, sigma = [tuple(getattr(array, "shape", ())) for array in (mu, sigma)]
+    if len(mu) < 1:
+        raise ValueError(f"mu has shape {mu}, expected (..., J)")
+    J = mu[-1]
+    if sigma[-1:] != (J,):
+        raise ValueError(f"sigma has shape {sigma}, expected (..., {J}): J is from mu")
+    _match_batches(mu=mu[:-1], sigma=sigma[:-1])
+
+
+def _match_batches(**batches):
+    owners = {}
+    for name, batch in batches.items():
+        for axis in range(-len(batch), 0):
+            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
+            if batch[axis] != batches[other][axis]:
+                raise ValueError(
+                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
+                )
