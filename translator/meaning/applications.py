@@ -9,10 +9,15 @@ from translator.ir.functions import BY_SPELLING
 from translator.meaning.clauses import is_prose, not_a_computation
 from translator.meaning.conditions import read_condition
 from translator.meaning.cursor import Cursor
-from translator.meaning.heads import ARGUMENT_SEPARATORS, same_arguments, subscript_parameter
+from translator.meaning.heads import (
+    ARGUMENT_SEPARATORS,
+    same_arguments,
+    subscript_parameter,
+    takes_square_brackets,
+)
 from translator.meaning.known import DISTRIBUTIONS, INVERSES, KNOWN, NOT_COMPUTATIONS, OPERATORS, is_known
 from translator.meaning.names import Name, label, plain_name, stem_of
-from translator.meaning.notation import ADDITIVE, RELATIONS, reduction_of
+from translator.meaning.notation import ADDITIVE, RELATIONS, reduction_of, uses
 from translator.meaning.surface import (
     at,
     bracket,
@@ -61,12 +66,16 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
     found = reader.lexicon.resolve(item, reader.scope)
     lexicon = reader.lexicon
     own = {found.name, _family(reader, item) or found.name}
-    supplied = any(name in lexicon.evidence.functions and name in lexicon.survey.keys for name in own)
+    supplied = any(
+        name in lexicon.evidence.functions and (name in lexicon.survey.keys or not spelling) for name in own
+    )
     valued = found.name in lexicon.values or (found.name in lexicon.evidence.arrays and not group)
     if not supplied and not valued and own.isdisjoint(lexicon.heads.keys() - _being_defined(reader)):
+        if spelling == "cat" and group and not reader.is_list(group.body):
+            raise not_a_computation("a distribution", item.span)
         if is_known(spelling) and cursor.following is not None and (group or spelling in OPERATORS):
             return _known(reader, cursor, spelling)
-        if group and group.open == "(" and _is_letter_function(reader, found.name, group):
+        if group and group.open in "([" and group.open and _is_letter_function(reader, found.name, group):
             return _known(reader, cursor, _LETTER_FUNCTIONS[found.name])
         if group and group.open == "(" and _is_gaussian(stem, group):
             return _gaussian(reader, cursor, group)
@@ -74,9 +83,9 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         return None
     if spelling in DISTRIBUTIONS or (stem.font == "cal" and stem.base == "U"):
         raise not_a_computation("a distribution", item.span)
-    if group.open != "(" and not (_is_given(reader, item) or _reads_as_function(found.name, group)):
+    if group.open != "(" and not (_is_given(reader, item) or takes_square_brackets(found.name, group)):
         return None
-    raised = type(cursor.following) is Scripted
+    raised = type(cursor.following) is Scripted or bool(found.exponent)
     if not own.isdisjoint(lexicon.heads) or lexicon.is_function(found.name, group, raised):
         return _call(reader, cursor, group)
     return None
@@ -96,20 +105,10 @@ def _is_given(reader: Reader, item: Item) -> bool:
     return name in reader.lexicon.evidence.functions or name in reader.lexicon.heads
 
 
-def _reads_as_function(name: Name, group: Group) -> bool:
-    """Square brackets make a call only after a name that is surely a function."""
-    worded = (
-        len(name.base) > 2
-        and name.base[0].isupper()
-        and name.base not in ("Sigma", "Theta", "Delta", "Lambda")
-    )
-    return group.open == "[" and (
-        worded or name.stem in (Name("f"), Name("Pr"), Name("P", "bb")) or name.font == "cal"
-    )
-
-
 def _is_letter_function(reader: Reader, name: Name, group: Group) -> bool:
     if name not in _LETTER_FUNCTIONS or name in reader.lexicon.evidence.arrays or has(group.body, (",", ";")):
+        return False
+    if type(group.body[0] if group.body else None) is Number and has(group.body, ADDITIVE) and name in reader.scope.values:
         return False
     if name in reader.scope.values:
         question = f"the bracket after {name.python}"
@@ -184,13 +183,20 @@ def _call(reader: Reader, cursor: Cursor, group: Group) -> Term:
     positions = tuple(reader.position(piece) for piece in found.positions)
     head = lexicon.heads.get(name)
     exponent = found.exponent
+    if has(group.body, ("parallel",)) and any(bracket(part) for part in group.body):
+        raise not_a_computation("a divergence between distributions", span)
     inverted = sign(at(exponent, 0)) == "-" and whole_number(exponent[1:]) == 1
     if inverted and (not name.base[0].isupper() or name.base in ("F", "Phi") or name.font == "cal"):
         name, exponent = name._replace(sup=f"{name.sup}_inv".lstrip("_")), ()
         head = None
     term: Term
     if head and head.arguments and same_arguments(head.arguments, group) and head not in reader.scope.heads:
+        taken = {letter for piece in lexicon.resolve(head.symbol, lexicon.head_scopes[name]).positions for letter in piece.names}
+        positions += tuple(Ref(span, letter) for letter in lexicon.free_on_left(lexicon.head_scopes[name], taken))
         term = Ref(span, name)
+    elif head is None and positions and any(uses(group.body, set(piece.names)) for piece in found.positions):
+        reader.readings.assume(f"the index of {name.python}", "its last argument", span)
+        term, positions = Call(span, name, _arguments(reader, group) + positions), ()
     elif head is None and (family := _family(reader, item)) and type(item) is Scripted:
         term, positions = (
             Call(span, family, (*_arguments(reader, group), reader.expression(item.sub or (), span))),
@@ -216,6 +222,8 @@ def _known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
             f"the {'derivative' if sign(sup[0]) == 'prime' else 'inverse'} of {spelling} is not supported"
         )
         raise error("not-supported", message, item.span, "write it out")
+    if spelling == "exp" and group:
+        reader.flag_imaginary(group.body)
     if spelling == "cos" and len(args) == 2:
         spelling = "cosine"
     term = _structural(reader, spelling, args, sub, span) if spelling in KNOWN else None
@@ -241,6 +249,9 @@ def _bare_argument(reader: Reader, cursor: Cursor) -> Term:
     first = cursor.item
     term = reader.factor(cursor)
     alone = type(first and core(first)) is Fraction or isinstance(term, Call | Fold) or is_known(word(first))
+    if type(first) is Fraction and whole_number(first.numerator) and cursor.item and reduction_of(cursor.item, cursor.following):
+        right = reader.factor(cursor)  # the logarithm of a mean
+        term = Op(cursor.since(start), "product", (term, right))
     while not alone and cursor.starts_factor() and not _starts_function(reader, cursor):
         right = reader.factor(cursor)
         term = Op(cursor.since(start), "product", (term, right))

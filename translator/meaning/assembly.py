@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
@@ -129,7 +130,7 @@ class Assembler:
                 if chosen is None or chosen.name.base == "result"
                 else chosen.title or chosen.name.python
             )
-            title = identifier(default.lower())
+            title = identifier(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", "_", default).lower())
         program = Program(title, latex, tuple(inputs.values()), bindings, requirements, statements, outputs)
         symbols = self._symbols(inputs)
         returned = tuple(

@@ -46,6 +46,7 @@ class Attempt:
         lexicon = self._lexicon(clauses)
         definitions = [d for scope in lexicon.survey.scopes for d in read_definitions(lexicon, scope)]
         _tell_results_apart(definitions)
+        definitions = self._without_restatements(definitions)
         schedule = Schedule(definitions)
         _refuse_known_derivatives(schedule, lexicon)
         expander = Expander(schedule)
@@ -72,10 +73,13 @@ class Attempt:
         if solution is None:
             raise rank_error(problem, assignments)
         written = ranked_by(problem, solution)
+        for given, fits in givens.review_borrowed(written.symbols):
+            source = f"from {given.origin}: {self.quote(given.span)}"
+            self.readings.note(source if fits else f"dropped, since it does not fit the equation, {source}")
         ranked = without_needless_ranks(written, problem, assignments)
         context = Elaborator(assignments, ranked, givens, self.readings, self.quote)
         self.usage = Usage(assignments, ranked, givens)
-        self._cite(givens, schedule, results)
+        self._cite(schedule, results)
         outputs = list(dict.fromkeys(schedule.versioned[definition] for definition in results))
         return Assembler(context, assignments, self.usage, problem, written, lexicon).assemble(
             self.latex, title, outputs
@@ -96,15 +100,21 @@ class Attempt:
             elif run:
                 self.readings.note(f"not computed, since it is {kind}: {self.quote(extent(run))}")
         equations = [replace(e, members=list(e.members)) for e in (*own.equations, *self.borrowed.equations)]
-        return replace(own, equations=equations, declarations=own.declarations + self.borrowed.declarations)
+        declarations, signatures = own.declarations + self.borrowed.declarations, self.borrowed.signatures + own.signatures
+        return replace(own, equations=equations, declarations=declarations, signatures=signatures)
+
+    def _without_restatements(self, definitions: list[Definition]) -> list[Definition]:
+        """Of `y = f(x), where y_i = ...`, the second says more."""
+        spelled_out = {d.name for d in definitions if d.positions and not d.assigns}
+        restated = [d for d in definitions if d.name in spelled_out and not d.positions and not d.assigns]
+        for definition in restated:
+            self.readings.note(f"{definition.name.python} is computed element by element, not as {self.quote(definition.span)}")
+        return [definition for definition in definitions if definition not in restated]
 
     def _lexicon(self, clauses: Clauses) -> Lexicon:
-        subjects = [
-            mention_of(head.symbol)
-            for d in clauses.declarations
-            if (head := head_of(d.subject)) and not head.arguments
-        ]
-        declared = {mention.name() for mention in subjects if mention}
+        heads = [(head, d.origin) for d in clauses.declarations if (head := head_of(d.subject)) and not head.arguments]
+        subjects = [(mention.name(), origin) for head, origin in heads if (mention := mention_of(head.symbol))]
+        declared = {name for name, origin in subjects if not origin}
         signed = {name for signature in clauses.signatures if (name := plain_name(signature.subject[0]))}
         arrays, functions = declared | self.keys.names("array"), signed | self.keys.names("function")
         name_descriptions(clauses.equations)
@@ -113,20 +123,21 @@ class Attempt:
         survey = Survey(clauses.equations, self.keys)
         shapes = [declaration.shape for declaration in clauses.declarations] + list(self.keys.shapes.values())
         sizes = {name for shape in shapes for size in shape for name in size.names}
+        declared |= {name for name, _ in subjects if name not in survey.called or name.base.isupper()}
         evidence = Evidence(declared | self.keys.names("array"), signed | self.keys.names("function"), sizes)
         return Lexicon(survey, evidence, self.readings)
 
-    def _cite(self, givens: Givens, schedule: Schedule, results: list[Definition]) -> None:
+    def _cite(self, schedule: Schedule, results: list[Definition]) -> None:
         reached, pending = set(results), list(results)
         while pending:
             found = [used for used in schedule.uses[pending.pop()] if used not in reached]
             reached.update(found)
             pending += found
+        for signature in self.borrowed.signatures:
+            self.readings.note(f"from {signature.origin}: {self.quote(signature.span)}")
         for equation in self.borrowed.equations:
             if any(definition.span == equation.span for definition in reached):
                 self.readings.note(f"from {equation.origin}: {self.quote(equation.span)}")
-        for declaration in givens.borrowed:
-            self.readings.note(f"from {declaration.origin}: {self.quote(declaration.span)}")
 
 
 def _quoter(source: str) -> Callable[[Span], str]:

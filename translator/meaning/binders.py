@@ -80,7 +80,7 @@ def _reach(cursor: Cursor, names: set[Name]) -> int:
 
 
 def _bound_names(reader: Reader, sub: Run, body: Run) -> list[Name]:
-    if not sub:
+    if not sub or whole_number(sub) is not None:
         return [name for name in implied_indices(body) if name not in reader.bound]
     sure, possible = candidates(sub)
     if not sure:
@@ -103,6 +103,8 @@ def _fold(reader: Reader, reduction: str, sub: Run, sup: Run, body: Run, span: S
     if averages and not any(_is_used(reader, name, body) for name in names):
         return _moment(reader, reduction, names, body, span)
     if not names:
+        if reduction in _EXTREMES and sub:
+            raise not_a_computation("an optimisation problem", span)
         if sub or reduction not in ("sum", "prod"):
             raise error(
                 "not-supported", f"cannot tell what {show(sub)} ranges over", span, r"write it as _{i=1}^{n}"
@@ -169,7 +171,10 @@ def read_ranges(reader: Reader, indices: dict[Name, Index], sub: Run, sup: Run) 
         sides = split(part, RELATIONS)
         relations = [sign(item) for item in part if sign(item) in RELATIONS]
         named = [name for name in variables_in(sides[0]) if name in indices]
-        if not relations:
+        if whole_number(part) is not None:
+            for index in indices.values():
+                _set_bounds(reader, index, part, ())
+        elif not relations:
             waiting += named
         elif relations[0] == "sim" or (relations == ["in"] and not _counts(named, indices)):
             _over_set(indices, waiting + named or list(indices), sides[1])

@@ -7,16 +7,18 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from translator.diagnostics import Span, TranslationError
+from translator.ir.functions import BY_SPELLING
 from translator.meaning.clauses import Clauses, Equation
 from translator.meaning.conventions import INDEX_LETTERS
-from translator.meaning.declarations import Declaration
+from translator.meaning.declarations import Declaration, Signature
 from translator.meaning.heads import argument_items, head_of, overload
+from translator.meaning.known import KNOWN
 from translator.meaning.mentions import mention_of
 from translator.meaning.names import Name, stem_of
 from translator.meaning.preparation import prepare
 from translator.meaning.readings import Readings
-from translator.meaning.snippets import Context, Snippet
-from translator.meaning.surface import at, bracket, descend, rebuild, runs_in
+from translator.meaning.snippets import Context, Offer, Snippet
+from translator.meaning.surface import at, bracket, descend, rebuild, runs_in, word
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Item, Run, Scripted
 
@@ -33,6 +35,7 @@ class Borrowed:
     text: str = ""
     equations: list[Equation] = field(default_factory=list)
     declarations: list[Declaration] = field(default_factory=list)
+    signatures: list[Signature] = field(default_factory=list)
 
 
 def _clauses_of(snippet: Snippet, macros: Macros | None) -> Clauses:
@@ -61,7 +64,7 @@ def _identity(item: Item, following: Item | None) -> Name | None:
     }
     name = mention.name(dropped)
     name = name._replace(font="") if name.font == "bold" else name
-    call = bracket(following)
+    call = bracket(following, ("(", "["))
     return name._replace(detail=f"call {overload(name, call).detail}") if call else name
 
 
@@ -89,6 +92,10 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False
     if head and head.arguments and not all(argument_items(head.arguments)):
         return False
+    if head and (exact := BY_SPELLING.get(word(head.symbol), ()))[:1] and len(exact) == 1 and not exact[0].default:
+        return False
+    if head and word(head.symbol) in KNOWN:
+        return False
     counter = name.stem == name and name.base in INDEX_LETTERS - {"c"}
     return not counter and all(any(stem_of(item) for item in descend(member)) for member in right)
 
@@ -110,9 +117,10 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
     settled = results | keyed | _mentioned([head.arguments.body for head in heads if head.arguments])
     settled |= {name._replace(detail="") for name in results}
     wanted = _mentioned([member for e in own.equations for member in e.members[bool(e.relations) :]])
+    lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
     for _ in range(_ROUNDS):
         count = len(borrowed.equations)
-        for snippet, offer in context:
+        for snippet, offer in (*lenders, *context):
             for equation in _clauses_of(snippet, macros).equations if offer != "declarations" else ():
                 name = _defines(equation)
                 if (
@@ -134,10 +142,12 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
                     )
                     borrowed.equations.append(Equation(members, equation.relations, ranges, snippet.origin))
                     settled.add(name)
+                    lenders += [(near, "definitions") for near in (snippet, *snippet.helpers)]
                     wanted |= needs - _mentioned(equation.members[:1])
         if count == len(borrowed.equations):
             break
     members = [member for equation in (*own.equations, *borrowed.equations) for member in equation.members]
+    called = {name._replace(detail="") for name in wanted - settled if name.detail.startswith("call")}
     letters = {stem.base.lower() for member in members for item in descend(member) if (stem := stem_of(item))}
     for snippet, offer in context:
         for declaration in _clauses_of(snippet, macros).declarations if offer == "declarations" else ():
@@ -146,6 +156,13 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
                 shift = offset(snippet)
                 span = Span(declaration.span.start + shift, declaration.span.end + shift)
                 borrowed.declarations.append(replace(declaration, span=span, origin=snippet.origin))
+        for signature in _clauses_of(snippet, macros).signatures if offer == "declarations" else ():
+            name = _identity(signature.subject[0], None)
+            if name in called:
+                called.discard(name)
+                shift = offset(snippet)
+                span = Span(signature.span.start + shift, signature.span.end + shift)
+                borrowed.signatures.append(replace(signature, span=span, origin=snippet.origin))
     return borrowed
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from translator.meaning.clauses import Equation
-from translator.meaning.conventions import INDEX_LETTERS
+from translator.meaning.conventions import INDEX_LETTERS, SURE_INDICES
 from translator.meaning.known import is_known
 from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import RELATIONS, candidates, is_expectation, reduction_of
@@ -57,7 +57,8 @@ class _Rewriter:
             item = rebuild(item, self.square)
             group = core(item)
             if result and type(group) is Group and group.open == "[" and self._is_indexed(result[-1], group):
-                result[-1] = _subscripted(result[-1], item, group.body)
+                whole = whole_number(group.body) is None or bool(self.is_array(plain_name(result[-1]) or Name("")))
+                result[-1] = _subscripted(result[-1], item, group.body, whole)
             else:
                 result.append(item)
         return tuple(result)
@@ -76,7 +77,8 @@ class _Rewriter:
         for item in part:
             name = plain_name(item)
             nested = type(item) is Scripted and type(at(item.sub or (), 0)) is Group
-            if nested or (name and (name in self.bound or (name.stem == name and name.base in _POSITIONS))):
+            picked = name is not None and name.sub in SURE_INDICES and name.base in ("t", "y", "c", "a") and not name.font
+            if nested or (picked and len(part) == 1) or (name and (name in self.bound or (name.stem == name and name.base in _POSITIONS))):
                 return True
         return False
 
@@ -157,9 +159,9 @@ def _placeholder(item: Item) -> Item:
     return item
 
 
-def _subscripted(symbol: Item, brackets: Item, positions: Run) -> Item:
+def _subscripted(symbol: Item, brackets: Item, positions: Run, whole: bool = True) -> Item:
     span = symbol.span.to(brackets.span)
-    if word(symbol) in ("stride", "padding", "dilation", "kernelsize") and type(symbol) is Word:
+    if word(symbol) in ("stride", "padding", "dilation", "kernelsize") and type(symbol) is Word and not whole:
         return Word(span, f"{symbol.text}[{label(positions)}]")  # one setting for each axis
     sub, sup = (symbol.sub or (), symbol.sup) if type(symbol) is Scripted else ((), None)
     sub = (*sub, Sign(span, ",")) if sub else ()

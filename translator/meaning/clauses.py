@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.conventions import INDEX_LETTERS, PROSE
@@ -23,7 +24,7 @@ from translator.meaning.notation import (
 )
 from translator.meaning.readings import Readings
 from translator.meaning.surface import at, bracket, core, extent, has, show, sign, split, whole_number, word
-from translator.syntax.tree import Group, Item, Letter, Run, Sign, Table, Word
+from translator.syntax.tree import Group, Item, Letter, Number, Run, Sign, Table, Word
 
 _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
 _OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
@@ -138,6 +139,8 @@ def _continues(above: list[Item], row: Run, displayed: bool) -> bool:
     last, first = sign(above[-1]), sign(row[0])
     if last in _OPERATORS or last in RELATIONS or last in CONNECTIVES or reduction_of(above[-1], row[0]):
         return True
+    if type(above[-1]) is Number and above[-1].font and bracket(row[0], ("(", "[", "{")):
+        return True
     if first == "-" and (displayed or last in (",", ".", ";")):
         return False
     return first in _OPERATORS or first in RELATIONS or (last == "," and not has(row, RELATIONS))
@@ -220,13 +223,16 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
     if len(sides) == 2 and (shape := space(split(sides[1], RELATIONS)[0])) is not None:
         members = split(sides[0], DEFINES)
         subjects = split(members[0], (",",))
+        named = all(stem_of(at(subject, 0)) and (len(subject) == 1 or (len(subject) == 2 and bracket(subject[1]))) for subject in subjects)
         clauses.declarations += [
             Declaration(subject, shape, extent(piece)) for subject in subjects if subject
         ]
         defined = split(sides[1], DEFINES)[1:]
-        if len(members) == 1 and not defined:
+        if len(members) == 1 and not defined and (named or len(subjects) > 1):
             return
         piece = sides[0] + sides[1][len(split(sides[1], DEFINES)[0]) :]
+    if any(_is_differential(item, after) for item, after in pairwise(piece)) and not any(sign(core(i)) == "int" for i in piece):
+        raise not_a_computation("a differential equation", extent(whole))
     if lead == "st" or word(at(piece, 0)) in NOT_COMPUTATIONS:
         kind = NOT_COMPUTATIONS.get(word(at(piece, 0)), "an optimisation problem")
         raise not_a_computation(kind, extent(whole))
@@ -241,6 +247,11 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
             clauses.remarks.append((piece, "a condition"))
     elif piece:
         _add_statement(piece, clauses)
+
+
+def _is_differential(item: Item, following: Item) -> bool:
+    upright = type(item) is Letter and item.text == "d" and item.font == "roman"
+    return (upright and stem_of(following) is not None) or word(following) == "dt"
 
 
 def _bounds(piece: Run) -> bool:

@@ -11,6 +11,7 @@ from translator.meaning.surface import at, bracket, core, extent, has, show, sig
 from translator.syntax.tree import Brace, Fraction, Group, Item, Letter, Run, Scripted
 
 Shape = tuple[Poly, ...]
+ANY_SIZE = Poly.of(Name("", detail="any"))
 _NUMBER_SETS = frozenset("RCZNQFK")
 
 
@@ -30,6 +31,12 @@ class Signature:
     arguments: tuple[Shape | None, ...]
     result: Shape | None
     span: Span
+    origin: str = ""
+
+    @property
+    def is_pointwise(self) -> bool:
+        """A function of one real number is applied to arrays element by element."""
+        return self.arguments == ((),) and self.result == ()
 
 
 def count_name(name: Name) -> Name:
@@ -78,6 +85,8 @@ def read_shape(run: Run) -> Shape | None:
 
 
 def read_size(run: Run) -> Poly | None:
+    if len(run) == 1 and sign(run[0]) in ("cdot", "*"):
+        return ANY_SIZE
     total, negative, start = Poly.of(0), False, 0
     for part in split(run, ("+", "-")):
         product, divides = ONE, False

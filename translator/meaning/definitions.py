@@ -2,20 +2,48 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from translator.diagnostics import TranslationError
 from translator.meaning.binders import read_ranges
 from translator.meaning.clauses import Equation, not_a_computation
+from translator.meaning.conventions import STEP_LETTERS
 from translator.meaning.derivatives import is_derivative
 from translator.meaning.heads import Head, argument_items, head_of, subscript_parameter, target_of
+from translator.meaning.known import is_known
 from translator.meaning.lexicon import Lexicon
 from translator.meaning.mentions import subscript_pieces
 from translator.meaning.names import Name, identifier, plain_name, stem_of
-from translator.meaning.notation import ADDITIVE, candidates, is_expectation, reduction_of, uses
+from translator.meaning.notation import ADDITIVE, RELATIONS, candidates, is_expectation, reduction_of
 from translator.meaning.reader import Reader
 from translator.meaning.readings import CLOSE
-from translator.meaning.surface import Phrase, at, bottom_up, bracket, descend, extent, has, show, spell
+from translator.meaning.surface import (
+    Phrase,
+    at,
+    bottom_up,
+    bracket,
+    descend,
+    extent,
+    has,
+    show,
+    sign,
+    spell,
+    word,
+)
 from translator.meaning.survey import Scope
-from translator.meaning.terms import Call, Definition, Index, Num, Op, Ref, Term, is_op, number_of, walk
+from translator.meaning.terms import (
+    Call,
+    Definition,
+    Index,
+    Num,
+    Op,
+    Ref,
+    Term,
+    is_op,
+    number_of,
+    symbol_of,
+    walk,
+)
 from translator.syntax.tree import Item, Run, Scripted
 
 RESULT = Name("result", detail="unnamed")
@@ -61,6 +89,8 @@ class _Replacer:
 
 def describe(left: Run) -> str:
     r"""A name for what a left side describes: `\log p(y \mid x)` is log_p."""
+    if sign(left[0]) == "-" and left[1:] and describe(left[1:]) != RESULT.base:
+        return f"neg_{describe(left[1:])}"
     group = bracket(left[0], _BRACKET_NAMES) if len(left) == 1 else None
     if group:
         return _BRACKET_NAMES[group.open]
@@ -123,7 +153,10 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
         items = argument_items(head.arguments)
         arguments = [lexicon.resolve(item, scope) if item else None for item in items]
         definition.leading = tuple(argument.name for argument in arguments if argument)
-        if all(argument and not argument.positions and not argument.exponent for argument in arguments):
+        # In `q(x_T) = \alpha_T x_T`, an argument x_t would need another alpha too.
+        steps = {name.sub for name in definition.leading} & STEP_LETTERS
+        tied = any(name.sub in steps and name not in definition.leading for name in scope.values)
+        if not tied and all(a and not a.positions and not a.exponent for a in arguments):
             extra = subscript_parameter(head.symbol)
             definition.parameters = definition.leading + ((extra,) if extra in scope.values and extra else ())
         definition.positions += _loose_positions(reader, {name for piece in pieces for name in piece.names})
@@ -134,12 +167,8 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
 
 def _loose_positions(reader: Reader, taken: set[Name] | tuple[()]) -> tuple[Term, ...]:
     """The free indices of a left side that is not simply an indexed name."""
-    scope = reader.scope
-    right = [member for number, member in enumerate(scope.equation.members) if number != scope.target]
-    free = [name for name in scope.free if name in scope.indices and name not in taken]
-    return tuple(
-        Ref(scope.equation.span, name) for name in free if any(uses(member, {name}) for member in right)
-    )
+    span = reader.scope.equation.span
+    return tuple(Ref(span, name) for name in reader.lexicon.free_on_left(reader.scope, taken))
 
 
 def _free_ranges(reader: Reader) -> tuple[Index, ...]:
@@ -175,6 +204,7 @@ def _choose_member(reader: Reader, scope: Scope) -> tuple[Term, list[Head]]:
         raise failures[-1] if failures else not_a_computation("a list of names", equation.span)
     if described:
         _check_identity(equation, members, failures)
+    _check_property(lexicon, scope, members)
     costs = {number: _cost(lexicon, scope, term, number) for number, term in members.items()}
     chosen = min(costs, key=costs.__getitem__)
     if len(members) > 1:
@@ -218,10 +248,28 @@ def _check_identity(equation: Equation, members: dict[int, Term], failures: list
         raise failures[0]
     if any(number_of(term) is not None or is_op(term, "identity") for term in members.values()):
         raise not_a_computation("an equation to solve or a constraint", equation.span)
-    if has(left, ADDITIVE) and len(equation.members) == 2:
+    if has(left[1:], ADDITIVE) and len(equation.members) == 2:
         on_left = {stem_of(item) for item in descend(left)} - {None}
         if not on_left <= {stem_of(item) for item in descend(equation.members[1])} or len(on_left) < 2:
             raise not_a_computation("an equation to solve", equation.span)
+
+
+def _check_property(lexicon: Lexicon, scope: Scope, members: dict[int, Term]) -> None:
+    """Refuse what states a fact about unknown functions, such as `f(a x) = f(x)`, or only names a thing."""
+    equation = scope.equation
+    terms = [term for number, term in members.items() if number != scope.target]
+    if all(type(term) is Ref and is_derivative(term.name) and term.name not in lexicon.values for term in terms):
+        if not scope.heads or len(lexicon.survey.scopes) == 1:
+            raise not_a_computation("a derivative of an unknown function", equation.span)
+    if scope.target != 0:
+        return
+    left, head = equation.members[0], next(iter(scope.heads), None)
+    calls = [name for item, after in pairwise(left) if bracket(after) and not is_known(word(item)) and (name := plain_name(item))]
+    if head and head.arguments and not all(argument_items(head.arguments)) and not has(head.arguments.body, RELATIONS | ADDITIVE):
+        if all(type(term) is Call and term.name.stem == stem_of(head.symbol) for term in terms):
+            raise not_a_computation("a property of an unknown function", equation.span)
+    if not head and len(calls) > 1 and all(type(term) is Call or has(left[1:], ADDITIVE) for term in terms):
+        raise not_a_computation("a relation between unknown functions", equation.span)
 
 
 def _cost(lexicon: Lexicon, scope: Scope, term: Term, number: int) -> int:
@@ -235,6 +283,7 @@ def _cost(lexicon: Lexicon, scope: Scope, term: Term, number: int) -> int:
     product = all(isinstance(t, Ref | Num) or is_op(t, "product") or is_op(t, "transpose") for t in terms)
     fresh = product and not any(name.stem in elsewhere for name in names) and bool(unknown)
     keyed = bool(lexicon.survey.keys or lexicon.evidence.arrays)
-    flaws = 4 * bool(fresh or not names) + 2 * bool(unknown and keyed) + any(map(is_derivative, unknown))
+    renamed = symbol_of(term) is not None and not any(type(t) is Ref and t.name in lexicon.values for t in terms)
+    flaws = 4 * bool(fresh or renamed or not names) + 2 * bool(unknown and keyed) + any(map(is_derivative, unknown))
     inexact = "approx" in scope.equation.relations[1:number]
     return len(scope.equation.members) * (2 * flaws + inexact) - number

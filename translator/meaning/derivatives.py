@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from translator.meaning.known import is_known
 from translator.meaning.names import Name, label, plain_name, stem_of
-from translator.meaning.surface import Phrase, at, bracket, core, extent, has, sign, spell, split, word
+from translator.meaning.surface import (
+    Phrase,
+    at,
+    bracket,
+    core,
+    extent,
+    has,
+    sign,
+    spell,
+    split,
+    unwrap,
+    word,
+)
 from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Sign
 
 _ARGUMENT_SEPARATORS = (",", ";", "mid")
@@ -90,9 +102,9 @@ def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
     function = subject[:-1] if call else subject
     arguments = call.body if call else ()
     inside = [
-        item for item in (*function, *arguments, *variable) if type(item) is Scripted and _lettered(item)
+        item for item in (*function, *arguments, *variable) if type(item) is Scripted and _letters(item)
     ]
-    letters = {spell(item.sub): item.sub or () for item in inside}
+    letters = {spell(_letters(item)): _letters(item) for item in inside}
 
     def bare(run: Run) -> Run:
         return tuple(
@@ -101,23 +113,25 @@ def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
 
     text = pattern.format("_".join(_python(item) for item in bare(function)))
     text += "".join(f"_d{_python(item)}" for item in bare(variable))
-    places = "".join(str(list(letters).index(spell(item.sub))) for item in inside) if len(letters) > 1 else ""
+    places = "".join(str(list(letters).index(spell(_letters(item)))) for item in inside) if len(letters) > 1 else ""
     span = extent(items)
     phrase = Phrase(span, text, items, f"∂{spell(bare(arguments))}{places}")
     sub = tuple(part for run in letters.values() for part in (*run, Sign(span, ",")))[:-1]
     return Scripted(span, phrase, sub, None) if sub else phrase
 
 
-def _lettered(item: Scripted) -> bool:
+def _letters(item: Scripted) -> Run:
+    """The script that may hold an index: a lettered subscript, or else the (i) of a sample."""
     sub = item.sub or ()
-    return any(
-        type(part) is Letter and part.text.islower() and len(part.text) == 1 for part in sub
-    ) and not has(sub, ("dots",))
+    if any(type(part) is Letter and part.text.islower() and len(part.text) == 1 for part in sub):
+        return () if has(sub, ("dots",)) else sub
+    return unwrap(item.sup) if item.sup and spell(item.sup) in ("Group(<i>", "Group(<j>") else ()
 
 
 def _without_subscript(item: Item) -> Item:
     assert isinstance(item, Scripted)
-    return Scripted(item.span, item.base, None, item.sup) if item.sup else item.base
+    sub, sup = (None, item.sup) if _letters(item) == item.sub else (item.sub, None)
+    return Scripted(item.span, item.base, sub, sup) if sub or sup else item.base
 
 
 def _python(item: Item) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from translator.diagnostics import Note, Span, TranslationError, error
 from translator.ir.nodes import Axis, Call, Const, Delta, Kernel, Node, Operand, Read, Statement
 from translator.meaning import indexing, joins, operators, terms
+from translator.meaning.declarations import ANY_SIZE
 from translator.meaning.expansion import Assignment
 from translator.meaning.givens import Givens, earlier_step
 from translator.meaning.linear import Linear, linear_form
@@ -29,6 +30,7 @@ class Ranked:
     terms: dict[Term, int]
     symbols: dict[Name, int]
     readings: dict[Term, str]
+    pointwise_calls: set[Term]
 
 
 @dataclass
@@ -53,13 +55,14 @@ class Elaborator:
         self.root_ties: list[tuple[Name, Poly]] = []
         self.needed: list[tuple[Poly, Term]] = []  # sizes that no input's shape may tell
         self.output = Output()
+        self._contracted: dict[Name, Poly | None] = {}
         self._axes: dict[Index, Axis] = {}
         self._size_definitions: dict[Name, Poly | None] = {}
         self.origins = Origins(assignments, self.written_form)
         arguments = givens.scalar_arguments | {
             n for a in assignments for n in a.definition.leading if n.base == "k"
         }
-        self.ranges = Ranges(self.sizes, self.origins, arguments)
+        self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
         self.builders = [self._assignment(assignment) for assignment in assignments]
         self._tie_steps()
         for name, contracted in self.root_ties:
@@ -101,10 +104,8 @@ class Elaborator:
         return rank_of(self.ranked.terms[term])
 
     def axis(self, size: Poly, name: str = "") -> Axis:
-        return Axis(
-            name or self.sizes.resolve(size).text(lambda n: n.python if n.base else "k"),
-            self.output.size(size),
-        )
+        named = self.sizes.resolve(size).name
+        return Axis(name or (named.python if named and named.base else "k"), self.output.size(size))
 
     def axes(self, shape: tuple[Poly, ...]) -> Axes:
         return tuple([self.axis(size) for size in shape])
@@ -131,7 +132,7 @@ class Elaborator:
             shape = self.shapes[name] = tuple([self.sizes.fresh() for _ in range(rank)])
             for given in stated:
                 agrees = len(given.shape) + given.stacked == rank
-                pairs = zip(shape[given.stacked :], given.shape, strict=False)
+                pairs = [pair for pair in zip(shape[given.stacked :], given.shape, strict=False) if pair[1] is not ANY_SIZE]
                 if not agrees or not all(
                     self.sizes.equate(ours, self.sizes.use(theirs)) for ours, theirs in pairs
                 ):
@@ -195,12 +196,14 @@ class Elaborator:
                 return self.size_node(size)
             return Read(self.output.names[name], axes)
 
-        return Value(shape, at, size=size)
+        return Value(shape, at, self._contracted.get(name), size=size)
 
     def _call(self, term: terms.Call) -> Value:
         values = [self.value(arg) for arg in term.args]
         shape = tuple([self.sizes.fresh() for _ in range(self.rank(term))])
-        if signature := self.givens.signature_of(term.name):
+        if term in self.ranked.pointwise_calls and values:
+            return Value(values[0].shape, lambda axes: Call(self.output.names[term.name], (Operand(values[0].at(axes)),)))
+        if (signature := self.givens.signature_of(term.name)) and not signature.is_pointwise:
             stated = [
                 *zip((value.shape for value in values), signature.arguments, strict=False),
                 (shape, signature.result),
@@ -228,6 +231,7 @@ class Elaborator:
             indexing.open_index(self, index, free=True)
         values = [self.value(body) for _, body in assignment.parts]
         self.ranges.settle()
+        self._contracted[assignment.name] = values[0].contracted
         layout = _Layout(self, assignment, values)
         declared = self.shape_of(assignment.name)
         for ours, theirs in zip(layout.shape, declared, strict=True):

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from translator.diagnostics import Span, error
 from translator.limits import MAX_TERM_DEPTH, MAX_TERMS
 from translator.meaning.binders import EVERY_INPUT
+from translator.meaning.derivatives import is_derivative
 from translator.meaning.faces import is_constant, is_parameter
 from translator.meaning.names import Name, join_labels
 from translator.meaning.ordering import Schedule
@@ -169,6 +170,8 @@ class Expander:
         found = self.schedule.resolve(ref.name, user)
         if meaning is None and not found and EVERY_INPUT in scope and _is_drawn(ref.name):
             meaning = scope[EVERY_INPUT]
+        if meaning is None and not found and is_derivative(ref.name) and ref.name.detail != "∂":
+            meaning = next((value for value in reversed(scope.values()) if isinstance(value, _Sample)), None)
         if meaning is None and found and self._is_inlined(found[0], scope):
             if found[0].positions:
                 raise _not_whole(found[0], span)

@@ -34,7 +34,7 @@ FACES = {
     "bold capital": Face("bold capital", "capital", (70, 40, 0, 40), (30, 6, 0, 50), (0, 12, 12, 60)),
     "bold weight": Face("bold capital", "weight", (70, 40, 0, 40), (30, 14, 0, 50), (6, 22, 0, 60)),
     "tensor": Face(
-        "calligraphic or sans-serif capital", "capital", (30, 40, 22, 0), (22, 22, 0, 30), (4, 0, 22, 50)
+        "calligraphic or sans-serif capital", "capital", (30, 40, 22, 0), (22, 22, 0, 30), (0, 8, 22, 50)
     ),
     "loss": Face("a loss", "other", (0, 40, 60, 70), (0, 40, 60, 70)),
     "weight": Face("capital", "weight", (30, 35, 0, 45), (14, 10, 0, 50), (0, 26, 24, 60)),

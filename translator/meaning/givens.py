@@ -30,6 +30,7 @@ class Given(NamedTuple):
     span: Span = NOWHERE
     stacked: int = 0
     row: bool = False
+    origin: str = ""  # set if it is borrowed, and so gives way to the equation
 
 
 class Givens:
@@ -51,7 +52,6 @@ class Givens:
             self._steps[_this_step(name)].append(name)
         self.sampled = set(clauses.sampled)
         self.unused: dict[Name, Declaration] = {}
-        self.borrowed: list[Declaration] = []
         for declaration in clauses.declarations:
             self._declare(declaration, names)
         for definition in definitions:
@@ -59,8 +59,7 @@ class Givens:
         stated = [given.shape for all_given in self._shapes.values() for given in all_given]
         stated += [shape for s in clauses.signatures for shape in (*s.arguments, s.result) if shape]
         self.sizes = {
-            name for shape in (*stated, *keys.shapes.values()) for size in shape for name in size.names
-        }
+            name for shape in (*stated, *keys.shapes.values()) for size in shape for name in size.names if name.base}
         known = {**{name: name.python for name in (*self.unused, *sorted(self.sizes))}, **names}
         found = {text: find(key, names) or find(key, known) for text, key in keys.by_text.items()}
         self.keyed = {text: name._replace(version=0) for text, name in found.items() if name}
@@ -106,14 +105,15 @@ class Givens:
             matches = [(whole, 0)]
         for name, stacked in matches:
             if not (declaration.origin and self._shapes[name]):
-                self._shapes[name].append(_given(shape, stacked, reason, declaration.span))
-                self.borrowed += [declaration] * bool(declaration.origin)
+                stacked = stacked or (self._lexicon.family_axes(name) if declaration.origin and len(shape) else 0)
+                given = _given(shape, stacked, reason, declaration.span)
+                self._shapes[name].append(given._replace(origin=declaration.origin))
 
     def _sign(self, definition: Definition) -> None:
         """A signature declares the arguments and the result of the function that the formula defines."""
         titled = (s for name, s in self._signatures.items() if definition.title == name.python)
         signature = self._signatures.get(definition.name._replace(detail="")) or next(titled, None)
-        if signature is None or definition.positions:
+        if signature is None or definition.positions or signature.is_pointwise:
             return
         fits = len(signature.arguments) == len(definition.leading)
         stated = [*zip(definition.leading, signature.arguments, strict=False)] if fits else []
@@ -125,6 +125,7 @@ class Givens:
 
     def _give(self, name: Name, shape: Shape) -> None:
         stated = self._shapes[name]
+        stated[:] = [given for given in stated if not given.origin]
         if len(shape) == 2 and any(given.row for given in stated) and shape[0] == ONE:
             stated.append(Given(shape[1:], (ROW,), "given in shapes", row=True))
             return
@@ -134,6 +135,14 @@ class Givens:
 
     def shapes_of(self, name: Name) -> list[Given]:
         return self._shapes.get(name._replace(version=0), [])
+
+    def review_borrowed(self, kinds: Mapping[Name, int]) -> list[tuple[Given, bool]]:
+        """Each borrowed shape, and whether the ranks bore it out. The others are dropped."""
+        found = [(name, given, kind in given.kinds) for name, kind in kinds.items() for given in self.shapes_of(name) if given.origin]
+        for name, given, fits in found:
+            if not fits and given in self.shapes_of(name):
+                self.shapes_of(name).remove(given)
+        return [(given, fits) for _, given, fits in found]
 
     def is_row(self, name: Name) -> bool:
         """Declared 1 × h, or undeclared beside namesakes that are."""

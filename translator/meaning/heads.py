@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from translator.meaning.clauses import Equation
-from translator.meaning.conventions import SMALL_GREEK
+from translator.meaning.conventions import CAPITAL_GREEK, SMALL_GREEK
 from translator.meaning.mentions import mention_of
 from translator.meaning.names import Name, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, reduction_of
@@ -98,6 +98,13 @@ def overload(name: Name, group: Group) -> Name:
     bars = [sign(item) for item in group.body if sign(item) in ARGUMENT_SEPARATORS]
     given = ["_given_" if bar == "mid" else "_" for bar in bars]
     return name._replace(detail="".join(stem + bar for stem, bar in zip(stems, [*given, ""], strict=True)))
+
+
+def takes_square_brackets(name: Name, group: Group) -> bool:
+    """Square brackets make a call only after a name that is surely a function."""
+    worded = len(name.base) > 2 and name.base[0].isupper() and name.base not in CAPITAL_GREEK
+    lettered = name.base in ("f", "g", "sigma", "phi", "Pr") and not name.font
+    return group.open == "[" and (worded or lettered or name.font in ("cal", "bb") or name.sub == "KL")
 
 
 def same_arguments(first: Group, second: Group) -> bool:

@@ -173,6 +173,8 @@ def open_fold(context: Elaborator, term: Fold) -> tuple[Value, Callable[[], Node
     for index in term.indices:
         open_index(context, index)
     tests = [context.value(condition) for condition in term.conditions]
+    for condition in term.conditions:
+        context.ranges.compare(free_indices(condition))
     moving = [
         (relation, context.value(Var(index.span, index)), context.value(bound))
         for index in term.indices

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from translator.meaning.conventions import (
 from translator.meaning.heads import ARGUMENT_SEPARATORS, Head, overload
 from translator.meaning.mentions import Mention, Piece
 from translator.meaning.names import Name, label, stem_of
-from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS
+from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS, uses
 from translator.meaning.readings import Readings
 from translator.meaning.surface import descend, fold_case, has, show, sign, whole_number
 from translator.meaning.survey import Scope, Survey
@@ -67,12 +68,14 @@ class Lexicon:
         )
         self._variances = self._find_variances()
         self.heads: dict[Name, Head] = {}
+        self.head_scopes: dict[Name, Scope] = {}
         self.values: set[Name] = set()
         for scope in survey.scopes:
             for head in scope.heads:
                 name = self.resolve(head.symbol, scope, defining=True).name
                 if head.arguments:
                     self.heads[self.function_name(name, head.arguments)] = head
+                    self.head_scopes[self.function_name(name, head.arguments)] = scope
                 else:
                     self.values.add(name)
 
@@ -143,17 +146,41 @@ class Lexicon:
         look = mention.name(chosen | dropped)
         look = look._replace(sup="2") if look.sup == "sq" and self._is_numbered(mention) else look
         positions = [mention.pieces[position] for position in sorted(chosen)]
-        resolved = Resolved(self._array(look, len(positions)), look, positions, exponent, transposed)
+        name = self._array(look, len(positions)) if positions else self._in_bold(look, item)
+        resolved = Resolved(name, look if positions else name, positions, exponent, transposed)
         self.spellings.setdefault(resolved.name, (mention, chosen | dropped))
         self._resolved[id(item), id(scope)] = (item, resolved)
         return resolved
+
+    def _in_bold(self, name: Name, item: Item) -> Name:
+        r"""Authors drop the bold here and there: `|\Sigma|` beside `\boldsymbol{\Sigma}^{-1}`."""
+        bold = name._replace(font="bold")
+        if name.font or bold not in self.survey.bare or name in self._named or name in self.survey.called:
+            return name
+        if name in self._sizes() or (len(name.base) == 1 and name.base not in "ABSUVWXxw"):
+            return name
+        costs = {"the bold one": 0, "another symbol": 15}
+        return bold if self.readings.ask(f"the plain {name.python}", costs, item.span) == "the bold one" else name
+
+    def family_axes(self, name: Name) -> int:
+        """How many indices a symbol has, if it keeps its bold face and is never whole."""
+        mentions = [found for _, found in self._resolved.values() if found.name == name]
+        sample = any(piece.place != "sub" for found in mentions for piece in found.positions)
+        kept = all(found.look == name for found in mentions) and (sample or (name.font == "bold" and name.base.islower()))
+        return min((len(found.positions) for found in mentions), default=0) if kept else 0
+
+    def free_on_left(self, scope: Scope, taken: Container[Name]) -> list[Name]:
+        """The free indices of a left side, beyond those that its name has `taken`."""
+        right = [member for number, member in enumerate(scope.equation.members) if number != scope.target]
+        free = [name for name in scope.free if name in scope.indices and name not in taken]
+        return [name for name in free if any(uses(member, {name}) for member in right)]
 
     def is_indexed(self, name: Name) -> bool:
         return any(found.name == name and found.positions for _, found in self._resolved.values())
 
     def _array(self, name: Name, indices: int) -> Name:
         r"""`x_i` is an element of `\mathbf{x}`, and `w_{ij}` one of `\mathbf{W}`."""
-        if not indices or name.font or name in self._whole:
+        if name.font or name in self._whole:
             return name
         twins = [name._replace(font="bold")]
         if len(name.base) == 1 or name.base in SMALL_GREEK:
@@ -282,6 +309,8 @@ class Lexicon:
         if raised.base in SMALL_GREEK:
             policy = raised.letter in MODEL_LABELS | {"pi", "mu"} and not known
             return -40 if policy or (raised.letter == "pi" and stem.base.isupper()) else 40
+        if stem.font == "cal" or (stem.base in ("W", "U") and raised not in scope.indices):
+            return -40
         if raised in scope.indices:
             if stem.base in WEIGHT_LETTERS or (stem.font == "bold" and stem.base.islower()):
                 return -40 if stem.base != "w" or stem.font or chosen else -10
@@ -315,6 +344,8 @@ class Lexicon:
             return True
         lone = len(body) == 1 and stem_of(body[0]) is not None
         if name in self._values and name.letter != "sigma" and not (lone and name.letter in FUNCTION_LETTERS):
+            return False
+        if name.base in SMALL_GREEK and (name.sub or raised) and name.sub not in MODEL_LABELS and _is_complement(body):
             return False
         if name.letter in FUNCTION_LETTERS or name.font in ("cal", "bb") or name.sub in MODEL_LABELS or lone:
             return True
@@ -364,6 +395,11 @@ class Lexicon:
 
 
 _GREEK_MATRICES = ("Sigma", "Lambda", "Theta", "Omega", "Delta")
+
+
+def _is_complement(run: Run) -> bool:
+    """`1 - p`."""
+    return type(run[0]) is Number and has(run, ADDITIVE)
 
 
 def _is_weight(stem: Name) -> bool:

@@ -50,11 +50,10 @@ def look_of(term: Term, inner: list[str]) -> str:
             if "vector" in inner
             else "other"
         )
-    if term.op in ("diag", "blocks", "inverse", "pseudo_inverse") or (
-        matrices and term.op in ("product", "softmax", "join")
-    ):
+    if term.op in ("diag", "blocks", "inverse", "pseudo_inverse") or (matrices and term.op in ("product", "softmax", "join") and "mapped" not in inner[1:]):
         return "matrices"
-    return "mapped" if term.op in ("apply", "bars", "div") else "other"
+    mapped = term.op in ("apply", "bars", "div") or (term.op == "product" and "mapped" in inner)
+    return "mapped" if mapped else "other"
 
 
 def _leaves(term: Op) -> list[Term]:

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from translator.meaning.conventions import INDEX_LETTERS
 from translator.meaning.names import Name, plain_name, stem_of
-from translator.meaning.surface import at, bracket, core, descend, has, runs_in, sign, split, unwrap, word
+from translator.meaning.surface import (
+    at,
+    bracket,
+    core,
+    descend,
+    has,
+    runs_in,
+    sign,
+    split,
+    unwrap,
+    whole_number,
+    word,
+)
 from translator.syntax.tree import Fraction, Group, Item, Letter, Root, Run, Scripted
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
@@ -109,6 +121,12 @@ def listing_range(item: Item) -> Run:
     return sides[1] if len(sides) == 2 and has(sides[1], ("=", "in", "<=", "<")) else ()
 
 
+def is_bare_sum(item: Item) -> bool:
+    r"""`\sum` or `\sum_1^n`, which name no index."""
+    sub = item.sub if type(item) is Scripted else None
+    return sign(core(item)) in ("sum", "prod") and (not sub or whole_number(sub) is not None)
+
+
 def implied_indices(rest: Run) -> list[Name]:
     r"""What a bare `\sum` may run over: the index letters in the subscripts after it."""
     subs = [item.sub for item in descend(rest) if type(item) is Scripted and item.sub and not sign(item.base)]
@@ -137,7 +155,7 @@ def uses(run: Run, names: set[Name]) -> bool:
         if type(item) is Scripted and item.sub and reduction_of(item, at(run, position + 1)):
             sure, possible = candidates(item.sub)
             names = names - set(sure or possible[:1])
-        elif sign(item) in ("sum", "prod"):
+        if is_bare_sum(item):
             names = names - set(implied_indices(run[position + 1 :]))
         if isinstance(item, Group | Fraction | Root):
             if any(uses(inner, names) for inner in runs_in(item)):

@@ -54,10 +54,24 @@ def _neg(context: Elaborator, term: Op) -> Value:
 
 def _apply(context: Elaborator, term: Op) -> Value:
     values = label_comparison(context, term) or _values(context, term)
+    if term.option == "exp" and len(values[0].shape) == 2 and _is_matrix_exponential(context, term, values[0]):
+        _square(context, term, values[0], "matrix exponential")
+        return Value(values[0].shape, lambda axes: Kernel("matrix_exp", (context.whole(values[0]),), axes))
     result = combine(context, term, values, lambda nodes: call(term.option, *nodes), "combine {} and {}")
     if term.option == "sqrt":
         _mark_root(result, term.args[0], divides=False)
     return result
+
+
+def _is_matrix_exponential(context: Elaborator, term: Op, operand: Value) -> bool:
+    """It may be, of one scaled square matrix; and is, beside an inverse or an identity, or of an A."""
+    matrices = [t.name for t in walk(term) if type(t) is Ref and context.rank(t) == 2]
+    if len(matrices) != 1 or not matrices[0].base[0].isupper() or not context.sizes.may_equal(*operand.shape):
+        return False
+    algebra = rules.MATRIX_POWER in context.ranked.readings.values() or any(is_op(t, "identity") for t in context.ranked.terms)
+    lean = algebra or matrices[0].base == "A"
+    costs = {"the matrix exponential": 15 * (not lean), rules.POINTWISE: 15 * lean}
+    return context.readings.ask(f"the exponential in {context.quote(term.span)}", costs, term.span, retry=True) != rules.POINTWISE
 
 
 def _mark_root(value: Value, radicand: Term, divides: bool) -> None:

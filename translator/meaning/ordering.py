@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 
-from translator.diagnostics import Note, error
+from translator.diagnostics import Note, Span, error
 from translator.meaning.names import Name
 from translator.meaning.terms import Call, Definition, Fold, Op, Ref, walk
 
@@ -15,7 +15,9 @@ class Schedule:
 
     def __init__(self, definitions: list[Definition]) -> None:
         self.definitions = definitions
-        self._place = {definition: number for number, definition in enumerate(definitions)}
+        # The names of one tuple are assigned at once.
+        firsts: dict[Span, int] = {}
+        self._place = {d: firsts.setdefault(d.span, number) for number, d in enumerate(definitions)}
         self._by_name: dict[Name, list[Definition]] = defaultdict(list)
         self._mentions = {d: _free_mentions(d) for d in definitions}
         for definition in definitions:

@@ -63,8 +63,9 @@ class _Reach:
 class Ranges:
     """`arguments` are scalars that the caller gives, so that no array's length may stand for them."""
 
-    def __init__(self, sizes: Sizes, origins: Origins, arguments: set[Name]) -> None:
+    def __init__(self, sizes: Sizes, origins: Origins, arguments: set[Name], symbols: set[Name]) -> None:
         self.sizes, self.origins, self.arguments = sizes, origins, arguments
+        self._symbols = symbols
         self.of: dict[Index, Range] = {}
         self._pending: list[Range] = []
         self._claims: dict[Hashable, Poly] = {}
@@ -94,6 +95,11 @@ class Ranges:
         for other in others:
             self.of[other].partners.append(index)
         return found
+
+    def compare(self, indices: list[Index]) -> None:
+        """Of two indices in one condition, one that reads nothing follows the other."""
+        for index in indices:
+            self.of[index].partners += [other for other in indices if other is not index]
 
     def shifted(self, form: Linear) -> Linear:
         for index, factor in list(form.factors.items()):
@@ -288,7 +294,10 @@ class Ranges:
                 raise _endless(found.index)
             beyond = highs[0].rest if highs and highs[0] else ZERO
             self._agree(found.count, known[0].start + known[0].count + beyond - found.start, found.index.span)
-        elif not found.free and not found.index.group:
+        elif found.index.sampled or found.index.group:
+            help = "write the variable inside it, as in f(x)"
+            raise error("not-a-computation", "nothing inside depends on what this runs over", found.index.span, help)
+        elif not found.free:
             raise _endless(found.index)
 
     def _name_by_group(self, found: Range) -> None:
@@ -298,7 +307,7 @@ class Ranges:
                 raise error(
                     "shape-mismatch", "two sets run over one axis", access.span, "pass them as boolean masks"
                 )
-        if group:
+        if group and count_name(group) in self._symbols:
             self.sizes.equate(self.sizes.use(Poly.of(count_name(group))), found.count)
 
     def _agree(self, first: Poly, second: Poly, span: Span) -> None:

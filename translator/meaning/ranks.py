@@ -10,7 +10,7 @@ from typing import NamedTuple
 from translator.diagnostics import NOWHERE, Span
 from translator.ir.functions import BY_SPELLING, FUNCTIONS
 from translator.meaning import rules
-from translator.meaning.conventions import SCALAR_FUNCTIONS, SCALAR_RESULTS
+from translator.meaning.conventions import MODEL_LABELS, SCALAR_FUNCTIONS, SCALAR_RESULTS, SMALL_GREEK
 from translator.meaning.expansion import Assignment
 from translator.meaning.faces import FACES, Costs, face_of
 from translator.meaning.givens import Givens
@@ -20,11 +20,24 @@ from translator.meaning.readings import CAP, Readings
 from translator.meaning.rules import KINDS, ROW, SCALAR, kinds_of, rank_of
 from translator.meaning.solver import Factor, Solution, Table, solve
 from translator.meaning.surface import fold_case
-from translator.meaning.terms import Call, Fold, Index, Num, Op, Ref, Term, Var, free_indices, is_op, number_of
+from translator.meaning.terms import (
+    Call,
+    Fold,
+    Index,
+    Num,
+    Op,
+    Ref,
+    Term,
+    Var,
+    free_indices,
+    is_op,
+    number_of,
+)
 
 _QUICK = 30  # most formulas are settled by the rows that cost no more than this
 _SCALAR_ONLY: Table = {(SCALAR,): 0}
 _SIZE_COSTS: Table = {(kind,): 60 * (kind != SCALAR) for kind in KINDS}
+_BORROWED = 45  # the cost of going against a declaration from elsewhere in the document
 _NUMBER = 0  # the variable of everything that is surely a scalar
 
 
@@ -88,6 +101,10 @@ class RankProblem:
     priors: dict[Name, list[tuple[Table, int, Term]]] = field(default_factory=dict)
     defined: set[Name] = field(default_factory=set)
     free: set[Index] = field(default_factory=set)  # on the left of the statement being read
+    noise: set[Name] = field(default_factory=set)
+    pointwise_calls: set[Term] = field(default_factory=set)
+    results: dict[Term, int] = field(default_factory=dict)  # of each call, without any axis of a family
+    components: dict[Span, int] = field(default_factory=dict)
     count: int = 1
     stuck: tuple[Constraint, dict[int, set[Hashable]]] | None = None  # where propagation last failed
 
@@ -100,9 +117,9 @@ class RankProblem:
             self.symbols[name] = variable = self._fresh()
             self.priors[name] = []
             for given in self.givens.shapes_of(name):
-                self.constraints.append(
-                    Constraint((variable,), {(k,): 6 * (k == ROW and not given.row) for k in given.kinds})
-                )
+                table: Table = {(kind,): _BORROWED for kind in KINDS} if given.origin else {}
+                table.update({(kind,): 6 * (kind == ROW and not given.row) for kind in given.kinds})
+                self.constraints.append(Constraint((variable,), table))
             if name in self.givens.sizes and not self.givens.shapes_of(name):
                 self.constraints.append(Constraint((variable,), _SIZE_COSTS))
             self._settle_rank(rank_question(name), variable)
@@ -119,10 +136,11 @@ class RankProblem:
         """Price a symbol's rank by its face, once for each way in which it is written."""
         variable, look = self._symbol(ref.name), ref.look or ref.name
         face = face_of(look)
-        face = FACES["vector letter"] if sample and look.letter in ("epsilon", "xi", "eta") and not look.font else face
-        costs = face.whole if sample or not indices else face.once if indices == 1 else face.twice
+        if face.look == "constant" and look.base in SMALL_GREEK and (sample or self._is_noise(look)):
+            face = FACES["vector letter"]
+        costs = face.whole if sample or not indices else face.once if indices == 1 else face.twice if indices == 2 else _ELEMENT
         if look != ref.name and indices:
-            costs = (0, 40, 60, 70)
+            costs = _ELEMENT
         elif (
             indices == 1
             and not sample
@@ -135,8 +153,12 @@ class RankProblem:
         seen = self.priors[ref.name]
         if all(table is not earlier for earlier, _, _ in seen) and (halved or ref.name not in self.defined):
             seen.append((table, indices, ref))
-            if not self.givens.shapes_of(ref.name):
-                self.constraints.append(Constraint((variable,), table))
+            stated = self.givens.shapes_of(ref.name)
+            if all(given.origin for given in stated):
+                self.constraints.append(Constraint((variable,), _prior(costs, indices, True) if stated else table))
+
+    def _is_noise(self, name: Name) -> bool:
+        return name in self.givens.sampled or name in self.noise
 
     def _relate(
         self,
@@ -186,6 +208,9 @@ class RankProblem:
                 whole, (body,), (variable,), _table(rules.assignment, len(taken)), self._symbol(name)
             )
         self.defined.add(name)
+        for argument in definition.leading:
+            if argument.font == "bold" and argument in self.symbols and argument not in self.defined and not assignment.indices:
+                self._expect(Ref(definition.span, argument), 0, halved=True)
         if definition.look and (name.font or name.base not in SCALAR_RESULTS):
             self._expect(whole, len(taken), halved=True)
         if name.version and name._replace(version=name.version - 1) in self.symbols:
@@ -205,7 +230,7 @@ class RankProblem:
             variable = self._call(term) if isinstance(term, Call) else self._op(term)
             inner = [self.looks.get(arg, "number") for arg in term.args]
         self.variables[term] = variable
-        self.looks[term] = look_of(term, inner)
+        self.looks[term] = "lower" if type(term) is Ref and self._is_noise(term.name) else look_of(term, inner)
         return variable
 
     def _fold(self, fold: Fold) -> int:
@@ -225,16 +250,18 @@ class RankProblem:
     def _call(self, call: Call) -> int:
         variables = [self.visit(arg) for arg in call.args]
         signature = self.givens.signature_of(call.name)
-        result = self._fresh()
         indices, name = free_indices(call), call.name
         spelling = fold_case(name.base)
-        if spelling in BY_SPELLING or name.letter == "sigma":
-            gives = "same"
-        elif name.font != "bold" and (name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS):
+        activation = spelling in BY_SPELLING or (name.letter == "sigma" and name.sub not in MODEL_LABELS)
+        if len(variables) == 1 and (signature.is_pointwise if signature else activation):
+            self.pointwise_calls.add(call)
+            return variables[0]
+        result = self.results[call] = self._fresh()
+        if name.font != "bold" and (name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS):
             gives = "scalar"
         else:
             gives = "any" if self.free.issuperset(indices) else "summand"
-        if indices and gives != "same":
+        if indices:
             # Beside an index, the axes of the arguments decide what the function sees.
             for arg, variable in zip(call.args, variables, strict=True):
                 if self.looks[arg] in ("element", "lower", "lower vector") and not self.givens.is_target(arg):
@@ -263,6 +290,8 @@ class RankProblem:
             for extra in args[op not in ("identity", "ones") :]:
                 self._scalar(extra, term)
             args = args[: op not in ("identity", "ones")]
+        if op == "product" and type(args[1]) is Ref and args[1].name.letter == "epsilon" and type(args[0]) is not Num:
+            self.noise.add(args[1].name)  # a scaled ε is noise; the small constant stands alone or first
         variables = [self.visit(arg) for arg in args]
         looks = [self.looks[arg] for arg in args]
         if op in ("neg", "softmax_over"):
@@ -273,7 +302,10 @@ class RankProblem:
             return self._parts(term, variables, looks)
         if variables and not any(variables) and op in ("product", "div", "pow", "bars"):
             return _NUMBER
-        return self._relate(term, args, variables, self._rule(term, looks))
+        result = self._relate(term, args, variables, self._rule(term, looks))
+        if op == "component" and self.components.setdefault(term.span, result) != result:
+            self.constraints.append(Constraint((self.components[term.span], result), _SAME_RANK, term))
+        return result
 
     def _rule(self, term: Op, looks: list[str]) -> tuple[Table, tuple[str, ...]]:
         op = term.op
@@ -294,7 +326,7 @@ class RankProblem:
     def _pointwise(self, term: Op, variables: list[int], looks: list[str]) -> int:
         additive = term.op == "add"
         for number, arg in enumerate(term.args):
-            if additive and type(arg) is Ref and arg.name.base in ("b", "beta", "bias") and number:
+            if additive and type(arg) is Ref and arg.name.base in ("b", "beta", "bias") and (number or "constant" not in looks[1:]):
                 looks[number] = "bias"
         result, look = variables[0], looks[0]
         for number in range(1, len(variables)):
@@ -342,9 +374,15 @@ class RankProblem:
                 self._expect(base, len(positions), sample=term.option == "sample")
             self.variables[base], self.looks[base] = self.symbols[base.name], look_of(base, [])
             look = "rows" if kept and kept[0] is positions[-1] else "columns" if kept else self.looks[base]
+        elif type(base) is Call:
+            member = self.visit(base)
+            self.pointwise_calls.discard(base)
+            self.results.setdefault(base, member)
+            self.variables[base] = self._relate(base, (), (member,), _table(rules.assignment, len(positions)))
+            return member
         else:
             self.visit(base)
-            look = "sampled" if is_op(base, "index", "sample") or type(base) is Call else "expression"
+            look = "sampled" if is_op(base, "index", "sample") else "expression"
         return self._relate(
             term, (base,), (self.variables[base],), _table(rules.index, len(positions), len(kept), look)
         )
@@ -376,8 +414,10 @@ class RankProblem:
         return None if factors is None else solve(factors)
 
 
+_ELEMENT: Costs = (0, 40, 60, 70)
 _SLICED: Costs = (0, 30, 50, 70)
 _VECTOR_ARGUMENT: Table = {(kind,): 18 * (kind == SCALAR) for kind in KINDS}
+_SAME_RANK: Table = {(a, b): 0 for a in KINDS for b in KINDS if rank_of(a) == rank_of(b)}
 _UNCHANGED: Table = {(a, b): 30 * (rank_of(a) != rank_of(b)) for a in KINDS for b in KINDS}
 
 

@@ -211,8 +211,15 @@ class Reader:
         found = self.lexicon.resolve(item, self.scope)
         span = item.span
         if found.exponent and self._is_constant(found.name, "e") and not found.positions:
+            self.flag_imaginary(found.exponent)
             return apply(span, "exp", self.expression(found.exponent, span))
         return self.raise_to(self._value(found, item), found.exponent, span, found.transposed)
+
+    def flag_imaginary(self, exponent: Run) -> None:
+        for item in exponent:
+            name = plain_name(item)
+            if name == Name("i") and name not in self.bound and name not in self.lexicon.survey.keys:
+                self.readings.assume("the i in an exponent", "a real input, since complex numbers are not supported", item.span)
 
     def _is_constant(self, name: Name, letter: str) -> bool:
         survey = self.lexicon.survey
@@ -248,6 +255,8 @@ class Reader:
         if name.base not in ("I", "Id") or name.accents or name.sup or name.font == "cal":
             return False
         if name.sub and (len(name.sub.split("_")[0]) > 2 or name.sub in ("t", "tm1", "x", "y", "0", "1")):
+            return False
+        if name._replace(sub="1") in self.lexicon.survey.written:
             return False
         costs = {"the identity": 0, "an input": 30}
         return self.readings.ask(name.python, costs, item.span, retry=True) == "the identity"

@@ -251,13 +251,11 @@ def join(style: str, look: str, listed: bool) -> Rule:
 
 
 def call(gives: str) -> Rule:
-    """A supplied function's first argument against its result, which is "scalar", "summand", "same" or "any"."""
+    """A supplied function's first argument against its result, which is "scalar", "summand" or "any"."""
     for argument in KINDS:
         for result in dict.fromkeys((SCALAR, *VECTORS, MATRIX, argument)):
             if gives in ("scalar", "summand"):
                 cost = (0, 14 if gives == "scalar" else 6, 30)[min(rank_of(result), 2)]
-            elif gives == "same":
-                cost = 70 * (result != argument)
             else:
                 change = abs(rank_of(result) - rank_of(argument))
                 cost = (
@@ -309,7 +307,7 @@ FIXED: dict[str, list[tuple[tuple[int, ...], str, int]]] = {
     "identity": [((MATRIX,), "", 0)],
     "ones": [((COLUMN,), "", 0), ((ROW,), "", 6), ((MATRIX,), "", 30), ((SCALAR,), "", 70)],
     "kth_largest": [((kind, SCALAR, SCALAR), "", 0) for kind in VECTORS],
-    "correlate": [((kind, kind, kind), "", 35 * (kind != MATRIX)) for kind in (COLUMN, MATRIX, 3)],
+    "correlate": [((kind, kind, kind), "", 45 * (kind != MATRIX)) for kind in (COLUMN, MATRIX, 3)],
     "component": [*_each(VECTORS, SCALAR, 0, ENTRIES), *_each(ARRAYS, None, 10, PARTS)],
     "block": [*_each((SCALAR,), MATRIX, 0), *_each(VECTORS, MATRIX, 10), *_each((MATRIX,), MATRIX, 5)],
     "gaussian": [

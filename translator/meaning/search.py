@@ -55,7 +55,7 @@ class _Search:
             try:
                 attempt, assembly = self._best(borrowed)
             except TranslationError as failure:
-                if not borrowed.equations and not borrowed.declarations:
+                if borrowed == Borrowed():
                     raise self._with_batch_advice(failure) from None
                 kept = _without_culprits(borrowed, failure.diagnostic)
                 gone = [e.origin for e in borrowed.equations if e not in kept.equations]

@@ -10,11 +10,12 @@ from typing import Literal
 class Snippet:
     """Math from elsewhere in a document. Reuse one object across equations: its parse is cached.
 
-    `origin` is cited in the explanation, as in "main.tex:42".
+    `origin` is cited in the explanation, as in "main.tex:42". `helpers` may define what its own equations need.
     """
 
     latex: str
     origin: str
+    helpers: tuple[Snippet, ...] = ()
 
 
 # What a snippet may supply: shapes; the definition of an undefined symbol; the body of a function.

@@ -49,6 +49,8 @@ def word(item: Item | None) -> str:
 
 
 def fold_case(text: str) -> str:
+    if text == "LN":  # a layer norm, not a logarithm
+        return "layernorm"
     return text.lower().replace(" ", "").replace("-", "").replace("_", "")
 
 

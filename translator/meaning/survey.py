@@ -11,15 +11,23 @@ from translator.meaning.conventions import (
     ELEMENT_INDICES,
     INDEX_LETTERS,
     LENGTH_LETTERS,
+    SMALL_GREEK,
     SURE_INDICES,
 )
-from translator.meaning.heads import Head, head_of, target_of, tuple_of
+from translator.meaning.heads import Head, head_of, takes_square_brackets, target_of, tuple_of
 from translator.meaning.keys import Keys
 from translator.meaning.known import is_known
 from translator.meaning.mentions import Mention, Piece, mention_of, subscript_pieces
 from translator.meaning.names import Name, label, plain_name, stem_of
-from translator.meaning.notation import candidates, implied_indices, listing_range, names_in, reduction_of
-from translator.meaning.surface import at, bracket, core, descend, has, runs_in, sign, unwrap, word
+from translator.meaning.notation import (
+    candidates,
+    implied_indices,
+    is_bare_sum,
+    listing_range,
+    names_in,
+    reduction_of,
+)
+from translator.meaning.surface import at, bracket, descend, has, runs_in, sign, unwrap, word
 from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Scripted
 
 Slot = tuple[Name, str, int, int]
@@ -50,6 +58,7 @@ class Survey:
         self.called: set[Name] = set()
         self.written: set[Name] = set()  # every name, with all scripts taken as labels
         self.sets: set[Name] = set()
+        self._nested: set[int] = set()  # mentions inside another's script, like the τ_i of α_{τ_i}
         self.slots: set[Slot] = set()
         self.mentions: dict[int, Mention] = {}
         self.scopes = [self._scope(equation) for equation in equations]
@@ -92,7 +101,8 @@ class Survey:
     def _collect(self, run: Run, scope: Scope, found: list[Mention]) -> None:
         for position, item in enumerate(run):
             following = at(run, position + 1)
-            if sign(core(item)) in ("sum", "prod") and not getattr(item, "sub", None):
+            if is_bare_sum(item):
+                scope.in_bounds |= names_in(item.sup or () if type(item) is Scripted else ())
                 scope.bound.update(implied_indices(run[position + 1 : position + 40]))
             elif type(item) is Scripted and (reduction := reduction_of(item, following)):
                 sub = item.sub or ()
@@ -105,7 +115,9 @@ class Survey:
                 for part in (item.sub or (), item.sup or ()):
                     self._collect(tuple(i for i in part if type(i) is not Letter), scope, found)
             elif mention := mention_of(item):
-                self._add(mention, bracket(following) is not None, scope, found)
+                group = bracket(following, ("(", "["))
+                called = group is not None and (group.open == "(" or takes_square_brackets(mention.name(), group))
+                self._add(mention, called, scope, found)
             elif type(item) is Scripted and (listed := listing_range(item)):
                 scope.bound.update(candidates(listed)[0])
                 self._collect((item.base,), scope, found)
@@ -126,11 +138,16 @@ class Survey:
         self.written.add(name)
         if not (mention.stem.base == "e" and mention.exponent):
             (self.called if called else self.bare).update((name, mention.name(raised)))
+        if mention.stem.font == "bold":
+            self.bare.update((name, mention.name(raised)))
         if not called and found is scope.right:
             scope.values.update((name, mention.name(raised)))
         self._collect(mention.exponent, scope, found)
         for piece in mention.pieces:
+            count = len(found)
             self._collect(tuple(item for item in piece.run if _is_compound(item)), scope, found)
+            if found is scope.left or mention.stem.base in SMALL_GREEK:
+                self._nested.update(id(inner) for inner in found[count:])
 
     def _sort_binders(self) -> None:
         """A binder's variable is an index if scripts use it, and otherwise runs over a stack of samples."""
@@ -190,7 +207,7 @@ class Survey:
         on_right = {name for mention in scope.right for piece in mention.pieces for name in piece.names}
         in_arguments = {id(i) for head in scope.heads if head.arguments for i in descend(head.arguments.body)}
         for mention in scope.left:
-            if id(mention.item) not in in_arguments:
+            if id(mention.item) not in in_arguments and id(mention) not in self._nested:
                 seeds.update(self._free_on_left(mention, scope, on_right))
         for mention in (*scope.right, *scope.left):
             whole = any(
@@ -203,7 +220,7 @@ class Survey:
                     seeds.update(
                         name for name in _letters(piece) if piece.variable or _may_count(name, scope)
                     )
-                elif piece.variable and self._picks(mention, piece, scope):
+                elif piece.variable and id(mention) not in self._nested and self._picks(mention, piece, scope):
                     seeds.add(piece.variable)
             if len(mention.pieces) > 1 and mention.stem in self.keys and mention.stem not in self.bare:
                 if not any(key.stem == mention.stem and key != mention.stem for key in self.keys):

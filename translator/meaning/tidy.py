@@ -7,7 +7,7 @@ from dataclasses import replace
 from translator.meaning.derivatives import name_derivatives
 from translator.meaning.names import stem_of
 from translator.meaning.surface import as_item, at, bottom_up, core, sign
-from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Word
+from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 
 def tidy(run: Run, braces: list[Brace]) -> Run:
@@ -18,8 +18,10 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
         for item in items:
             if type(item) is Brace:
                 braces.append(item)
-                whole = len(item.body) == 1 or _is_call(item.body)
+                whole = len(item.body) == 1 or _is_call(item.body) or sign(at(item.body, 0)) in ("+", "-")
                 tidied += item.body if whole else [Group(item.span, "", item.body)]
+            elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
+                tidied.append(Sign(item.span, "mod"))
             elif type(item) is Group and not item.open and _is_call(item.body):
                 tidied += item.body
             else:

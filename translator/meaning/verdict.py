@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import cast
 
 from translator.diagnostics import Note, TranslationError, error
@@ -34,6 +35,7 @@ def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:
         {term: values.get(variable, 0) for term, variable in problem.variables.items()},
         {name: values.get(variable, 0) for name, variable in problem.symbols.items()},
         problem.only_reading | readings,
+        problem.pointwise_calls,
     )
 
 
@@ -53,7 +55,7 @@ def without_needless_ranks(ranked: Ranked, problem: RankProblem, assignments: li
         type(t) is Call or is_pointwise(t, ranked) for t in terms
     ):
         return ranked
-    return Ranked(dict.fromkeys(ranked.terms, 0), dict.fromkeys(ranked.symbols, 0), ranked.readings)
+    return replace(ranked, terms=dict.fromkeys(ranked.terms, 0), symbols=dict.fromkeys(ranked.symbols, 0))
 
 
 def record_rivals(problem: RankProblem, solution: Solution, usage: Usage | None) -> None:
@@ -103,8 +105,8 @@ def record_rivals(problem: RankProblem, solution: Solution, usage: Usage | None)
                 advice=advice,
             )
     for term in usage.terms:
-        if type(term) is Call:
-            variable = problem.variables[term]
+        if type(term) is Call and term not in problem.pointwise_calls:
+            variable = problem.results[term]
             costs, answer = (
                 _rank_costs(margins[variable], wider.cost),
                 RANK_ANSWERS[rank_of(cast(int, solution.values[variable]))],

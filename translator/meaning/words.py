@@ -110,11 +110,13 @@ class Words:
         if script:
             if text in SHORT_WORDS:
                 return len(text) > 2 or not (text.islower() or text.isupper())
-            return len(text) > 3 and _sounds_like_word(text)
+            return len(text) > 3 and _sounds_like_word(text) and sum(c in self.alone for c in set(text)) < 2
         if any(letter in self.keyed for letter in text) and all(
             c in self.alone or c in self.keyed for c in text
         ):
             return len(text) > 3 and _sounds_like_word(text)
+        if len(text) == 2 and text[0] == "d" and any(len(name) == 2 and name[0] == "d" for name in self.defined):
+            return True  # dW, in a backward pass
         familiar = all(letter in self.alone for letter in text)
         if text in SMALL_GREEK or text in SHORT_WORDS:
             return not familiar or len(text) > 2
