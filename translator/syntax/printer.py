@@ -32,7 +32,6 @@ _FONTS = {
     "roman": r"\mathrm",
 }
 _SIGNS = {
-    **{name: rf"\text{{ {name} }}" for name in c.CONNECTIVES.values()},
     **{name: spellings.split()[0] for name, spellings in c.SIGN_SPELLINGS.items()},
     "st": r"\text{ s.t. }",
     "break": r"\\",
@@ -94,7 +93,7 @@ def _item(item: Item, tight: bool) -> str:
         case Word(text=text):
             return "\\" + text if "\\" + text in c.WORDS else rf"\text{{{text.translate(_ESCAPED)}}}"
         case Sign(text=text):
-            return _SIGNS[text]
+            return _SIGNS.get(text) or rf"\text{{ {text} }}"
         case Accent(name=name, body=body):
             return rf"\{name}{{{_run(body, tight)}}}"
         case Scripted():
