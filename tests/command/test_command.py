@@ -111,6 +111,12 @@ def test_an_assumption_is_stated_and_can_be_settled_or_refused(run):
     assert (settled.status, settled.err) == (0, "")
 
 
+def test_help_can_be_pasted_back_into_the_shell(run):
+    advice = re.search(r"--reading '[^']*'", run(r"a \cdot b").err)[0]
+    done = run(r"a \cdot b", *shlex.split(advice), "--name", "f")
+    assert define(done.out, "f")(np.full(2, 2.0), np.full(2, 3.0)).tolist() == [6, 6]
+
+
 def test_an_error_as_text_and_as_json(run):
     done = run(r"y = \alhpa x")
     assert (done.status, done.out) == (1, "") and "^^^^^^" in done.err and "\x1b" not in done.err
@@ -177,7 +183,7 @@ def test_a_fault_of_ours_shows_no_traceback(run, monkeypatch):
 
 def test_one_equation_by_label_number_or_name(run):
     row = next(line for line in run("--file", PAPER, "--list").out.splitlines() if "eq:pool" in line)
-    assert row.split()[:3] == ["5", "model.tex:34", "eq:pool"]
+    assert row.split()[:3] == ["5", "model.tex:33", "eq:pool"]
     first, *others = (run("--file", PAPER, "--equation", key) for key in ("eq:pool", "5", "pool"))
     assert "def pool(" in first.out and others == [first, first]
     assert "did you mean eq:pool?" in run("--file", PAPER, "--equation", "eq:poll").err

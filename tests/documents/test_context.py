@@ -43,13 +43,43 @@ def test_the_nearest_declaration_wins(tex, text):
     assert formula(tex(text)).symbol("W").shape == ("a", "b")
 
 
+@pytest.mark.parametrize(
+    ("prose", "rank"),
+    [
+        ("where $C$ is a constant that we tune.", 0),
+        ("for some scalar $C$.", 0),
+        ("where $C$ is a constant matrix.", 2),
+        ("where $C$ is the vector of counts.", 1),
+        (r"for a vector $C$, and $C \in \mathbb{R}^{a \times b}$.", 2),
+        ("where $C$ is a function of a scalar.", 2),
+    ],
+)
+def test_a_noun_gives_a_rank(tex, prose, rank):
+    assert formula(tex(r"\[ Y = 2 C \label{it} \] " + prose)).symbol("C").rank == rank
+
+
+@pytest.mark.parametrize(
+    ("prose", "supplied"),
+    [
+        (r"Here $\sigma(\cdot)$ denotes an activation function, such as the sigmoid.", True),
+        (r"We apply a nonlinearity, $\sigma$.", True),
+        (r"Here $\sigma$ is the sigmoid activation function.", False),
+        (r"Take a nonlinearity $\sigma$. From now on $\sigma$ is the logistic sigmoid.", False),
+    ],
+)
+def test_sigma_is_the_sigmoid_unless_the_paper_leaves_it_open(tex, prose, supplied):
+    assert ("sigma" in inputs(tex(prose + r" \section{} \[ y = \sigma(W x) \label{it} \]"))) == supplied
+
+
 def test_the_explanation_cites_what_was_used(tex):
     assert "main.tex:2" in formula(tex(f"Text.\nLet {AB}.\n{LAYER}")).explain()
 
 
 def test_a_contradiction_is_dropped_with_a_note(tex):
-    result = formula(tex(r"Let $A \in \mathbb{R}^{3 \times 4}$. \[ y = A^{-1} x \label{it} \]"))
-    assert result.compile()(A=2 * np.eye(2), x=np.ones(2)).tolist() == [0.5, 0.5]
+    result = formula(
+        tex(r"Let $A \in \mathbb{R}^{3 \times 4}$. \[ y = A^{-1} \mathbf{x} + A \mathbf{x} \label{it} \]")
+    )
+    assert result.compile()(A=2 * np.eye(2), x=np.ones(2)).tolist() == [2.5, 2.5]
     assert "main.tex:1" in result.explain()
 
 
@@ -108,7 +138,7 @@ def test_functions_come_from_any_earlier_display(tex):
 
 def test_a_new_formula_is_read_in_the_documents_context(tex):
     document = tex(rf"\def\k{{2}} Let {AB}. \[ \mathrm{{Twice}}(v) = \k v \]")
-    result = document.translate(r"z = \mathrm{Twice}(W x) + \k \j", macros=r"\def\j{5}", name="step")
+    result = document.translate(r"z = \mathrm{Twice}(W x) + \k \cdot \j", macros=r"\def\j{5}", name="step")
     assert (result.name, result.symbol("W").shape) == ("step", ("a", "b"))
     assert result.compile()(W=np.ones((1, 3)), x=np.ones(3)).tolist() == [16]
 

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import ast
 import os
+import re
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from translator.diagnostics import Diagnostic, TranslationError, render
 
 _PATIENCE = 0.5  # seconds before progress is shown
 _REFRESH = 0.1
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_PYTHON_OPTION = (
+    rf"\b(?P<name>shape|role|reading)s=(?:\{{(?P<key>{_STRING}): (?P<value>{_STRING}|[^{{}}'\"][^{{}}]*)\}})?"
+)
 
 
 def say(text: str) -> None:
@@ -23,12 +31,25 @@ def warn(text: str) -> None:
 
 
 def show_error(failure: TranslationError) -> None:
-    say(render(failure.diagnostic, failure._source, colour=_colour()))
+    say(render(_for_the_shell(failure.diagnostic), failure._source, colour=_colour()))
 
 
 def show_assumptions(assumptions: Iterable[Diagnostic], latex: str) -> None:
     for assumption in assumptions:
-        say(render(assumption, latex, colour=_colour(), severity="warning"))
+        say(render(_for_the_shell(assumption), latex, colour=_colour(), severity="warning"))
+
+
+def _for_the_shell(diagnostic: Diagnostic) -> Diagnostic:
+    """Help names the options as Python spells them. Spell them as the command does."""
+
+    def spell(option: re.Match[str]) -> str:
+        if not option["key"]:
+            return f"--{option['name']}"
+        value = option["value"]
+        value = ast.literal_eval(value) if value[0] in "'\"" else re.sub("[(',)]", "", value)
+        return f"--{option['name']} {shlex.quote(ast.literal_eval(option['key']) + '=' + value)}"
+
+    return replace(diagnostic, help=re.sub(_PYTHON_OPTION, spell, diagnostic.help))
 
 
 def _is_terminal() -> bool:

@@ -12,7 +12,7 @@ def formula_html(latex: str, macros: Macros | None, analysis: Analysis, code: st
         parts.stylesheet("formula.css"),
         parts.drawn(latex, macros, analysis) or "",
         parts.symbol_table(analysis),
-        parts.remarks(analysis),
+        parts.remarks(analysis, macros),
         parts.python(code) if code else "",
     ]
     # The second and third classes keep a notebook's MathJax from typesetting the LaTeX in the code.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import cache
 from html import escape
@@ -16,6 +17,8 @@ from translator.display.mathml import Caption, mathml
 from translator.limits import stack_room
 from translator.meaning.analysis import Analysis, Symbol, shape_text
 from translator.syntax import Macros, parse, to_latex, tree
+
+_CITATION = re.compile(r"(from .+?:\d+: )([^…]+)", re.S)
 
 
 @cache
@@ -52,7 +55,8 @@ def _shapes(analysis: Analysis) -> Caption:
             if symbol.name in seen or symbol.role in ("function", "size", "index"):
                 return None
             seen.add(symbol.name)
-            return shape_text(symbol).replace("...", "…") + "ᵀ" * (_is_transposed(last) and symbol.rank > 0)
+            shape = shape_text(symbol).replace("...", "…") + "ᵀ" * _is_transposed(last)
+            return shape if symbol.rank else "scalar"
         return None
 
     return caption
@@ -77,10 +81,16 @@ def _row(symbol: Symbol, is_output: bool) -> str:
     )
 
 
-def remarks(analysis: Analysis) -> str:
-    notes = "".join(f"<li>{escape(note)}</li>" for note in analysis.notes)
+def remarks(analysis: Analysis, macros: Macros | None) -> str:
+    notes = "".join(f"<li>{_note(note, macros)}</li>" for note in analysis.notes)
     guesses = "".join(diagnostic(guess, "Assumed", "assumed") for guess in analysis.assumptions)
     return guesses + (f'<ul class="notes">{notes}</ul>' if notes else "")
+
+
+def _note(note: str, macros: Macros | None) -> str:
+    cited = _CITATION.fullmatch(note)
+    math = drawn(cited[2], macros) if cited else None
+    return escape(cited[1]) + math if cited and math else escape(note)
 
 
 def diagnostic(found: Diagnostic, title: str, kind: str) -> str:

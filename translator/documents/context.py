@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from translator.documents import prose
 from translator.documents.outline import Outline, outline
 from translator.documents.pieces import Math, Scope
+from translator.documents.wording import worded_declarations
 from translator.meaning.snippets import Context, Offer, Snippet
 from translator.syntax import Macros
 
@@ -33,6 +34,8 @@ class _Piece:
     snippet: Snippet
     outline: Outline
     offset: int  # characters of prose before it
+    topic: str  # of two pieces with one topic, only the nearer is offered
+    vague: bool = False  # gives a rank but no sizes, so holds only in its section and where nothing else does
 
 
 @dataclass(eq=False)
@@ -63,7 +66,7 @@ class Surroundings:
         number = 0
         for piece in pieces:
             if number < len(displays) and piece is displays[number].piece:
-                yield piece.math, self._context(displays, number)
+                yield piece.math, self._context(_chain(displays, number), _definitions(displays, number))
                 for source in (piece, *displays[number].definitions):
                     _remember(self._functions, source.outline.functions, source, _FUNCTIONS_KEPT_PER_NAME)
                 number += 1
@@ -72,19 +75,15 @@ class Surroundings:
     def at_end(self, latex: str, macros: Macros) -> Context:
         names = set(outline(latex, macros).mentions)
         functions = self._functions_for(names)
-        return _offers(declarations=_nearest(self._declarations, names), functions=functions)
+        return _offers([piece for piece in _nearest(self._declarations, names) if not piece.vague], functions)
 
     def _collect(self) -> tuple[list[_Piece], list[_Display]]:
         pieces: list[_Piece] = []
         displays: list[_Display] = []
         offset = 0
         for number, math in enumerate(self._math):
-            found = [(math, math.latex)] if math.display or _MAY_MATTER.search(math.latex) else []
-            before = self._math[number - 1]
-            if number and not (math.display or before.display) and before.section is math.section:
-                found += prose.worded_declarations(before, math)
-            new = [self._piece(source, latex, offset) for source, latex in found]
-            new = [p for p in new if math.display or p.outline.declares or p.outline.defines]
+            before = self._math[number - 1] if number else None
+            new = self._pieces_of(math, before if before and before.section is math.section else None, offset)
             if math.display:
                 displays.append(_Display(new[0]))
             elif displays and displays[-1].piece.math.section is math.section:
@@ -95,37 +94,40 @@ class Surroundings:
         for display, following in pairwise([*displays, None]):
             if display is not None:
                 _read_passage(display, following)
+        _attach_helpers(displays)
         return pieces, displays
 
-    def _piece(self, math: Math, latex: str, offset: int) -> _Piece:
-        key = (latex, math.scope)
-        if key not in self._outlines:
-            self._outlines[key] = outline(latex, self._macros(math.scope))
-        return _Piece(math, Snippet(latex, str(math.place)), self._outlines[key], offset)
+    def _pieces_of(self, math: Math, before: Math | None, offset: int) -> list[_Piece]:
+        pieces = []
+        if math.display or _MAY_MATTER.search(math.latex):
+            found = self._outline(math.latex, math.scope)
+            if math.display or found.declares or found.defines:
+                pieces.append(_Piece(math, Snippet(math.latex, str(math.place)), found, offset, math.latex))
+        for source, latex, vague, topic in () if math.display else worded_declarations(before, math):
+            found = self._outline(latex, source.scope)
+            found = found._replace(declares=found.declares or found.mentions)
+            pieces.append(
+                _Piece(source, Snippet(latex, str(source.place)), found, offset, topic or latex, vague)
+            )
+        return pieces
 
-    def _context(self, displays: list[_Display], number: int) -> Context:
-        own = displays[number]
-        chain = [own]
-        for following in displays[number + 1 : number + _MAX_CHAIN]:
-            if not chain[-1].joined:
-                break
-            chain.append(following)
-        definitions = [p for display in chain for p in (display.piece, *display.definitions)][1:]
-        if number and displays[number - 1].adjacent:
-            # In a derivation the display before is the source; after "where" it is the one that follows.
-            place = len(own.definitions) + own.joined
-            definitions[place:place] = [displays[number - 1].piece, *displays[number - 1].definitions]
-        if own.adjacent and not own.joined:
-            definitions += [displays[number + 1].piece, *displays[number + 1].definitions]
-        definitions = [piece for piece in definitions if piece.outline.defines]
+    def _outline(self, latex: str, scope: Scope) -> Outline:
+        if (latex, scope) not in self._outlines:
+            self._outlines[latex, scope] = outline(latex, self._macros(scope))
+        return self._outlines[latex, scope]
 
+    def _context(self, chain: list[_Display], definitions: list[_Piece]) -> Context:
+        own = chain[0]
         names = set(own.piece.outline.mentions).union(*(piece.outline.mentions for piece in definitions))
         functions = self._functions_for(names)
         earlier = _nearest(self._declarations, names)
         here = [piece for piece in earlier if piece.math.section is own.piece.math.section]
         glosses = [p for display in chain for p in (display.piece, *display.gloss)][1:]
         near = sorted([*here, *chain[-1].following], key=lambda piece: abs(piece.offset - own.piece.offset))
-        declarations = [*glosses, *near, *chain[-1].leading, *earlier]
+        lasting = [piece for piece in earlier if not piece.vague]
+        declarations = sorted(
+            [*glosses, *near, *chain[-1].leading, *definitions, *lasting], key=lambda p: p.vague
+        )
         return _offers(
             declarations=[piece for piece in declarations if not piece.outline.declares.isdisjoint(names)],
             definitions=definitions,
@@ -142,6 +144,42 @@ class Surroundings:
             new = {name for piece in found for name in piece.outline.mentions} - names
             names |= new
         return sorted(found, key=lambda piece: -piece.offset)
+
+
+def _chain(displays: list[_Display], number: int) -> list[_Display]:
+    """A display, and those that follow it in the same sentence."""
+    chain = [displays[number]]
+    for following in displays[number + 1 : number + _MAX_CHAIN]:
+        if not chain[-1].joined:
+            break
+        chain.append(following)
+    return chain
+
+
+def _definitions(displays: list[_Display], number: int) -> list[_Piece]:
+    """What may define a display's symbols: its own sentence first, then its neighbours."""
+    own = displays[number]
+    sources = _chain(displays, number)
+    if number and displays[number - 1].adjacent:
+        sources.insert(1 + own.joined, displays[number - 1])
+    if own.adjacent and not own.joined:
+        sources.append(displays[number + 1])
+    pieces = [piece for display in sources for piece in (display.piece, *display.definitions)]
+    return [piece for piece in pieces[1:] if piece.outline.defines]
+
+
+def _attach_helpers(displays: list[_Display]) -> None:
+    """A function travels with the definitions around it, which its body may need."""
+    changes = []
+    for number, display in enumerate(displays):
+        for piece in (display.piece, *display.definitions):
+            if piece.outline.functions:
+                helpers = [helper for helper in _definitions(displays, number) if helper is not piece]
+                mentions = piece.outline.mentions.union(*(helper.outline.mentions for helper in helpers))
+                changes.append((piece, tuple(helper.snippet for helper in helpers), mentions))
+    for piece, snippets, mentions in changes:
+        piece.snippet = replace(piece.snippet, helpers=snippets)
+        piece.outline = piece.outline._replace(mentions=mentions)
 
 
 def _read_passage(display: _Display, following: _Display | None) -> None:
@@ -170,8 +208,8 @@ def _read_passage(display: _Display, following: _Display | None) -> None:
 def _remember(index: dict[str, dict[str, _Piece]], names: Iterable[str], piece: _Piece, most: int) -> None:
     for name in names:
         kept = index.setdefault(name, {})
-        kept.pop(piece.snippet.latex, None)
-        kept[piece.snippet.latex] = piece
+        kept.pop(piece.topic, None)
+        kept[piece.topic] = piece
         if len(kept) > most:
             del kept[next(iter(kept))]
 
@@ -189,6 +227,8 @@ def _offers(
         "declarations": declarations,
         "functions": functions,
     }
-    return tuple(
-        (piece.snippet, offer) for offer, pieces in groups.items() for piece in dict.fromkeys(pieces)
-    )
+    nearest: dict[tuple[Offer, str], Snippet] = {}
+    for offer, pieces in groups.items():
+        for piece in pieces:
+            nearest.setdefault((offer, piece.topic), piece.snippet)
+    return tuple((snippet, offer) for (offer, _), snippet in nearest.items())

@@ -184,10 +184,10 @@ def _text(data: bytes, name: str) -> str:
         advice = 'give the LaTeX source; arXiv has it under "TeX Source"'
         raise error("bad-document", f"{name} is a PDF, which keeps no LaTeX", help=advice)
     text = decode(data)
-    if "\0" in text[:4096]:
+    if text.count("\0", 0, 4096) > 2:
         advice = "give LaTeX, Markdown, a notebook or plain text"
         raise error("bad-document", f"{name} is not a text file", help=advice)
-    return text
+    return text.replace("\0", "")
 
 
 def _too_long(name: str) -> TranslationError:

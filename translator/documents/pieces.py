@@ -31,9 +31,12 @@ class Place(NamedTuple):
         return f"{self.file}:cell {self.cell}:{self.line}" if self.cell else f"{self.file}:{self.line}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Section:
+    """`opening` is the prose before its first formula."""
+
     title: str = ""
+    opening: str = ""
 
 
 @dataclass(eq=False)
@@ -82,6 +85,8 @@ class Text:
     def end_prose(self, prose: str, section: Section) -> None:
         if self.math and self.math[-1].section is section:
             self.math[-1].after = prose
+        else:
+            section.opening = prose
 
 
 def tidy(body: str, environment: str = "") -> tuple[str, tuple[str, ...]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from translator.documents.pieces import Math
 
@@ -33,30 +33,15 @@ _SUPPOSED = re.compile(
 )
 _LIMITED = re.compile(r"[\s,]*(?:if|when(?:ever)?|unless|otherwise|or|only|for (?!all|each|every|any))\b")
 
-_SIZES = re.compile(r"\(?([\w{}\\^' +-]+(?:\\times|×)[\w{}\\^' +×-]+)\)?")
-_SYMBOL = re.compile(r"[^=<>,:|()+]{1,60}")
-_KIND = r"(?:[\w-]+ ){0,3}(?:matrix|tensor|array|vector)"
-_OF_SIZE = "(?:of|with|has) (?:size|shape|dimensions?) "
-# The prose between a symbol and its sizes, and what must follow; then the same with the sizes first.
-_SYMBOL_THEN_SIZES = (
-    (re.compile(r" (?:is|be|denotes?|as) (?:an?|the) "), re.compile(rf"(?:-dimensional)? {_KIND}")),
-    (
-        re.compile(rf",? \(?(?:(?:is|be) (?:an? |the )?(?:{_KIND} )?)?{_OF_SIZE}"),
-        None,
-    ),
-)
-_SIZES_THEN_SYMBOL = re.compile(rf"(?:-dimensional)? {_KIND},? ")
-_DIMENSIONAL = re.compile(r"-dim(?:ensional|\.)? (?:[\w-]+ ){0,3}vector\b")
-
 
 def passage(display: Math, inline: Sequence[Math]) -> str:
     """The plain words after a display, through the inline formulas that follow it."""
-    parts = [_plain(display.after)]
-    parts += [MATH + ". " * math.latex.endswith(".") + _plain(math.after) for math in inline]
+    parts = [plain(display.after)]
+    parts += [MATH + ". " * math.latex.endswith(".") + plain(math.after) for math in inline]
     return "".join(parts).lstrip(" \t\n.,;")
 
 
-def _plain(prose: str) -> str:
+def plain(prose: str) -> str:
     return _MARKUP.sub(" ", _SILENT.sub("", prose))
 
 
@@ -82,19 +67,4 @@ def last_sentence(text: str) -> int:
 
 def holds_always(before: Math, math: Math) -> bool:
     """False for an equality given as a case, an example or a consequence, which defines nothing."""
-    return not _SUPPOSED.search(_plain(before.after[-60:])) and not _LIMITED.match(_plain(math.after[:60]))
-
-
-def worded_declarations(first: Math, second: Math) -> Iterator[tuple[Math, str]]:
-    r"""For "$W$ is an $m \times n$ matrix" and its like: the symbol's formula, and the declaration."""
-    if len(first.after) > 80:
-        return
-    between, after = (re.sub(r"\s+", " ", _plain(math.after[:80])) for math in (first, second))
-    orders = [(second, first, between)] if _SIZES_THEN_SYMBOL.fullmatch(between) else []
-    for link, noun in _SYMBOL_THEN_SIZES:
-        if link.fullmatch(between) and (noun is None or noun.match(after)):
-            orders.append((first, second, after))
-    for symbol, sizes, words in orders:
-        product = _SIZES.fullmatch(sizes.latex[:200])
-        if (product or _DIMENSIONAL.match(words)) and _SYMBOL.fullmatch(symbol.latex):
-            yield symbol, f"{symbol.latex} \\in \\mathbb{{R}}^{{{product[1] if product else sizes.latex}}}"
+    return not _SUPPOSED.search(plain(before.after[-60:])) and not _LIMITED.match(plain(math.after[:60]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import ast
 from collections import Counter
 from html import escape
 from itertools import groupby
@@ -23,7 +23,6 @@ _STATUS = {
 _NOT_COMPUTATIONS = ("not-a-computation", "nothing-to-compute", "empty")
 _LIBRARIES = {"numpy": "NumPy", "torch": "PyTorch", "jax": "JAX"}
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_FIRST_DEFINITION = re.compile(r"^(?:def|class|@)", re.M)
 _OPEN_CONTENTS = 16  # equations; a longer list starts folded
 
 
@@ -102,12 +101,9 @@ def _article(entry: _Entry) -> str:
         body.append(parts.diagnostic(reason, reason.code, "refused"))
         body.append(parts.symbol_table(analysis) if analysis else "")
     elif analysis:
-        reading = parts.symbol_table(analysis) + parts.remarks(analysis)
-        start = _FIRST_DEFINITION.search(entry.bare_code)
-        whole = "Whole module, with shape checks" if entry.code != entry.bare_code else "Whole module"
-        code = parts.python(entry.bare_code[start.start() if start else 0 :]) + _folded(
-            whole, parts.python(entry.code)
-        )
+        reading = parts.symbol_table(analysis) + parts.remarks(analysis, equation._macros)
+        code = parts.python(_essence(entry.bare_code, analysis.program.name))
+        code += _folded("Whole module, ready to copy", parts.python(entry.code))
         body.append(f'<div class="columns"><div>{reading}</div><div>{code}</div></div>')
     body.append(_folded("LaTeX", source) if drawn else "")
     label = f"<code>{escape(equation.label)}</code>" if equation.label else ""
@@ -117,6 +113,15 @@ def _article(entry: _Entry) -> str:
         f'<span class="muted">{escape(str(equation._math.place))}</span>'
         f'<span class="status">{_STATUS[entry.status]}</span></header>{"".join(body)}</article>'
     )
+
+
+def _essence(code: str, name: str) -> str:
+    """The function alone, without the docstring that repeats what stands beside it."""
+    lines = code.split("\n")
+    function = next(n for n in ast.parse(code).body if isinstance(n, ast.FunctionDef) and n.name == name)
+    docstring = function.body[0]
+    head = lines[function.lineno - 1 : docstring.lineno - 1]
+    return "\n".join(head + lines[docstring.end_lineno : function.end_lineno])
 
 
 def _source(latex: str, reason: Diagnostic | None) -> str:
