@@ -346,7 +346,9 @@ def _pointwise(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run, 
         args = (args[0], Op(span, "neg", (args[1],)), args[1])
     if row.default and len(args) == row.arity - 1:
         parameter, values = row.default
-        costs = {f"{value:g}": 10 * (value != values[0]) + 45 * (len(values) == 1) for value in values}
+        # Scores between two indices are those of graph attention, which uses the steeper slope.
+        usual = values[-1] if row.name == "leaky_relu" and len(reader.scope.indices) > 1 else values[0]
+        costs = {f"{value:g}": 10 * (value != usual) + 45 * (len(values) == 1) for value in values}
         given = reader.readings.given.get(f"the {parameter} of {spelling}", "")
         costs |= {given: 10} if given.replace(".", "", 1).isdecimal() else {}
         args = (*args, Num(span, float(reader.readings.ask(f"the {parameter} of {spelling}", costs, span))))

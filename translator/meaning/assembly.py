@@ -104,10 +104,13 @@ class Assembler:
         self._claim_names(leading)
         loose = {name for name, role in self.roles.items() if self.usage.is_loose(name, role)}
         arrays = [name for name in self.roles if name not in self.functions]
-        trusted = sorted(arrays, key=lambda name: (name in loose, self.roles[name] == "data"))
+        trusted = sorted((n for n in arrays if n not in loose), key=lambda name: self.roles[name] == "data")
         axes = [(self.names[n], axis, size) for n in trusted for axis, size in enumerate(context.shape_of(n))]
         measures = self.measures = Measures(context.sizes, axes, self.namer, self._size_name)
-        context.output.size = measures.node
+        for name in (name for name in arrays if name in loose):
+            for axis, size in enumerate(context.shape_of(name)):
+                measures.offer(self.names[name], axis, size)
+        context.output.size, context.output.length = measures.node, measures.length
 
         def order(name: Name) -> tuple[int, int, int]:
             first = leading.index(name) if name in leading else len(leading)
@@ -159,7 +162,7 @@ class Assembler:
         role = self.roles[name]
         if role == "function":
             return Input(self.names[name], role)
-        shape = tuple(self.context.size_node(size) for size in self.context.shape_of(name))
+        shape = tuple(map(self.measures.written if loose else self.context.size_node, self.context.shape_of(name)))
         dtype: Literal["real", "integer", "boolean"] = "real"
         if name.detail == "set" or name in self.context.integers or role == "index":
             dtype = "boolean" if name.detail == "set" else "integer"

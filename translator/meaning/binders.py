@@ -193,9 +193,10 @@ def read_ranges(reader: Reader, indices: dict[Name, Index], sub: Run, sup: Run) 
             conditions += _inequalities(reader, indices, sides, relations)
         else:
             conditions.append(read_condition(reader, part, extent(part)))
-    if sup:
-        for index in indices.values():
-            _set_bounds(reader, index, (), split(sup, ("=",))[-1])
+    highs = split(sup, (",",))
+    for number, index in enumerate(indices.values() if sup else ()):
+        high = highs[number] if len(highs) == len(indices) else sup
+        _set_bounds(reader, index, (), split(high, ("=",))[-1])
     return conditions
 
 

@@ -185,11 +185,19 @@ def _between_commas(phrase: Run) -> list[Run]:
             and _is_range(pieces[-1] + (Sign(comma.span, "dots"),))
         ):
             pieces[-1] += (comma, *part)
+        elif pieces and not waiting and _lacks_values(pieces[-1]):
+            pieces[-1] += (comma, *part)
         elif any(map(is_prose, part)):
             pieces.append(part)
         else:
             waiting += (*part, comma)
     return [*pieces, waiting[:-1]] if waiting else pieces
+
+
+def _lacks_values(piece: Run) -> bool:
+    """`a, b = x` may go on with the value of b."""
+    sides = split(piece, DEFINES)
+    return len(sides) > 1 and len(split(sides[0], (",",))) > len(split(sides[-1], (",",)))
 
 
 def _is_range(piece: Run) -> bool:

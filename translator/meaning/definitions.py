@@ -194,7 +194,8 @@ def _choose_member(reader: Reader, scope: Scope) -> tuple[Term, list[Head]]:
             aliases.append(head)
         elif number != scope.target or (described and _may_compute(member)):
             try:
-                members[number] = reader.expression(member, equation.span)
+                listed = len(scope.heads) > 1 and has(member, (",",))
+                members[number] = (reader.listed if listed else reader.expression)(member, equation.span)
             except TranslationError as failure:
                 if failure.diagnostic.code in ("malformed", "bad-option", "limit") and number != scope.target:
                     raise

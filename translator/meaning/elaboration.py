@@ -39,6 +39,7 @@ class Output:
 
     names: dict[Name, str] = field(default_factory=dict)
     size: Callable[[Poly], Node | None] = lambda size: None
+    length: Callable[[Poly], Node | None] = lambda size: None
 
 
 class Elaborator:
@@ -105,7 +106,7 @@ class Elaborator:
 
     def axis(self, size: Poly, name: str = "") -> Axis:
         named = self.sizes.resolve(size).name
-        return Axis(name or (named.python if named and named.base else "k"), self.output.size(size))
+        return Axis(name or (named.python if named and named.base else "k"), self.output.length(size))
 
     def axes(self, shape: tuple[Poly, ...]) -> Axes:
         return tuple([self.axis(size) for size in shape])
@@ -180,6 +181,7 @@ class Elaborator:
             )
         if isinstance(term, Var):
             form = self.ranges.shifted(Linear({term.index: ONE}, Poly.of(0)))
+            self.needed.append((self.ranges.of[term.index].count, term))
             return Value((), lambda _: indexing.node_of(self, form))
         if isinstance(term, Fold):
             return indexing.fold(self, term)

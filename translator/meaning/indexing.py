@@ -130,6 +130,8 @@ def _element(context: Elaborator, position: Term, access: Access, busy: set[Inde
         context.ranges.read(access)
         index, factor = next(iter(form.factors.items()))
         plain = len(form.factors) == 1 and factor == ONE and index not in busy
+        if not plain or form.rest.terms:
+            context.needed += [(context.ranges.of[other].count, position) for other in form.factors]
 
         def along(_: Axis | None) -> tuple[Axis, Node | None, bool]:
             found = context.ranges.of[index]

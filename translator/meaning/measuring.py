@@ -28,7 +28,16 @@ class Measures:
         self._known: set[Name] = set()
         self._plan: list[tuple[Name, Poly | None, Dimension | None]] = []
         self._nodes: dict[Poly, Node | None] = {}
+        self._last_resort: dict[Name, Dimension] = {}
         self._read(axes)
+
+    def offer(self, input: str, axis: int, size: Poly) -> None:
+        """An axis of an input that goes unchecked to a supplied function. It is read only if need be."""
+        name = self.sizes.resolve(size).name
+        if name is None:
+            self._read([(input, axis, size)])
+        elif name not in self._known:
+            self._last_resort.setdefault(name, Dimension(input, axis))
 
     def _unknown(self, size: Poly) -> list[Name]:
         return [name for name in self.sizes.resolve(size).names if name not in self._known]
@@ -82,11 +91,15 @@ class Measures:
                 self._derive()
             elif name not in self._known:
                 self._known.add(name)
-                self.arguments.append(name)
+                if name in self._last_resort:
+                    self._plan.append((name, Poly.of(_LENGTH), self._last_resort[name]))
+                else:
+                    self.arguments.append(name)
 
     def is_unnamed(self, size: Poly) -> bool:
         """Whether it needs a length that has no name and that no shape tells."""
-        return any(is_anonymous(name) and name not in self.sizes.derived for name in self._unknown(size))
+        unknown = (name for name in self._unknown(size) if name not in self._last_resort)
+        return any(is_anonymous(name) and name not in self.sizes.derived for name in unknown)
 
     def name(self, size: Name) -> str:
         if size not in self.names:
@@ -96,6 +109,15 @@ class Measures:
     def text(self, size: Poly) -> int | str:
         size = self.sizes.resolve(size)
         return int(size.constant) if size.constant is not None else size.text(self.name)
+
+    def length(self, size: Poly) -> Node | None:
+        """As `node`, for an axis, which can do without."""
+        optional = self._last_resort and any(name in self._last_resort for name in self._unknown(size))
+        return None if optional else self.node(size)
+
+    def written(self, size: Poly) -> Node:
+        """For a shape that is shown but not checked."""
+        return self._build(self.sizes.resolve(size), None)
 
     def node(self, size: Poly) -> Node | None:
         """None where only a supplied function's result can tell."""

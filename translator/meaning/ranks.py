@@ -101,6 +101,7 @@ class RankProblem:
     priors: dict[Name, list[tuple[Table, int, Term]]] = field(default_factory=dict)
     defined: set[Name] = field(default_factory=set)
     free: set[Index] = field(default_factory=set)  # on the left of the statement being read
+    handed: set[Term] = field(default_factory=set)  # the arguments of supplied functions
     noise: set[Name] = field(default_factory=set)
     pointwise_calls: set[Term] = field(default_factory=set)
     results: dict[Term, int] = field(default_factory=dict)  # of each call, without any axis of a family
@@ -248,6 +249,7 @@ class RankProblem:
         return variable
 
     def _call(self, call: Call) -> int:
+        self.handed.update(call.args)
         variables = [self.visit(arg) for arg in call.args]
         signature = self.givens.signature_of(call.name)
         indices, name = free_indices(call), call.name
@@ -260,11 +262,11 @@ class RankProblem:
         if name.font != "bold" and (name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS):
             gives = "scalar"
         else:
-            gives = "any" if self.free.issuperset(indices) else "summand"
+            gives = "any" if self.free.issuperset(indices) or call in self.handed else "summand"
         if indices:
             # Beside an index, the axes of the arguments decide what the function sees.
             for arg, variable in zip(call.args, variables, strict=True):
-                if self.looks[arg] in ("element", "lower", "lower vector") and not self.givens.is_target(arg):
+                if self.looks[arg] in ("element", "lower", "lower vector", "word") and not self.givens.is_target(arg):
                     self.constraints.append(Constraint((variable,), _VECTOR_ARGUMENT))
         stated = (
             [*zip(variables, signature.arguments, strict=False), (result, signature.result)]
@@ -416,7 +418,7 @@ class RankProblem:
 
 _ELEMENT: Costs = (0, 40, 60, 70)
 _SLICED: Costs = (0, 30, 50, 70)
-_VECTOR_ARGUMENT: Table = {(kind,): 18 * (kind == SCALAR) for kind in KINDS}
+_VECTOR_ARGUMENT: Table = {(kind,): 20 * (kind == SCALAR) for kind in KINDS}
 _SAME_RANK: Table = {(a, b): 0 for a in KINDS for b in KINDS if rank_of(a) == rank_of(b)}
 _UNCHANGED: Table = {(a, b): 30 * (rank_of(a) != rank_of(b)) for a in KINDS for b in KINDS}
 

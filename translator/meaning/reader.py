@@ -10,10 +10,12 @@ from translator.meaning.binders import read_binder, read_listing
 from translator.meaning.clauses import is_prose, not_a_computation
 from translator.meaning.conditions import read_cases, read_condition, read_set_size
 from translator.meaning.cursor import Cursor
+from translator.meaning.faces import face_of
 from translator.meaning.lexicon import Lexicon, Resolved
 from translator.meaning.mentions import Piece, is_transpose, subscript_pieces
 from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS, listing_range, reduction_of
+from translator.meaning.rules import MATRIX_LOOKS
 from translator.meaning.surface import at, core, extent, has, show, sign, split, unwrap, whole_number
 from translator.meaning.survey import Scope
 from translator.meaning.terms import Fold, Index, Num, Op, Ref, Term, apply
@@ -258,7 +260,10 @@ class Reader:
             return False
         if name._replace(sub="1") in self.lexicon.survey.written:
             return False
-        costs = {"the identity": 0, "an input": 30}
+        others = self.lexicon.survey.written - {name}
+        matrices = name.font or name.sub or any(face_of(other).look in MATRIX_LOOKS or other.font for other in others)
+        transposes = any(mention.transposed or mention.name().sup == "T" for mention in self.lexicon.survey.mentions.values())
+        costs = {"the identity": 0, "an input": 30} if matrices or transposes or not others else {"an input": 0, "the identity": 20}
         return self.readings.ask(name.python, costs, item.span, retry=True) == "the identity"
 
     def _average(self, array: Resolved, span: Span) -> Term:
@@ -389,7 +394,7 @@ class Reader:
         inner = self.expression(body, span)
         if group.open in ("|", "||"):
             return Op(span, "bars" if group.open == "|" else "norm", (inner,))
-        if group.open in ("floor", "ceil"):
+        if group.open in ("floor", "ceil", "round"):
             return apply(span, group.open, inner)
         if type(inner) is not Ref:
             inner.span = span

@@ -170,7 +170,7 @@ class Survey:
                     or (drawn and name.base not in SURE_INDICES)
                 ):
                     continue
-                if (name in scripted and counter) or (name in scope.bound and name.base in INDEX_LETTERS):
+                if (name in scripted and counter) or (name in scope.bound and name.base in INDEX_LETTERS and name.sup in ('', 'prime')):
                     scope.indices.add(name)
             drawn_from, scope.samples = scope.samples, (scope.bound | scope.samples) - scope.indices
             scope.bound = (scope.bound | drawn_from) & scope.indices
@@ -248,7 +248,15 @@ class Survey:
             for name in _letters(piece):
                 used = name in on_right or name in scope.in_bounds
                 valued = name in scope.values and (used_whole or len(pieces) > 1 or piece.variable is None)
-                if (name.base in SURE_INDICES and (used or valued or self._is_read(mention))) or recombined or (name.base in ELEMENT_INDICES and scalar and name in on_right) or (name in scope.in_bounds and (name.base not in LENGTH_LETTERS or name in on_right)) or (name.base in INDEX_LETTERS and valued and (used_whole or bool(cluster))):
+                sure = name.base in SURE_INDICES or type(piece.run[0]) is Number
+                signs = (
+                    recombined,
+                    sure and (used or valued or self._is_read(mention)),
+                    name.base in ELEMENT_INDICES and scalar and name in on_right,
+                    name in scope.in_bounds and (name.base not in LENGTH_LETTERS or name in on_right),
+                    name.base in INDEX_LETTERS and valued and (used_whole or bool(cluster)),
+                )
+                if any(signs):
                     found.append(name)
         return found
 

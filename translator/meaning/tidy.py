@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from translator.meaning.conventions import INDEX_LETTERS
 from translator.meaning.derivatives import name_derivatives
 from translator.meaning.names import stem_of
 from translator.meaning.surface import as_item, at, bottom_up, core, sign
@@ -20,6 +21,8 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 braces.append(item)
                 whole = len(item.body) == 1 or _is_call(item.body) or sign(at(item.body, 0)) in ("+", "-")
                 tidied += item.body if whole else [Group(item.span, "", item.body)]
+            elif type(item) is Letter and item.font == "cal" and item.text in INDEX_LETTERS - {"ell", "l"}:
+                tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
             elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
                 tidied.append(Sign(item.span, "mod"))
             elif type(item) is Group and not item.open and _is_call(item.body):
