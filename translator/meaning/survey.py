@@ -28,7 +28,7 @@ from translator.meaning.notation import (
     reduction_of,
 )
 from translator.meaning.surface import at, bracket, descend, has, runs_in, sign, unwrap, word
-from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Scripted
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted
 
 Slot = tuple[Name, str, int, int]
 
