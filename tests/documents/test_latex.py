@@ -50,6 +50,10 @@ def test_a_display_is_found(tex, text):
         "\\if0 $$ a = b $$ \\fi",
         r"\newif\ifdraft \ifdraft $$ a = b $$ \fi",
         r"\newif\iffinal \finaltrue \iffinal \else $$ a = b $$ \fi",
+        r"\newif\iflong \newcommand{\extra}[1]{\iflong #1\fi} \extra{$$ a = b $$}",
+        r"\newif\ifshort \newcommand{\brief}{\shorttrue} \brief \ifshort \else $$ a = b $$ \fi",
+        r"\def\version{2} \ifnum\version=1 $$ a = b $$ \fi",
+        r"\ifdefined\draft $$ a = b $$ \fi \ifx\draft\undefined \else $$ a = b $$ \fi",
         r"\newtoggle{long} \iftoggle{long}{$$ a = b $$}{}",
         r"\newcommand{\cut}[1]{} \cut{$$ a = b $$}",
         r"\newcommand{\unused}{$$ a = b $$}",
@@ -60,6 +64,15 @@ def test_a_display_is_found(tex, text):
 )
 def test_what_is_not_a_display_leaves_the_next_one_whole(tex, text):
     assert bodies(tex(text + " Then $$y = 2 x$$")) == ["y = 2 x"]
+
+
+def test_both_branches_of_an_undecided_conditional_are_read(tex):
+    assert bodies(tex(r"\ifpdf \[a\] \else \[b\] \fi \ifnum\day>1 \[c\] \else \[d\] \fi")) == list("abcd")
+
+
+def test_display_delimiters_redefined_as_brackets(tex):
+    (equation,) = tex(r"\def\[{\left[} \def\]{\right]} $$ y = 2 \[ x + 1 \] $$").equations
+    assert equation.formula.compile()(x=2.0) == 6
 
 
 def test_only_the_body_is_read(tex):

@@ -24,7 +24,7 @@ _LEAST_COST = 2_000  # of one reading, so that tiny files which include each oth
 
 LATEX_SUFFIXES = (".tex", ".ltx", ".latex")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".txt")
-_TEXT_SUFFIXES = (*LATEX_SUFFIXES, *_MARKDOWN_SUFFIXES, ".sty", ".cls", ".def", ".inc", "")
+_TEXT_SUFFIXES = (*LATEX_SUFFIXES, *_MARKDOWN_SUFFIXES, ".sty", ".cls", ".def", ".inc", ".tikz", ".bbl", "")
 _MAIN_NAMES = ("main", "ms", "paper", "article", "index", "readme")
 _CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\b(?![^\n]*\{(?:standalone|subfiles)\})", re.M)
 _BODY = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)

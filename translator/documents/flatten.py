@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from translator.documents.conditionals import Conditionals
 from translator.documents.definitions import DEFINERS, Arguments, Definition, read_definition
 from translator.documents.files import Files
 from translator.documents.pieces import DISPLAY_NAME, DISPLAYS, Place, Scope
@@ -33,15 +34,13 @@ _COMMAND = re.compile(
 )
 _STRUCTURE = re.compile(
     rf"\\(?:begin|end)\s*\{{{DISPLAY_NAME}\}}|(?<!\\)\\[\[\]]|\$\$"
-    r"|\\(?:input|include|(?:sub)*section|iffalse|iftrue)(?![a-zA-Z])"
+    r"|\\(?:input|include|(?:sub)*section|iftoggle)(?![a-zA-Z])"
 )
 _BARE_DISPLAY = re.compile(rf"\\(end)?({'|'.join(DISPLAYS)})(?![a-zA-Z])")
 _NAME = re.compile(r"\\[a-zA-Z]+")
 _INTERNAL = re.compile(r"\\[a-zA-Z]*@")
 _BARE_FILE = re.compile(r"[ \t]*([^\s{}\\%]+)")
-_CONDITIONAL = re.compile(r"\\newif\s*\\[a-zA-Z@]+|\\([a-zA-Z@]+|.)", re.S)
-_CONSTANT_TEST = re.compile(r"\s*([01])\s")
-_NOT_CONDITIONALS = ("iff", "ifthenelse", "iftoggle", "ifbool")
+_DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
 # Package names whose local copies only rebuild what a formula's reader knows already.
 _STANDARD_PACKAGES = re.compile(r"ams\w+|bm|mathtools|physics|natbib|hyperref|fancyhdr|algorithm\w*|url")
 
@@ -92,9 +91,8 @@ class _Flattener:
         self._allowance = _EXPANSION_ALLOWANCE
         self._structural: dict[str, Definition] = {}
         self._groups: list[tuple[str, Scope]] = []
-        self._flags = {"iftrue": True, "iffalse": False}
+        self._conditionals = Conditionals(self._flat.definitions)
         self._toggles: dict[str, bool] = {}
-        self._branches: list[bool] = []  # for each open conditional, whether we decided it
         # A handler takes the position after its command. It returns where to go on, or None to keep the text.
         self._handlers: dict[str, Callable[[_Input, str, int], int | None]] = {
             **dict.fromkeys(DEFINERS, self._define),
@@ -102,7 +100,7 @@ class _Flattener:
             **dict.fromkeys(("usepackage", "RequirePackage", "documentclass"), self._load),
             **dict.fromkeys(("toggletrue", "togglefalse", "newtoggle"), self._set_toggle),
             **dict.fromkeys(("begingroup", "endgroup"), self._group),
-            **dict.fromkeys(("else", "fi"), self._leave_branch),
+            **dict.fromkeys(("else", "fi"), self._branch),
             "iftoggle": self._choose,
             "newif": self._new_flag,
             "endinput": lambda source, name, position: len(source.text),
@@ -128,7 +126,7 @@ class _Flattener:
         position = 0
         while command := _COMMAND.search(text, position):
             position = command.end()
-            name = command["name"] or command["environment"]
+            name = command["environment"] if command["side"] else command[0][1:]
             if handler := self._handler(command):
                 self._emit(source, command.start())
                 if (after := handler(source, name, position)) is not None:
@@ -144,9 +142,7 @@ class _Flattener:
             return self._handlers[name]
         if command[0] in self._structural and not self._in_package:
             return self._expand
-        if name.startswith("if"):
-            return self._enter_branch
-        return self._set_flag if name.endswith(("true", "false")) else None
+        return self._branch if name.startswith("if") or name.endswith(("true", "false")) else None
 
     def _emit(self, source: _Input, end: int) -> None:
         if end > source.done and not self._in_package:
@@ -216,33 +212,33 @@ class _Flattener:
             return end
         self._flat.definitions[definition.name] = definition
         self._structural.pop(definition.name, None)
-        if command == "let" and (flag := self._flags.get((definition.body or "")[1:])) is not None:
-            self._flags[definition.name[1:]] = flag
-        elif command == "let" and definition.body in self._structural:
-            self._structural[definition.name] = self._structural[definition.body]
+        flags, alias = self._conditionals.flags, (definition.body or "") if command == "let" else ""
+        if alias[1:] in flags:
+            flags[definition.name[1:]] = flags[alias[1:]]
+            return end
+        if alias in self._structural:
+            self._structural[definition.name] = self._structural[alias]
         elif self._hides_structure(definition):
             self._structural[definition.name] = definition
-        elif definition.name not in ("\\[", "\\]"):
-            self._enter(Scope(text, self._scope))
-            if command in ("gdef", "xdef") or source.text.endswith("\\global", 0, source.done):
-                self._groups = [(name, Scope(text, scope)) for name, scope in self._groups]
+        self._enter(Scope(text, self._scope))
+        if command in ("gdef", "xdef") or source.text.endswith("\\global", 0, source.done):
+            self._groups = [(name, Scope(text, scope)) for name, scope in self._groups]
         return end
 
     def _hides_structure(self, definition: Definition) -> bool:
-        """Whether a macro holds a display, a file or a heading, or hides its argument as a note does."""
-        body, name = definition.body, definition.name.lstrip("\\")
-        if (
-            body is None
-            or name.rstrip("*") in DISPLAYS
-            or name in ("[", "]")
-            or _STRUCTURE.match("\\" + name)
-        ):
+        """Whether a macro holds a display, a file, a heading or a switch, or drops its argument."""
+        name, body = definition.name, definition.body
+        if body is not None and name in _DELIMITERS:
+            return name not in body
+        if body is None or name.lstrip("\\").rstrip("*") in DISPLAYS or _STRUCTURE.match(name):
             return False
+        commands = _NAME.findall(body)
         return bool(
             _STRUCTURE.search(body)
             or _BARE_DISPLAY.search(body)
-            or any(self._structural[n].body for n in _NAME.findall(body) if n in self._structural)
-            or (definition.delimiters and not body.strip() and name != definition.name and name != "label")
+            or any(self._structural[command].body for command in commands if command in self._structural)
+            or any(self._conditionals.concerns(command[1:]) for command in commands)
+            or (definition.delimiters and not body.strip() and name.startswith("\\") and name != "\\label")
         )
 
     def _expand(self, source: _Input, name: str, position: int) -> int | None:
@@ -293,60 +289,20 @@ class _Flattener:
         (self._begin if command == "begingroup" else self._end)(source, "", position)
         return position
 
-    # Conditionals. Of one that we cannot decide, both branches are read.
+    # Conditionals
 
     def _new_flag(self, source: _Input, command: str, position: int) -> int | None:
         if found := source.arguments.required(position):
-            self._flags[found[0][1:]] = False
+            self._conditionals.flags[found[0][1:]] = False
         return found[1] if found else None
 
-    def _set_flag(self, source: _Input, command: str, position: int) -> int | None:
-        flag = "if" + command.removesuffix("true").removesuffix("false")
-        if flag not in self._flags:
-            return None
-        if all(self._branches):
-            self._flags[flag] = command.endswith("true")
-        else:
-            del self._flags[flag]
-        return position
-
-    def _enter_branch(self, source: _Input, command: str, position: int) -> int | None:
-        value = self._flags.get(command)
-        if command == "if" and (constant := _CONSTANT_TEST.match(source.text, position)):
-            value, position = False, constant.end()
-        if value is None:
-            if self._is_conditional(command, source.text, position):
-                self._branches.append(False)
-            return None
-        if not value:
-            stop, position = self._skip_branch(source.text, position, ("else", "fi"))
-            if stop != "else":
-                return position
-        self._branches.append(True)
-        return position
-
-    def _leave_branch(self, source: _Input, command: str, position: int) -> int | None:
-        decided = bool(self._branches) and self._branches[-1]
-        if self._branches and (decided or command == "fi"):
-            self._branches.pop()
-        if decided and command == "else":
-            return self._skip_branch(source.text, position, ("fi",))[1]
-        return position if decided else None
-
-    def _skip_branch(self, text: str, position: int, stops: tuple[str, ...]) -> tuple[str, int]:
-        depth = 0
-        for command in _CONDITIONAL.finditer(text, position):
-            name = command[1] or ""
-            if not depth and name in stops:
-                return name, command.end()
-            depth += self._is_conditional(name, text, command.end()) - (name == "fi")
-        return "", len(text)
-
-    def _is_conditional(self, name: str, text: str, position: int) -> bool:
-        if name in self._flags:
-            return True
-        takes_arguments = name in _NOT_CONDITIONALS or text.startswith("{", position)
-        return name.startswith("if") and not takes_arguments and "\\" + name not in self._flat.definitions
+    def _branch(self, source: _Input, command: str, position: int) -> int | None:
+        if command in ("else", "fi"):
+            return self._conditionals.leave(command, source.text, position)
+        if command.startswith("if"):
+            return self._conditionals.enter(command, source.text, position)
+        # A package sets its flags by options, which we do not follow.
+        return self._conditionals.set_flag(command, position, certain=not self._in_package)
 
     def _set_toggle(self, source: _Input, command: str, position: int) -> int | None:
         if found := source.arguments.required(position):

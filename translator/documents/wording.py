@@ -60,7 +60,7 @@ _KIND_AFTER = re.compile(
 
 
 def worded_declarations(before: Math | None, math: Math) -> Iterator[Worded]:
-    """What the words on both sides of an inline formula declare. `before` is the one before it in its section."""
+    """What the words on both sides of an inline formula declare. `before` is its section's last one."""
     left = _words((before.after if before else math.section.opening)[-_REACH:])
     right = _words(math.after[:_REACH])
     if before and not before.display and len(before.after) <= _REACH:
