@@ -29,6 +29,7 @@ def main():
 
     # One core, which must be asked for before the libraries load.
     os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"))
+    os.environ["KINETO_LOG_LEVEL"] = "6"  # the profiler that meters memory is otherwise chatty
     from benchmarks.measuring import table
 
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "torch", "sympy", "jaxtyping"))

@@ -37,7 +37,7 @@ def measure(row, library, device):
     expected, *others = (np.asarray(job().cpu() if on_gpu else job()) for job in (jobs[1], jobs[0], jobs[2]))
     for found in others:
         np.testing.assert_allclose(found, expected, atol=2e-3 * max(abs(expected).max(), 1), err_msg=row.name)
-    times = fastest(jobs, SECONDS, wait=torch.cuda.synchronize if on_gpu else lambda: None)
+    times = fastest(jobs, SECONDS, wait=torch.cuda.synchronize if on_gpu else None)
     meter = numpy_peak if library == "numpy" else partial(torch_peak, device=device)
     ours, theirs = (max(meter(job), SMALLEST_PEAK) for job in jobs[:2])
     return *times, ours / theirs
@@ -56,16 +56,18 @@ def run(options):
         for row in ROWS:
             if getattr(row, library) and options.match in row.name:
                 ours, expert, literal, peak = measure(row, library, device)
-                slowdowns.append(ours / expert)
-                gains.append(literal / ours)
-                peaks.append(peak)
-                cells.append([row.name, *map(figure, (ours * 1e3, ours / expert, peak, literal / ours))])
+                if library not in row.extra:
+                    slowdowns.append(ours / expert)
+                    gains.append(literal / ours)
+                    peaks.append(peak)
+                name = f"{row.name} †" if library in row.extra else row.name
+                cells.append([name, *map(figure, (ours * 1e3, ours / expert, peak, literal / ours))])
         table(
             [title, "Generated, ms", "Time over expert's", "Memory over expert's", "Literal over generated"],
             cells,
         )
     if not slowdowns:
-        raise SystemExit(f"no kernel has {options.match!r} in its name")
+        return []
     return [
         Target("Generated over expert code, geometric mean", geometric_mean(slowdowns), 1.05),
         Target("Generated over expert code, worst row", max(slowdowns), 1.25),

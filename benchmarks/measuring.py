@@ -33,16 +33,23 @@ def geometric_mean(values):
     return math.exp(sum(map(math.log, values)) / len(values))
 
 
-def fastest(jobs, seconds, *, wait=lambda: None):
-    """The least time of one call of each job. They take turns, so that a busy spell slows all alike."""
+def fastest(jobs, seconds, *, wait=None):
+    """The least time of one call of each job. They take turns, so that a busy spell slows all alike.
+
+    It is processor time, which other work on the machine disturbs least, unless there is a GPU to `wait` for.
+    """
+
+    def now():
+        if wait is None:
+            return time.process_time()
+        wait()
+        return time.perf_counter()
 
     def timed(job, calls):
-        wait()
-        start = time.perf_counter()
+        start = now()
         for _ in range(calls):
             job()
-        wait()
-        return (time.perf_counter() - start) / calls
+        return (now() - start) / calls
 
     best = [min(timed(job, 1), timed(job, 1)) for job in jobs]
     calls = [math.ceil(0.002 / max(once, 1e-7)) for once in best]

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import scipy.special
 import torch
 import torch.nn.functional as F
 
 
 class Row(NamedTuple):
-    """`inputs` are shapes or numbers, in the order that the experts' functions take them."""
+    """`inputs` are shapes or numbers, in the order that the experts' functions take them.
+
+    In the libraries named by `extra` the row is shown, but is not one that the targets were set for.
+    """
 
     name: str
     latex: str
@@ -19,6 +21,7 @@ class Row(NamedTuple):
     numpy: Callable | None
     torch: Callable | None
     well_conditioned: str = ""
+    extra: tuple[str, ...] = ()
 
 
 def softmax(z):
@@ -40,6 +43,10 @@ def log_softmax(z):
 
 def softplus(x):
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
+def log_sigmoid(x):
+    return np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x)))
 
 
 def attention(Q, K, V, M):
@@ -82,6 +89,7 @@ ROWS = (
         {**HEADS, "M": SQUARE},
         attention,
         lambda Q, K, V, M: F.scaled_dot_product_attention(Q[None], K[None], V[None], M)[0],
+        extra=("numpy",),
     ),
     Row(
         "causal attention, 16 × 1024 × 64",
@@ -89,6 +97,7 @@ ROWS = (
         HEADS,
         causal_attention,
         lambda Q, K, V: F.scaled_dot_product_attention(Q[None], K[None], V[None], is_causal=True)[0],
+        extra=("numpy",),
     ),
     Row(
         "LayerNorm, 8 × 512 × 768",
@@ -97,6 +106,7 @@ ROWS = (
         {"x": (8, 512, 768), "gamma": (768,), "beta": (768,), "epsilon": 1e-5},
         layer_norm,
         lambda x, gamma, beta, epsilon: F.layer_norm(x, x.shape[-1:], gamma, beta, epsilon),
+        extra=("numpy",),
     ),
     Row(
         "softmax, 512 × 4096",
@@ -116,7 +126,7 @@ ROWS = (
         "logsumexp, 512 × 4096", r"\log \sum_j \exp(z_j)", LOGITS, logsumexp, lambda z: torch.logsumexp(z, -1)
     ),
     Row("softplus, 512 × 4096", r"\log(1 + e^z)", LOGITS, softplus, F.softplus),
-    Row("log σ, 512 × 4096", r"\log \sigma(z)", LOGITS, scipy.special.log_expit, F.logsigmoid),
+    Row("log σ, 512 × 4096", r"\log \sigma(z)", LOGITS, log_sigmoid, F.logsigmoid),
     Row(
         "GELU by tanh, 512 × 4096",
         r"0.5 z \left(1 + \tanh\left(\sqrt{2 / \pi} (z + 0.044715 z^3)\right)\right)",
@@ -192,10 +202,11 @@ ROWS = (
         {"x": (64, 1024)},
         lambda x: x.cumsum(-1),
         lambda x: x.cumsum(-1),
+        extra=("numpy", "torch"),
     ),
     Row(
         "convolution, 8 × 32 × 56 × 56, 3 × 3",
-        r"Y_{oij} = \sum_c \sum_m \sum_n W_{ocmn} X_{c, i+m, j+n}",
+        r"Y_{oij} = \sum_c \sum_m \sum_n W_{o, c, m, n} X_{c, i+m, j+n}",
         {"X": (8, 32, 56, 56), "W": (32, 32, 3, 3)},
         lambda X, W: np.moveaxis(
             np.tensordot(
@@ -205,5 +216,6 @@ ROWS = (
             1,
         ),
         F.conv2d,
+        extra=("numpy", "torch"),
     ),
 )

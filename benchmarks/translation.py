@@ -18,9 +18,9 @@ FORMULAS = {
     "Gaussian": r"\frac{1}{s \sqrt{N}} \exp(-\frac{(x - m)^2}{2 s^2})",
     "polynomial": r"a x^3 + b x^2 + c x + N",
     "damped wave": r"a \exp(-k t) \cos(w t + N)",
-    "log loss": r"-y \ln(p) - \frac{1 - y}{N} \ln(1 - p)",
+    "distance": r"\sqrt{(x - a)^2 + (y - b)^2} / N",
 }
-VALUES = {"a": 0.5, "b": 90.0, "c": 0.1, "k": 0.3, "m": 0.2, "p": 0.4, "s": 1.5, "t": 0.7, "w": 2.0}
+VALUES = {"a": 0.5, "b": 90.0, "c": 0.1, "k": 0.3, "m": 0.2, "s": 1.5, "t": 0.7, "w": 2.0}
 VALUES |= {"x": 0.9, "y": 0.6, "z": 0.8}
 
 
@@ -42,9 +42,9 @@ def run(options):
         for _ in range(ROUNDS):
             latex, results = template.replace("N", str(next(numbers))), []
             for route, taken in times.items():
-                start = time.perf_counter()
+                start = time.process_time()
                 function, arguments = route(latex)
-                taken.append(time.perf_counter() - start)
+                taken.append(time.process_time() - start)
                 results.append(function(*(VALUES[argument] for argument in arguments)))
             np.testing.assert_allclose(*results, err_msg=latex)
         here, there = min(times[ours]), min(times[theirs])

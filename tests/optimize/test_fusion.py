@@ -6,7 +6,7 @@ import torch
 
 import translator
 
-QKV = {"Q": (5, 3), "K": (7, 3), "V": (7, 4), "M": (5, 7), "tau": 0.6, "d": 3}
+QKV = {"Q": (5, 3), "K": (7, 3), "V": (7, 4), "M": (5, 7), "tau": 0.6, "d": 3, "d_k": 3}
 SQUARE = {"Q": (5, 3), "K": (5, 3), "V": (5, 4), "q": (5, 3), "k": (5, 3), "v": (5, 4), "d": 3}
 MASKED = r"Y = \mathrm{softmax}\left(\frac{Q K^\top}{\sqrt{d_k}} + M\right) V"
 
@@ -95,10 +95,11 @@ SCALED = r"y = \gamma \odot \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} + \beta"
     "latex",
     [
         rf"{SCALED}, \quad {MOMENTS}",
-        rf"y = \beta + \frac{{\gamma}}{{\sqrt{{\epsilon + \sigma^2}}}} \odot (x - \mu), \quad {MOMENTS}",
+        rf"y_i = \beta_i + \frac{{\gamma_i}}{{\sqrt{{\epsilon + \sigma^2}}}} (x_i - \mu), \quad {MOMENTS}",
         rf"y_i = \gamma_i (x_i - \mu) (\sigma^2 + \epsilon)^{{-1/2}} + \beta_i, \quad {MOMENTS}",
         rf"\hat x = (x - \mu) / \sqrt{{\sigma^2 + \epsilon}}, y = \gamma \odot \hat x + \beta, {MOMENTS}",
         rf"y = \gamma \odot \frac{{x - \mu}}{{\sigma}} + \beta, \quad {MOMENTS}",
+        SCALED + r", \mu = \frac1d \sum_{i=1}^d x_i, \sigma^2 = \frac{1}{d} \lVert x - \mu \rVert^2",
         r"y = \frac{x - \mathrm{E}[x]}{\sqrt{\mathrm{Var}[x] + \epsilon}} \odot \gamma + \beta",
         SCALED + r", \mu = \frac{\sum_{j=1}^d x_j}{d}, \sigma^2 = \sum_{k=1}^d \frac{(x_k - \mu)^2}{d}",
     ],

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
+import torch
 
+import translator
+from translator.ir.interpreter import interpret
 from translator.ir.nodes import Contract
 
 both = pytest.mark.parametrize("backend", ["numpy", "torch"])
@@ -74,7 +77,7 @@ def test_known_sizes_decide_the_order(rewritten, shapes, first):
 @pytest.mark.parametrize("sizes", [(9, 2), (2, 9)])
 def test_unknown_sizes_leave_the_order_to_the_call(rewritten, sizes, backend):
     result = rewritten(r"Q K^\top V", dict.fromkeys("QKV", sizes), backend)
-    assert result.heads["choose"] and " if " in result.code.split("return")[-1] + result.code
+    assert result.heads["choose"] and " if " in result.code
 
 
 def test_equal_orders_stay_as_written(rewritten):
@@ -90,6 +93,7 @@ def test_equal_orders_stay_as_written(rewritten):
         (r"Z_{ik} = \sum_j \frac{A_{ij} X_{jk}}{v_j}", 2),
         (r"Z_{jk} = \frac{1}{n} \sum_{i=1}^n A_{ij} X_{ik}", 2),
         (r"Z_{il} = \sum_{j, k} A_{ij} X_{jk} Y_{kl}", 2),
+        (r"Z_{il} = \sum_{j < i} A_{ij} \sum_k X_{jk} Y_{kl}", 2),
         (r"Z_{ik} = \sum_{j \ne i} A_{ij} X_{jk}", 2),
         (r"Z_{ik} = \sum_{j \le i} A_{ij} X_{jk}", 2),
     ],
@@ -142,6 +146,15 @@ def test_log_determinant(rewritten, backend):
 
 
 @both
+def test_determinants_in_a_product_are_not_formed(rewritten, backend):
+    negative = np.diag([-1.0, 2, 3, 4])
+    for latex in (r"\log \frac{\det A}{\det B}", r"\log \sqrt{\det(A B)}", r"\log(c \det A)"):
+        assert not rewritten(latex, {"A": negative, "B": SPD @ negative, "c": -2.0}, backend).heads[
+            "determinant"
+        ]
+
+
+@both
 @pytest.mark.parametrize(
     "latex",
     [
@@ -181,3 +194,26 @@ def test_no_diagonal_matrix_is_built(rewritten, latex, backend):
 
 def test_a_diagonal_matrix_in_a_sum_stays(rewritten):
     assert rewritten(r"(\mathrm{diag}(v) + A)^{-1}", SQUARES).heads["diag"]
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch", "jax"])
+@pytest.mark.parametrize("n", [0, 1])
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"(A + X Y) \mathbf{x}",
+        r"\mathrm{tr}(X Y)",
+        r"\mathrm{diag}(v) X",
+        r"Z_{ik} = \sum_{j < i} A_{ij} X_{jk}",
+    ],
+)
+def test_axes_with_one_point_or_none(latex, n, backend):
+    formula = translator.translate(latex)
+    shapes = {"A": (n, n), "X": (n, 2), "Y": (2, n), "x": (n,), "v": (n,)}
+    values = {symbol.name: np.full(shapes[symbol.name], 1.5, np.float32) for symbol in formula.inputs}
+    (expected,) = interpret(formula._analysis.program, values).values()
+    if backend == "torch":
+        values = {name: torch.tensor(value) for name, value in values.items()}
+    found = np.asarray(formula.compile(backend)(**values))
+    assert found.shape == expected.shape
+    np.testing.assert_allclose(found, expected)

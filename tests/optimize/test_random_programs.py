@@ -185,7 +185,7 @@ class Generator:
 
     def masked(self, axes, depth):
         end = self.random.choice(axes)
-        summed = self.unlike(end)
+        summed = self.random.choice([axis for axis in self.axes if axis is not end])
         others = [axis for axis in axes if axis is not end]
         operand = call("mul", self.small([summed, *others], depth), self.any(self.some([end, summed]), 0))
         reduction = self.random.choice(["sum", "sum", "sum", "prod", "max", "logsumexp"])

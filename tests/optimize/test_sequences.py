@@ -32,7 +32,7 @@ def test_scans(rewritten, latex, kernel, backend):
     "latex",
     [
         r"y_i = \sum_{j \le i} A_{ij} x_j",
-        r"y_i = \sum_{j \ne i} x_j",
+        r"y_i = \sum_{j \ne i} q_i x_j",
         r"y_i = \sum_{j \le i} \gamma^{i - j} x_j",
     ],
 )
@@ -46,7 +46,7 @@ CONVOLUTIONS = [
     (r"y_i = \sum_{m=0}^{k-1} w_m x_{2 i + 3 m}", {"w": (3,), "x": (14,)}),
     (r"y_i = \sum_{m=0}^{k-1} w_m x_{s i + m + 1}", {"w": (3,), "x": (14,), "s": 3}),
     (r"Y_{ij} = \sum_m \sum_n W_{mn} X_{i + m, j + n}", {"W": (2, 3), "X": (7, 9)}),
-    (r"Y_{oij} = \sum_{c, m, n} X_{c, i + m, j + n} W_{ocmn}", {"W": (5, 4, 2, 3), "X": (4, 7, 9)}),
+    (r"Y_{oij} = \sum_{c, m, n} X_{c, i + m, j + n} W_{o, c, m, n}", {"W": (5, 4, 2, 3), "X": (4, 7, 9)}),
     (r"Y_{to} = \sum_m \sum_c W_{mco} X_{t + m, c}", {"W": (3, 4, 5), "X": (9, 4)}),
 ]
 

@@ -32,6 +32,7 @@ def test_a_quadratic_form_has_a_matrix_derivative():
 def test_an_index_sum_is_a_sum_from_zero():
     x, n, i = sympy.IndexedBase("x"), sympy.Symbol("n"), sympy.Symbol("i", integer=True)
     assert to_sympy(r"\sum_{i=1}^n x_i^2") == sympy.Sum(x[i] ** 2, (i, 0, n - 1))
+    assert to_sympy(r"\sum_{i=1}^n w_i x_i") == sympy.Sum(sympy.IndexedBase("w")[i] * x[i], (i, 0, n - 1))
 
 
 def test_several_results_are_a_tuple_with_definitions_written_out():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from translator.ir.nodes import Axis, Contract, Kernel, Node, Operand
+from translator.ir.nodes import Axis, Contract, Kernel, Node, Operand, Read
 from translator.optimize.algebra import (
     MINUS_INFINITY,
     Product,
@@ -14,6 +14,7 @@ from translator.optimize.algebra import (
     is_plain_number,
     is_real,
     number,
+    scaled,
     terms,
     total,
     without,
@@ -87,7 +88,11 @@ def _scores(scope: Scope, node: Node, key: Axis, depth: int) -> _Scores | None:
     dot = scope.find(node, ("Contract",), sole=True)
     if isinstance(dot, Contract):
         fits = len(dot.factors) == 2 and len(dot.axes) == 1 and key in dot.free
-        return _Scores(dot, Product([], []), [], []) if fits else None
+        if not fits:
+            return None
+        first, second = dot.factors
+        first, scale = (first, Product([], [])) if isinstance(first, Read) else scaled(scope, first)
+        return _Scores(Contract((first, second), dot.axes), scale, [], [])
     if depth == 0:
         return None
     if masked := _masked(scope, node, sole=True):

@@ -12,6 +12,7 @@ from translator.ir.nodes import (
     Call,
     Const,
     Contract,
+    Kernel,
     Node,
     Program,
     Read,
@@ -22,18 +23,16 @@ from translator.ir.nodes import (
 from translator.ir.rebuild import with_children
 from translator.ir.reserved import RESERVED
 from translator.ir.walk import children
+from translator.optimize.finiteness import is_finite
 from translator.optimize.scope import Scope, head
 
 _MAX_NAME = 24
 _INFIXES = {"add": "plus", "mul": "times", "div": "over"}
 _NOUNS = {
-    "add": "total",
-    "mul": "product",
-    "div": "ratio",
-    "pow": "power",
-    "Contract": "product",
-    "where": "cases",
-}
+    "add": "total", "mul": "product", "div": "ratio", "pow": "power", "Contract": "product", "where": "cases",
+    "and": "mask", "or": "mask", "vector_norm": "norm", "frobenius_norm": "norm", "matrix_norm": "norm",
+    "matrix_power": "power", "symmetric_power": "power", "determinant": "det", "concatenate": "joined",
+}  # fmt: skip
 
 
 def common_subexpressions(scope: Scope) -> Program:
@@ -43,37 +42,47 @@ def common_subexpressions(scope: Scope) -> Program:
     return _Sharing(scope, repeated).program() if repeated else scope.program
 
 
-def _always_computed(node: Node) -> tuple[Node, ...]:
-    """The children that no condition guards. A guarded value may be NaN, and has to stay behind its guard."""
-    if head(node) in ("where", "choose"):
-        return children(node)[:1]
-    if isinstance(node, Reduce) and node.mask is not None:
-        return (node.mask,)
-    return (node.operand,) if isinstance(node, Take) else children(node)
+def _guarded(node: Node) -> tuple[Node, ...]:
+    """The children that are computed only under a condition, and may be NaN where it fails."""
+    if head(node) == "where":
+        return children(node)[1:]
+    return (node.operand,) if isinstance(node, Reduce) and node.mask is not None else ()
+
+
+def _entered(node: Node) -> tuple[Node, ...]:
+    """Positions stay in sight, for the back ends to make slices of. A choice computes its parts once."""
+    if isinstance(node, Take):
+        return (node.operand,)
+    return children(node)[-1:] if head(node) == "choose" else children(node)
 
 
 def _repeated(scope: Scope) -> set[int]:
     uses: Counter[int] = Counter()
-    repeated = set()
-    pending = [statement.value for statement in scope.statements.values()]
+    entries: Counter[tuple[int, bool]] = Counter()
+    pending = [(statement.value, False) for statement in scope.statements.values()]
     while pending:
-        node = pending.pop()
-        if children(node):
-            number = scope.numbering.value(node).number
+        node, guarded = pending.pop()
+        if not children(node):
+            continue
+        number = scope.numbering.value(node).number
+        if _is_worth_a_name(scope, node) and (not guarded or is_finite(scope, node)):
             uses[number] += 1
-            if uses[number] == 1 or not _is_worth_a_name(scope, node):
-                pending += _always_computed(node) if uses[number] <= 2 else ()
-            else:
-                repeated.add(number)
-    return repeated
+            if uses[number] > 1:
+                continue
+        # Twice is enough to find what repeats inside a value that gets no name.
+        entries[number, guarded] += 1
+        if entries[number, guarded] <= 2:
+            behind = _guarded(node)
+            pending += [(child, guarded or child in behind) for child in _entered(node)]
+    return {number for number, count in uses.items() if count > 1}
 
 
 def _is_worth_a_name(scope: Scope, node: Node) -> bool:
-    """Not so for views, conditions, signs, or arithmetic on constants and positions."""
+    """Not so for views, signs, simple conditions, or arithmetic on constants and positions."""
     if isinstance(node, Take) or head(node) in ("neg", "windows"):
         return False
     if isinstance(node, Apply) and FUNCTIONS[node.function].result == "boolean":
-        return False
+        return node.function in ("and", "or") and len(node.free) > 1
     return _reads_an_array(scope, node, 4)
 
 
@@ -91,7 +100,7 @@ class _Sharing:
         self._taken |= {output.name for output in scope.program.outputs}
         self._suffixes: Counter[str] = Counter()
         self._statements: dict[str, Statement] = {}
-        self._done: dict[Node, Node] = {}
+        self._done: dict[tuple[Node, bool], Node] = {}
         # By value number: the statement that holds it, and where each of its axes is in the Value's.
         self._homes: dict[int, tuple[str, list[int]]] = {}
         self._papers = {
@@ -107,21 +116,24 @@ class _Sharing:
             self._statements.setdefault(statement.name, replace(statement, value=value))
         return replace(self._scope.program, statements=tuple(self._statements.values()))
 
-    def _visit(self, node: Node) -> Node:
+    def _visit(self, node: Node, guarded: bool = False) -> Node:
         if not children(node):
             return node
-        if node not in self._done:
+        if (node, guarded) not in self._done:
             number, axes = self._scope.numbering.value(node)
-            if number not in self._repeated:
-                self._done[node] = self._rebuilt(node)
+            if number not in self._repeated or (guarded and not is_finite(self._scope, node)):
+                self._done[node, guarded] = self._rebuilt(node, guarded)
             else:
                 name, places = self._homes.get(number) or self._define(node, number, axes)
-                self._done[node] = Read(name, tuple(axes[place] for place in places))
-        return self._done[node]
+                self._done[node, guarded] = Read(name, tuple(axes[place] for place in places))
+        return self._done[node, guarded]
 
-    def _rebuilt(self, node: Node) -> Node:
-        old, unguarded = children(node), set(_always_computed(node))
-        new = tuple([self._visit(child) if child in unguarded else child for child in old])
+    def _rebuilt(self, node: Node, guarded: bool = False) -> Node:
+        old, behind = children(node), _guarded(node)
+        if isinstance(node, Take):
+            new: tuple[Node, ...] = (self._visit(node.operand, guarded), node.position)
+        else:
+            new = tuple([self._visit(child, guarded or child in behind) for child in old])
         return node if new == old else with_children(node, new)
 
     def _define(self, node: Node, number: int, axes: tuple[Axis, ...]) -> tuple[str, list[int]]:
@@ -149,7 +161,7 @@ class _Sharing:
 def _description(node: Node) -> str:
     """A name such as x_minus_mu, exp_z or W_x for a simple value, and a plain noun for any other."""
     kind = node.function if isinstance(node, Call) else head(node)
-    parts = children(node)
+    parts = children(node)[:1] if isinstance(node, Kernel) and kind != "concatenate" else children(node)
     infix = _INFIXES.get(kind)
     if kind == "add" and head(parts[-1]) == "neg":
         infix, parts = "minus", (*parts[:-1], *children(parts[-1]))

@@ -6,6 +6,7 @@ from translator.ir.nodes import Axis, Kernel, Node, Operand, Reduce
 from translator.ir.rebuild import rename
 from translator.optimize.algebra import (
     Product,
+    Sum,
     as_sum,
     factors,
     is_plain_number,
@@ -74,7 +75,7 @@ def _averaged(scope: Scope, node: Node, axis: Axis) -> Node | None:
     if isinstance(mean, Reduce):
         return _renamed(mean.operand, mean.axes, axis) if mean.mask is None else None
     above, below, negated = factors(scope, node)
-    found = as_sum(scope, above[0]) if len(above) == 1 and not negated else None
+    found = _sum(scope, above[0]) if len(above) == 1 and not negated else None
     if found is None or found.mask is not None:
         return None
     inner = factors(scope, *found.factors)
@@ -82,6 +83,15 @@ def _averaged(scope: Scope, node: Node, axis: Axis) -> Node | None:
     if len(divisors) != 1 or inner.negated or not scope.numbering.same(divisors[0], found.axes[0].size):
         return None
     return _renamed(product(inner.above), found.axes, axis)
+
+
+def _sum(scope: Scope, node: Node) -> Sum | None:
+    """A squared norm is a sum too."""
+    power = scope.arguments(node, "pow")
+    norm = scope.kernel(power[0], "vector_norm") if power and number(power[1]) == 2 else None
+    if norm is None or number(norm.operands[1].value) != 2:
+        return as_sum(scope, node)
+    return Sum((norm.operands[0].value,) * 2, norm.operands[0].core)
 
 
 def _renamed(node: Node, axes: tuple[Axis, ...], axis: Axis) -> Node | None:

@@ -2,40 +2,77 @@
 
 from __future__ import annotations
 
-from translator.ir.nodes import Apply, Kernel, Node, Reduce, Take
-from translator.optimize.algebra import Product, apply, factors, negative, number, terms, total, without
+from translator.ir.nodes import Apply, Const, Kernel, Node, Reduce, Take
+from translator.ir.walk import children
+from translator.optimize.algebra import (
+    Product,
+    apply,
+    factors,
+    negative,
+    number,
+    product,
+    terms,
+    total,
+    without,
+)
 from translator.optimize.exponentials import exponent, exponents, log_of_sum, log_of_terms
 from translator.optimize.scope import Scope
 from translator.optimize.softmax import normalised
+
+_BASES = {"log2": 2, "log10": 10}
 
 
 def logarithms(node: Node, scope: Scope) -> Node | None:
     assert isinstance(node, Apply)
     (argument,) = node.arguments
-    return _logarithm(scope, argument) or _log_of_product(scope, argument)
+    natural = _logarithm(scope, argument) or _log_of_product(scope, argument)
+    if natural is None or node.function == "log":
+        return natural
+    return apply("div", natural, apply("log", Const(_BASES[node.function])))
 
 
 def _log_of_product(scope: Scope, node: Node) -> Node | None:
     """Factors that are surely positive leave the logarithm. The others stay together, as signs may cancel."""
     above, below, negated = factors(scope, node)
     parts: list[Node] = []
-    kept = Product([], [], negated)
+    kept, unsigned = Product([], [], negated), False
     for side, rest in ((above, kept.above), (below, kept.below)):
         for factor in side:
-            logarithm = _log_of_positive(scope, factor)
+            determinant = _log_of_determinant(scope, factor)
+            logarithm = determinant or _log_of_positive(scope, factor)
+            unsigned |= determinant is not None
             if logarithm is None:
                 rest.append(factor)
             else:
                 parts.append(logarithm if side is above else negative(logarithm))
     if not parts:
         return None
+    # Wherever the logarithm is defined the signs cancel, so without the determinants' the rest go too.
+    if unsigned and not all(_is_positive(factor) for factor in [*kept.above, *kept.below]):
+        kept = Product([apply("abs", kept.node())], [])
+    kept = kept._replace(negated=kept.negated and not unsigned)
     return total([*parts, apply("log", kept.node())] if any(kept) else parts)
 
 
+def _is_positive(node: Node) -> bool:
+    is_power = isinstance(node, Apply) and node.function in ("pow", "sqrt")
+    return _is_positive(children(node)[0]) if is_power else (number(node) or 0) > 0
+
+
+def _log_of_determinant(scope: Scope, node: Node) -> Node | None:
+    """The logarithm of the magnitude of a determinant, or of a power of one. Either overflows early."""
+    found = scope.find(node, ("determinant", "abs", "sqrt", "pow"))
+    if isinstance(found, Kernel):
+        return Kernel("log_abs_determinant", found.operands)
+    if not isinstance(found, Apply) or (inner := _log_of_determinant(scope, found.arguments[0])) is None:
+        return None
+    powers = {"abs": (), "sqrt": (Const(0.5),), "pow": found.arguments[1:]}[found.function]
+    return product([*powers, inner])
+
+
 def _logarithm(scope: Scope, node: Node) -> Node | None:
-    absolute = scope.arguments(node, "abs")
-    if determinant := scope.kernel(absolute[0] if absolute else node, "determinant"):
-        return Kernel("log_abs_determinant" if absolute else "log_determinant", determinant.operands)
+    if determinant := scope.kernel(node, "determinant"):
+        return Kernel("log_determinant", determinant.operands)
     return _log_of_positive(scope, node)
 
 

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from translator.ir.nodes import Axis, Contract, Node, Reduce
 from translator.optimize.algebra import Product, apply, count, factors, product
-from translator.optimize.costs import Span, points, span
+from translator.optimize.costs import points, span
 from translator.optimize.scope import Scope
 
 _PRODUCTS = ("mul", "div", "neg")
@@ -92,16 +92,17 @@ def _contracted(scope: Scope, parts: list[Node], axes: tuple[Axis, ...]) -> Node
     parts = [join([part], parts[:place] + parts[place + 1 :], axes) for place, part in enumerate(parts)]
     while len(parts) > 2:
         pairs = combinations(range(len(parts)), 2)
-        left, right = min(pairs, key=lambda pair: _price(scope, span(scope, parts[pair[0]], parts[pair[1]])))
+        left, right = min(pairs, key=lambda pair: _price(scope, parts[pair[0]], parts[pair[1]], axes))
         pair = [parts[left], parts.pop(right)]
         parts[left] = join(pair, parts[:left] + parts[left + 1 :], axes)
     result = join(parts, [], axes)
     return Contract((result,), idle) if idle else result
 
 
-def _price(scope: Scope, axes: Span) -> float:
-    cost = points(scope, axes)
-    return cost.single * cost.batch
+def _price(scope: Scope, left: Node, right: Node, axes: tuple[Axis, ...]) -> tuple[bool, float]:
+    """An outer product comes last however cheap it is, since it makes every later step dearer."""
+    cost = points(scope, span(scope, left, right))
+    return not any(axis in left.free and axis in right.free for axis in axes), cost.single * cost.batch
 
 
 def join(parts: Sequence[Node], others: Sequence[Node], axes: tuple[Axis, ...]) -> Node:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from translator.ir.nodes import Node
-from translator.optimize.algebra import ZERO, Product, apply, factors, negative, terms, total, without
+from translator.ir.nodes import Const, Node
+from translator.optimize.algebra import ONE, ZERO, Product, apply, factors, negative, number, total, without
 from translator.optimize.exponentials import exponent, exponents, log_of_terms
 from translator.optimize.scope import Scope
 
@@ -37,13 +37,22 @@ def _share(own: Node, logarithms: list[Node]) -> Node:
 
 
 def _tanh(scope: Scope, above: list[Node], logarithms: list[Node]) -> list[Node] | None:
-    """(exp(x) - exp(-x)) / (exp(x) + exp(-x))."""
+    """(exp(a) - exp(b)) / (exp(a) + exp(b)) is tanh((a - b) / 2)."""
     same = scope.numbering.same
-    if len(logarithms) != 2 or not same(negative(logarithms[0]), logarithms[1]):
-        return None
-    for factor in above:
-        for x in logarithms:
-            difference = [apply("exp", x), apply("neg", apply("exp", negative(x)))]
-            if same(total(terms(scope, factor)), total(difference)):
-                return [*without(above, factor), apply("tanh", x)]
+    for a, b in (logarithms, logarithms[::-1]) if len(logarithms) == 2 else ():
+        first, second = (ONE if power is ZERO else apply("exp", power) for power in (a, b))
+        for factor in above:
+            if any(
+                same(factor, apply("add", first, less)) for less in (negative(second), apply("neg", second))
+            ):
+                half = a if same(negative(a), b) else _half(scope, total([a, negative(b)]))
+                return [*without(above, factor), apply("tanh", half)]
     return None
+
+
+def _half(scope: Scope, node: Node) -> Node:
+    above, below, negated = factors(scope, node)
+    two = next((factor for factor in above if number(factor) == 2), None)
+    return (
+        apply("div", node, Const(2)) if two is None else Product(without(above, two), below, negated).node()
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from translator.ir.nodes import Axis, Const, Contract, Kernel, Node, Operand, Position, Reduce, Take
-from translator.optimize.algebra import ZERO, is_plain_number, is_real
+from translator.optimize.algebra import ZERO, apply, is_plain_number, is_real, total
 from translator.optimize.integers import Polynomial, length, polynomial, quotient
 from translator.optimize.scope import Scope
 
@@ -82,6 +82,20 @@ def _reversed(scope: Scope, node: Node, axis: Axis) -> Node:
     return Take(node, axis, (length(scope, axis) - 1 - polynomial(scope, Position(axis))).node())
 
 
+def flipped_weights(node: Node, scope: Scope) -> Node | None:
+    """A sum of w[m] x[i - m] reads the short w backwards, so that x can be read forwards."""
+    assert isinstance(node, Contract)
+    for shifted, weight in (node.factors, node.factors[::-1]) if len(node.factors) == 2 else ():
+        array, windows = _windows(scope, shifted, node.axes) or (shifted, [])
+        if any(window.flipped for window in windows) and not _windows(scope, weight, node.axes):
+            for source, place, offset, stride, dilation, flipped in windows:
+                steps = [apply("mul", stride, Position(place)), apply("mul", dilation, Position(offset))]
+                array = Take(array, source, polynomial(scope, total(steps)).node())
+                weight = _reversed(scope, weight, offset) if flipped and offset in weight.free else weight
+            return Contract((weight, array), node.axes)
+    return None
+
+
 def convolution(node: Node, scope: Scope) -> Node | None:
     assert isinstance(node, Contract)
     for shifted, weight in (node.factors, node.factors[::-1]) if len(node.factors) == 2 else ():
@@ -89,15 +103,13 @@ def convolution(node: Node, scope: Scope) -> Node | None:
         if found is None or scope.batched(weight) or not is_real(scope, weight):
             continue
         array, windows = found
-        sources, places, offsets, strides, dilations, _ = zip(*windows, strict=True)
+        sources, places, offsets, strides, dilations, flipped = zip(*windows, strict=True)
         channels = [axis for axis in node.axes if axis not in offsets]
         filters = [axis for axis in weight.free if axis not in node.axes]
         if len(channels) > 1 or len(filters) > 1 or set(filters) & set(shifted.free):
             continue
-        if not set(node.axes) <= set(weight.free) & set(shifted.free):
+        if any(flipped) or not set(node.axes) <= set(weight.free) & set(shifted.free):
             continue
-        for window in windows:
-            weight = _reversed(scope, weight, window.offset) if window.flipped else weight
         channel, output = (axes[0] if axes else Axis("c", Const(1)) for axes in (channels, filters))
         operands = (Operand(array, (channel, *sources)), Operand(weight, (output, channel, *offsets)))
         kernel = Kernel("convolution", (*operands, *map(Operand, strides + dilations)), (output, *places))

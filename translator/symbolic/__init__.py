@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from translator.diagnostics import error
@@ -21,7 +22,8 @@ def to_sympy(program: Program) -> Any:
 
 def _output(program: Program, name: str) -> Any:
     matrices = Matrices(program)
-    try:
-        return matrices.statement(name)
-    except NoMatrixForm:
-        return (matrices if matrices.needed_for(name) else Elements(program)).general_element(name)
+    # A sum of two factors is the same node as a matrix product, so only the text tells which was meant.
+    if not any(sign in program.latex for sign in ("\\sum", "∑")):
+        with suppress(NoMatrixForm):
+            return matrices.statement(name)
+    return (matrices if matrices.needed_for(name) else Elements(program)).general_element(name)

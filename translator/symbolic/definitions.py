@@ -33,6 +33,8 @@ def _kernel(node: Kernel) -> Node | None:
     if node.name == "vector_norm":
         if _is(last, math.inf):
             return Reduce("max", apply("abs", x), core)
+        if _is(last, 1):
+            return _total(apply("abs", x), core)
         if _is(last, 0):
             return _total(apply("indicator", apply("nonzero", x)), core)
         return apply("pow", _total(apply("pow", apply("abs", x), last), core), apply("div", ONE, last))

@@ -22,6 +22,14 @@ _OF_MATRICES: dict[str, Callable[..., Any]] = {
     "matrix_power": sympy.MatPow,
     "symmetric_power": sympy.MatPow,
 }
+_MAX_LISTED = 64
+
+
+def _ones(rows: Any, columns: Any) -> Any:
+    """Listed where that is short, since SymPy does not multiply out a OneMatrix once numbers are put in."""
+    entries = sympy.sympify(rows * columns)
+    is_short = entries.is_Integer and entries <= _MAX_LISTED
+    return sympy.ImmutableMatrix.ones(rows, columns) if is_short else sympy.OneMatrix(rows, columns)
 
 
 def _takes_a_matrix(node: Node) -> bool:
@@ -72,7 +80,11 @@ class Matrices(Elements):
             indices = [at[axis] for axis in node.result]
             return sympy.matrices.expressions.matexpr.MatrixElement(value, *indices) if indices else value
         if isinstance(node, Call) and not node.result and all(len(part.core) <= 2 for part in node.operands):
-            return sympy.Function(node.function)(*(self._operand(operand, at) for operand in node.operands))
+            # Unless it is told, SymPy takes a function of a matrix for something that does not commute.
+            facts = {"real": True} if any(operand.core for operand in node.operands) else {}
+            return sympy.Function(node.function, **facts)(
+                *(self._operand(part, at) for part in node.operands)
+            )
         return super()._whole_axes(node, at)
 
     def _operand(self, operand: Operand, at: Indices) -> Any:
@@ -95,13 +107,13 @@ class Matrices(Elements):
         if any(axis is not row and axis is not column for axis in node.free):
             raise NoMatrixForm
         if not node.free:
-            return self._scalar(node) * sympy.OneMatrix(self.length(row), self.length(column))
+            return self._scalar(node) * _ones(self.length(row), self.length(column))
         if row is None:
             return self._matrix(node, column, None).T
         if row not in node.free:
-            return sympy.OneMatrix(self.length(row), 1) * self._matrix(node, None, column)
+            return _ones(self.length(row), 1) * self._matrix(node, None, column)
         if column is not None and column not in node.free:
-            return self._matrix(node, row, None) * sympy.OneMatrix(1, self.length(column))
+            return self._matrix(node, row, None) * _ones(1, self.length(column))
         return self._form(node, row, column)
 
     def _form(self, node: Node, row: Axis | None, column: Axis | None) -> Any:
