@@ -3,7 +3,7 @@ from typing import NamedTuple
 import torch
 
 
-class AdamResult(NamedTuple):
+class Result(NamedTuple):
     m_t: torch.Tensor
     v_t: torch.Tensor
     theta_t: torch.Tensor
@@ -19,7 +19,7 @@ def adam(
     t: float,
     alpha: float,
     epsilon: float,
-) -> AdamResult:
+) -> Result:
     r"""m_t = \beta_1 m_{t-1} + (1 - \beta_1) g_t \\
     v_t = \beta_2 v_{t-1} + (1 - \beta_2) g_t^2 \\
     \hat{m}_t = m_t / (1 - \beta_1^t), \quad \hat{v}_t = v_t / (1 - \beta_2^t) \\
@@ -35,7 +35,7 @@ def adam(
     m_hat_t = m_t / (1 - beta_1**t)
     v_hat_t = v_t / (1 - beta_2**t)
     theta_t = theta_tm1 - alpha * m_hat_t / (torch.sqrt(v_hat_t) + epsilon)
-    return AdamResult(m_t, v_t, theta_t)
+    return Result(m_t, v_t, theta_t)
 
 
 def _tensor(value, *others):

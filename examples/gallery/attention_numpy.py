@@ -15,7 +15,9 @@ def attention(Q: np.ndarray, K: np.ndarray, V: np.ndarray) -> np.ndarray:
 
 
 def _check_attention(Q, K, V):
-    Q, K, V = [getattr(array, "shape", ()) for array in (Q, K, V)]
+    Q = getattr(Q, "shape", ())
+    K = getattr(K, "shape", ())
+    V = getattr(V, "shape", ())
     if len(Q) < 2:
         raise ValueError(f"Q has shape {Q}, expected (..., n, d_k)")
     if len(K) < 2:
@@ -38,9 +40,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _softmax(x, axis):

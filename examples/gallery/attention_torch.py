@@ -14,20 +14,22 @@ def attention(Q: torch.Tensor, K: torch.Tensor, V: torch.Tensor) -> torch.Tensor
 
 
 def _check_attention(Q, K, V):
-    Q, K, V = [tuple(getattr(array, "shape", ())) for array in (Q, K, V)]
+    Q = getattr(Q, "shape", ())
+    K = getattr(K, "shape", ())
+    V = getattr(V, "shape", ())
     if len(Q) < 2:
-        raise ValueError(f"Q has shape {Q}, expected (..., n, d_k)")
+        raise ValueError(f"Q has shape {tuple(Q)}, expected (..., n, d_k)")
     if len(K) < 2:
-        raise ValueError(f"K has shape {K}, expected (..., m, d_k)")
+        raise ValueError(f"K has shape {tuple(K)}, expected (..., m, d_k)")
     if len(V) < 2:
-        raise ValueError(f"V has shape {V}, expected (..., m, p)")
+        raise ValueError(f"V has shape {tuple(V)}, expected (..., m, p)")
     d_k = Q[-1]
     m = K[-2]
     p = V[-1]
     if K[-2:] != (m, d_k):
-        raise ValueError(f"K has shape {K}, expected (..., {m}, {d_k}): d_k is from Q")
+        raise ValueError(f"K has shape {tuple(K)}, expected (..., {m}, {d_k}): d_k is from Q")
     if V[-2:] != (m, p):
-        raise ValueError(f"V has shape {V}, expected (..., {m}, {p}): m is from K")
+        raise ValueError(f"V has shape {tuple(V)}, expected (..., {m}, {p}): m is from K")
     _match_batches(Q=Q[:-2], K=K[:-2], V=V[:-2])
 
 
@@ -37,9 +39,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _attention(query, key, value, mask=None, **options):

@@ -15,7 +15,8 @@ def convolution(X: np.ndarray, W: np.ndarray) -> np.ndarray:
 
 
 def _check_convolution(X, W):
-    X, W = [getattr(array, "shape", ()) for array in (X, W)]
+    X = getattr(X, "shape", ())
+    W = getattr(W, "shape", ())
     if len(X) < 2:
         raise ValueError(f"X has shape {X}, expected (..., n + m - 1, p + q - 1)")
     if len(W) != 2:

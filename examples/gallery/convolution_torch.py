@@ -14,17 +14,18 @@ def convolution(X: torch.Tensor, W: torch.Tensor) -> torch.Tensor:
 
 
 def _check_convolution(X, W):
-    X, W = [tuple(getattr(array, "shape", ())) for array in (X, W)]
+    X = getattr(X, "shape", ())
+    W = getattr(W, "shape", ())
     if len(X) < 2:
-        raise ValueError(f"X has shape {X}, expected (..., n + m - 1, p + q - 1)")
+        raise ValueError(f"X has shape {tuple(X)}, expected (..., n + m - 1, p + q - 1)")
     if len(W) != 2:
-        raise ValueError(f"W has shape {W}, expected (m, q)")
+        raise ValueError(f"W has shape {tuple(W)}, expected (m, q)")
     m, q = W
     n = X[-2] + 1 - m
     p = X[-1] + 1 - q
     if X[-2:] != (n + m - 1, p + q - 1):
         raise ValueError(
-            f"X has shape {X}, expected (..., {n + m - 1}, {p + q - 1}): "
+            f"X has shape {tuple(X)}, expected (..., {n + m - 1}, {p + q - 1}): "
             "n is from X, m is from W, p is from X, q is from W"
         )
 

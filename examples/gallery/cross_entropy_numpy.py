@@ -12,11 +12,12 @@ def cross_entropy(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _check_cross_entropy(x, y):
-    x, y = [getattr(array, "shape", ()) for array in (x, y)]
+    x = getattr(x, "shape", ())
+    y = getattr(y, "shape", ())
     if len(x) < 2:
         raise ValueError(f"x has shape {x}, expected (..., N, C)")
     N = x[-2]
-    if y[-1:] != (N,):
+    if not y or y[-1] != N:
         raise ValueError(f"y has shape {y}, expected (..., {N}): N is from x")
     _match_batches(x=x[:-2], y=y[:-1])
 
@@ -27,9 +28,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _gather(array, index):
@@ -40,5 +40,9 @@ def _gather(array, index):
 
 
 def _log_softmax(x, axis):
-    shifted = x - x.max(axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+    top = x.max(axis, keepdims=True)
+    result = np.subtract(x, top, dtype=np.result_type(x, 1.0))
+    total = np.exp(result, out=result).sum(axis, keepdims=True)
+    np.subtract(x, top, out=result)
+    result -= np.log(total)
+    return result

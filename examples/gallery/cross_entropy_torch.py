@@ -12,12 +12,13 @@ def cross_entropy(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
 
 
 def _check_cross_entropy(x, y):
-    x, y = [tuple(getattr(array, "shape", ())) for array in (x, y)]
+    x = getattr(x, "shape", ())
+    y = getattr(y, "shape", ())
     if len(x) < 2:
-        raise ValueError(f"x has shape {x}, expected (..., N, C)")
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., N, C)")
     N = x[-2]
-    if y[-1:] != (N,):
-        raise ValueError(f"y has shape {y}, expected (..., {N}): N is from x")
+    if not y or y[-1] != N:
+        raise ValueError(f"y has shape {tuple(y)}, expected (..., {N}): N is from x")
     _match_batches(x=x[:-2], y=y[:-1])
 
 
@@ -27,9 +28,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _gather(array, index):

@@ -37,7 +37,7 @@ def _check_diffusion_step(x_t, z, alpha_t, alpha_bar_t, t, sigma_t):
     if len(x_t) < 1:
         raise ValueError(f"x_t has shape {x_t}, expected (..., n)")
     n = x_t[-1]
-    if z[-1:] != (n,):
+    if not z or z[-1] != n:
         raise ValueError(f"z has shape {z}, expected (..., {n}): n is from x_t")
     if alpha_t != ():
         raise ValueError(f"alpha_t has shape {alpha_t}, expected (): a scalar")
@@ -56,9 +56,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _returning(function, name, *sizes):

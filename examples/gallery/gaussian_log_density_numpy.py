@@ -14,16 +14,17 @@ def gaussian_log_density(x: np.ndarray, mu: np.ndarray, Sigma: np.ndarray) -> np
 
     x_minus_mu = x - mu  # (..., d)
     solution = _solve(Sigma.swapaxes(-1, -2), x_minus_mu[..., None])[..., 0]  # (..., d)
-    product = (solution * x_minus_mu).sum(axis=-1)  # (...)
-    return -0.5 * (product + _logdet(Sigma) + d * math.log(2 * math.pi))
+    return -0.5 * (_dot(solution, x_minus_mu) + _logdet(Sigma) + d * math.log(2 * math.pi))
 
 
 def _check_gaussian_log_density(x, mu, Sigma):
-    x, mu, Sigma = [getattr(array, "shape", ()) for array in (x, mu, Sigma)]
+    x = getattr(x, "shape", ())
+    mu = getattr(mu, "shape", ())
+    Sigma = getattr(Sigma, "shape", ())
     if len(x) < 1:
         raise ValueError(f"x has shape {x}, expected (..., d)")
     d = x[-1]
-    if mu[-1:] != (d,):
+    if not mu or mu[-1] != d:
         raise ValueError(f"mu has shape {mu}, expected (..., {d}): d is from x")
     if Sigma[-2:] != (d, d):
         raise ValueError(f"Sigma has shape {Sigma}, expected (..., {d}, {d}): d is from x")
@@ -36,9 +37,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _solve(matrix, right):
@@ -54,3 +54,8 @@ def _solve(matrix, right):
 def _logdet(matrix):
     sign, log_abs = np.linalg.slogdet(matrix)
     return log_abs + np.log(sign)
+
+
+def _dot(a, b):
+    """`(a * b).sum(axis=-1)`, without storing the product."""
+    return np.einsum("...i,...i", a, b)

@@ -18,14 +18,16 @@ def gaussian_log_density(x: torch.Tensor, mu: torch.Tensor, Sigma: torch.Tensor)
 
 
 def _check_gaussian_log_density(x, mu, Sigma):
-    x, mu, Sigma = [tuple(getattr(array, "shape", ())) for array in (x, mu, Sigma)]
+    x = getattr(x, "shape", ())
+    mu = getattr(mu, "shape", ())
+    Sigma = getattr(Sigma, "shape", ())
     if len(x) < 1:
-        raise ValueError(f"x has shape {x}, expected (..., d)")
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., d)")
     d = x[-1]
-    if mu[-1:] != (d,):
-        raise ValueError(f"mu has shape {mu}, expected (..., {d}): d is from x")
+    if not mu or mu[-1] != d:
+        raise ValueError(f"mu has shape {tuple(mu)}, expected (..., {d}): d is from x")
     if Sigma[-2:] != (d, d):
-        raise ValueError(f"Sigma has shape {Sigma}, expected (..., {d}, {d}): d is from x")
+        raise ValueError(f"Sigma has shape {tuple(Sigma)}, expected (..., {d}, {d}): d is from x")
     _match_batches(x=x[:-1], mu=mu[:-1], Sigma=Sigma[:-2])
 
 
@@ -35,9 +37,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _solve(matrix, right):

@@ -20,7 +20,9 @@ def graph_convolution(A: np.ndarray, X: np.ndarray, W: np.ndarray) -> np.ndarray
 
 
 def _check_graph_convolution(A, X, W):
-    A, X, W = [getattr(array, "shape", ()) for array in (A, X, W)]
+    A = getattr(A, "shape", ())
+    X = getattr(X, "shape", ())
+    W = getattr(W, "shape", ())
     if len(A) < 2:
         raise ValueError(f"A has shape {A}, expected (..., n, n)")
     if len(W) != 2:
@@ -40,9 +42,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 class _Rows:

@@ -20,17 +20,21 @@ def graph_convolution(A: torch.Tensor, X: torch.Tensor, W: torch.Tensor) -> torc
 
 
 def _check_graph_convolution(A, X, W):
-    A, X, W = [tuple(getattr(array, "shape", ())) for array in (A, X, W)]
+    A = getattr(A, "shape", ())
+    X = getattr(X, "shape", ())
+    W = getattr(W, "shape", ())
     if len(A) < 2:
-        raise ValueError(f"A has shape {A}, expected (..., n, n)")
+        raise ValueError(f"A has shape {tuple(A)}, expected (..., n, n)")
     if len(W) != 2:
-        raise ValueError(f"W has shape {W}, expected (m, p)")
+        raise ValueError(f"W has shape {tuple(W)}, expected (m, p)")
     m = W[0]
     n = A[-2]
     if A[-2:] != (n, n):
-        raise ValueError(f"A has shape {A}, expected (..., {n}, {n}): n is from A")
+        raise ValueError(f"A has shape {tuple(A)}, expected (..., {n}, {n}): n is from A")
     if X[-2:] != (n, m):
-        raise ValueError(f"X has shape {X}, expected (..., {n}, {m}): n is from A, m is from W")
+        raise ValueError(
+            f"X has shape {tuple(X)}, expected (..., {n}, {m}): n is from A, m is from W"
+        )
     _match_batches(A=A[:-2], X=X[:-2])
 
 
@@ -40,9 +44,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _tensor(value, *others):

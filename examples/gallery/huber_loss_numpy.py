@@ -9,5 +9,7 @@ def huber_loss(x: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
 
     x: (...), y: (...) -> (...)
     """
-    product = delta * (np.abs(x - y) - 0.5 * delta)
-    return np.where(np.abs(x - y) <= delta, 0.5 * (x - y) ** 2, product)
+    x_minus_y = x - y
+    abs_x_minus_y = np.abs(x_minus_y)
+    product = delta * (abs_x_minus_y - 0.5 * delta)
+    return np.where(abs_x_minus_y <= delta, 0.5 * x_minus_y**2, product)

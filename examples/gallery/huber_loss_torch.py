@@ -10,8 +10,11 @@ def huber_loss(x: torch.Tensor, y: torch.Tensor, delta: float) -> torch.Tensor:
     x: (...), y: (...) -> (...)
     """
     x = _tensor(x, y)
-    product = delta * (torch.abs(x - y) - 0.5 * delta)
-    return torch.where(torch.abs(x - y) <= delta, 0.5 * (x - y) ** 2, product)
+
+    x_minus_y = x - y
+    abs_x_minus_y = torch.abs(x_minus_y)
+    product = delta * (abs_x_minus_y - 0.5 * delta)
+    return torch.where(abs_x_minus_y <= delta, 0.5 * x_minus_y**2, product)
 
 
 def _tensor(value, *others):

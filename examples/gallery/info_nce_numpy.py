@@ -14,7 +14,9 @@ def info_nce(q: np.ndarray, k: np.ndarray, tau: float) -> np.ndarray:
 
 
 def _check_info_nce(q, k, tau):
-    q, k, tau = [getattr(array, "shape", ()) for array in (q, k, tau)]
+    q = getattr(q, "shape", ())
+    k = getattr(k, "shape", ())
+    tau = getattr(tau, "shape", ())
     if len(q) < 2:
         raise ValueError(f"q has shape {q}, expected (..., N, n)")
     N, n = q[-2:]
@@ -31,11 +33,14 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _log_softmax(x, axis):
-    shifted = x - x.max(axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+    top = x.max(axis, keepdims=True)
+    result = np.subtract(x, top, dtype=np.result_type(x, 1.0))
+    total = np.exp(result, out=result).sum(axis, keepdims=True)
+    np.subtract(x, top, out=result)
+    result -= np.log(total)
+    return result

@@ -13,14 +13,18 @@ def info_nce(q: torch.Tensor, k: torch.Tensor, tau: float) -> torch.Tensor:
 
 
 def _check_info_nce(q, k, tau):
-    q, k, tau = [tuple(getattr(array, "shape", ())) for array in (q, k, tau)]
+    q = getattr(q, "shape", ())
+    k = getattr(k, "shape", ())
+    tau = getattr(tau, "shape", ())
     if len(q) < 2:
-        raise ValueError(f"q has shape {q}, expected (..., N, n)")
+        raise ValueError(f"q has shape {tuple(q)}, expected (..., N, n)")
     N, n = q[-2:]
     if k[-2:] != (N, n):
-        raise ValueError(f"k has shape {k}, expected (..., {N}, {n}): N is from q, n is from q")
+        raise ValueError(
+            f"k has shape {tuple(k)}, expected (..., {N}, {n}): N is from q, n is from q"
+        )
     if tau != ():
-        raise ValueError(f"tau has shape {tau}, expected (): a scalar")
+        raise ValueError(f"tau has shape {tuple(tau)}, expected (): a scalar")
     _match_batches(q=q[:-2], k=k[:-2])
 
 
@@ -30,6 +34,5 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")

@@ -3,14 +3,14 @@ from typing import NamedTuple
 import numpy as np
 
 
-class KalmanUpdateResult(NamedTuple):
+class Result(NamedTuple):
     x_prime: np.ndarray
     P_prime: np.ndarray
 
 
 def kalman_update(
     P: np.ndarray, R: np.ndarray, x: np.ndarray, z: np.ndarray, H: np.ndarray
-) -> KalmanUpdateResult:
+) -> Result:
     r"""S = H P H^\top + R \\
     K = P H^\top S^{-1} \\
     x' = x + K (z - H x) \\
@@ -25,9 +25,9 @@ def kalman_update(
 
     S = _Rows(H @ P) @ H.T + R  # (..., m, m)
     K = _solve(S.swapaxes(-1, -2), H @ P.swapaxes(-1, -2)).swapaxes(-1, -2)  # (..., n, m)
-    x_prime = x + (K @ (z - _Rows(x) @ H.T)[..., None])[..., 0]  # (..., n)
+    x_prime = x + _matvec(K, z - _Rows(x) @ H.T)  # (..., n)
     P_prime = (np.eye(n, dtype=dtype) - _Rows(K) @ H) @ P  # (..., n, n)
-    return KalmanUpdateResult(x_prime, P_prime)
+    return Result(x_prime, P_prime)
 
 
 def _check_kalman_update(P, R, x, z, H):
@@ -39,9 +39,9 @@ def _check_kalman_update(P, R, x, z, H):
         raise ValueError(f"P has shape {P}, expected (..., {n}, {n}): n is from H")
     if R[-2:] != (m, m):
         raise ValueError(f"R has shape {R}, expected (..., {m}, {m}): m is from H")
-    if x[-1:] != (n,):
+    if not x or x[-1] != n:
         raise ValueError(f"x has shape {x}, expected (..., {n}): n is from H")
-    if z[-1:] != (m,):
+    if not z or z[-1] != m:
         raise ValueError(f"z has shape {z}, expected (..., {m}): m is from H")
     _match_batches(P=P[:-2], R=R[:-2], x=x[:-1], z=z[:-1])
 
@@ -52,9 +52,13 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+
+
+def _matvec(A, x):
+    """`A @ x` for stacks of matrices and of vectors, whose leading axes broadcast."""
+    return x @ A.T if A.ndim == 2 else (A @ x[..., None])[..., 0]
 
 
 def _solve(matrix, right):

@@ -3,14 +3,14 @@ from typing import NamedTuple
 import torch
 
 
-class KalmanUpdateResult(NamedTuple):
+class Result(NamedTuple):
     x_prime: torch.Tensor
     P_prime: torch.Tensor
 
 
 def kalman_update(
     P: torch.Tensor, R: torch.Tensor, x: torch.Tensor, z: torch.Tensor, H: torch.Tensor
-) -> KalmanUpdateResult:
+) -> Result:
     r"""S = H P H^\top + R \\
     K = P H^\top S^{-1} \\
     x' = x + K (z - H x) \\
@@ -25,24 +25,24 @@ def kalman_update(
 
     S = H @ P @ H.T + R  # (..., m, m)
     K = _solve(S.mT, H @ P.mT).mT  # (..., n, m)
-    x_prime = x + (K @ (z - x @ H.T)[..., None])[..., 0]  # (..., n)
+    x_prime = x + _matvec(K, z - x @ H.T)  # (..., n)
     P_prime = (torch.eye(n, dtype=like.dtype, device=P.device) - K @ H) @ P  # (..., n, n)
-    return KalmanUpdateResult(x_prime, P_prime)
+    return Result(x_prime, P_prime)
 
 
 def _check_kalman_update(P, R, x, z, H):
-    P, R, x, z, H = [tuple(getattr(array, "shape", ())) for array in (P, R, x, z, H)]
+    P, R, x, z, H = [getattr(array, "shape", ()) for array in (P, R, x, z, H)]
     if len(H) != 2:
-        raise ValueError(f"H has shape {H}, expected (m, n)")
+        raise ValueError(f"H has shape {tuple(H)}, expected (m, n)")
     m, n = H
     if P[-2:] != (n, n):
-        raise ValueError(f"P has shape {P}, expected (..., {n}, {n}): n is from H")
+        raise ValueError(f"P has shape {tuple(P)}, expected (..., {n}, {n}): n is from H")
     if R[-2:] != (m, m):
-        raise ValueError(f"R has shape {R}, expected (..., {m}, {m}): m is from H")
-    if x[-1:] != (n,):
-        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from H")
-    if z[-1:] != (m,):
-        raise ValueError(f"z has shape {z}, expected (..., {m}): m is from H")
+        raise ValueError(f"R has shape {tuple(R)}, expected (..., {m}, {m}): m is from H")
+    if not x or x[-1] != n:
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., {n}): n is from H")
+    if not z or z[-1] != m:
+        raise ValueError(f"z has shape {tuple(z)}, expected (..., {m}): m is from H")
     _match_batches(P=P[:-2], R=R[:-2], x=x[:-1], z=z[:-1])
 
 
@@ -52,9 +52,13 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+
+
+def _matvec(A, x):
+    """`A @ x` for stacks of matrices and of vectors, whose leading axes broadcast."""
+    return x @ A.T if A.ndim == 2 else (A @ x[..., None])[..., 0]
 
 
 def _solve(matrix, right):

@@ -16,11 +16,13 @@ def layer_norm(x: np.ndarray, gamma: np.ndarray, beta: np.ndarray, epsilon: floa
 
 
 def _check_layer_norm(x, gamma, beta):
-    x, gamma, beta = [getattr(array, "shape", ()) for array in (x, gamma, beta)]
+    x = getattr(x, "shape", ())
+    gamma = getattr(gamma, "shape", ())
+    beta = getattr(beta, "shape", ())
     if len(gamma) != 1:
         raise ValueError(f"gamma has shape {gamma}, expected (d,)")
     d = gamma[0]
-    if x[-1:] != (d,):
+    if not x or x[-1] != d:
         raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")
     if beta != (d,):
         raise ValueError(f"beta has shape {beta}, expected ({d},): d is from gamma")

@@ -15,11 +15,13 @@ def layer_norm(
 
 
 def _check_layer_norm(x, gamma, beta):
-    x, gamma, beta = [tuple(getattr(array, "shape", ())) for array in (x, gamma, beta)]
+    x = getattr(x, "shape", ())
+    gamma = getattr(gamma, "shape", ())
+    beta = getattr(beta, "shape", ())
     if len(gamma) != 1:
-        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
+        raise ValueError(f"gamma has shape {tuple(gamma)}, expected (d,)")
     d = gamma[0]
-    if x[-1:] != (d,):
-        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")
+    if not x or x[-1] != d:
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., {d}): d is from gamma")
     if beta != (d,):
-        raise ValueError(f"beta has shape {beta}, expected ({d},): d is from gamma")
+        raise ValueError(f"beta has shape {tuple(beta)}, expected ({d},): d is from gamma")

@@ -9,15 +9,18 @@ def linear(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
     _check_linear(x, W, b)
     m, n = W.shape
 
-    return (x.reshape(-1, n) @ W.T).reshape(*x.shape[:-1], m) + b
+    product = (x.reshape(-1, n) @ W.T).reshape(*x.shape[:-1], m)  # (..., m)
+    return np.add(product, b, out=product if product.dtype == b.dtype else None)
 
 
 def _check_linear(x, W, b):
-    x, W, b = [getattr(array, "shape", ()) for array in (x, W, b)]
+    x = getattr(x, "shape", ())
+    W = getattr(W, "shape", ())
+    b = getattr(b, "shape", ())
     if len(W) != 2:
         raise ValueError(f"W has shape {W}, expected (m, n)")
     m, n = W
-    if x[-1:] != (n,):
+    if not x or x[-1] != n:
         raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W")
     if b != (m,):
         raise ValueError(f"b has shape {b}, expected ({m},): m is from W")

@@ -12,11 +12,13 @@ def linear(x: torch.Tensor, W: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
 
 
 def _check_linear(x, W, b):
-    x, W, b = [tuple(getattr(array, "shape", ())) for array in (x, W, b)]
+    x = getattr(x, "shape", ())
+    W = getattr(W, "shape", ())
+    b = getattr(b, "shape", ())
     if len(W) != 2:
-        raise ValueError(f"W has shape {W}, expected (m, n)")
+        raise ValueError(f"W has shape {tuple(W)}, expected (m, n)")
     m, n = W
-    if x[-1:] != (n,):
-        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W")
+    if not x or x[-1] != n:
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., {n}): n is from W")
     if b != (m,):
-        raise ValueError(f"b has shape {b}, expected ({m},): m is from W")
+        raise ValueError(f"b has shape {tuple(b)}, expected ({m},): m is from W")

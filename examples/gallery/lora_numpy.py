@@ -22,7 +22,7 @@ def _check_lora(x, W_0, B, A, alpha):
         raise ValueError(f"B has shape {B}, expected (d, r)")
     d, k = W_0
     r = B[1]
-    if x[-1:] != (k,):
+    if not x or x[-1] != k:
         raise ValueError(f"x has shape {x}, expected (..., {k}): k is from W_0")
     if B != (d, r):
         raise ValueError(f"B has shape {B}, expected ({d}, {r}): d is from W_0")

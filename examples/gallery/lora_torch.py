@@ -17,18 +17,18 @@ def lora(
 
 
 def _check_lora(x, W_0, B, A, alpha):
-    x, W_0, B, A, alpha = [tuple(getattr(array, "shape", ())) for array in (x, W_0, B, A, alpha)]
+    x, W_0, B, A, alpha = [getattr(array, "shape", ()) for array in (x, W_0, B, A, alpha)]
     if len(W_0) != 2:
-        raise ValueError(f"W_0 has shape {W_0}, expected (d, k)")
+        raise ValueError(f"W_0 has shape {tuple(W_0)}, expected (d, k)")
     if len(B) != 2:
-        raise ValueError(f"B has shape {B}, expected (d, r)")
+        raise ValueError(f"B has shape {tuple(B)}, expected (d, r)")
     d, k = W_0
     r = B[1]
-    if x[-1:] != (k,):
-        raise ValueError(f"x has shape {x}, expected (..., {k}): k is from W_0")
+    if not x or x[-1] != k:
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., {k}): k is from W_0")
     if B != (d, r):
-        raise ValueError(f"B has shape {B}, expected ({d}, {r}): d is from W_0")
+        raise ValueError(f"B has shape {tuple(B)}, expected ({d}, {r}): d is from W_0")
     if A != (r, k):
-        raise ValueError(f"A has shape {A}, expected ({r}, {k}): r is from B, k is from W_0")
+        raise ValueError(f"A has shape {tuple(A)}, expected ({r}, {k}): r is from B, k is from W_0")
     if alpha != ():
-        raise ValueError(f"alpha has shape {alpha}, expected (): a scalar")
+        raise ValueError(f"alpha has shape {tuple(alpha)}, expected (): a scalar")

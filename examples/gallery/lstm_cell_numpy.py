@@ -4,7 +4,7 @@ import numpy as np
 import scipy.special
 
 
-class LstmCellResult(NamedTuple):
+class Result(NamedTuple):
     c_t: np.ndarray
     h_t: np.ndarray
 
@@ -25,7 +25,7 @@ def lstm_cell(
     W_o: np.ndarray,
     U_o: np.ndarray,
     b_o: np.ndarray,
-) -> LstmCellResult:
+) -> Result:
     r"""i_t = \sigma(W_i x_t + U_i h_{t-1} + b_i) \\
     f_t = \sigma(W_f x_t + U_f h_{t-1} + b_f) \\
     g_t = \tanh(W_g x_t + U_g h_{t-1} + b_g) \\
@@ -46,7 +46,7 @@ def lstm_cell(
     o_t = scipy.special.expit(_Rows(x_t) @ W_o.T + _Rows(h_tm1) @ U_o.T + b_o)  # (..., m)
     c_t = f_t * c_tm1 + i_t * g_t  # (..., m)
     h_t = o_t * np.tanh(c_t)  # (..., m)
-    return LstmCellResult(c_t, h_t)
+    return Result(c_t, h_t)
 
 
 def _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o):
@@ -57,11 +57,11 @@ def _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, 
     if len(W_i) != 2:
         raise ValueError(f"W_i has shape {W_i}, expected (m, n)")
     m, n = W_i
-    if x_t[-1:] != (n,):
+    if not x_t or x_t[-1] != n:
         raise ValueError(f"x_t has shape {x_t}, expected (..., {n}): n is from W_i")
-    if h_tm1[-1:] != (m,):
+    if not h_tm1 or h_tm1[-1] != m:
         raise ValueError(f"h_tm1 has shape {h_tm1}, expected (..., {m}): m is from W_i")
-    if c_tm1[-1:] != (m,):
+    if not c_tm1 or c_tm1[-1] != m:
         raise ValueError(f"c_tm1 has shape {c_tm1}, expected (..., {m}): m is from W_i")
     if U_i != (m, m):
         raise ValueError(f"U_i has shape {U_i}, expected ({m}, {m}): m is from W_i")
@@ -94,9 +94,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 class _Rows:

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 
 
-class LstmCellResult(NamedTuple):
+class Result(NamedTuple):
     c_t: torch.Tensor
     h_t: torch.Tensor
 
@@ -25,7 +25,7 @@ def lstm_cell(
     W_o: torch.Tensor,
     U_o: torch.Tensor,
     b_o: torch.Tensor,
-) -> LstmCellResult:
+) -> Result:
     r"""i_t = \sigma(W_i x_t + U_i h_{t-1} + b_i) \\
     f_t = \sigma(W_f x_t + U_f h_{t-1} + b_f) \\
     g_t = \tanh(W_g x_t + U_g h_{t-1} + b_g) \\
@@ -46,45 +46,51 @@ def lstm_cell(
     o_t = torch.sigmoid(x_t @ W_o.T + F.linear(h_tm1, U_o, b_o))  # (..., m)
     c_t = f_t * c_tm1 + i_t * g_t  # (..., m)
     h_t = o_t * torch.tanh(c_t)  # (..., m)
-    return LstmCellResult(c_t, h_t)
+    return Result(c_t, h_t)
 
 
 def _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o):
     x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o = [
-        tuple(getattr(array, "shape", ()))
+        getattr(array, "shape", ())
         for array in (x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o)
     ]
     if len(W_i) != 2:
-        raise ValueError(f"W_i has shape {W_i}, expected (m, n)")
+        raise ValueError(f"W_i has shape {tuple(W_i)}, expected (m, n)")
     m, n = W_i
-    if x_t[-1:] != (n,):
-        raise ValueError(f"x_t has shape {x_t}, expected (..., {n}): n is from W_i")
-    if h_tm1[-1:] != (m,):
-        raise ValueError(f"h_tm1 has shape {h_tm1}, expected (..., {m}): m is from W_i")
-    if c_tm1[-1:] != (m,):
-        raise ValueError(f"c_tm1 has shape {c_tm1}, expected (..., {m}): m is from W_i")
+    if not x_t or x_t[-1] != n:
+        raise ValueError(f"x_t has shape {tuple(x_t)}, expected (..., {n}): n is from W_i")
+    if not h_tm1 or h_tm1[-1] != m:
+        raise ValueError(f"h_tm1 has shape {tuple(h_tm1)}, expected (..., {m}): m is from W_i")
+    if not c_tm1 or c_tm1[-1] != m:
+        raise ValueError(f"c_tm1 has shape {tuple(c_tm1)}, expected (..., {m}): m is from W_i")
     if U_i != (m, m):
-        raise ValueError(f"U_i has shape {U_i}, expected ({m}, {m}): m is from W_i")
+        raise ValueError(f"U_i has shape {tuple(U_i)}, expected ({m}, {m}): m is from W_i")
     if b_i != (m,):
-        raise ValueError(f"b_i has shape {b_i}, expected ({m},): m is from W_i")
+        raise ValueError(f"b_i has shape {tuple(b_i)}, expected ({m},): m is from W_i")
     if W_f != (m, n):
-        raise ValueError(f"W_f has shape {W_f}, expected ({m}, {n}): m is from W_i, n is from W_i")
+        raise ValueError(
+            f"W_f has shape {tuple(W_f)}, expected ({m}, {n}): m is from W_i, n is from W_i"
+        )
     if U_f != (m, m):
-        raise ValueError(f"U_f has shape {U_f}, expected ({m}, {m}): m is from W_i")
+        raise ValueError(f"U_f has shape {tuple(U_f)}, expected ({m}, {m}): m is from W_i")
     if b_f != (m,):
-        raise ValueError(f"b_f has shape {b_f}, expected ({m},): m is from W_i")
+        raise ValueError(f"b_f has shape {tuple(b_f)}, expected ({m},): m is from W_i")
     if W_g != (m, n):
-        raise ValueError(f"W_g has shape {W_g}, expected ({m}, {n}): m is from W_i, n is from W_i")
+        raise ValueError(
+            f"W_g has shape {tuple(W_g)}, expected ({m}, {n}): m is from W_i, n is from W_i"
+        )
     if U_g != (m, m):
-        raise ValueError(f"U_g has shape {U_g}, expected ({m}, {m}): m is from W_i")
+        raise ValueError(f"U_g has shape {tuple(U_g)}, expected ({m}, {m}): m is from W_i")
     if b_g != (m,):
-        raise ValueError(f"b_g has shape {b_g}, expected ({m},): m is from W_i")
+        raise ValueError(f"b_g has shape {tuple(b_g)}, expected ({m},): m is from W_i")
     if W_o != (m, n):
-        raise ValueError(f"W_o has shape {W_o}, expected ({m}, {n}): m is from W_i, n is from W_i")
+        raise ValueError(
+            f"W_o has shape {tuple(W_o)}, expected ({m}, {n}): m is from W_i, n is from W_i"
+        )
     if U_o != (m, m):
-        raise ValueError(f"U_o has shape {U_o}, expected ({m}, {m}): m is from W_i")
+        raise ValueError(f"U_o has shape {tuple(U_o)}, expected ({m}, {m}): m is from W_i")
     if b_o != (m,):
-        raise ValueError(f"b_o has shape {b_o}, expected ({m},): m is from W_i")
+        raise ValueError(f"b_o has shape {tuple(b_o)}, expected ({m},): m is from W_i")
     _match_batches(x_t=x_t[:-1], h_tm1=h_tm1[:-1], c_tm1=c_tm1[:-1])
 
 
@@ -94,6 +100,5 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")

@@ -16,42 +16,41 @@ def multi_head_attention(
     """
     _check_multi_head_attention(X, W_O, W_Q, W_K, W_V)
 
-    product = torch.einsum("...nm,hmd->...hnd", X, W_Q)  # (..., h, n, d_k)
-    product_2 = torch.einsum("...nm,hmd->...hnd", X, W_K)  # (..., h, n, d_k)
-    head = _attention(product, product_2, torch.einsum("...nm,hmp->...hnp", X, W_V))  # (..., h, n, p)
+    query = torch.einsum("...nm,hmd->...hnd", X, W_Q)  # (..., h, n, d_k)
+    key = torch.einsum("...nm,hmd->...hnd", X, W_K)  # (..., h, n, d_k)
+    value = torch.einsum("...nm,hmp->...hnp", X, W_V)  # (..., h, n, p)
+    head = _attention(query, key, value)  # (..., h, n, p)
     return head.movedim(-2, -3).flatten(-2) @ W_O
 
 
 def _check_multi_head_attention(X, W_O, W_Q, W_K, W_V):
-    X, W_O, W_Q, W_K, W_V = [
-        tuple(getattr(array, "shape", ())) for array in (X, W_O, W_Q, W_K, W_V)
-    ]
+    X, W_O, W_Q, W_K, W_V = [getattr(array, "shape", ()) for array in (X, W_O, W_Q, W_K, W_V)]
     if len(X) < 2:
-        raise ValueError(f"X has shape {X}, expected (..., n, m)")
+        raise ValueError(f"X has shape {tuple(X)}, expected (..., n, m)")
     if len(W_O) != 2:
-        raise ValueError(f"W_O has shape {W_O}, expected (p * h, q)")
+        raise ValueError(f"W_O has shape {tuple(W_O)}, expected (p * h, q)")
     if len(W_Q) != 3:
-        raise ValueError(f"W_Q has shape {W_Q}, expected (h, m, d_k)")
+        raise ValueError(f"W_Q has shape {tuple(W_Q)}, expected (h, m, d_k)")
     if len(W_V) != 3:
-        raise ValueError(f"W_V has shape {W_V}, expected (h, m, p)")
+        raise ValueError(f"W_V has shape {tuple(W_V)}, expected (h, m, p)")
     h, m, d_k = W_Q
     q = W_O[1]
     p = W_V[2]
     n = X[-2]
     if X[-2:] != (n, m):
-        raise ValueError(f"X has shape {X}, expected (..., {n}, {m}): m is from W_Q")
+        raise ValueError(f"X has shape {tuple(X)}, expected (..., {n}, {m}): m is from W_Q")
     if W_O != (p * h, q):
         raise ValueError(
-            f"W_O has shape {W_O}, expected ({p * h}, {q}): p is from W_V, h is from W_Q"
+            f"W_O has shape {tuple(W_O)}, expected ({p * h}, {q}): p is from W_V, h is from W_Q"
         )
     if W_K != (h, m, d_k):
         raise ValueError(
-            f"W_K has shape {W_K}, expected ({h}, {m}, {d_k}): "
+            f"W_K has shape {tuple(W_K)}, expected ({h}, {m}, {d_k}): "
             "h is from W_Q, m is from W_Q, d_k is from W_Q"
         )
     if W_V != (h, m, p):
         raise ValueError(
-            f"W_V has shape {W_V}, expected ({h}, {m}, {p}): h is from W_Q, m is from W_Q"
+            f"W_V has shape {tuple(W_V)}, expected ({h}, {m}, {p}): h is from W_Q, m is from W_Q"
         )
 
 

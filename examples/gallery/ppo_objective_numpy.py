@@ -12,11 +12,13 @@ def ppo_objective(r: np.ndarray, A: np.ndarray, epsilon: float) -> np.ndarray:
 
 
 def _check_ppo_objective(r, A, epsilon):
-    r, A, epsilon = [getattr(array, "shape", ()) for array in (r, A, epsilon)]
+    r = getattr(r, "shape", ())
+    A = getattr(A, "shape", ())
+    epsilon = getattr(epsilon, "shape", ())
     if len(r) < 1:
         raise ValueError(f"r has shape {r}, expected (..., T)")
     T = r[-1]
-    if A[-1:] != (T,):
+    if not A or A[-1] != T:
         raise ValueError(f"A has shape {A}, expected (..., {T}): T is from r")
     if epsilon != ():
         raise ValueError(f"epsilon has shape {epsilon}, expected (): a scalar")
@@ -29,6 +31,5 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")

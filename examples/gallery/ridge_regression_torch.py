@@ -11,19 +11,21 @@ def ridge_regression(X: torch.Tensor, y: torch.Tensor, lambda_: float) -> torch.
     m = X.shape[-1]
     like = _tensor(1.0, X, y)
 
-    total = X.mT @ X + lambda_ * torch.eye(m, dtype=like.dtype, device=X.device)  # (..., m, m)
-    return _solve(total, (y[..., None, :] @ X)[..., 0, :][..., None])[..., 0]
+    term = torch.eye(m, dtype=like.dtype, device=X.device)  # (m, m)
+    return _solve(X.mT @ X + lambda_ * term, _vecmat(y, X)[..., None])[..., 0]
 
 
 def _check_ridge_regression(X, y, lambda_):
-    X, y, lambda_ = [tuple(getattr(array, "shape", ())) for array in (X, y, lambda_)]
+    X = getattr(X, "shape", ())
+    y = getattr(y, "shape", ())
+    lambda_ = getattr(lambda_, "shape", ())
     if len(X) < 2:
-        raise ValueError(f"X has shape {X}, expected (..., n, m)")
+        raise ValueError(f"X has shape {tuple(X)}, expected (..., n, m)")
     n = X[-2]
-    if y[-1:] != (n,):
-        raise ValueError(f"y has shape {y}, expected (..., {n}): n is from X")
+    if not y or y[-1] != n:
+        raise ValueError(f"y has shape {tuple(y)}, expected (..., {n}): n is from X")
     if lambda_ != ():
-        raise ValueError(f"lambda_ has shape {lambda_}, expected (): a scalar")
+        raise ValueError(f"lambda_ has shape {tuple(lambda_)}, expected (): a scalar")
     _match_batches(X=X[:-2], y=y[:-1])
 
 
@@ -33,9 +35,13 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+
+
+def _vecmat(x, A):
+    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
+    return x @ A if A.ndim == 2 else (x[..., None, :] @ A)[..., 0, :]
 
 
 def _solve(matrix, right):

@@ -11,9 +11,10 @@ def rms_norm(x: np.ndarray, gamma: np.ndarray, epsilon: float) -> np.ndarray:
 
 
 def _check_rms_norm(x, gamma):
-    x, gamma = [getattr(array, "shape", ()) for array in (x, gamma)]
+    x = getattr(x, "shape", ())
+    gamma = getattr(gamma, "shape", ())
     if len(gamma) != 1:
         raise ValueError(f"gamma has shape {gamma}, expected (d,)")
     d = gamma[0]
-    if x[-1:] != (d,):
+    if not x or x[-1] != d:
         raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")

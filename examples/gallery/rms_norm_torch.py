@@ -11,9 +11,10 @@ def rms_norm(x: torch.Tensor, gamma: torch.Tensor, epsilon: float) -> torch.Tens
 
 
 def _check_rms_norm(x, gamma):
-    x, gamma = [tuple(getattr(array, "shape", ())) for array in (x, gamma)]
+    x = getattr(x, "shape", ())
+    gamma = getattr(gamma, "shape", ())
     if len(gamma) != 1:
-        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
+        raise ValueError(f"gamma has shape {tuple(gamma)}, expected (d,)")
     d = gamma[0]
-    if x[-1:] != (d,):
-        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")
+    if not x or x[-1] != d:
+        raise ValueError(f"x has shape {tuple(x)}, expected (..., {d}): d is from gamma")

@@ -13,14 +13,17 @@ def swiglu(x: np.ndarray, W_3: np.ndarray, W_1: np.ndarray, W_2: np.ndarray) -> 
 
 
 def _check_swiglu(x, W_3, W_1, W_2):
-    x, W_3, W_1, W_2 = [getattr(array, "shape", ()) for array in (x, W_3, W_1, W_2)]
+    x = getattr(x, "shape", ())
+    W_3 = getattr(W_3, "shape", ())
+    W_1 = getattr(W_1, "shape", ())
+    W_2 = getattr(W_2, "shape", ())
     if len(W_3) != 2:
         raise ValueError(f"W_3 has shape {W_3}, expected (m, p)")
     if len(W_1) != 2:
         raise ValueError(f"W_1 has shape {W_1}, expected (p, n)")
     p = W_3[1]
     n = W_1[1]
-    if x[-1:] != (n,):
+    if not x or x[-1] != n:
         raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W_1")
     if W_1 != (p, n):
         raise ValueError(f"W_1 has shape {W_1}, expected ({p}, {n}): p is from W_3")

@@ -12,12 +12,13 @@ def vae_kl(mu: torch.Tensor, sigma: torch.Tensor) -> torch.Tensor:
 
 
 def _check_vae_kl(mu, sigma):
-    mu, sigma = [tuple(getattr(array, "shape", ())) for array in (mu, sigma)]
+    mu = getattr(mu, "shape", ())
+    sigma = getattr(sigma, "shape", ())
     if len(mu) < 1:
-        raise ValueError(f"mu has shape {mu}, expected (..., J)")
+        raise ValueError(f"mu has shape {tuple(mu)}, expected (..., J)")
     J = mu[-1]
-    if sigma[-1:] != (J,):
-        raise ValueError(f"sigma has shape {sigma}, expected (..., {J}): J is from mu")
+    if not sigma or sigma[-1] != J:
+        raise ValueError(f"sigma has shape {tuple(sigma)}, expected (..., {J}): J is from mu")
     _match_batches(mu=mu[:-1], sigma=sigma[:-1])
 
 
@@ -27,6 +28,5 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")

@@ -105,8 +105,13 @@ def test_the_usual_things_read_as_a_person_would_write_them(value, names, backen
 
 def test_faster_spellings_keep_the_product_in_sight():
     assert returned(generate(LINEAR, "torch")) == "F.linear(x, W, b)"
-    assert returned(generate(LINEAR, "numpy")) == "(x.reshape(-1, n) @ W.T).reshape(*x.shape[:-1], m) + b"
+    assert "(x.reshape(-1, n) @ W.T).reshape(*x.shape[:-1], m)" in generate(LINEAR, "numpy")
     assert returned(generate(program(op("pow", z, 3), "z"), "numpy")) == "z * z * z"
+
+
+def test_a_bias_is_not_added_in_place_to_a_product_of_integers():
+    result = compiled(LINEAR, "numpy")(W=np.array([[1, 2]]), x=np.array([3, 4]), b=np.array([0.5]))
+    assert result.tolist() == [11.5]
 
 
 def test_an_intermediate_keeps_the_axis_that_it_is_broadcast_along():
@@ -158,7 +163,7 @@ def test_batches_scalars_and_supplied_functions_are_checked(backend):
     values = {"X": np.ones((2, 3, 4)), "x": np.ones((5, 1, 4)), "c": 2, "f": lambda x: x}
     assert call(function, backend, values)[0].shape == (5, 2, 3, 4)
     for change, message in [
-        ({"x": np.ones((5, 4))}, r"x has batch axes \(5,\), which do not broadcast with X's \(2,\)"),
+        ({"x": np.ones((5, 4))}, r"x has batch axes \(5,\), which clash with X's \(2,\)"),
         ({"c": np.ones(4)}, r"c has shape \(4,\), expected \(\)"),
         ({"f": lambda x: x[..., :1]}, r"f returned shape \(5, 1, 1\), expected one that ends in \(4,\)"),
     ]:

@@ -102,20 +102,26 @@ def spread(scope: Scope, value: Value, frame: Layout, axes: tuple[Axis, ...], *,
     return value.spelt(scope.call("copy", value)) if own else value
 
 
-def flattened(scope: Scope, value: Value, axes: tuple[Axis, ...], into: Axis) -> Value:
-    """The value with `axes` moved last and merged into one; the last of them varies fastest."""
-    others = tuple([axis for axis in value.axes if axis not in axes])
-    value = arranged(scope, value, (*others, *axes))
+def flattened(
+    scope: Scope, value: Value, axes: tuple[Axis, ...], into: Axis, after: tuple[Axis, ...] = ()
+) -> Value:
+    """The value with `axes` merged into one, which only `after` follow. The last of them varies fastest."""
+    before = tuple([axis for axis in value.axes if axis not in axes and axis not in after])
+    value, layout = arranged(scope, value, (*before, *axes, *after)), (*before, into, *after)
     if len(axes) == 1:
-        return value._replace(layout=(*others, into))
+        return value._replace(layout=layout)
+    first = -len(axes) - len(after)
     if "flatten" in scope.library.spellings:
-        return value.spelt(scope.call("flatten", value, Code(str(-len(axes)))), (*others, into))
-    if not value.batch and not others:
-        return value.spelt(scope.spell("{0}.reshape(-1)", value), (into,))
+        return value.spelt(
+            scope.call("flatten", value, Code(str(first) + f", {-len(after) - 1}" * bool(after))), layout
+        )
+    if not value.batch and len(layout) == 1:
+        return value.spelt(scope.spell("{0}.reshape(-1)", value), layout)
     # An empty batch would leave a -1 undetermined.
-    size = " * ".join(at_least(scope.size(axis), ATOM) for axis in axes)
-    code = scope.spell("{0}.reshape(*{0}.shape[:{count}], {size})", value, count=-len(axes), size=size)
-    return value.spelt(code, (*others, into))
+    merged = " * ".join(at_least(scope.size(axis), ATOM) for axis in axes)
+    sizes = ", ".join([merged, *(scope.size(axis).text for axis in after)])
+    code = scope.spell("{0}.reshape(*{0}.shape[:{first}], {sizes})", value, first=first, sizes=sizes)
+    return value.spelt(code, layout)
 
 
 def relabelled(value: Value, old: tuple[Axis, ...], new: tuple[Axis, ...]) -> Value:

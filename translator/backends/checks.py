@@ -1,6 +1,6 @@
 """The function that checks the arguments' shapes, printed apart from the arithmetic.
 
-After its first line, an array's name stands for the array's shape.
+In it, an array's name comes to stand for the array's shape.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ from translator.backends.names import Globals, Names, names_of
 from translator.backends.sizes import SizePrinter, measured_in, needed, sizes_in
 from translator.ir.nodes import Dimension, Input, Node, Program, Size
 
+_MOST_LISTED = 4
+
 
 def check_function(
     program: Program, name: str, library: Library, module: Globals, given: str
@@ -19,29 +21,29 @@ def check_function(
 
     `given` says, in a message, where the sizes that are arguments come from.
     """
-    checks = _Checks(program, given)
+    checks = _Checks(program, library, given)
     lines = checks.lines(module)
     if not lines:
         return "", []
     shaped = [argument.name for argument in program.inputs if argument.name in checks.arrays]
     sizes = [a.name for a in program.inputs if a.name in checks.sizes and a.name not in checks.arrays]
-    shape = 'tuple(getattr({}, "shape", ()))' if library.name == "torch" else 'getattr({}, "shape", ())'
-    if len(shaped) == 1:
-        lines.insert(0, f"{shaped[0]} = {shape.format(shaped[0])}")
-    elif shaped:
+    if len(shaped) <= _MOST_LISTED:
+        lines[:0] = [f'{array} = getattr({array}, "shape", ())' for array in shaped]
+    else:
         each, listed = Names(names_of(program)).fresh("array"), ", ".join(shaped)
-        lines.insert(0, f"{listed} = [{shape.format(each)} for {each} in ({listed})]")
+        lines.insert(0, f'{listed} = [getattr({each}, "shape", ()) for {each} in ({listed})]')
     return "\n    ".join([f"def {name}({', '.join(shaped + sizes)}):", *lines]), shaped + sizes
 
 
 class _Checks:
-    def __init__(self, program: Program, given: str) -> None:
+    def __init__(self, program: Program, library: Library, given: str) -> None:
         self.arrays: set[str] = set()  # the inputs and the sizes that the lines mention
         self.sizes: set[str] = set()
         self._program = program
         self._printer = SizePrinter(program.inputs, shape="")
         self._bindings = {binding.name: binding.value for binding in program.sizes}
         self._given = given
+        self._shown = "{{tuple({})}}" if library.name == "torch" else "{{{}}}"  # not torch.Size([3, 4])
 
     def lines(self, module: Globals) -> list[str]:
         program = self._program
@@ -73,7 +75,9 @@ class _Checks:
         self.arrays.add(argument.name)
         expected = _shape_text(argument, [self._printer.code(size).text for size in argument.shape])
         failed = f"len({argument.name}) {'<' if argument.batched else '!='} {len(argument.shape)}"
-        return _refusal(failed, f"{argument.name} has shape {{{argument.name}}}, expected {expected}")
+        return _refusal(
+            failed, f"{argument.name} has shape {self._shown.format(argument.name)}, expected {expected}"
+        )
 
     def _shape(self, argument: Input) -> list[str]:
         name, rank = argument.name, len(argument.shape)
@@ -84,9 +88,11 @@ class _Checks:
         self._mention(*argument.shape)
         sizes = [self._printer.integer(size).text for size in argument.shape]
         failed = f"{name}{f'[{-rank}:]' if argument.batched else ''} != {tuple_text(sizes)}"
+        if argument.batched and rank == 1:
+            failed = f"not {name} or {name}[-1] != {sizes[0]}"  # Slicing a torch.Size is slow.
         expected = _shape_text(argument, [size if size.isdigit() else f"{{{size}}}" for size in sizes])
         reason = ", ".join(map(self._origin, sizes_in(*doubtful))) or ("as declared" if rank else "a scalar")
-        return _refusal(failed, f"{name} has shape {{{name}}}, expected {expected}: {reason}")
+        return _refusal(failed, f"{name} has shape {self._shown.format(name)}, expected {expected}: {reason}")
 
     def _is_read(self, size: Node, name: str, axis: int) -> bool:
         """Whether the size is read from this very axis, which therefore cannot be wrong."""

@@ -17,6 +17,7 @@ from translator.backends.code import (
 )
 from translator.backends.scope import LONGEST_OPERAND, Scope
 from translator.backends.sizes import ROUNDINGS
+from translator.backends.tidying import tidied
 from translator.backends.values import (
     ARRAY,
     EITHER,
@@ -30,7 +31,7 @@ from translator.backends.values import (
     ordered,
 )
 from translator.ir.functions import FUNCTIONS, Function
-from translator.ir.nodes import Apply, Axis, Const, Contract, Kernel, Node
+from translator.ir.nodes import Apply, Axis, Const, Node
 
 _LOGIC = frozenset({"and", "or", "not"})
 _SYMMETRIC = frozenset({"maximum", "minimum"})
@@ -43,8 +44,8 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
     row, nodes = FUNCTIONS[node.function], node.arguments
     if row.name == "add":
         return _sum(scope, node, frame)
-    if simpler := _simpler(scope, node):
-        return scope.lower_in_place(simpler, hint)
+    if nodes[0] not in scope.known and (plainer := tidied(node)):
+        return scope.lower(plainer, hint)
     values = [scope.lower(argument, frame) for argument in nodes]
     if row.name == "nonzero" and values[0].kind == "boolean":
         return values[0]
@@ -60,30 +61,6 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
         first = _call(scope, row, values[:2], layout, kind)
         values[:2] = [scope.named(first) if len(first.text) > LONGEST_OPERAND else first]
     return _call(scope, row, values, layout, kind)
-
-
-def _simpler(scope: Scope, node: Apply) -> Node | None:
-    first, last = node.arguments[0], node.arguments[-1]
-    if not isinstance(last, Const) or last.value != 2 or len(node.arguments) != 2:
-        return None
-    if node.function == "div" and isinstance(first, Const) and abs(first.value) < 10:
-        return Const(first.value / 2)
-    # Squaring a root would lose the gradient at zero.
-    if (
-        node.function == "pow"
-        and isinstance(first, Kernel)
-        and is_euclidean(first)
-        and first not in scope.known
-    ):
-        return Contract((Apply("pow", (first.operands[0].value, last)),), first.operands[0].core)
-    return None
-
-
-def is_euclidean(norm: Kernel) -> bool:
-    order = norm.operands[-1].value
-    return norm.name == "frobenius_norm" or (
-        norm.name == "vector_norm" and isinstance(order, Const) and order.value == 2
-    )
 
 
 def meet(
@@ -118,7 +95,7 @@ def _typed(
     conditions = [_condition(scope, values[0])] if row.name == "where" else []
     values, nodes = values[len(conditions) :], nodes[len(conditions) :]
     kinds = {value.kind for value in values}
-    if row.result == "boolean" and (len(kinds) == 1 or all(value.form == NUMBER for value in values[1:])):
+    if row.result == "boolean" and (len(kinds) == 1 or sum(value.form == ARRAY for value in values) < 2):
         return values, "boolean"
     if (row.result == "same" and kinds == {"integer"}) or (conditions and kinds == {"boolean"}):
         return conditions + values, values[0].kind
@@ -247,11 +224,11 @@ def _sum(scope: Scope, node: Apply, frame: Layout) -> Value:
 
 
 def _fuse_biases(scope: Scope, values: list[Value], signs: list[str]) -> None:
-    """Replace each `x @ W.T + b` by the library's one call."""
+    """Replace each `x @ W.T + b` by the library's one call, or by an addition in place."""
     for n in range(len(values) - 2, -1, -1):
         for term, bias in ((values[n], values[n + 1]), (values[n + 1], values[n])):
             fits = term.linear and bias.layout == term.layout[-1:] and not bias.batch
             if term.linear and fits and signs[n] == signs[n + 1] == " + " and bias.text.count("(") == 0:
-                values[n : n + 2] = [term.spelt(scope.call("linear", *term.linear, bias))]
+                values[n : n + 2] = [term.spelt(scope.call("linear", *term.linear, bias, term))]
                 del signs[n + 1]
                 break

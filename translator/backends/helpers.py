@@ -14,9 +14,8 @@ def _match_batches(**batches):
         for axis in range(-len(batch), 0):
             other = name if batch[axis] == 1 else owners.setdefault(axis, name)
             if batch[axis] != batches[other][axis]:
-                raise ValueError(
-                    f"{name} has batch axes {batch}, which do not broadcast with {other}'s {batches[other]}"
-                )
+                ours, theirs = tuple(batch), tuple(batches[other])
+                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
 
 
 def _returning(function, name, *sizes):
@@ -30,6 +29,16 @@ def _returning(function, name, *sizes):
         return result
 
     return checked
+
+
+def _matvec(A, x):
+    """`A @ x` for stacks of matrices and of vectors, whose leading axes broadcast."""
+    return x @ A.T if A.ndim == 2 else (A @ x[..., None])[..., 0]
+
+
+def _vecmat(x, A):
+    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
+    return x @ A if A.ndim == 2 else (x[..., None, :] @ A)[..., 0, :]
 
 
 def _ordered_product(factors):
@@ -97,6 +106,11 @@ class _Rows:
         return (self.x.reshape(-1, size) @ matrix).reshape(*leading, matrix.shape[1])
 
 
+def _dot(a, b):
+    """`(a * b).sum(axis=-1)`, without storing the product."""
+    return np.einsum("...i,...i", a, b)
+
+
 def _softmax(x, axis):
     weights = np.subtract(x, x.max(axis, keepdims=True), dtype=np.result_type(x, 1.0))
     np.exp(weights, out=weights)
@@ -105,14 +119,20 @@ def _softmax(x, axis):
 
 
 def _log_softmax(x, axis):
-    shifted = x - x.max(axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+    top = x.max(axis, keepdims=True)
+    result = np.subtract(x, top, dtype=np.result_type(x, 1.0))
+    total = np.exp(result, out=result).sum(axis, keepdims=True)
+    np.subtract(x, top, out=result)
+    result -= np.log(total)
+    return result
 
 
 def _logsumexp(x, axis, keepdims=False):
-    top = np.nan_to_num(x.max(axis, keepdims=True), posinf=0, neginf=0)
+    x = np.asarray(x, np.result_type(x, 1.0))
+    top = np.nan_to_num(x.max(axis, keepdims=True, initial=-np.inf), posinf=0, neginf=0)
+    shifted = x - top
     with np.errstate(divide="ignore"):
-        result = top + np.log(np.exp(x - top).sum(axis, keepdims=True))
+        result = top + np.log(np.exp(shifted, out=shifted).sum(axis, keepdims=True))
     return result if keepdims else result.squeeze(axis)
 '''
 

@@ -16,10 +16,11 @@ from translator.backends.arranging import (
     subscript,
 )
 from translator.backends.code import ATOM, Code, Spelt, at_least, tuple_text
-from translator.backends.elementwise import is_euclidean, meet
+from translator.backends.elementwise import meet
 from translator.backends.reductions import reduced
 from translator.backends.scope import Scope
 from translator.backends.sizes import is_static
+from translator.backends.tidying import is_euclidean
 from translator.backends.values import (
     ARRAY,
     NUMBER,
@@ -163,8 +164,11 @@ def _solve(scope: Scope, node: Kernel, hint: Layout) -> Value:
 
 def _flatten(scope: Scope, node: Kernel, hint: Layout) -> Value:
     (operand,) = node.operands
-    value = whole(scope, operand, outer_axes(node, hint), real=False)
-    return flattened(scope, value, operand.core, node.result[0])
+    order = ordered(node.free, hint)
+    place = order.index(node.result[0])
+    value = scope.lower(operand.value, (*order[:place], *operand.core, *order[place + 1 :]))
+    value = spread(scope, value, (*order[:place], *operand.core, *order[place + 1 :]), operand.core)
+    return flattened(scope, value, operand.core, node.result[0], order[place + 1 :])
 
 
 def _join(scope: Scope, node: Kernel, hint: Layout) -> Value:
@@ -202,9 +206,9 @@ def _listed(values: list[Value]) -> Code:
 def _choose(scope: Scope, node: Kernel, hint: Layout) -> Value:
     condition, *ways = (operand.value for operand in node.operands)
     order = ordered(node.free, hint)
-    lengths = dict(scope.lengths)
+    texts = dict(scope.texts)
     values = [spread(scope, scope.lower_real(way, order), order, order) for way in ways]
-    scope.lengths = lengths  # A part set aside under a name would run whichever way is taken.
+    scope.texts = texts  # A part set aside under a name would run whichever way is taken.
     values, layout = meet(scope, values, node.free, order)
     test = scope.sizes.code(condition) if is_static(condition) else scope.lower(condition)
     return joined(scope.spell("{1} if {0} else {2}", test, *values), values, layout)
@@ -253,7 +257,8 @@ def _affine_layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
 
 def _attention(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
-    values = [whole(scope, operand, outer) for operand in node.operands[:3]]
+    roles = zip(node.operands[:3], ("query", "key", "value"), strict=True)
+    values = [scope.named(whole(scope, operand, outer), role) for operand, role in roles]
     for mask in node.operands[4:]:
         value = scope.lower(mask.value, (*outer, *mask.core))
         value = value if value.kind == "boolean" else scope.real(value)

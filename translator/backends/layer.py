@@ -25,6 +25,7 @@ from translator.ir.nodes import Apply, Input, Program, SizeBinding
 from translator.ir.reserved import RESERVED
 
 _PLACE = "device=device, dtype=dtype"
+_LONGEST_REPR = 84
 
 
 def layer_definition(program: Program, options: Options, module: Globals) -> Definition:
@@ -56,7 +57,10 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
         constructor.append(f'self.register_buffer("{name}", torch.empty(0, {_PLACE}), persistent=False)')
     before = [[*constructor, "self.reset_parameters()"], _reset(starts(program, parameters), held)]
     shown = [f"{a.name}={{self.{a.name}}}" for a in keywords if a.role != "function" and not a.shape]
-    after = [["def extra_repr(self) -> str:", f'return f"{", ".join(shown)}"']] if shown else []
+    listed = f'f"{", ".join(shown)}"'
+    if len(listed) > _LONGEST_REPR:
+        listed = '", ".join([' + ", ".join(f'f"{item}"' for item in shown) + "])"
+    after = [["def extra_repr(self) -> str:", f"return {listed}"]] if shown else []
 
     opening = f"class {_name(program)}(torch.nn.Module):\n{docstring(program, body, passed, '    ')}"
     first, last = ([_method(method) for method in methods] for methods in (before, after))

@@ -45,7 +45,9 @@ _NUMPY = {
     "broadcast": "np.broadcast_to({0}, {1})",
     "copy": "{0}.copy()",
     "einsum": "np.einsum({0}, {1}, {2}, optimize=True)",
-    "outer": "np.outer({0}, {1})",
+    "plain_einsum": "np.einsum({0}, {1}, {2})",  # of operands with the same axes, which needs no planning
+    # x, W, the bias, and x @ W.T
+    "linear": "np.add({3}, {2}, out={3} if {3}.dtype == {2}.dtype else None)",
     "gather": "_gather({0}, {1})",
     "concatenate": "np.concatenate({0}, {axis})",
     "concatenate_broadcast": "_concatenate({0}, {axis})",
@@ -97,7 +99,11 @@ _NUMPY = {
 }
 
 _JAX = {
-    **{name: code.replace("np.", "jnp.") for name, code in _NUMPY.items() if name != "windows"},
+    **{
+        name: code.replace("np.", "jnp.")
+        for name, code in _NUMPY.items()
+        if name not in ("windows", "linear")
+    },
     "transpose": "{0}.mT",
     "copy": "{0}",
     "einsum": "jnp.einsum({0}, {1}, {2})",

@@ -39,7 +39,7 @@ from translator.ir.walk import children
 
 _TALLEST = 60
 # A statement whose code is longer than a line is lowered again, with one of its parts set aside.
-_LINE, _SHORTEST_PART, _MOST_SPLITS, _MOST_SPLIT_NODES = 92, 32, 3, 100
+_LINE, _SHORTEST_PART, _MOST_SPLITS, _MOST_SPLIT_NODES = 92, 32, 5, 100
 
 
 class Body(NamedTuple):
@@ -71,7 +71,7 @@ def lower(
         _lower_statement(scope, statement, wanted.get(statement.name), statement.name in returned)
     results = [scope.variables[output.source] for output in program.outputs]
     lines = scope.lines
-    if len(results) == 1 and lines and lines[-1].name == results[0].text:
+    while len(results) == 1 and lines and lines[-1].name == results[0].text:
         results[0] = results[0]._replace(text=lines.pop().code)
     code = "\n".join([*(line.code for line in lines), *(result.text for result in results)])
     return Body(scope, _prologue(program, scope, names_in(code)), lines, results)
@@ -103,6 +103,8 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
         orders, shared = survey(statements)
         everything = [node for order in orders for node in order]
     scope.shared = {node for node in shared if children(node) or isinstance(node, Delta)}
+    if sum(isinstance(node, Position) for node in everything) > 1:
+        scope.ranges = {}
     for node in everything:
         if isinstance(node, Contract):
             scope.product_count += len(node.factors) - 1
@@ -118,11 +120,12 @@ def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, 
     wanted = axes if wanted is None else wanted
     start = len(scope.lines), len(scope.known)
     for splits in range(_MOST_SPLITS, -1, -1):
-        scope.lengths = {}
+        scope.texts = {}
         value = scope.known.get(node) or scope.lower_in_place(node, wanted)
         if value.layout != wanted:
             value = arranged(scope, spread(scope, value, axes, axes, own=returned), axes)
-        part = _part_to_name(scope, value, "return" if returned else statement.name) if splits else None
+        lines = [*scope.lines[start[0] :], Line("return" if returned else statement.name, value.text, "")]
+        part = next(filter(None, (_part_to_name(scope, line) for line in lines if splits)), None)
         if part is None:
             break
         scope.shared.add(part)
@@ -132,25 +135,28 @@ def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, 
         scope.known[node] = value
 
 
-def _part_to_name(scope: Scope, value: Value, target: str) -> Node | None:
+def _part_to_name(scope: Scope, line: Line) -> Node | None:
     """The node that best splits a line that is too long into two."""
-    length = len(value.text)
-    if length + len(target) < _LINE or len(scope.lengths) > _MOST_SPLIT_NODES:
+    length = len(line.code)
+    if length + len(line.name) < _LINE or len(scope.texts) > _MOST_SPLIT_NODES:
         return None
 
     def longer_half(node: Node) -> int:
         # A kernel or a product makes a better step, with a better name, than a piece of arithmetic.
-        return max(scope.lengths[node], length - scope.lengths[node]) + 12 * isinstance(node, Apply | Take)
+        size = len(scope.texts[node])
+        return max(size, length - size) + 12 * isinstance(node, Apply | Take)
 
     parts = [
         node
-        for node, size in scope.lengths.items()
-        if _SHORTEST_PART <= size < length - 12 and children(node)
+        for node, text in scope.texts.items()
+        if _SHORTEST_PART <= len(text) < length - 12 and text in line.code and node not in scope.shared
     ]
-    return min((node for node in parts if node not in scope.shared), key=longer_half, default=None)
+    return min(parts, key=longer_half, default=None)
 
 
 def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
+    ranges = [f"{name} = {code}" for code, name in (scope.ranges or {}).items() if name in mentioned]
+    mentioned |= names_in("\n".join(ranges))
     checked = []
     for function, aliases in scope.aliases.items():
         given = scope.spelling.get(function, function)
@@ -164,7 +170,7 @@ def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
     masks = [
         f"{a.name} = {a.name} != 0" for a in program.inputs if a.dtype == "boolean" and a.name in mentioned
     ]
-    return sizes + checked + masks + scope.precision.prologue(mentioned)
+    return sizes + checked + masks + scope.precision.prologue(mentioned) + ranges
 
 
 def _const(scope: Scope, node: Const, hint: Layout) -> Value:
@@ -177,7 +183,7 @@ def _size(scope: Scope, node: Size, hint: Layout) -> Value:
 
 
 def _position(scope: Scope, node: Position, hint: Layout) -> Value:
-    return Value(scope.call("positions", scope.size(node.axis)).text, layout=node.free, kind="integer")
+    return scope.positions(node.axis, "integer")
 
 
 def _delta(scope: Scope, node: Delta, hint: Layout) -> Value:

@@ -23,10 +23,11 @@ from translator.ir.nodes import (
     Kernel,
     Node,
     Operand,
+    Position,
     Reduce,
     Take,
 )
-from translator.ir.walk import children
+from translator.ir.walk import children, walk
 
 _NEUTRAL = {
     "sum": 0,
@@ -132,7 +133,7 @@ class Masking:
                 # A constant base needs no stand-in, but its exponent can still overflow.
                 if node.function == "pow" and n == 0 and is_static(arguments[0]):
                     n += 1
-                if safe is not None and not is_static(arguments[n]):
+                if safe is not None and not is_static(arguments[n]) and not _is_setting(arguments[n], guard):
                     arguments[n] = guard.protect(arguments[n], Const(safe), node.free)
         return tuple(arguments)
 
@@ -181,6 +182,11 @@ def _below(guard: _Guard | None, bound: tuple[Axis, ...]) -> _Guard | None:
 
 def _both(outer: _Guard | None, inner: _Guard, axes: tuple[Axis, ...]) -> _Guard:
     return inner if outer is None else _Guard(Apply("and", (outer.within(axes).taken(), inner.taken())))
+
+
+def _is_setting(node: Node, guard: _Guard) -> bool:
+    """Whether a node, like a temperature, is the same at every position that the guard picks among."""
+    return not node.free and any(isinstance(part, Position) for part in walk(guard.condition))
 
 
 def _is_polynomial(node: Apply) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from translator.backends.helpers import helpers_of
 from translator.ir.nodes import Program
@@ -39,8 +39,9 @@ def names_of(program: Program) -> list[str]:
 class Globals(Names):
     """The names at the top of a generated module. Any that is not reserved makes way for a formula's."""
 
-    def __init__(self, programs: Iterable[Program], library: str) -> None:
+    def __init__(self, programs: Sequence[Program], library: str) -> None:
         super().__init__(name for program in programs for name in (program.name, *names_of(program)))
+        self.is_shared = len(programs) > 1
         clashes = [name for name in ("F", "sliding_window_view", *helpers_of(library)) if name in self._taken]
         self.renamed = {name: self.fresh("functional" if name == "F" else name) for name in clashes}
 

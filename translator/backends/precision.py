@@ -52,11 +52,14 @@ class Precision:
         return f"dtype={self.dtype()}" + (f", {device}" if device else "")
 
     def tensor(self, code: str, without: str = "") -> str:
+        return f"{self._module.respell('_tensor')}({', '.join([code, *self._others(without)])})"
+
+    def _others(self, without: str) -> list[str]:
         others = [self._spelt(argument) for argument in self._witnesses() if argument.name != without]
         if not self._arrays(self._reals):
             others += [self._spelt(a) for a in self._inputs if a.dtype != "real" and a.batched][:1]
             others += [LAYER_ANCHOR] if self._is_layer and not self._reals else []
-        return f"{self._module.respell('_tensor')}({', '.join([code, *others])})"
+        return others
 
     def prologue(self, mentioned: set[str]) -> list[str]:
         converted = [argument.name for argument in self._reals if argument.name in self.converted]
@@ -74,7 +77,7 @@ class Precision:
         lines = []
         for name in converted:
             source = self._held.get(name, name)
-            if len(self._inputs) == 1:
+            if not self._others(name):
                 number = f"torch.tensor({source}, dtype=torch.float64)"
                 lines.append(f"{name} = {source} if torch.is_tensor({source}) else {number}")
             else:

@@ -68,7 +68,7 @@ def result_type(program: Program, body: Body, library: Library, module: Globals)
     types = ["float" if result.form == NUMBER else library.array for result in body.results]
     if len(types) == 1:
         return "", types[0]
-    name = module.fresh(f"{class_name(program.name)}Result")
+    name = module.fresh(class_name(program.name) * module.is_shared + "Result")
     fields = (f"    {output.name}: {kind}" for output, kind in zip(program.outputs, types, strict=True))
     return "\n".join([f"class {name}(NamedTuple):", *fields]), name
 
@@ -162,6 +162,8 @@ def module_source(
     ]
     codes = ["E741"] * any(not _AMBIGUOUS.isdisjoint(names_of(program)) for program in programs)
     codes += ["E743"] * any(program.name in _AMBIGUOUS for program in programs)
-    top = (f"# ruff: noqa: {', '.join(codes)}\n" * bool(codes) + "\n\n".join(filter(None, groups))).strip()
+    top = (
+        f"# ruff: noqa: {', '.join(codes)}, RUF100\n" * bool(codes) + "\n\n".join(filter(None, groups))
+    ).strip()
     blocks = [top, *(block for definition in definitions for block in definition.blocks), *carried.values()]
     return "\n\n\n".join(filter(None, blocks)) + "\n"

@@ -70,17 +70,25 @@ def _pair(scope: Scope, left: Value, right: Value, summed: Axes, hint: Layout) -
         simple = _one_matrix(scope, left, right, inner[0], hint)
         if simple:
             return simple
-    if not inner or not (rows or columns):
+    unstored = scope.optimize and scope.library.name == "numpy"  # NumPy cannot fuse a product with its sum.
+    if (
+        unstored
+        and len(inner) == 1
+        and not (rows or columns)
+        and left.layout == right.layout == (*shared, *inner)
+    ):
+        return joined(scope.spell("_dot({0}, {1})", left, right), (left, right), shared)
+    if not inner or not (rows or columns or unstored):
         axes = tuple(dict.fromkeys((*left.axes, *right.axes)))
         values, layout = meet(scope, [left, right], axes, hint if not inner else axes)
         return reduced(scope, "sum", product(scope, values, layout), inner, hint)
-    if len(inner) == 1:
+    if len(inner) == 1 and (rows or columns):
         if ordered((*rows[-1:], *columns[-1:]), hint) != (*rows[-1:], *columns[-1:]):
             left, right, rows, columns = right, left, columns, rows
         stack = ordered((*shared, *rows[:-1], *columns[:-1]), hint)
         plain = all(side.axes[: len(stack)] == stack for side in (left, right))
         # NumPy's einsum is several times slower than a stack of matrix products.
-        if plain or (scope.optimize and scope.library.name == "numpy") or _is_stack_of(stack, left, right):
+        if plain or unstored or _is_stack_of(stack, left, right):
             return _stacked(scope, left, right, stack, rows[-1:], inner[0], columns[-1:])
     return _einsum(scope, left, right, ordered((*shared, *rows, *columns), hint))
 
@@ -116,9 +124,14 @@ def _one_matrix(scope: Scope, left: Value, right: Value, inner: Axis, hint: Layo
     turned = arranged(scope, weight, (inner, *column))
     if not column:
         return _matmul(scope, x, turned, layout)
-    if scope.optimize and scope.library.name == "numpy" and (x.batch or len(rows) > 1):
-        return joined(_flattened_product(scope, x, turned, inner, column[0]), (x, weight), layout)
-    return _matmul(scope, x, turned, layout)._replace(linear=(x, arranged(scope, weight, (*column, inner))))
+    linear = (x, arranged(scope, weight, (*column, inner)))
+    if scope.library.name != "numpy":
+        return _matmul(scope, x, turned, layout)._replace(linear=linear)
+    if not scope.optimize or not (x.batch or len(rows) > 1):
+        return _matmul(scope, x, turned, layout)
+    value = joined(_flattened_product(scope, x, turned, inner, column[0]), (x, weight), layout)
+    # Only the memory of a lone product is worth the longer spelling of its bias.
+    return value._replace(linear=linear) if scope.product_count == 1 else value
 
 
 def _flattened_product(scope: Scope, x: Value, matrix: Value, inner: Axis, column: Axis) -> Code:
@@ -139,6 +152,10 @@ def _stacked(
     """Matrix products repeated over `stack` and the batch. A side without a row or column is a vector."""
     if (not row and right.layout[-1] is inner) or (not column and left.layout[-1] is not inner):
         left, right, row, column = right, left, column, row
+    if scope.optimize and not (row and column):
+        parts = aligned(scope, left, (*stack, *row, inner)), aligned(scope, right, (*stack, inner, *column))
+        code = scope.spell("_matvec({0}, {1})" if row else "_vecmat({0}, {1})", *parts)
+        return joined(code, parts, (*stack, *row, *column))
     ends: Layout = (row[0] if row else None, column[0] if column else None)
     left = _as_matrices(scope, left, stack, (ends[0], inner))
     right = _as_matrices(scope, right, stack, (inner, ends[1]))
@@ -172,4 +189,5 @@ def _einsum(scope: Scope, left: Value, right: Value, result: Axes) -> Value:
 
     inputs = ",".join(term(value.axes, value.batch) for value in (left, right))
     pattern = Code(f'"{inputs}->{term(result, left.batch or right.batch)}"')
-    return joined(scope.call("einsum", pattern, left, right), (left, right), result)
+    name = "einsum" if set(left.layout) != set(right.layout) else "plain_einsum"
+    return joined(scope.call(name, pattern, left, right), (left, right), result)

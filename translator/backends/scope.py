@@ -10,7 +10,7 @@ from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
 from translator.backends.sizes import SizePrinter
-from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
+from translator.backends.values import ARRAY, EITHER, NUMBER, Kind, Layout, Value
 from translator.ir.nodes import (
     Apply,
     Axis,
@@ -73,7 +73,8 @@ class Scope:
         self.known: dict[Node, Value] = {}
         self.measures: dict[Axis, list[Node]] = {}  # nodes that can tell the length of an axis with no size
         self.product_count = 0
-        self.lengths: dict[Node, int] = {}  # of the code of the current statement's nodes
+        self.texts: dict[Node, str] = {}  # of the current statement's nodes
+        self.ranges: dict[str, str] | None = None  # names for the code of ranges, if several are needed
         self.aliases: dict[str, dict[tuple[str, ...], str]] = {}  # of supplied functions, by expected sizes
         self._rules = rules
 
@@ -85,7 +86,7 @@ class Scope:
             worth_a_name = value.form != NUMBER or len(value.text) > 24
             if (node in self.shared and worth_a_name) or len(value.text) > LONGEST_OPERAND:
                 self.known[node] = value = self.named(value, _stem(node, value))
-            self.lengths[node] = len(value.text)
+            self.texts[node] = value.text
         return value
 
     def lower_in_place(self, node: Node, hint: Layout) -> Value:
@@ -116,7 +117,9 @@ class Scope:
         spelt = template(self.module.respell(code))
         if spelt.repeated:
             operands = tuple(
-                self.named(operand) if n in spelt.repeated and isinstance(operand, Value) else operand
+                self.named(operand, "product" if operand.linear else "term")
+                if n in spelt.repeated and isinstance(operand, Value)
+                else operand
                 for n, operand in enumerate(operands)
             )
         for hole in ("like", "dtype", "device"):
@@ -151,6 +154,18 @@ class Scope:
         self.known[node] = value = self.named(self.lower(node), "result")
         return Code(f"{value.text}.shape[{value.position(axis)}]")
 
+    def positions(self, axis: Axis, kind: Kind) -> Value:
+        size = self.size(axis)
+        code = self.call("real_positions" if kind == "real" else "positions", size).text
+        if self.ranges is not None and axis.size is not None:
+            if code not in self.ranges:
+                stem = "positions" if kind == "real" else "range"
+                self.ranges[code] = self.names.fresh(
+                    f"{stem}_{size.text}" if size.text.isidentifier() else "positions"
+                )
+            code = self.ranges[code]
+        return Value(code, layout=(axis,), kind=kind)
+
     def shape_text(self, value: Value) -> str:
         sizes = [self.size_text(axis.size) if axis else "1" for axis in value.layout]
         return tuple_text(["..."] * bool(value.batch) + sizes)
@@ -167,7 +182,7 @@ class Scope:
         if value.kind == "integer" and value.form != ARRAY and not value.batch:
             return value._replace(kind="real")
         if isinstance(node, Position):
-            return value.spelt(self.call("real_positions", self.size(node.axis)), kind="real")
+            return self.positions(node.axis, "real")
         return value.spelt(self.call("to_real", self.array(value)), kind="real")
 
     def array(self, value: Value) -> Value:
@@ -205,7 +220,8 @@ def _stem(node: Node, value: Value) -> str:
             return "difference"
         return _STEMS.get(node.function, node.function)
     if isinstance(node, Contract):
-        return "product" if len(node.factors) > 1 else "total"
+        names = [factor.name for factor in node.factors if isinstance(factor, Read)]
+        return "total" if len(node.factors) == 1 else "_".join(names) if len(names) == 2 else "product"
     if isinstance(node, Reduce):
         return _STEMS.get(node.reduction, node.reduction)
     if isinstance(node, Kernel):

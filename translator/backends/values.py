@@ -26,7 +26,7 @@ class Value(NamedTuple):
     batch: frozenset[str] = _NONE  # the data inputs whose batch axes it has
     loose: bool = False  # it has no axes of its own, and broadcasts as it comes
     scalars: frozenset[str] = _NONE  # the real inputs that make its form EITHER
-    linear: tuple[Value, Value] | None = None  # x and W, if it is x @ W.T
+    linear: tuple[Value, Value] | None = None  # x and W, if it is x @ W.T and a bias could be fused with it
 
     @property
     def axes(self) -> tuple[Axis, ...]:

@@ -164,7 +164,8 @@ _ROWS = (
 
     # Activations
     _activation("sigmoid", "sigmoid logistic expit sigm", "scipy.special.expit", torch="torch.sigmoid"),
-    _activation("log_sigmoid", "logsigmoid", "scipy.special.log_expit", torch="F.logsigmoid"),
+    _activation("log_sigmoid", "logsigmoid", "np.minimum({0}, 0) - np.log1p(np.exp(-np.abs({0})))",
+                torch="F.logsigmoid"),
     _activation("relu", "relu", "np.maximum({0}, 0)", torch="torch.relu", python="max({0}, 0)"),
     _activation("relu6", "relu6", "np.clip({0}, 0, 6)"),
     _activation("leaky_relu", "leakyrelu lrelu", "np.where({0} > 0, {0}, {1} * {0})", arity=2,
@@ -180,7 +181,8 @@ _ROWS = (
                 jax="jax.nn.gelu({0}, approximate=True)"),
     _activation("silu", "silu swish", "{0} * scipy.special.expit({0})"),
     # F.softplus turns linear at 20 unless told otherwise, which float64 would notice.
-    _activation("softplus", "softplus", "np.logaddexp({0}, 0)", torch="F.softplus({0}, threshold=40)"),
+    _activation("softplus", "softplus", "np.maximum({0}, 0) + np.log1p(np.exp(-np.abs({0})))",
+                torch="F.softplus({0}, threshold=40)"),
     _activation("softsign", "softsign", "{0} / (1 + np.abs({0}))", jax="jax.nn.soft_sign"),
     _activation("mish", "mish", "{0} * np.tanh(np.logaddexp({0}, 0))"),
     _activation("hardtanh", "hardtanh", "np.clip({0}, -1, 1)", jax="jax.nn.hard_tanh"),
