@@ -66,6 +66,14 @@ class Dimension(Node):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Entry(Node):
+    """One of the whole numbers in an input with the role "size", as in `stride[0]`. Only in a `SizeBinding`."""
+
+    input: str
+    position: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Position(Node):
     """The integer position along an axis, from 0."""
 
@@ -227,7 +235,7 @@ class Input:
 
 @dataclass(frozen=True, slots=True)
 class SizeBinding:
-    """A named size, from Dimension, Const, Apply and earlier sizes."""
+    """A named size, from Dimension, Entry, Const, Apply and earlier sizes."""
 
     name: str
     value: Node

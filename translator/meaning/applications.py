@@ -217,7 +217,7 @@ def _known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
     span = cursor.since(start)
     if spelling in INVERSES and len(sup) == 2 and sign(sup[0]) == "-" and whole_number(sup[1:]) == 1:
         spelling, sup = INVERSES[spelling], ()
-    if sign(at(sup, 0)) in ("prime", "-"):
+    if sign(at(sup, 0)) == "prime" or (sign(at(sup, 0)) == "-" and whole_number(sup[1:]) == 1 and spelling != "diag"):
         message = (
             f"the {'derivative' if sign(sup[0]) == 'prime' else 'inverse'} of {spelling} is not supported"
         )

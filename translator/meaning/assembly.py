@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from translator.diagnostics import error
-from translator.ir.nodes import Input, Output, Program, Role
+from translator.ir.nodes import Const, Entry, Input, Output, Program, Role, SizeBinding
 from translator.meaning.analysis import Symbol
 from translator.meaning.elaboration import Elaborator, Ranked
-from translator.meaning.expansion import Assignment
+from translator.meaning.expansion import SUPPLIED, Assignment
 from translator.meaning.faces import face_of
 from translator.meaning.lexicon import Lexicon
 from translator.meaning.measuring import Measures
@@ -58,9 +58,6 @@ class Assembler:
         uses = _uses(assignments)
         self.functions = {term.name for term in uses if type(term) is Call}
         free = [name for name in dict.fromkeys(term.name for term in uses) if name not in context.defined]
-        if both := next((t for t in uses if type(t) is Ref and t.name in self.functions), None):
-            message = f"{both.name.python} is used both as a function and as a value"
-            raise error("not-supported", message, both.span, "rename one, or say which it is with roles=")
         for name, role in context.givens.roles.items():
             if role == "size" and name in free:
                 context.sizes.use(Poly.of(name))
@@ -90,7 +87,8 @@ class Assembler:
                 identifier(f"{name.python}_{name.detail}") if overloaded else name.python
             )
         for name in sorted(self.context.defined, key=lambda name: -name.version):
-            self.names[name] = self.namer.claim(name.python, f"{name.python.rstrip('_')}_new")
+            updates = name.version or name._replace(version=SUPPLIED) in self.functions
+            self.names[name] = self.namer.claim(name.python, *[f"{name.python.rstrip('_')}_new"] * bool(updates))
 
     def _size_name(self, name: Name) -> str:
         if name not in self.size_symbols or name not in self.names:
@@ -122,10 +120,11 @@ class Assembler:
         self._demand_sizes()
         statements = tuple(build() for build in context.builders)
         requirements, bindings = measures.requirements(), measures.bindings()
-        inputs |= {name: Input(measures.name(name), "size", dtype="integer") for name in measures.arguments}
+        entries = self._add_size_arguments(inputs)
+        bindings = (*entries, *bindings)
         inputs = {name: inputs[name] for name in sorted(inputs, key=order)}
         fields = Namer()
-        outputs = tuple(Output(fields.claim(name.python), self.names[name]) for name in results)
+        outputs = tuple(Output(fields.claim(name.python if name.version else self.names[name]), self.names[name]) for name in results)
         if title is None:
             chosen = next((d for d in main if d.is_function or d.title), main[-1]) if main else None
             default = (
@@ -136,14 +135,22 @@ class Assembler:
             title = identifier(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", "_", default).lower())
         program = Program(title, latex, tuple(inputs.values()), bindings, requirements, statements, outputs)
         symbols = self._symbols(inputs)
-        returned = tuple(
-            Symbol(
-                output.name,
-                *(getattr(symbols[name], f) for f in ("latex", "rank", "shape", "role", "reason")),
-            )
-            for name, output in zip(results, outputs, strict=True)
-        )
+        returned = tuple(replace(symbols[name], name=out.name) for name, out in zip(results, outputs, strict=True))
         return Assembly(program, symbols, tuple(symbols[name] for name in inputs), returned)
+
+    def _add_size_arguments(self, inputs: dict[Name, Input]) -> list[SizeBinding]:
+        """Sizes such as `stride[0]` and `stride[1]` come in one tuple."""
+        entries = []
+        for name in sorted(self.measures.arguments, key=lambda name: name.entry or (name, 0)):
+            if name.entry is None:
+                inputs[name] = Input(self.measures.name(name), "size", dtype="integer")
+                continue
+            whole, position = name.entry
+            python = inputs[whole].name if whole in inputs else self.namer.claim(whole.python)
+            inputs[whole] = Input(python, "size", (Const(position + 1),), "integer")
+            self.place.setdefault(whole, self.place.get(name, len(self.place)))
+            entries.append(SizeBinding(self.measures.name(name), Entry(python, position)))
+        return entries
 
     def _demand_sizes(self) -> None:
         """An index that nothing ends takes its length as an argument; an identity must fit something."""
@@ -172,6 +179,9 @@ class Assembler:
     def _symbols(self, inputs: dict[Name, Input]) -> dict[Name, Symbol]:
         context, measures = self.context, self.measures
         symbols = {name: self._symbol(name, found.name, found.role) for name, found in inputs.items()}
+        for name, found in inputs.items():
+            if found.role == "size" and type(length := next(iter(found.shape), None)) is Const:
+                symbols[name] = replace(symbols[name], rank=1, shape=(int(length.value),), reason="one size for each axis")
         batched = {name for name, found in inputs.items() if found.batched}
         for assignment in self.assignments:
             reads = (term.name for _, body in assignment.parts for term in walk(body) if type(term) is Ref)

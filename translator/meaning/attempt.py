@@ -120,7 +120,7 @@ class Attempt:
         name_descriptions(clauses.equations)
         for equation in clauses.equations:
             subscript_brackets(equation, lambda name: False if name in functions else name in arrays or None)
-        survey = Survey(clauses.equations, self.keys)
+        survey = Survey(clauses.equations, self.keys, declared)
         shapes = [declaration.shape for declaration in clauses.declarations] + list(self.keys.shapes.values())
         sizes = {name for shape in shapes for size in shape for name in size.names}
         declared |= {name for name, _ in subjects if name not in survey.called or name.base.isupper()}

@@ -150,6 +150,11 @@ def _is_finite(samples: tuple[Name, ...], sub: Run) -> bool:
     return (discrete and not over) or (listed and len(samples[0].base) == 1 and samples[0].base.islower())
 
 
+def read_average(reader: Reader, body: Run, span: Span) -> Term:
+    r"""`\langle x \rangle`."""
+    return _moment(reader, "mean", [], body, span)
+
+
 def _moment(reader: Reader, reduction: str, names: list[Name], body: Run, span: Span) -> Term:
     """An average that names no variable of its body: over named axes, an array's own axis, or every input."""
     term = reader.expression(body, span)

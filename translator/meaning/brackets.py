@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from translator.meaning.clauses import Equation
-from translator.meaning.conventions import INDEX_LETTERS, SURE_INDICES
+from translator.meaning.conventions import AXIS_SETTINGS, INDEX_LETTERS, SURE_INDICES
 from translator.meaning.known import is_known
 from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import RELATIONS, candidates, is_expectation, reduction_of
 from translator.meaning.surface import (
+    Phrase,
     at,
     bottom_up,
     core,
@@ -57,8 +58,7 @@ class _Rewriter:
             item = rebuild(item, self.square)
             group = core(item)
             if result and type(group) is Group and group.open == "[" and self._is_indexed(result[-1], group):
-                whole = whole_number(group.body) is None or bool(self.is_array(plain_name(result[-1]) or Name("")))
-                result[-1] = _subscripted(result[-1], item, group.body, whole)
+                result[-1] = _subscripted(result[-1], item, group.body)
             else:
                 result.append(item)
         return tuple(result)
@@ -159,10 +159,10 @@ def _placeholder(item: Item) -> Item:
     return item
 
 
-def _subscripted(symbol: Item, brackets: Item, positions: Run, whole: bool = True) -> Item:
+def _subscripted(symbol: Item, brackets: Item, positions: Run) -> Item:
     span = symbol.span.to(brackets.span)
-    if word(symbol) in ("stride", "padding", "dilation", "kernelsize") and type(symbol) is Word and not whole:
-        return Word(span, f"{symbol.text}[{label(positions)}]")  # one setting for each axis
+    if word(symbol) in AXIS_SETTINGS and type(symbol) is Word and whole_number(positions) is not None:
+        return Phrase(span, f"{symbol.text}_{label(positions)}", (symbol, Group(span, "[", positions)), f"entry {symbol.text}")
     sub, sup = (symbol.sub or (), symbol.sup) if type(symbol) is Scripted else ((), None)
     sub = (*sub, Sign(span, ",")) if sub else ()
     indexed = Scripted(span, core(symbol), (*sub, Group(brackets.span, "index", positions)), sup)

@@ -23,7 +23,19 @@ from translator.meaning.notation import (
     variables_in,
 )
 from translator.meaning.readings import Readings
-from translator.meaning.surface import at, bracket, core, extent, has, show, sign, split, whole_number, word
+from translator.meaning.surface import (
+    at,
+    bracket,
+    core,
+    extent,
+    has,
+    show,
+    sign,
+    spell,
+    split,
+    whole_number,
+    word,
+)
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Sign, Table, Word
 
 _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
@@ -137,6 +149,8 @@ def _is_tag(row: Run) -> bool:
 
 def _continues(above: list[Item], row: Run, displayed: bool) -> bool:
     last, first = sign(above[-1]), sign(row[0])
+    if len(above) == 2 and sign(above[0]) == "or" and is_prose(above[1]):
+        return True
     if last in _OPERATORS or last in RELATIONS or last in CONNECTIVES or reduction_of(above[-1], row[0]):
         return True
     if type(above[-1]) is Number and above[-1].font and bracket(row[0], ("(", "[", "{")):
@@ -255,6 +269,16 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
             clauses.remarks.append((piece, "a condition"))
     elif piece:
         _add_statement(piece, clauses)
+        if lead == "or" and len(clauses.equations) > 1:
+            _merge_restatement(clauses.equations)
+
+
+def _merge_restatement(equations: list[Equation]) -> None:
+    """`L = a, or L = b` is a chain."""
+    first, second = equations[-2:]
+    if first.relations and second.relations and spell(first.members[0]) == spell(second.members[0]):
+        first.members += equations.pop().members[1:]
+        first.relations += second.relations
 
 
 def _is_differential(item: Item, following: Item) -> bool:

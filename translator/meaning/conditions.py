@@ -147,8 +147,8 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
         return None
     sets = reader.lexicon.survey.sets
     counted = count_name(name) in reader.lexicon.evidence.sizes
-    if not (
-        name.font == "cal" or counted or name in sets or any(name.stem == s.stem and s.sub for s in sets)
+    array = name.stem in reader.lexicon.evidence.arrays or len(reader.lexicon.resolve(first, reader.scope).positions) > 1
+    if not ((name.font == "cal" and not array) or counted or name in sets or any(name.stem == s.stem and s.sub for s in sets)
     ):
         return None
     if len(bars.body) == 1 and not reader.lexicon.resolve(first, reader.scope).positions:

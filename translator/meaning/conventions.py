@@ -20,8 +20,9 @@ INDEX_LETTERS = _set("i j k l m n ell c t")
 STEP_LETTERS = _set("t k n l i j s m ell tau T L")  # may count the steps of a recurrence
 
 # Sizes.
-SIZE_LETTERS = _set("n m d N M D T K C L B H W G V")
+SIZE_LETTERS = _set("n m d N M D T K C L G")
 LENGTH_LETTERS = _set("n m N M T K L")  # as the upper bound of a sum, a length rather than a position
+AXIS_SETTINGS = _set("stride padding dilation kernelsize")  # `stride[0]` is one of a tuple of sizes
 HEAD_SIZE_LABELS = _set("k h q head key attn att qk") | {""}  # d with one, under a root, is a contracted size
 
 # Functions.
@@ -43,7 +44,7 @@ PARAMETER_WORDS = _set("weight weights bias")
 DATA_MATRICES = _set("X Y Z Sigma")  # stay data even when applied to a data vector
 ATTENTION_LETTERS = _set("Q K V")
 LABEL_LETTERS = _set("y label target class")  # as a position, data rather than an index
-CONSTANT_LETTERS = _set("d n N T t k m C K c")
+CONSTANT_LETTERS = _set("d n N T t k m C K c ell")
 CONSTANT_WORDS = SMALL_GREEK | _set(
     "lr eps margin scale momentum temperature temp const decay weightdecay dampening threshold slope "
     "negativeslope minval maxval stride padding dilation kernelsize rate lrate learningrate ignoreindex "
@@ -59,5 +60,5 @@ SHORT_WORDS = _set(
 # Words in a text that mark it as a remark rather than a name.
 PROSE = _set(
     "is are the a an of to be as by in that denotes denote then when we since let all each every such "
-    "from on it this i.e. e.g. using where given so thus hence"
+    "from on it this i.e. e.g. using where given so thus hence equivalently"
 )

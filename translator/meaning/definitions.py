@@ -281,7 +281,7 @@ def _cost(lexicon: Lexicon, scope: Scope, term: Term, number: int) -> int:
     unknown = names - known
     others = [m for n, m in enumerate(scope.equation.members) if n != number]
     elsewhere = {stem_of(item) for member in others for item in descend(member)}
-    product = all(isinstance(t, Ref | Num) or is_op(t, "product") or is_op(t, "transpose") for t in terms)
+    product = all(isinstance(t, Ref | Num) or any(is_op(t, op) for op in ("product", "transpose", "pow", "neg")) for t in terms)
     fresh = product and not any(name.stem in elsewhere for name in names) and bool(unknown)
     keyed = bool(lexicon.survey.keys or lexicon.evidence.arrays)
     renamed = symbol_of(term) is not None and not any(type(t) is Ref and t.name in lexicon.values for t in terms)

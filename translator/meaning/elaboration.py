@@ -295,20 +295,21 @@ class _Layout:
             ((index, factor),) = first.factors.items()
             offsets = [form.rest.constant for form in forms if form and form.rest.constant is not None]
             if factor == ONE and all(form and form.rest == first.rest for form in forms):
+                self._size_by_divisor(index, 1)
                 return index, 1, first.rest
             in_turn = sorted(offsets) == [min(offsets, default=0) + n for n in range(len(forms))]
             if factor.constant == len(forms) and in_turn and self.woven is None:
                 self.woven = axis
                 self.values = [self.values[offsets.index(offset)] for offset in sorted(offsets)]
-                self._halve_size(index, len(forms))
+                self._size_by_divisor(index, len(forms))
                 return index, len(forms), Poly.of(min(offsets))
         help = "use plain indices on the left, or define every position, as with 2i and 2i+1"
         raise error("not-supported", "cannot fill an array at these positions", written[0].span, help)
 
-    def _halve_size(self, index: Index, step: int) -> None:
+    def _size_by_divisor(self, index: Index, step: int) -> None:
         """In a sinusoid of `2i / d`, with nothing else to end i, d is the length of the axis."""
         context, found = self.context, self.context.ranges.of[index]
-        if found.accesses or found.high is not None:
+        if found.accesses or found.partners or found.high is not None:
             return
         for term in terms.walk(self.assignment.parts[0][1]):
             if (
@@ -318,7 +319,7 @@ class _Layout:
                 and index in terms.free_indices(term.args[0])
             ):
                 size = context.written_form(term.args[1])
-                if size and not context.givens.shapes_of(self.assignment.name):
+                if size and term.args[1].name.base in "dD" and not context.givens.shapes_of(self.assignment.name):
                     context.sizes.equate(found.count * step, context.sizes.use(size.rest))
                     return
 

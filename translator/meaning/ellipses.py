@@ -60,7 +60,7 @@ def _in_table(table: Table) -> Item:
 
 
 def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
-    before, after = sign(at(run, dots - 1)), sign(at(run, dots + 1))
+    before, after = sign(at(run, dots - 1)).strip("!"), sign(at(run, dots + 1))
     if not before and not after:
         return _juxtaposed(run, dots)
     operator = before or after

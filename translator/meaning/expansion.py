@@ -28,6 +28,8 @@ from translator.meaning.terms import (
     walk,
 )
 
+SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
+
 
 @dataclass(eq=False)
 class Assignment:
@@ -215,7 +217,7 @@ class Expander:
     def _call(self, call: Call, positions: tuple[Term, ...], scope: Environment, user: Definition) -> Term:
         callee = self.schedule.callee(call, user)
         if callee is None:
-            name = call.name._replace(version=-1) if self.schedule.resolve(call.name, user) else call.name
+            name = call.name._replace(version=SUPPLIED)
             return Call(call.span, name, tuple(self.term(arg, scope, user) for arg in call.args))
         arguments = dict(zip(callee.parameters or (), call.args, strict=False))
         if callee.positions and not positions:

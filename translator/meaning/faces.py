@@ -95,7 +95,7 @@ def is_constant(name: Name) -> bool:
     """Whether a scalar of this name is a setting rather than data."""
     if name.font or is_derivative(name):
         return False
-    if len(name.base) > 1:
+    if len(name.base) > 1 and name.base != "ell":
         greek = name.base in SMALL_GREEK or name.base in ("Delta", "Gamma")
         return (greek and name.letter not in ("theta", "phi")) or fold_case(
             name.base

@@ -60,7 +60,8 @@ class Givens:
         stated += [shape for s in clauses.signatures for shape in (*s.arguments, s.result) if shape]
         self.sizes = {
             name for shape in (*stated, *keys.shapes.values()) for size in shape for name in size.names if name.base}
-        known = {**{name: name.python for name in (*self.unused, *sorted(self.sizes))}, **names}
+        tuples = [name.entry[0] for name in names if name.entry]
+        known = {**{name: name.python for name in (*self.unused, *tuples, *sorted(self.sizes))}, **names}
         found = {text: find(key, names) or find(key, known) for text, key in keys.by_text.items()}
         self.keyed = {text: name._replace(version=0) for text, name in found.items() if name}
         for text, key in keys.by_text.items():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -197,6 +196,8 @@ def _is_step_of(name: Name, whole: Name) -> bool:
 
 
 def unknown_key(key: Key, names: Mapping[Name, str]) -> TranslationError:
+    import difflib  # slow to load, and only wanted here
+
     known = list(dict.fromkeys(names.values()))
     near = difflib.get_close_matches(identifier(key.text), known, n=1)
     help = f"did you mean {near[0]}?" if near else f"the symbols are {', '.join(known[:20]) or 'none'}"

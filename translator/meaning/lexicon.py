@@ -13,12 +13,13 @@ from translator.meaning.conventions import (
     MODEL_LABELS,
     POWER_LETTERS,
     POWER_WORDS,
+    SIZE_LETTERS,
     SMALL_GREEK,
     WEIGHT_LETTERS,
 )
 from translator.meaning.heads import ARGUMENT_SEPARATORS, Head, overload
 from translator.meaning.mentions import Mention, Piece
-from translator.meaning.names import Name, label, stem_of
+from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS, uses
 from translator.meaning.readings import Readings
 from translator.meaning.surface import descend, fold_case, has, show, sign, whole_number
@@ -67,6 +68,7 @@ class Lexicon:
             }
         )
         self._variances = self._find_variances()
+        self._namesakes = self._find_namesakes()
         self.heads: dict[Name, Head] = {}
         self.head_scopes: dict[Name, Scope] = {}
         self.values: set[Name] = set()
@@ -78,6 +80,23 @@ class Lexicon:
                     self.head_scopes[self.function_name(name, head.arguments)] = scope
                 else:
                     self.values.add(name)
+
+    def _find_namesakes(self) -> dict[Name, Name]:
+        r"""Arrays that share their letter with a scalar: N_k beside a size N, or L_i in `L = \sum_i L_i`."""
+        survey, found = self.survey, {}
+        sizes = self._sizes() - survey.keys
+        for scope in survey.scopes:
+            for mention in (*scope.left, *scope.right):
+                chosen = survey.index_pieces(mention, scope)
+                whole = mention.name(chosen) if chosen else None
+                summed = whole in survey.defined and mention.name() in survey.defined and any(
+                    plain_name(head.symbol) == whole and any(m.stem == mention.stem for m in other.right)
+                    for other in survey.scopes
+                    for head in other.heads
+                )
+                if whole and (summed or (whole in sizes and whole not in scope.indices and whole.base in SIZE_LETTERS)):
+                    found.setdefault(whole, mention.name())
+        return found
 
     def _raised(self, head: Head) -> list[Name]:
         mention = self.survey.mention(head.symbol)
@@ -147,7 +166,7 @@ class Lexicon:
         look = look._replace(sup="2") if look.sup == "sq" and self._is_numbered(mention) else look
         positions = [mention.pieces[position] for position in sorted(chosen)]
         name = self._array(look, len(positions)) if positions else self._in_bold(look, item)
-        resolved = Resolved(name, look if positions else name, positions, exponent, transposed)
+        resolved = Resolved(name, look if positions and look not in self._namesakes else name, positions, exponent, transposed)
         self.spellings.setdefault(resolved.name, (mention, chosen | dropped))
         self._resolved[id(item), id(scope)] = (item, resolved)
         return resolved
@@ -180,6 +199,8 @@ class Lexicon:
 
     def _array(self, name: Name, indices: int) -> Name:
         r"""`x_i` is an element of `\mathbf{x}`, and `w_{ij}` one of `\mathbf{W}`."""
+        if name in self._namesakes:
+            return self._namesakes[name]
         if name.font or name in self._whole:
             return name
         twins = [name._replace(font="bold")]
@@ -221,7 +242,7 @@ class Lexicon:
                 piece.place == "sub" and len(mention.pieces) > 1 and mention.stem in self._whole and alone
             )
             return number < 10 and (keyed or whole or (listed and mention.stem not in self.survey.defined) or bool(
-                chosen and piece.place == "sub" and stripped in self._whole
+                chosen and piece.place == "sub" and (stripped in self._whole or position > min(chosen))
             ))  # fmt: skip
         if mention.slot(position) not in self.survey.slots:
             return False

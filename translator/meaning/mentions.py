@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from translator.diagnostics import error
+from translator.limits import MAX_SCRIPT_PIECES
 from translator.meaning.conventions import SHORT_WORDS
 from translator.meaning.names import Name, join_labels, label, plain_name, stem_of
 from translator.meaning.notation import names_in
@@ -67,6 +69,8 @@ def mention_of(item: Item) -> Mention | None:
     if type(item) is Scripted:
         mention.pieces += subscript_pieces(item.sub or ())
         _read_superscript(item.sup or (), mention)
+        if len(mention.pieces) > MAX_SCRIPT_PIECES:
+            raise error("limit", f"a symbol can have at most {MAX_SCRIPT_PIECES} indices and marks", item.span)
         mention.pieces.sort(key=lambda piece: _ORDER[piece.place])
     return mention
 
@@ -85,6 +89,9 @@ def subscript_pieces(sub: Run) -> list[Piece]:
     for number, run in enumerate(split(unwrap(sub), _PIECE_SEPARATORS) if sub else [], 1):
         if len(run) == 1 and type(run[0]) is Group and run[0].open == "index":
             pieces += [_piece(part, "bracket") for part in split(run[0].body, (",",))]
+        elif len(run) == 1 and type(inner := run[0]) is Scripted and has(inner.sub or (), (":", "cdot")):
+            # The mean of row i, as in μ_{W_{i,:}}, has the label W and the index i.
+            pieces += [_piece((inner.base,), "sub"), *(p for p in subscript_pieces(inner.sub or ()) if p.names)]
         elif _is_cluster(run):
             pieces += [_piece((item,), "sub", number) for item in run]
         elif run:

@@ -39,6 +39,13 @@ class Name(NamedTuple):
         return Name(self.base, self.font, self.accents)
 
     @property
+    def entry(self) -> tuple[Name, int] | None:
+        """`stride[0]` as the name of the tuple and the position."""
+        if not self.detail.startswith("entry "):
+            return None
+        return Name(self.detail.removeprefix("entry ")), int(self.base.rpartition("_")[2])
+
+    @property
     def letter(self) -> str:
         """The base, with the variant shapes of Greek letters folded."""
         return _VARIANTS.get(self.base, self.base)

@@ -17,7 +17,7 @@ from translator.meaning.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Fraction, Group, Item, Letter, Root, Run, Scripted
+from translator.syntax.tree import Item, Letter, Run, Scripted
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
 COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "ne", "equiv": "eq"}
@@ -157,7 +157,7 @@ def uses(run: Run, names: set[Name]) -> bool:
             names = names - set(sure or possible[:1])
         if is_bare_sum(item):
             names = names - set(implied_indices(run[position + 1 :]))
-        if isinstance(item, Group | Fraction | Root):
+        if stem_of(item) is None and not sign(core(item)):
             if any(uses(inner, names) for inner in runs_in(item)):
                 return True
         elif not names.isdisjoint(names_in((item,))):

@@ -57,6 +57,10 @@ def _apply(context: Elaborator, term: Op) -> Value:
     if term.option == "exp" and len(values[0].shape) == 2 and _is_matrix_exponential(context, term, values[0]):
         _square(context, term, values[0], "matrix exponential")
         return Value(values[0].shape, lambda axes: Kernel("matrix_exp", (context.whole(values[0]),), axes))
+    if term.option == "sqrt" and len(values[0].shape) == 2 and _is_matrix_root(context, term, values[0]):
+        _square(context, term, values[0], "square root")
+        half = Operand(Const(0.5))
+        return Value(values[0].shape, lambda axes: Kernel(_root_kernel(term), (context.whole(values[0]), half), axes))
     result = combine(context, term, values, lambda nodes: call(term.option, *nodes), "combine {} and {}")
     if term.option == "sqrt":
         _mark_root(result, term.args[0], divides=False)
@@ -72,6 +76,15 @@ def _is_matrix_exponential(context: Elaborator, term: Op, operand: Value) -> boo
     lean = algebra or matrices[0].base == "A"
     costs = {"the matrix exponential": 15 * (not lean), rules.POINTWISE: 15 * lean}
     return context.readings.ask(f"the exponential in {context.quote(term.span)}", costs, term.span, retry=True) != rules.POINTWISE
+
+
+def _is_matrix_root(context: Elaborator, term: Op, operand: Value) -> bool:
+    matrices = [t.name for t in walk(term) if type(t) is Ref and context.rank(t) == 2]
+    if not all(name.base[0].isupper() for name in matrices) or not context.sizes.may_equal(*operand.shape):
+        return False
+    lean = any(name.base == "Sigma" for name in matrices) or operand.contracted is not None
+    costs = {"the matrix square root": 15 * (not lean), rules.POINTWISE: 15 * lean}
+    return context.readings.ask(f"the root in {context.quote(term.span)}", costs, term.span, retry=True) != rules.POINTWISE
 
 
 def _mark_root(value: Value, radicand: Term, divides: bool) -> None:
@@ -245,11 +258,16 @@ def _pow(context: Elaborator, term: Op) -> Value:
         if number == -1:
             return Kernel("inverse", (context.whole(base),), axes)
         power = exponent.at(()) if number is None else Const(number if fractional else int(number))
-        return Kernel(
-            "symmetric_power" if fractional else "matrix_power", (context.whole(base), Operand(power)), axes
+        return Kernel(_root_kernel(term) if fractional else "matrix_power", (context.whole(base), Operand(power)), axes
         )
 
     return Value(base.shape, at)
+
+
+def _root_kernel(term: Op) -> str:
+    """A product of two symmetric matrices is not symmetric."""
+    matrices = {inner.name for inner in walk(term.args[0]) if type(inner) is Ref}
+    return "principal_power" if is_op(term.args[0], "product") and len(matrices) > 1 else "symmetric_power"
 
 
 def _transpose(context: Elaborator, term: Op) -> Value:
@@ -333,7 +351,10 @@ def _diag(context: Elaborator, term: Op) -> Value:
         column = context.axis(value.shape[1])
         return Take(value.at((axes[0], column)), column, Position(axes[0]))
 
-    return Value(value.shape[:1], at)
+    diagonal = Value(value.shape[:1], at)
+    if context.rank(term) == 1:
+        return diagonal
+    return Value(value.shape, lambda axes: Kernel("diag", (context.whole(diagonal),), axes))
 
 
 def _constant_array(context: Elaborator, term: Op) -> Value:

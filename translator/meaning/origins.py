@@ -62,6 +62,9 @@ class Origins:
 
     def _note_bounds(self, index: Index) -> None:
         self._link(index, *filter(None, (index.low, index.high)))
+        high = index.high and self._linear(index.high)
+        if high and not high.factors and high.rest.name:
+            self._starts.append((index, 1))  # a last position n suits a first of 1, unless something starts at 0
         low = index.low
         for term in (
             () if low is None else low.args if type(low) is Op and low.option == "maximum" else (low,)
@@ -78,8 +81,9 @@ class Origins:
             form = self._linear(first)
             if form is None or (zero_based and not form.factors):
                 continue
-            if any(f.constant not in (None, 1, -1) for f in form.factors.values()) and is_negative(form.rest):
-                self._starts.append((slot, 1))  # x_{2i-1}
+            steps = [factor.constant for factor in form.factors.values()]
+            if is_negative(form.rest) and form.rest.constant and (set(steps) - {None, 1, -1} or steps.count(1) > 1):
+                self._starts.append((slot, 1))  # x_{2i-1} and x_{i+m-1} suit positions from 1
             lowest = self._lowest_read(form)
             if lowest is not None and lowest.constant is not None:
                 self._starts.append((slot, int(lowest.constant >= 1)))

@@ -312,7 +312,8 @@ class RankProblem:
     def _rule(self, term: Op, looks: list[str]) -> tuple[Table, tuple[str, ...]]:
         op = term.op
         if op == "product":
-            return _table(rules.product, term.option, *looks)
+            gated = term.option == "otimes" and any(map(_is_gate, term.args))
+            return _table(rules.product, "gate" if gated else term.option, *looks)
         if op == "pow":
             number = number_of(term.args[1])
             exponent = term.option or ("inverse" if number == -1 else "square" if number == 2 else "other")
@@ -345,7 +346,7 @@ class RankProblem:
                 look if set(both) <= {"number", "constant"} else "other",
             )
         if not additive and result != _NUMBER:
-            activation = FUNCTIONS[term.option].torch.startswith("F.")
+            activation = FUNCTIONS[term.option].torch.startswith("F.") or looks[0] == "vector"
             self.constraints.append(Constraint((result,), _table(rules.habit, term.option, activation)[0]))
         return result
 
@@ -421,6 +422,13 @@ _SLICED: Costs = (0, 30, 50, 70)
 _VECTOR_ARGUMENT: Table = {(kind,): 20 * (kind == SCALAR) for kind in KINDS}
 _SAME_RANK: Table = {(a, b): 0 for a in KINDS for b in KINDS if rank_of(a) == rank_of(b)}
 _UNCHANGED: Table = {(a, b): 30 * (rank_of(a) != rank_of(b)) for a in KINDS for b in KINDS}
+
+
+def _is_gate(term: Term) -> bool:
+    """Some papers write ⊗ for the product with a gate."""
+    if type(term) is Op and term.op == "product":
+        return _is_gate(term.args[1])
+    return type(term) is Op and term.op == "apply" and term.option in ("sigmoid", "silu", "gelu", "gelu_tanh", "relu")
 
 
 def _restricted(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 
 from translator.diagnostics import Span, TranslationError, error
+from translator.limits import MAX_DEPTH
 from translator.meaning.applications import read_application
-from translator.meaning.binders import read_binder, read_listing
+from translator.meaning.binders import read_average, read_binder, read_listing
 from translator.meaning.clauses import is_prose, not_a_computation
 from translator.meaning.conditions import read_cases, read_condition, read_set_size
 from translator.meaning.cursor import Cursor
@@ -69,6 +70,7 @@ class Reader:
 
     def __init__(self, lexicon: Lexicon, scope: Scope) -> None:
         self.lexicon, self.scope, self.readings = lexicon, scope, lexicon.readings
+        self._depth = 0
         self.bound: list[Name] = [name for name in scope.free if name in scope.indices]
 
     def expression(self, run: Run, span: Span) -> Term:
@@ -150,7 +152,13 @@ class Reader:
         start, item = cursor.position, cursor.item
         if item is None:
             raise error("malformed", "an operand is missing", cursor.last_span, "complete the expression")
-        term = read_binder(self, cursor) or read_application(self, cursor) or self._primary(cursor.take())
+        self._depth += 1
+        if self._depth > 2 * MAX_DEPTH:
+            raise error("limit", "too many functions and sums stand one inside another", item.span, "name the steps")
+        try:
+            term = read_binder(self, cursor) or read_application(self, cursor) or self._primary(cursor.take())
+        finally:
+            self._depth -= 1
         while sign(cursor.item) == "!":
             cursor.take()
             term = apply(cursor.since(start), "factorial", term)
@@ -255,6 +263,8 @@ class Reader:
 
     def _is_identity(self, name: Name, item: Item) -> bool:
         if name.base not in ("I", "Id") or name.accents or name.sup or name.font == "cal":
+            return False
+        if name in self.lexicon.evidence.sizes or name in self.scope.in_bounds:
             return False
         if name.sub and (len(name.sub.split("_")[0]) > 2 or name.sub in ("t", "tm1", "x", "y", "0", "1")):
             return False
@@ -379,6 +389,8 @@ class Reader:
             return size
         if group.open == "<":
             sides = split(body, (",", "mid", ";"))
+            if len(sides) == 1:
+                return read_average(self, body, span)
             if len(sides) != 2:
                 raise error(
                     "not-supported",

@@ -185,6 +185,5 @@ class Usage:
 def _factors(term: Term) -> list[Term]:
     return (
         [factor for arg in term.args for factor in _factors(arg)]
-        if type(term) is Op and term.op == "product"
-        else [term]
+        if type(term) is Op and term.op in ("product", "add") else [term]
     )

@@ -94,8 +94,8 @@ def divide() -> Rule:
 def product(operator: str, left: str, right: str) -> Rule:
     if operator in ("odot", "pointwise"):
         yield from _hadamard(operator == "odot", 0)
-    elif operator == "otimes":
-        gated = not {"mapped", "call"}.isdisjoint((left, right)) and left != right
+    elif operator in ("otimes", "gate"):
+        gated = operator == "gate"
         yield from (((a, b, MATRIX), OUTER, 15 * gated) for a in VECTORS for b in VECTORS)
         yield (MATRIX, MATRIX, MATRIX), KRONECKER, 0
         yield from _hadamard(True, 0 if gated else 25)
@@ -123,7 +123,7 @@ def _scaling(operator: str, left: str, right: str) -> Rule:
     for kind in ARRAYS:
         before, after = 0, 2 if right in settings else 6
         if rank_of(kind) > 1 and operator != "*":
-            applied = right == "weight" or left == "lower vector"
+            applied = (right == "weight" and left != "transposed") or left == "lower vector"
             before = (
                 0 if left in settings else 35 if applied and left != "element" else 12 * (left == "lower")
             )
@@ -142,7 +142,7 @@ def _vector_products(operator: str, left: str, right: str) -> Rule:
         INNER,
         0 if left == "transposed" or operator == "@" else 10 if right == "transposed" else 30,
     )
-    yield (COLUMN, ROW, MATRIX), OUTER, 0 if right == "transposed" else 10 if left == "transposed" else 40
+    yield (COLUMN, ROW, MATRIX), OUTER, 0 if right == "transposed" else 25 if left == "transposed" else 40
     bold, mapped = left == right == "vector", not {"mapped", "constant", "word"}.isdisjoint((left, right))
     if operator == "cdot":
         inner, pointwise = (25, 2) if mapped else (0, 25 if bold else 15)
@@ -302,7 +302,7 @@ FIXED: dict[str, list[tuple[tuple[int, ...], str, int]]] = {
     "square": [((MATRIX, SCALAR), "", 0)],
     "inverse": [((MATRIX, MATRIX), "", 0)],
     "pseudo_inverse": [((MATRIX, MATRIX), "", 0)],
-    "diag": [*_each(VECTORS, MATRIX, 0, "a diagonal matrix"), ((MATRIX, COLUMN), "the diagonal of a matrix", 25)],
+    "diag": [*_each(VECTORS, MATRIX, 0, "a diagonal matrix"), ((MATRIX, COLUMN), "the diagonal, as a vector", 25), ((MATRIX, MATRIX), "the diagonal, as a matrix", 30)],
     "flatten": [*_each(_HIGHER, COLUMN), *_each(VECTORS, COLUMN, 30)],
     "identity": [((MATRIX,), "", 0)],
     "ones": [((COLUMN,), "", 0), ((ROW,), "", 6), ((MATRIX,), "", 30), ((SCALAR,), "", 70)],

@@ -14,7 +14,7 @@ from translator.meaning.conventions import (
     SMALL_GREEK,
     SURE_INDICES,
 )
-from translator.meaning.heads import Head, head_of, takes_square_brackets, target_of, tuple_of
+from translator.meaning.heads import Head, argument_items, head_of, takes_square_brackets, target_of, tuple_of
 from translator.meaning.keys import Keys
 from translator.meaning.known import is_known
 from translator.meaning.mentions import Mention, Piece, mention_of, subscript_pieces
@@ -53,7 +53,8 @@ class Scope:
 class Survey:
     """The names that the options give are evidence too."""
 
-    def __init__(self, equations: list[Equation], keys: Keys) -> None:
+    def __init__(self, equations: list[Equation], keys: Keys, declared: set[Name]) -> None:
+        self._declared = declared
         self.bare: set[Name] = set()  # names that stand without brackets after them
         self.called: set[Name] = set()
         self.written: set[Name] = set()  # every name, with all scripts taken as labels
@@ -232,7 +233,7 @@ class Survey:
             return []
         pieces = [piece for piece in mention.pieces if piece.place in ("sub", "paren") and _letters(piece)]
         used_whole = any(
-            mention.stem._replace(base=base, font=font) in self.bare
+            mention.stem._replace(base=base, font=font) in self.bare | self._declared
             for base in (mention.stem.base, mention.stem.base.upper())
             for font in ("", "bold")
         )
@@ -247,7 +248,7 @@ class Survey:
                 continue
             for name in _letters(piece):
                 used = name in on_right or name in scope.in_bounds
-                valued = name in scope.values and (used_whole or len(pieces) > 1 or piece.variable is None)
+                valued = name in scope.values and (used_whole or len(mention.pieces) > 1 or piece.variable is None)
                 sure = name.base in SURE_INDICES or type(piece.run[0]) is Number
                 signs = (
                     recombined,
@@ -276,7 +277,20 @@ class Survey:
         gates = self.labels[mention.stem] & {"f", "o", "h", "g"} or any(n.base == "i" for n in self.defined)
         cluster = [p for p in mention.pieces if piece.cluster and p.cluster == piece.cluster]
         counters = all(name.base in "ijkl" or name in scope.indices for p in cluster for name in p.names)
-        return counters and not gates
+        return counters and not gates and not self._only_names_arguments(variable, scope)
+
+    def _only_names_arguments(self, letter: Name, scope: Scope) -> bool:
+        """In `r = f(o_i, q)`, o_i is just what is passed."""
+        calls = [
+            group
+            for member in scope.equation.members
+            for run in (member, *(run for item in descend(member) for run in runs_in(item)))
+            for item, following in pairwise(run)
+            if (group := bracket(following)) and plain_name(item) in self.called - scope.values and not is_known(word(item))
+        ]
+        passed = {id(item) for group in calls for item in argument_items(group)}
+        users = [mention for mention in scope.right if any(letter in piece.names for piece in mention.pieces)]
+        return all(id(mention.item) in passed and mention.stem not in self.keys for mention in users)
 
     def _definers(self, name: Name) -> list[Scope]:
         if name not in self.defined:
