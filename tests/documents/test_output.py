@@ -55,7 +55,7 @@ def test_the_module_accounts_for_every_equation(tex):
     assert "Equation 1 (eq:a), main.tex:1" in source
     assert re.search(r"# - Equation 2 \(eq:b\), main\.tex:2: .*integral", source)
     assert re.search(r"# - Equation 3, main\.tex:3: .*nothing to compute", source)
-    assert "# Assumptions:" in source
+    assert re.search(r'"""Equation 4, main\.tex:3\n    Assumed: .*(?i:gelu)', source)
 
 
 def test_the_papers_words_cannot_become_code(tex):

@@ -112,20 +112,16 @@ class Document:
             for equation in self.equations:
                 try:
                     equation._code(backend, checks, optimize)
-                    programs.append((equation._formula._program(backend, optimize), equation._heading))
+                    guesses = (f"Assumed: {guess.message}." for guess in equation._formula.assumptions)
+                    title = "\n".join([equation._heading, *guesses])
+                    programs.append((equation._formula._program(backend, optimize), title))
                 except TranslationError as failure:
                     reason = failure.diagnostic
                     remarks.append(f"{equation._heading}: {reason.message} [{reason.code}]")
             source = generate_many(programs, backend, checks=checks, optimize=optimize) if programs else ""
-        guesses = [
-            f"{equation.formula.name}: {guess.message} ({guess.help})"
-            for equation in self.equations
-            if equation.formula and equation.formula.outputs
-            for guess in equation.formula.assumptions
-        ]
         head = _comment(f"The equations of {self._title or self._name}, translated by tex2tensor.")
-        parts = [head + "\n" + source, _list("Assumptions", guesses), _list("Not translated", remarks)]
-        return "\n\n".join(filter(None, parts)).rstrip("\n") + "\n"
+        tail = "\n\n# Not translated:\n" + "".join(_comment(remark, "- ") for remark in remarks)
+        return head + source + tail * bool(remarks)
 
     def translate(
         self,
@@ -205,7 +201,10 @@ def _equation(
         if not math.closed:
             raise located(error("malformed", "this display is never closed", Span(0, 1)), math.latex)
         with _contained(math.latex):
-            formula = translate_in_context(math.latex, Options(strict=strict), macros, context)
+            found = translate_in_context(math.latex, Options(strict=strict), macros, context)
+            # These come lazily and can fail too. An equation that has a formula must be safe to use.
+            _ = found.assumptions, found.outputs and found.code()
+            formula = found
     except TranslationError as refusal:
         failure = refusal.with_traceback(None)
     if formula and formula.outputs:
@@ -237,8 +236,5 @@ def _comment(text: str, indent: str = "") -> str:
     printable = "".join(c if c.isprintable() else " " for c in text[:600])
     # Python reads "coding:" in a first comment as the file's encoding.
     safe = re.sub("coding(?=[:=])", "coding ", printable)
-    return textwrap.fill(safe, 100, initial_indent="# " + indent, subsequent_indent="# " + " " * len(indent))
-
-
-def _list(title: str, entries: list[str]) -> str:
-    return "\n".join([f"# {title}:", *(_comment(entry, "- ") for entry in entries), ""]) if entries else ""
+    lines = textwrap.wrap(indent + safe, 98, subsequent_indent=" " * len(indent), break_on_hyphens=False)
+    return "".join(f"# {line}\n" for line in lines)
