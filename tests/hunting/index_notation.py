@@ -23,7 +23,7 @@ class IndexNotation(Writer):
         options = [self.leaf, self.sum, self.product, self.product, self.quotient, self.function, self.raised]
         options += [self.choice, self.negative]
         if len(needed) < 3 and len(scope) < 4:
-            options += [*[self.reduction] * 4, self.mean, self.log_sum_exp]
+            options += [*[self.reduction] * 4, self.mean, self.log_sum_exp, self.differences]
             options += [self.masked, self.masked, self.normalised, self.centred] if needed else []
         options += [self.indicated] if len(set(scope.values())) < len(scope) else []
         return self.pick(options)(scope, needed, depth - 1)
@@ -147,6 +147,25 @@ class IndexNotation(Writer):
         )
         head = head.replace("@", index).replace("#", outer)
         return self.over(head, index, size, body, operation, lambda at: holds(at[index], at[outer]))
+
+    def differences(self, scope, needed, depth):
+        """A sum over neighbouring pairs, which is empty if the size is 1."""
+        index, size = next(index for index in INDICES if index not in scope), self.pick(SIZES)
+        indices = [*needed]
+        place = self.pick(range(len(indices) + 1))
+        indices.insert(place, index)
+        array = self.symbols.any(tuple((scope | {index: size})[name] for name in indices), ("input",))
+        shift, first, last = self.pick([(1, "1", f"{size}-1"), (-1, "2", size)])
+        written = [f"{name}{shift:+}" if name == index else name for name in indices]
+        own = self.read(array, indices)
+        other = Term(
+            f"{array.key}_{{{', '.join(written)}}}",
+            SCRIPTED,
+            lambda at: own.value(at | {index: at[index] + shift}),
+        )
+        body = self.power(self.combined("# - #", SUM, np.subtract, (other, SUM), (own, BIG)))
+        head = rf"\sum_{{{index}={first}}}^{{{last}}}"
+        return self.over(head, index, size, body, sum, lambda at: 0 <= at[index] + shift < at[size])
 
     def along(self, scope, needed):
         """An element, and the same with one of its indices replaced by a new one."""

@@ -22,8 +22,10 @@ class MatrixNotation(Writer):
             [*[self.product] * 3, self.transposed_product, self.hadamard, self.softmax, self.solved],
             [*[self.product] * 3, self.transposed, self.hadamard, self.outer, self.softmax, self.solved],
         ][len(shape)]
+        if len(shape) == 1:
+            by_rank += [self.standardised, self.unit]
         if len(shape) == 2:
-            by_rank += [self.biased, *([self.square] * 3 if shape[0] == shape[1] else [])]
+            by_rank += [self.biased, self.attention, *([self.square] * 3 if shape[0] == shape[1] else [])]
         return self.pick(common + by_rank)(shape, depth - 1)
 
     def name(self, shape, kinds=("input", "defined")):
@@ -126,6 +128,29 @@ class MatrixNotation(Writer):
             template = rf"\tanh({template})"
         outer = np.tanh if len(shape) == 2 else np.asarray
         return self.combined(template, RUN, lambda x: outer(softmax(x, -1)), (self.term(shape, depth), SUM))
+
+    def attention(self, shape, depth):
+        keys, width = self.pick(SIZES), self.pick(SIZES)
+        q, k, v = self.name((shape[0], width)), self.name((keys, width)), self.term((keys, shape[1]), depth)
+        scores = self.combined("# #", RUN, np.matmul, (q, ATOM), (self.transpose(k), SCRIPTED))
+        scores = self.pick(
+            [scores, self.divided(scores, Term(rf"\sqrt{{{width}}}", ATOM, lambda at: at[width] ** 0.5))]
+        )
+        if self.pick([False, True]):
+            scores = self.added(scores, self.name((shape[0], keys)))
+        template = r"\big( \mathrm{softmax}(#) # \big)"
+        return self.combined(template, ATOM, lambda s, v: softmax(s, -1) @ v, (scores, SUM), (v, ATOM))
+
+    def standardised(self, shape, depth):
+        x = self.name(shape, ("input",))
+        template = r"\frac{# - \mathrm{E}[#]}{\sqrt{\mathrm{Var}[#] + 0.01}}"
+        return self.combined(
+            template, RUN, lambda x, *_: (x - x.mean()) / np.sqrt(x.var() + 0.01), *[(x, ATOM)] * 3
+        )
+
+    def unit(self, shape, depth):
+        x = self.name(shape, ("input",))
+        return self.divided(x, self.combined(r"\lVert # \rVert", ATOM, np.linalg.norm, (x, SUM)))
 
     def transposed(self, shape, depth):
         return self.transpose(self.term(shape[::-1], depth))

@@ -37,6 +37,7 @@ FONTS = {
         "cal:X cal:X bold:a bold:a"
     ),
     r"\rm{soft}\max(QK) \bf a \\ b": "'softmax' («Q K» bold:a break b",
+    r"\mathrm{Atten}&\mathrm{tion}(X) = {\rm l1\_{ratio}}": "'Attention' («X» = 'l1_ratio'",
     r"{\bf a} b {\cal D} c": "bold:a b cal:D c",
     r"\mathbf{Wx} + \mathbf{QK}^T": "bold:W bold:x + bold:Q bold:K^{T}",
     r"\mathbf{x_i} + \mathbf{\hat{D}}": "bold:x_{i} + hat«bold:D»",
@@ -100,6 +101,7 @@ DELIMITERS = {
     r"{\bigl (} a {\bigr )} \big{(} b \big{)} \textcolor{red}{(} c \textcolor{red}{)}": "(«a» («b» («c»",
     r"\left< a, b \right> + <c, d> + x^{<t>} + y_{<t}": "<«a , b» + <«c , d» + x^{<«t»} + y_{< t}",
     r"a < b, c > d": "a < b , c > d",
+    r"\mid a - b \mid + \left\lfloor x \right\rceil": "|«a - b» + round«x»",
     r"t \in [0, 1)": "t in [)«0 , 1»",
     r"[a \quad b] + [a + \quad b]": "[«a , b» + [«a + b»",
     "|1 - |t||": "|«1 - |«t»»",

@@ -14,6 +14,8 @@ from translator.syntax.tree import Sign
 
 OPENING_TEXT = {name: text for text, name in reversed(OPENERS.items())} | {"|": "|", "||": r"\|"}
 CLOSING_TEXT = {name: text for text, name in reversed(CLOSERS.items())} | {"|": "|", "||": r"\|"}
+# Brackets that do not match and still pair. An interval does so only as the set that something is in.
+_MIXED = {("floor", "ceil"): "round", ("ceil", "floor"): "round", ("[", "("): "[)", ("(", "["): "(]"}
 _FENCES = RELATIONS | SEPARATORS
 _WALLS = frozenset(("ROW", "COLUMN", "OVER", "CHOOSE"))
 
@@ -74,12 +76,9 @@ def _close(terminals: list[Terminal], level: _Level, at: int) -> None:
         advice = f"remove it, or add the missing {OPENING_TEXT[closer.leaf.text]}"
         raise error("malformed", f"{text} closes nothing", closer.leaf.span, advice)
     elif opener.leaf.text != closer.leaf.text:
-        name = OPENING_TEXT[opener.leaf.text] + CLOSING_TEXT[closer.leaf.text]
-        if (
-            name not in ("[)", "(]")
-            or not level.opener
-            or not is_sign(terminals[level.opener - 1], ("in", "notin"))
-        ):
+        name = _MIXED.get((opener.leaf.text, closer.leaf.text))
+        in_set = level.opener > 0 and is_sign(terminals[level.opener - 1], ("in", "notin"))
+        if name is None or not (in_set or name == "round"):
             message = f"{OPENING_TEXT[opener.leaf.text]} is closed by {CLOSING_TEXT[closer.leaf.text]}"
             advice = f"write {CLOSING_TEXT[opener.leaf.text]}"
             raise error(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from translator.syntax.commands import CONNECTIVES, INFIXES, OPERATORS, RELATIONS
-from translator.syntax.tree import Accent, Item, Letter, Run, Scripted, Sign, Word
+from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Sign, Word
 
 # Each kind of spacing as it was written, the weakest first, and the sign that it becomes. An "edge"
 # is where an aligned block begins or ends.
@@ -52,12 +52,25 @@ def with_statement_breaks(items: Run) -> Run:
             if spacing is None or _STRENGTH[text] > _STRENGTH[spacing.text]:
                 spacing = item
             continue
+        if spacing and kept and (name := _split_name(kept[-1], spacing, items[at : at + 2])):
+            kept[-1], spacing = name, None
+            continue
         if spacing and kept and _parts(spacing.text, _sign(kept[-1]), items, at, defining):
             kept.append(Sign(spacing.span, _SPACING[spacing.text]))
         defining = defining or text in _DEFINITIONS
         spacing = None
         kept.append(item)
     return tuple(kept)
+
+
+def _split_name(before: Item, spacing: Sign, after: Run) -> Word | None:
+    r"""A function's name that an alignment point cuts in two: `\mathrm{Atten}&\mathrm{tion}(X)`."""
+    match before, spacing.text, after:
+        case Word() as first, "tab", (Word() as second, Group(open="(")):
+            touching = first.span.end == spacing.span.start and spacing.span.end == second.span.start
+            if touching and second.text.islower():
+                return Word(first.span.to(second.span), first.text + second.text)
+    return None
 
 
 def _parts(spacing: str, before: str, items: Run, at: int, defining: bool) -> bool:

@@ -74,6 +74,8 @@ def _upright_word(reader: Reader, first: Token) -> None:
         while pending[-1].tight:
             token = pending.pop()
             text, span = text + token.text[-1], span.to(token.span)
+        if text[-1] == "_" and (braced := re.match(r"\{(\w+)\}", reader.stream.ahead(24), re.ASCII)):
+            text, span = text + braced.group(1), _skip_text(reader, braced.end(), span)
         joint = pending[-1].text
         if joint not in _WORD_SPACES or pending[-2].text not in LATIN:
             break

@@ -115,6 +115,7 @@ class Group:
     r"""A delimited run. `open` is one of ( [ { | || < floor ceil [[, or "" for TeX's invisible braces.
 
     "{" is `\{`, "<" is `\langle`, "[[" is `\llbracket`. After `\in`, a half-open interval is "[)" or "(]".
+    "round" is `\lfloor x \rceil`.
 
     Invisible braces stay only where they can matter:
     empty ones go, those around one item go unless that is Scripted and takes another script, and
