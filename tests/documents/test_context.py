@@ -71,6 +71,34 @@ def test_sigma_is_the_sigmoid_unless_the_paper_leaves_it_open(tex, prose, suppli
     assert ("sigma" in inputs(tex(prose + r" \section{} \[ y = \sigma(W x) \label{it} \]"))) == supplied
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (r"\[ y = \delta(\mathbf{a} - \mathbf{b}) \label{it} \] where $\delta$ refers to the ReLU.", [0, 1]),
+        (
+            r"Let $\sigma$ denote ReLU. \section{} \[ y = \sigma(\mathbf{a} - \mathbf{b}) \label{it} \]",
+            [0, 1],
+        ),
+        (
+            r"\[ y = \mathbf{a} \otimes \mathbf{b} \label{it} \] where $\otimes$ is the Hadamard product.",
+            [3, 2],
+        ),
+        (
+            r"Here $\oplus$ means element-wise addition. \[ y = \mathbf{a} \oplus \mathbf{b} \label{it} \]",
+            [4, 3],
+        ),
+        (
+            r"\[ y = \mathbf{a} \circ \mathbf{b} \label{it} \] with $\circ$ denoting concatenation.",
+            [1, 2, 3, 1],
+        ),
+    ],
+)
+def test_a_function_or_a_sign_explained_in_words(tex, text, value):
+    result = formula(tex(text))
+    assert result.compile()(a=np.array([1.0, 2.0]), b=np.array([3.0, 1.0])).tolist() == value
+    assert "main.tex:1" in result.explain()
+
+
 def test_the_explanation_cites_what_was_used(tex):
     assert "main.tex:2" in formula(tex(f"Text.\nLet {AB}.\n{LAYER}")).explain()
 
@@ -152,6 +180,6 @@ def test_an_equation_is_translated_again_in_its_own_context(tex):
 def test_context_does_not_grow_with_the_document(tex):
     def largest(count):
         text = "".join(rf"Let $x_{{{k}}} \in \mathbb{{R}}^n$. \[ f_{{{k}}}(x) = 2 x \]" for k in range(count))
-        return max(len(equation._context) for equation in tex(text).equations)
+        return max(len(equation._setting.context) for equation in tex(text).equations)
 
     assert largest(40) == largest(80)

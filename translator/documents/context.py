@@ -10,11 +10,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from translator.documents import prose
 from translator.documents.outline import Outline, outline
 from translator.documents.pieces import Math, Scope
-from translator.documents.wording import worded_declarations
+from translator.documents.wording import Kind, worded_declarations
 from translator.meaning.snippets import Context, Offer, Snippet
 from translator.syntax import Macros
 
@@ -25,7 +26,15 @@ _MAX_CHAIN = 4  # displays in one sentence that may define each other's symbols
 _MAX_AFTER = 40  # inline formulas after a display
 _ADJACENT = 240  # characters of prose between two displays, not counting a "where" clause
 _JUST_AFTER = 600
+_OPERATORS = ""  # the name that statements about signs are indexed by
 _MAY_MATTER = re.compile(r"[\\=:∈≔≜←]")
+
+
+class Setting(NamedTuple):
+    """`operators` are macros that give signs the meaning which the prose gives them."""
+
+    context: Context
+    operators: tuple[Snippet, ...]
 
 
 @dataclass(eq=False)
@@ -35,7 +44,7 @@ class _Piece:
     outline: Outline
     offset: int  # characters of prose before it
     topic: str  # of two pieces with one topic, only the nearer is offered
-    vague: bool = False  # gives a rank but no sizes, so holds only in its section and where nothing else does
+    kind: Kind = "shape"
 
 
 @dataclass(eq=False)
@@ -61,7 +70,7 @@ class Surroundings:
         self._declarations: dict[str, dict[str, _Piece]] = {}
         self._functions: dict[str, dict[str, _Piece]] = {}
 
-    def displays(self) -> Iterator[tuple[Math, Context]]:
+    def displays(self) -> Iterator[tuple[Math, Setting]]:
         pieces, displays = self._collect()
         number = 0
         for piece in pieces:
@@ -72,10 +81,12 @@ class Surroundings:
                 number += 1
             _remember(self._declarations, piece.outline.declares, piece, _KEPT_PER_NAME)
 
-    def at_end(self, latex: str, macros: Macros) -> Context:
-        names = set(outline(latex, macros).mentions)
+    def at_end(self, latex: str, macros: Macros) -> Setting:
+        names = {_OPERATORS, *outline(latex, macros).mentions}
         functions = self._functions_for(names)
-        return _offers([piece for piece in _nearest(self._declarations, names) if not piece.vague], functions)
+        return _setting(
+            [piece for piece in _nearest(self._declarations, names) if piece.kind != "rank"], functions
+        )
 
     def _collect(self) -> tuple[list[_Piece], list[_Display]]:
         pieces: list[_Piece] = []
@@ -103,11 +114,14 @@ class Surroundings:
             found = self._outline(math.latex, math.scope)
             if math.display or found.declares or found.defines:
                 pieces.append(_Piece(math, Snippet(math.latex, str(math.place)), found, offset, math.latex))
-        for source, latex, vague, topic in () if math.display else worded_declarations(before, math):
+        for source, latex, kind, topic in () if math.display else worded_declarations(before, math):
             found = self._outline(latex, source.scope)
-            found = found._replace(declares=found.declares or found.mentions)
+            names = (
+                {_OPERATORS} if kind == "operator" else found.declares or found.functions or found.mentions
+            )
+            found = Outline(declares=frozenset(names))
             pieces.append(
-                _Piece(source, Snippet(latex, str(source.place)), found, offset, topic or latex, vague)
+                _Piece(source, Snippet(latex, str(source.place)), found, offset, topic or latex, kind)
             )
         return pieces
 
@@ -116,19 +130,22 @@ class Surroundings:
             self._outlines[latex, scope] = outline(latex, self._macros(scope))
         return self._outlines[latex, scope]
 
-    def _context(self, chain: list[_Display], definitions: list[_Piece]) -> Context:
+    def _context(self, chain: list[_Display], definitions: list[_Piece]) -> Setting:
         own = chain[0]
-        names = set(own.piece.outline.mentions).union(*(piece.outline.mentions for piece in definitions))
+        names = {_OPERATORS}.union(
+            own.piece.outline.mentions, *(piece.outline.mentions for piece in definitions)
+        )
         functions = self._functions_for(names)
         earlier = _nearest(self._declarations, names)
         here = [piece for piece in earlier if piece.math.section is own.piece.math.section]
         glosses = [p for display in chain for p in (display.piece, *display.gloss)][1:]
         near = sorted([*here, *chain[-1].following], key=lambda piece: abs(piece.offset - own.piece.offset))
-        lasting = [piece for piece in earlier if not piece.vague]
+        # A rank without sizes holds only in its section, and where nothing else does.
+        lasting = [piece for piece in earlier if piece.kind != "rank"]
         declarations = sorted(
-            [*glosses, *near, *chain[-1].leading, *definitions, *lasting], key=lambda p: p.vague
+            [*glosses, *near, *chain[-1].leading, *definitions, *lasting], key=lambda p: p.kind == "rank"
         )
-        return _offers(
+        return _setting(
             declarations=[piece for piece in declarations if not piece.outline.declares.isdisjoint(names)],
             definitions=definitions,
             functions=[*(piece for piece in definitions if piece.outline.functions), *functions],
@@ -219,16 +236,24 @@ def _nearest(index: dict[str, dict[str, _Piece]], names: set[str]) -> list[_Piec
     return sorted(pieces, key=lambda piece: (-piece.offset, piece.snippet.latex))
 
 
-def _offers(
+def _setting(
     declarations: Iterable[_Piece], functions: Iterable[_Piece], definitions: Iterable[_Piece] = ()
-) -> Context:
-    groups: dict[Offer, Iterable[_Piece]] = {
-        "definitions": definitions,
-        "declarations": declarations,
-        "functions": functions,
+) -> Setting:
+    stated = _first_of_each_topic(declarations)
+    groups: dict[Offer, list[_Piece]] = {
+        "definitions": _first_of_each_topic(definitions),
+        "declarations": [piece for piece in stated if piece.kind in ("shape", "rank")],
+        "functions": [
+            *(piece for piece in stated if piece.kind == "function"),
+            *_first_of_each_topic(functions),
+        ],
     }
-    nearest: dict[tuple[Offer, str], Snippet] = {}
-    for offer, pieces in groups.items():
-        for piece in pieces:
-            nearest.setdefault((offer, piece.topic), piece.snippet)
-    return tuple((snippet, offer) for (offer, _), snippet in nearest.items())
+    context = tuple((piece.snippet, offer) for offer, pieces in groups.items() for piece in pieces)
+    return Setting(context, tuple(piece.snippet for piece in stated if piece.kind == "operator"))
+
+
+def _first_of_each_topic(pieces: Iterable[_Piece]) -> list[_Piece]:
+    first: dict[str, _Piece] = {}
+    for piece in pieces:
+        first.setdefault(piece.topic, piece)
+    return list(first.values())

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from translator.backends import generate_many
 from translator.diagnostics import Span, TranslationError, error, located
-from translator.documents.context import Surroundings
+from translator.documents.context import Setting, Surroundings
 from translator.documents.files import LATEX_SUFFIXES, open_document
 from translator.documents.latex import read_latex
 from translator.documents.markdown import read_markdown, read_notebook
@@ -23,8 +23,7 @@ from translator.documents.pieces import Math, Scope, Text
 from translator.formula import BACKENDS, Formula, translate_in_context
 from translator.limits import stack_room
 from translator.meaning import Options
-from translator.meaning.snippets import Context
-from translator.syntax import Macros, read_macros
+from translator.syntax import Macros, parse, read_macros
 
 Progress = Callable[[int, int], None]
 
@@ -45,7 +44,7 @@ class Equation:
     _number: int = field(kw_only=True)
     _math: Math = field(kw_only=True)
     _macros: Macros = field(kw_only=True)
-    _context: Context = field(kw_only=True)
+    _setting: Setting = field(kw_only=True)
 
     @property
     def _heading(self) -> str:
@@ -67,7 +66,7 @@ class Equation:
         if not self._math.closed:
             return self._formula
         name = options.name or (self.formula.name if self.formula else None)
-        return translate_in_context(self.latex, replace(options, name=name), self._macros, self._context)
+        return _translate(self.latex, replace(options, name=name), self._macros, self._setting)
 
     def __repr__(self) -> str:
         outcome = self.error.diagnostic.code if self.error else repr(self.formula)[1:-1]
@@ -92,10 +91,10 @@ class Document:
         total = sum(math.display for math in text.math)
         names: set[str] = set()
         equations = []
-        for number, (math, context) in enumerate(self._surroundings.displays(), 1):
+        for number, (math, setting) in enumerate(self._surroundings.displays(), 1):
             if progress:
                 progress(number, total)
-            equations.append(_equation(number, math, macros_in(math.scope), context, strict, names))
+            equations.append(_equation(number, math, macros_in(math.scope), setting, strict, names))
         self._equations = tuple(equations)
 
     @property
@@ -147,8 +146,8 @@ class Document:
         if same:
             return replace(same[0], _macros=known)._translate(options)
         with stack_room():
-            context = self._surroundings.at_end(latex, known) if isinstance(latex, str) else ()
-        return translate_in_context(latex, options, known, context)
+            setting = self._surroundings.at_end(latex, known) if isinstance(latex, str) else Setting((), ())
+        return _translate(latex, options, known, setting)
 
     def __repr__(self) -> str:
         done = sum(bool(e.formula and e.formula.outputs) for e in self.equations)
@@ -192,8 +191,20 @@ def _contained(latex: str) -> Iterator[None]:
         ) from fault
 
 
+def _translate(latex: str, options: Options, macros: Macros, setting: Setting) -> Formula:
+    notes = []
+    for operator in setting.operators:
+        changed = read_macros(operator.latex, macros)
+        if parse(latex, changed).items != parse(latex, macros).items:
+            macros = changed
+            notes.append(f"read a sign as the prose at {operator.origin} explains it")
+    formula = translate_in_context(latex, options, macros, setting.context)
+    analysis = formula._analysis
+    return Formula(latex, replace(analysis, notes=(*analysis.notes, *notes)), macros) if notes else formula
+
+
 def _equation(
-    number: int, math: Math, macros: Macros, context: Context, strict: bool, names: set[str]
+    number: int, math: Math, macros: Macros, setting: Setting, strict: bool, names: set[str]
 ) -> Equation:
     label = math.labels[0] if math.labels else None
     formula, failure = None, None
@@ -201,7 +212,7 @@ def _equation(
         if not math.closed:
             raise located(error("malformed", "this display is never closed", Span(0, 1)), math.latex)
         with _contained(math.latex):
-            found = translate_in_context(math.latex, Options(strict=strict), macros, context)
+            found = _translate(math.latex, Options(strict=strict), macros, setting)
             # These come lazily and can fail too. An equation that has a formula must be safe to use.
             _ = found.assumptions, found.outputs and found.code()
             formula = found
@@ -210,7 +221,9 @@ def _equation(
     if formula and formula.outputs:
         analysis = formula._analysis
         name = function_name(formula.name, _names_a_function(formula), label, number, names)
-        formula = Formula(math.latex, replace(analysis, program=replace(analysis.program, name=name)), macros)
+        formula = Formula(
+            math.latex, replace(analysis, program=replace(analysis.program, name=name)), formula._macros
+        )
     file, line, _ = math.place
     return Equation(
         file,
@@ -222,7 +235,7 @@ def _equation(
         _number=number,
         _math=math,
         _macros=macros,
-        _context=context,
+        _setting=setting,
     )
 
 

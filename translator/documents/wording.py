@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from translator.documents.pieces import Math
 from translator.documents.prose import plain
 from translator.syntax.commands import GREEK
 
+# "rank" gives no sizes; "function" is a definition; "operator" is a macro that replaces a sign.
+Kind = Literal["shape", "rank", "function", "operator"]
+
 
 class Worded(NamedTuple):
-    """A `vague` one gives the rank but no sizes. A later one with the same `topic` replaces it."""
+    """A later statement on the same `topic` replaces this one."""
 
     source: Math
     latex: str
-    vague: bool = False
+    kind: Kind = "shape"
     topic: str = ""
 
 
@@ -58,6 +61,22 @@ _KIND_AFTER = re.compile(
     r"(?= ?(?:[.,;:()]|\Z|(?:of|with|that|which|for|in|and|such|whose|to)\b))"
 )
 
+_MEANS = (
+    r" (?:is|be|denot(?:es?|ing)|represents?|refers to|stands for|indicates|means|(?:to )?denote)"
+    r" (?:an? |the )?"
+)
+_ACTIVATIONS = "(?i:leaky ?relu|relu|gelu|elu|silu|swish|softplus|tanh|sigmoid)"
+_NAMED_ACTIVATION = re.compile(
+    rf"{_MEANS}(?:element-?wise |logistic )*(?P<name>{_ACTIVATIONS})\b(?!-)(?!.{{0,25}} or )"
+)
+_OPERATORS = (r"\otimes", r"\oplus", r"\circ", r"\star", r"\ast", r"\bullet", r"\circledast", r"\diamond")
+_ELEMENTWISE = r"(?:element|entry|point|component|channel)[- ]?wise"
+_OPERATIONS = {
+    r"\odot": re.compile(rf"{_MEANS}(?:Hadamard|{_ELEMENTWISE} (?:\w+ )?(?:product|multiplication))"),
+    "+": re.compile(rf"{_MEANS}{_ELEMENTWISE} (?:\w+ )?(?:addition|sum)"),
+    r"\oplus": re.compile(rf"{_MEANS}(?:[\w-]+ )?concatenation"),
+}
+
 
 def worded_declarations(before: Math | None, math: Math) -> Iterator[Worded]:
     """What the words on both sides of an inline formula declare. `before` is its section's last one."""
@@ -69,7 +88,16 @@ def worded_declarations(before: Math | None, math: Math) -> Iterator[Worded]:
         elif _HAS_SIZE.fullmatch(left) or (_IS_A.fullmatch(left) and _NOUN.match(right)):
             yield from _sized(before, math, right)
     if (symbol := _PLAIN_SYMBOL.fullmatch(math.latex)) and not right.startswith("-"):
-        yield from _of_a_kind(math, symbol[1], left, right)
+        named = _NAMED_ACTIVATION.match(right)
+        if named and (symbol[1], named["name"].lower()) != (r"\sigma", "sigmoid"):
+            body = rf"\operatorname{{{named['name'].replace(' ', '')}}}(v)"
+            yield Worded(math, f"{symbol[1]}(v) = {body}", "function", symbol[1])
+        else:
+            yield from _of_a_kind(math, symbol[1], left, right)
+    elif math.latex in _OPERATORS:
+        for sign, words in _OPERATIONS.items():
+            if words.match(right) and sign != math.latex:
+                yield Worded(math, rf"\let{math.latex}{sign}", "operator", math.latex)
 
 
 def _words(prose: str) -> str:
@@ -94,4 +122,4 @@ def _of_a_kind(math: Math, symbol: str, left: str, right: str) -> Iterator[Worde
     elif kind == "activation":
         yield Worded(math, _KINDS[kind].format(symbol), topic=symbol)
     elif kind == "scalar" or (kind and not _MAYBE_AN_ENTRY.search(symbol)):
-        yield Worded(math, _KINDS[kind].format(symbol), vague=kind != "scalar")
+        yield Worded(math, _KINDS[kind].format(symbol), "shape" if kind == "scalar" else "rank")
