@@ -110,6 +110,8 @@ def _is_letter_function(reader: Reader, name: Name, group: Group) -> bool:
         return False
     if type(group.body[0] if group.body else None) is Number and has(group.body, ADDITIVE) and name in reader.scope.values:
         return False
+    if name.base == "sigma" and Name("mu") in reader.lexicon.survey.called - reader.scope.values:
+        return False  # a standard deviation, beside a mean
     if name in reader.scope.values:
         question = f"the bracket after {name.python}"
         return reader.readings.ask(question, {"a product": 0, "a call": 10}, group.span) == "a call"

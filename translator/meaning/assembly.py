@@ -108,6 +108,7 @@ class Assembler:
         for name in (name for name in arrays if name in loose):
             for axis, size in enumerate(context.shape_of(name)):
                 measures.offer(self.names[name], axis, size)
+        measures.optional.update(name for size in context.returned if (name := context.sizes.resolve(size).name))
         context.output.size, context.output.length = measures.node, measures.length
 
         def order(name: Name) -> tuple[int, int, int]:
@@ -132,7 +133,8 @@ class Assembler:
                 if chosen is None or chosen.name.base == "result"
                 else chosen.title or chosen.name.python
             )
-            title = identifier(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", "_", default).lower())
+            worded = len(default.split("_")[0]) > 1
+            title = identifier(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", "_", default).lower() if worded else default)
         program = Program(title, latex, tuple(inputs.values()), bindings, requirements, statements, outputs)
         symbols = self._symbols(inputs)
         returned = tuple(replace(symbols[name], name=out.name) for name, out in zip(results, outputs, strict=True))

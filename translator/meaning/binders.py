@@ -81,7 +81,8 @@ def _reach(cursor: Cursor, names: set[Name]) -> int:
 
 def _bound_names(reader: Reader, sub: Run, body: Run) -> list[Name]:
     if not sub or whole_number(sub) is not None:
-        return [name for name in implied_indices(body) if name not in reader.bound]
+        implied = implied_indices(body)
+        return [name for name in implied if name not in reader.bound] or implied
     sure, possible = candidates(sub)
     if not sure:
         fresh = [name for name in possible if name not in reader.bound and uses(body, {name})]

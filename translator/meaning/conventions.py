@@ -55,7 +55,8 @@ CONSTANT_WORDS = SMALL_GREEK | _set(
 SHORT_WORDS = _set(
     "lr eps out pos neg var std dim len val obs acc err img src dst tgt idx num sum avg max min end old new "
     "key tau eta rho phi psi loc low mid act net reg ref res tol fan buf mu df "
-    "kH kW kD PE LN BN TP FP FN TN KL CE"
+    "kH kW kD PE LN BN TP FP FN TN KL CE BP TF IDF MSE MAE RMSE SSE SST SSR RSS TSS IoU FPR TPR SNR DCG IDCG "
+    "BCE NLL ELBO AUC EMA MAX MIN rel"
 )
 # Words in a text that mark it as a remark rather than a name.
 PROSE = _set(

@@ -55,6 +55,7 @@ class Elaborator:
         self.masks: dict[Index, Callable[[], Node | None]] = {}
         self.root_ties: list[tuple[Name, Poly]] = []
         self.needed: list[tuple[Poly, Term]] = []  # sizes that no input's shape may tell
+        self.returned: list[Poly] = []  # the sizes of supplied functions' results
         self.output = Output()
         self._contracted: dict[Name, Poly | None] = {}
         self._axes: dict[Index, Axis] = {}
@@ -203,6 +204,7 @@ class Elaborator:
     def _call(self, term: terms.Call) -> Value:
         values = [self.value(arg) for arg in term.args]
         shape = tuple([self.sizes.fresh() for _ in range(self.rank(term))])
+        self.returned += shape
         if term in self.ranked.pointwise_calls and values:
             return Value(values[0].shape, lambda axes: Call(self.output.names[term.name], (Operand(values[0].at(axes)),)))
         if (signature := self.givens.signature_of(term.name)) and not signature.is_pointwise:
@@ -228,10 +230,20 @@ class Elaborator:
         core = self.axes(value.shape)
         return Operand(value.at(core), core)
 
+    def _pair_lone_index(self, assignment: Assignment) -> None:
+        """A free index that reads nothing, beside one sum, is taken to run as far as the sum does."""
+        lone = [i for i in assignment.indices if not (self.ranges.of[i].accesses or self.ranges.of[i].partners or i.high)]
+        folds = [t for t in terms.walk(assignment.parts[0][1]) if type(t) is Fold] if len(lone) == 1 else []
+        if len(folds) == 1 and lone[0] in terms.free_indices(folds[0]) and not self.givens.shapes_of(assignment.name):
+            summed = folds[0].indices[0]
+            self.readings.assume(f"the range of {lone[0].name.python}", f"that of {summed.name.python}", folds[0].span)
+            self.ranges.of[lone[0]].partners.append(summed)
+
     def _assignment(self, assignment: Assignment) -> Callable[[], Statement]:
         for index in assignment.indices:
             indexing.open_index(self, index, free=True)
         values = [self.value(body) for _, body in assignment.parts]
+        self._pair_lone_index(assignment)
         self.ranges.settle()
         self._contracted[assignment.name] = values[0].contracted
         layout = _Layout(self, assignment, values)

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.notation import RELATIONS, SEPARATORS
+from translator.meaning.patterns import Pattern
 from translator.meaning.surface import (
-    LEAVES,
     at,
     bottom_up,
     extent,
     has,
-    rebuild,
     runs_in,
     sign,
-    spell,
-    whole_number,
 )
 from translator.meaning.surface import split as split_at
-from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Table
+from translator.syntax.tree import Item, Run, Sign, Table
 
 # The operator on both sides of the dots, what it becomes, and the signs that end its operands.
 _OUTER = RELATIONS | SEPARATORS | {"parallel", "mid"}
@@ -29,7 +25,6 @@ _FORMS = {
     "odot": ("bigodot", _OUTER | {"+", "-"}),
     **dict.fromkeys((",", ";", "parallel", "oplus"), ("each", _OUTER)),
 }
-_PLACEHOLDER = "k#"  # no typed letter can clash with it
 _MAX_FACTORS = 6
 
 
@@ -71,7 +66,13 @@ def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
     first_end, last_start = dots - bool(before), dots + 1 + bool(after)
     start, end = _reach(run, first_end, -1, stops), _reach(run, last_start, 1, stops)
     first, last = run[start:first_end], run[last_start:end]
-    pattern = _Pattern.between(first, last)
+    pattern = Pattern.between(first, last)
+    if not last and operator == "+" and sign(at(run, start - 1)) == "+":
+        # A series without an end takes its pattern from its last two terms.
+        start, second = _reach(run, start - 1, -1, stops), start
+        pattern = Pattern.between(run[start : second - 1], first)
+        if pattern:
+            pattern.high = (Sign(run[dots].span, "infty"),)
     if pattern is None or (operator == "+" and sign(at(run, start - 1)) == "-"):
         return None
     while sign(at(run, start - 1)) == operator:
@@ -98,122 +99,10 @@ def _reach(run: Run, position: int, step: int, stops: frozenset[str]) -> int:
 def _juxtaposed(run: Run, dots: int) -> tuple[int, int, Run] | None:
     for width in range(1, min(_MAX_FACTORS, dots) + 1):
         start, end = dots - width, dots + 1 + width
-        if pattern := _Pattern.between(run[start:dots], run[dots + 1 : end]):
+        if pattern := Pattern.between(run[start:dots], run[dots + 1 : end]):
             while start >= width and pattern.absorb(run[start - width : start]):
                 start -= width
             while pattern.extend(run[end : end + width]):
                 end += width
             return start, end, pattern.written("prod", extent(run[start:end]))
     return None
-
-
-class _Pattern:
-    """A term with a placeholder, and the values that it takes in the first and last terms."""
-
-    def __init__(self, body: Run, low: Run, high: Run) -> None:
-        self.body, self.low, self.high = body, low, high
-
-    @staticmethod
-    def between(first: Run, last: Run) -> _Pattern | None:
-        differences: list[tuple[Run, Run]] = []
-        body = _generalise(first, last, differences, script=False) if first and last else None
-        if body is None or len({(spell(a), spell(b)) for a, b in differences}) != 1:
-            return None
-        return _Pattern(body, *differences[0])
-
-    def absorb(self, earlier: Run) -> bool:
-        value = self._value_in(earlier)
-        if value is not None:
-            self._check_step(value, self.low, earlier)
-            self.low = value
-        return value is not None
-
-    def extend(self, later: Run) -> bool:
-        value = self._value_in(later)
-        if value is None or _split_offset(value)[0] != _split_offset(self.high)[0]:
-            return False
-        self._check_step(self.high, value, later)
-        self.high = value
-        return True
-
-    def _value_in(self, term: Run) -> Run | None:
-        other = _Pattern.between(term, self.body)
-        return other.low if other and spell(other.high) == _PLACEHOLDER else None
-
-    def _check_step(self, before: Run, after: Run, term: Run) -> None:
-        (base, offset), (next_base, next_offset) = _split_offset(before), _split_offset(after)
-        if base != next_base or abs(next_offset - offset) != 1:
-            raise _unclear(extent(term))
-
-    def written(self, reduction: str, span: Span) -> Run:
-        (base, offset), (last_base, last_offset) = _split_offset(self.low), _split_offset(self.high)
-        descends = offset > last_offset if base == last_base else bool(base) and not last_base
-        low, high = (self.high, self.low) if descends else (self.low, self.high)
-        if descends and reduction != "sum":
-            reduction += "_reversed"
-        lower = (Letter(span, _PLACEHOLDER), Sign(span, "="), *low)
-        items = (Scripted(span, Sign(span, reduction), lower, high), Group(span, "", self.body))
-        return items if reduction.startswith("each") else (Group(span, "", items),)
-
-
-def _unclear(span: Span) -> TranslationError:
-    return error(
-        "not-supported", "the terms around the dots do not count in steps of 1", span, r"write it with \sum"
-    )
-
-
-def _split_offset(run: Run) -> tuple[str, int]:
-    """`n - 1` as ("n", -1)."""
-    number = whole_number(run[-1:])
-    if number is not None and (len(run) == 1 or sign(run[-2]) in ("+", "-")):
-        return spell(run[:-2]), -number if sign(at(run, len(run) - 2)) == "-" else number
-    return spell(run), 0
-
-
-def _generalise(first: Run, last: Run, differences: list[tuple[Run, Run]], script: bool) -> Run | None:
-    if spell(first) == spell(last):
-        return first
-    if script and has(first, (",",)):
-        lefts, rights = split_at(first, (",",)), split_at(last, (",",))
-        if len(lefts) != len(rights):
-            return None
-        pieces = [_generalise(a, b, differences, True) for a, b in zip(lefts, rights, strict=True)]
-        comma = Sign(extent(first), ",")
-        return None if None in pieces else tuple(item for p in pieces for item in (*(p or ()), comma))[:-1]
-    if len(first) == len(last) and (items := _pairwise(first, last, differences, script)) is not None:
-        return items
-    if not script or not first or not last:
-        return None
-    # In `x_{i1}` and `x_{in}` only the end differs.
-    shared = len(first) == 2 and type(first[0]) is Letter and type(first[1]) is Number and len(last) > 1
-    keep = int(shared and spell(first[:1]) == spell(last[:1]))
-    differences.append((first[keep:], last[keep:]))
-    return (*first[:keep], Letter(extent(first), _PLACEHOLDER))
-
-
-def _pairwise(first: Run, last: Run, differences: list[tuple[Run, Run]], script: bool) -> Run | None:
-    found: list[tuple[Run, Run]] = []
-    items = []
-    for left, right in zip(first, last, strict=True):
-        if spell((left,)) == spell((right,)):
-            items.append(left)
-            continue
-        if (
-            type(left) is not type(right)
-            or isinstance(left, LEAVES)
-            or len(runs_in(left)) != len(runs_in(right))
-        ):
-            return None
-        scripts = [False, True, True] if type(left) is Scripted else [script] * len(runs_in(left))
-        pairs = list(zip(runs_in(left), runs_in(right), scripts, strict=True))
-        inner = [_generalise(a, b, found, is_script) for a, b, is_script in pairs]
-        if None in inner:
-            return None
-        items.append(_refill(left, [run for run in inner if run]))
-    differences += found
-    return tuple(items)
-
-
-def _refill(item: Item, runs: list[Run]) -> Item:
-    remaining = iter(runs)
-    return rebuild(item, lambda old: next(remaining) if old else old)

@@ -37,9 +37,11 @@ FACES = {
         "calligraphic or sans-serif capital", "capital", (30, 40, 22, 0), (22, 22, 0, 30), (0, 8, 22, 50)
     ),
     "loss": Face("a loss", "other", (0, 40, 60, 70), (0, 40, 60, 70)),
-    "weight": Face("capital", "weight", (30, 35, 0, 45), (14, 10, 0, 50), (0, 26, 24, 60)),
+    "state": Face("capital", "capital", (18, 16, 0, 45), (3, 6, 8, 50), (0, 26, 30, 60)),
+    "weight": Face("capital", "weight", (36, 38, 0, 45), (14, 10, 0, 50), (0, 26, 24, 60)),
     "capital": Face("capital", "capital", (22, 30, 0, 45), (3, 6, 8, 50), (0, 26, 30, 60)),
-    "data capital": Face("capital", "capital", (24, 30, 0, 45), (6, 0, 12, 50), (0, 26, 30, 60)),
+    "covariance": Face("capital", "weight", (36, 38, 0, 45), (30, 20, 0, 50), (0, 26, 24, 60)),
+    "data capital": Face("capital", "capital", (28, 36, 0, 45), (6, 0, 12, 50), (0, 26, 30, 60)),
     "size capital": Face("a letter for sizes", "constant", (0, 30, 15, 60), (0, 12, 12, 60)),
     "size": Face("a letter for sizes and counts", "constant", (0, 24, 45, 70), (0, 12, 45, 70)),
     "vector letter": Face("lowercase", "lower vector", (0, 4, 40, 65), (0, 8, 45, 70)),
@@ -54,7 +56,8 @@ _BY_LETTER = {
     **dict.fromkeys("xhvuwzqb", "vector letter"),
     **dict.fromkeys("dnmt", "size"),
     **dict.fromkeys("NT", "size capital"),
-    **dict.fromkeys(("W", "U", "Theta", "Sigma"), "weight"),
+    **dict.fromkeys(("W", "U", "Theta"), "weight"),
+    "Sigma": "covariance",
     **dict.fromkeys("XQKVHE", "data capital"),
     **dict.fromkeys(("theta", "phi", "mu"), "greek vector"),
     **dict.fromkeys(("Delta", "Gamma"), "greek"),
@@ -80,7 +83,7 @@ def _classify(name: Name) -> str:
             "bold lowercase"
             if not capital
             else "bold weight"
-            if _BY_LETTER.get(letter) == "weight"
+            if _BY_LETTER.get(letter) in ("weight", "covariance")
             else "bold capital"
         )
     if name.font in ("cal", "sans") and capital:
@@ -88,6 +91,10 @@ def _classify(name: Name) -> str:
     if letter in _BY_LETTER:
         moment = letter == "m" and (name.sub or name.accents)  # m_t is a moment, not a count
         return "lowercase" if moment else _BY_LETTER[letter]
+    if letter == "delta" and (name.sub or name.sup):
+        return "greek vector"
+    if capital and name.sub in ("t", "tm1", "tp1"):
+        return "state"
     return "capital" if capital else "greek" if letter in SMALL_GREEK else "lowercase"
 
 

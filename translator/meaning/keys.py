@@ -191,8 +191,8 @@ def _without_font(name: Name) -> Name:
 
 def _is_step_of(name: Name, whole: Name) -> bool:
     """`x` for the only `x_t`."""
-    lettered = name.sub in tuple("tnklij") and name._replace(sub="", version=0, detail="") == whole
-    return lettered or (name.sup in tuple("tnklij") and name._replace(sup="", version=0) == whole)
+    lettered = name.sub in tuple("tnkl") and name._replace(sub="", version=0, detail="") == whole
+    return lettered or (name.sup in tuple("tnkl") and name._replace(sup="", version=0) == whole)
 
 
 def unknown_key(key: Key, names: Mapping[Name, str]) -> TranslationError:

@@ -94,7 +94,7 @@ class Lexicon:
                     for other in survey.scopes
                     for head in other.heads
                 )
-                if whole and (summed or (whole in sizes and whole not in scope.indices and whole.base in SIZE_LETTERS)):
+                if whole and (summed or (whole in sizes and whole not in scope.indices and whole.base in SIZE_LETTERS and not whole.font)):
                     found.setdefault(whole, mention.name())
         return found
 
@@ -218,6 +218,7 @@ class Lexicon:
         if has(piece.run, (":",)) or (len(piece.run) == 1 and sign(piece.run[0]) in ("cdot", "*")):
             others = [p for p in mention.pieces if p is not piece and p.place == "sub"]
             array = mention.name({position}) in self._whole or mention.slot(position) in self.survey.slots
+            array = array and has(piece.run, (":",))
             return (
                 (len(piece.run) == 1 and bool(others))
                 or bool(chosen)
@@ -361,7 +362,7 @@ class Lexicon:
             return name not in self.evidence.arrays or name in self.evidence.functions
         if name in self.evidence.arrays or name in self.values or not body:
             return False
-        if has(body, (*ARGUMENT_SEPARATORS, *RELATIONS)):
+        if has(body, (*ARGUMENT_SEPARATORS, *RELATIONS)) or name.detail == "∂" and name.base.startswith("grad"):
             return True
         lone = len(body) == 1 and stem_of(body[0]) is not None
         if name in self._values and name.letter != "sigma" and not (lone and name.letter in FUNCTION_LETTERS):

@@ -28,6 +28,7 @@ class Measures:
         self._known: set[Name] = set()
         self._plan: list[tuple[Name, Poly | None, Dimension | None]] = []
         self._nodes: dict[Poly, Node | None] = {}
+        self.optional: set[Name] = set()  # sizes that an axis can do without
         self._last_resort: dict[Name, Dimension] = {}
         self._read(axes)
 
@@ -38,6 +39,7 @@ class Measures:
             self._read([(input, axis, size)])
         elif name not in self._known:
             self._last_resort.setdefault(name, Dimension(input, axis))
+            self.optional.add(name)
 
     def _unknown(self, size: Poly) -> list[Name]:
         return [name for name in self.sizes.resolve(size).names if name not in self._known]
@@ -112,7 +114,7 @@ class Measures:
 
     def length(self, size: Poly) -> Node | None:
         """As `node`, for an axis, which can do without."""
-        optional = self._last_resort and any(name in self._last_resort for name in self._unknown(size))
+        optional = self.optional and not self.optional.isdisjoint(self._unknown(size))
         return None if optional else self.node(size)
 
     def written(self, size: Poly) -> Node:

@@ -23,6 +23,7 @@ class Origins:
         self._linear = linear
         self._parent: dict[Hashable, Hashable] = {}
         self._lowest: dict[Hashable, Poly] = {}
+        self._always_ahead: dict[Hashable, bool] = {}  # read only as R_{t+k+1} is, so that there is no R_0
         self._starts: list[tuple[Hashable, int]] = []
         for assignment in assignments:
             for index in assignment.indices:
@@ -84,6 +85,8 @@ class Origins:
             steps = [factor.constant for factor in form.factors.values()]
             if is_negative(form.rest) and form.rest.constant and (set(steps) - {None, 1, -1} or steps.count(1) > 1):
                 self._starts.append((slot, 1))  # x_{2i-1} and x_{i+m-1} suit positions from 1
+            ahead = len(steps) > 1 and set(steps) == {1} and form.rest == ONE
+            self._always_ahead[slot] = ahead and self._always_ahead.get(slot, True)
             lowest = self._lowest_read(form)
             if lowest is not None and lowest.constant is not None:
                 self._starts.append((slot, int(lowest.constant >= 1)))
@@ -116,7 +119,7 @@ class Origins:
         return ONE if self._defaults.get(self._root(key)) else ZERO
 
     def of(self, slot: Hashable) -> Poly:
-        return self._lowest.get(slot) or self.default(slot)
+        return self._lowest.get(slot) or (ONE if self._always_ahead.get(slot) else self.default(slot))
 
     def fix(self, slot: Hashable, origin: Poly) -> None:
         """A defined array starts where its index does."""

@@ -9,7 +9,7 @@ from translator.meaning.declarations import from_brace
 from translator.meaning.ellipses import continue_patterns
 from translator.meaning.readings import Readings
 from translator.meaning.surface import descend, sign
-from translator.meaning.tidy import tidy
+from translator.meaning.tidy import primes_as_transposes, tidy
 from translator.meaning.words import Words
 from translator.syntax.tree import Brace, Run
 
@@ -19,6 +19,7 @@ def prepare(run: Run, keyed: Container[str], readings: Readings) -> Clauses:
     words.survey(run)
     braces: list[Brace] = []
     run = tidy(words.join(run), braces)
+    run = primes_as_transposes(run, readings)
     if any(sign(item) == "dots" for item in descend(run)):
         run = continue_patterns(run)
     clauses = split_clauses(run, readings)

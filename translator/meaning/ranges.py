@@ -147,7 +147,7 @@ class Ranges:
         loose: list[Access] = []
         for access in found.accesses:
             several = len(access.position.factors) > 1
-            if several and any(self.of[index].moving for index in access.position.factors):
+            if several and any(self._is_open_ended(self.of[index]) for index in access.position.factors):
                 loose.append(access)
                 self._guard(access)
             elif not self._is_last(found, access):
@@ -157,7 +157,7 @@ class Ranges:
         forward = [reach for reach in reaches.values() if not is_negative(reach.factor)]
         found.start = found.low or self._first(found, forward)
         if found.high is not None:
-            self._agree(found.count, found.high - found.start + 1, found.index.span)
+            self._count(found, found.high - found.start + 1, found.index.span)
             self._cover(found, list(reaches.values()))
         elif forward:
             self._fit(found, forward)
@@ -168,6 +168,11 @@ class Ranges:
         else:
             self._follow(found)
         self._name_by_group(found)
+
+    def _is_open_ended(self, found: Range) -> bool:
+        """Its bounds move, or it starts somewhere and runs for as long as there is something to read."""
+        alone = any(len(access.position.factors) == 1 for access in found.accesses)
+        return bool(found.moving) or (not found.free and found.low is not None and found.high is None and not alone)
 
     def _guard(self, access: Access) -> None:
         if not access.clamp:
@@ -243,7 +248,7 @@ class Ranges:
                 ONE, count, "an array is too short for its shifts"
             ):
                 raise _too_short(reaches[0].access.span)
-            self._agree(found.count, count, reaches[0].access.span)
+            self._count(found, count, reaches[0].access.span)
         for reach in exact:
             needed = reach.most + reach.factor * (found.start + found.count - 1) + 1
             self._agree(needed, reach.access.length, reach.access.span)
@@ -309,6 +314,10 @@ class Ranges:
                 )
         if group and count_name(group) in self._symbols:
             self.sizes.equate(self.sizes.use(Poly.of(count_name(group))), found.count)
+
+    def _count(self, found: Range, count: Poly, span: Span) -> None:
+        if not self.sizes.define(found.count, count):
+            self._agree(found.count, count, span)
 
     def _agree(self, first: Poly, second: Poly, span: Span) -> None:
         if not self.sizes.equate(first, second):

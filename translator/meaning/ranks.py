@@ -32,6 +32,7 @@ from translator.meaning.terms import (
     free_indices,
     is_op,
     number_of,
+    symbol_of,
 )
 
 _QUICK = 30  # most formulas are settled by the rows that cost no more than this
@@ -242,6 +243,8 @@ class RankProblem:
             self._scalar(fold.body, fold)
             return _NUMBER
         variable = self.visit(fold.body)
+        if fold.reduction == "sum" and (values := _attended(fold.body)):
+            self.constraints.append(Constraint((self.variables[values],), _VECTOR_ARGUMENT))
         if fold.reduction in ("max", "min", "logsumexp") or (
             fold.reduction == "prod" and self.looks[fold.body] not in rules.MATRIX_LOOKS
         ):
@@ -312,6 +315,11 @@ class RankProblem:
     def _rule(self, term: Op, looks: list[str]) -> tuple[Table, tuple[str, ...]]:
         op = term.op
         if op == "product":
+            left, right = term.args
+            if looks[0] == "element" and type(right) is Ref and looks[1] == "weight":
+                looks = ["lower vector", "weight"]
+            elif looks == ["element"] * 2 and term.option == "cdot" and set(free_indices(left)).isdisjoint(free_indices(right)):
+                looks = ["lower vector"] * 2
             gated = term.option == "otimes" and any(map(_is_gate, term.args))
             return _table(rules.product, "gate" if gated else term.option, *looks)
         if op == "pow":
@@ -422,6 +430,15 @@ _SLICED: Costs = (0, 30, 50, 70)
 _VECTOR_ARGUMENT: Table = {(kind,): 20 * (kind == SCALAR) for kind in KINDS}
 _SAME_RANK: Table = {(a, b): 0 for a in KINDS for b in KINDS if rank_of(a) == rank_of(b)}
 _UNCHANGED: Table = {(a, b): 30 * (rank_of(a) != rank_of(b)) for a in KINDS for b in KINDS}
+
+
+def _attended(body: Term) -> Term | None:
+    r"""The values in `\sum_j \alpha_{ij} v_j`, which are vectors unless something says otherwise."""
+    if type(body) is not Op or body.op != "product" or not is_op(body.args[1], "index"):
+        return None
+    weights, values = symbol_of(body.args[0]), symbol_of(body.args[1])
+    scores = weights.name.base == "alpha" if weights else len(free_indices(body.args[0])) > 1
+    return body.args[1] if scores and values and values.name.base in ("v", "h", "value") else None
 
 
 def _is_gate(term: Term) -> bool:

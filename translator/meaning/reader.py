@@ -292,15 +292,15 @@ class Reader:
             return Op(span, "slice", tuple(self.expression(end, span) for end in ends))
         if len(ends) > 1 or has(run, RELATIONS):
             raise error(
-                "not-supported", "cannot read this range of positions", span, "give both ends, as in x_{1:k}"
+                "not-supported", "cannot read this range of positions", span, "give both ends, as in x_{1:k}, or pass the prefix as an input"
             )
         return self.expression(run, span)
 
-    def raise_to(self, base: Term, sup: Run, span: Span, transposed: bool = False) -> Term:
-        """Apply a superscript that is no label."""
+    def raise_to(self, base: Term, sup: Run, span: Span, transposed: bool | None = None) -> Term:
+        """Apply a superscript that is no label. `transposed` is given if the lexicon has read it."""
         last = at(sup, len(sup) - 1)
         if (is_transpose(last) or plain_name(last) == Name("T")) and (len(sup) == 1 or sign(sup[0]) == "-"):
-            if len(sup) == 1 and type(base) is not Num and not self._is_exponent_t(base, last):
+            if len(sup) == 1 and type(base) is not Num and not self._is_exponent_t(base, last, transposed is not None):
                 sup, transposed = (), True
             elif len(sup) == 2 and type(base) is not Num:
                 base, sup, transposed = Op(span, "pow", (base, Num(span, -1))), (), True
@@ -318,11 +318,11 @@ class Reader:
             base = Op(span, "pow", (base, self.expression(sup, span)))
         return Op(span, "transpose", (base,)) if transposed else base
 
-    def _is_exponent_t(self, base: Term, letter: Item | None) -> bool:
+    def _is_exponent_t(self, base: Term, letter: Item | None, on_symbol: bool) -> bool:
         """The lexicon has settled T on a symbol; on `(1 - p)` it is a power."""
         if type(letter) is not Letter or letter.font:
             return False
-        return type(base) is Ref or (type(base) is Op and base.op == "add" and type(base.args[0]) is Num)
+        return on_symbol or (type(base) is Op and base.op == "add" and type(base.args[0]) is Num)
 
     def _scripted(self, item: Scripted) -> Term:
         base = item.base

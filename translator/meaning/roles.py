@@ -107,8 +107,8 @@ class Usage:
         refs = {term.name for term in self.terms if type(term) is Ref} - self.defined
         attention = {name.base for name in refs if not name.sub} & ATTENTION_LETTERS
         fixed = DATA_MATRICES | (attention if len(attention) > 1 else set())
-        learned = {name for name in refs if is_parameter(name)}
-        learned |= {name for name in refs if name.letter == "gamma" and self._rank(name) == 1}
+        learned = {name for name in refs if is_parameter(name) and self._rank(name)}
+        learned |= {name for name in refs if (name.letter, self._rank(name)) in (("gamma", 1), ("w", 2)) and self._is_applied(name)}
         for term in self.terms:
             if type(term) is Op and term.op in ("product", "inner"):
                 learned.update(name for name in self._applied(term) if name.letter not in fixed)
@@ -127,6 +127,11 @@ class Usage:
                     )
         return learned - self.arguments - self.states - self.sampled
 
+    def _is_applied(self, name: Name) -> bool:
+        """A lowercase w with two indices is a layer's weights only under a sum."""
+        sums = (term for term in self.terms if type(term) is Fold and term.reduction == "sum")
+        return name.letter != "w" or any(type(t) is Ref and t.name == name for term in sums for t in _factors_in(term))
+
     def _rank(self, name: Name) -> int:
         return rules.rank_of(self.ranked.symbols.get(name, 0))
 
@@ -135,7 +140,7 @@ class Usage:
         reading = rules.INNER if term.op == "inner" else self.ranked.readings.get(term)
         ranks = [rules.rank_of(self.ranked.terms[arg]) for arg in term.args]
         names = [symbol.name for arg in term.args if (symbol := symbol_of(arg))]
-        if reading == rules.MATMUL and sorted(ranks) == [1, 2]:
+        if reading == rules.MATMUL and sorted(ranks) == [1, 2] and not is_op(term.args[1], "ones"):
             factors = [symbol_of(factor) for factor in _factors(term.args[ranks.index(2)])]
             return [symbol.name for symbol in factors if symbol and self._rank(symbol.name) > 1]
         if reading == rules.INNER:
@@ -180,6 +185,12 @@ class Usage:
             return name in self._handed_on and role == "data"
         stepwise = name.sub[:1] == "t"  # such a scalar may well come one for each sample
         return name not in self.tight_names and (not self.has_arrays or (role == "constant" and not stepwise))
+
+
+def _factors_in(fold: Fold) -> list[Term | None]:
+    """The symbols of a plain product of two, such as `w_{jk} a_k`."""
+    symbols: list[Term | None] = [symbol_of(factor) for factor in _factors(fold.body)]
+    return symbols if len(symbols) == 2 and all(symbols) and len(fold.indices) == 1 else []
 
 
 def _factors(term: Term) -> list[Term]:

@@ -76,7 +76,7 @@ def broadcast(left: str, right: str, additive: bool) -> Rule:
             )
             for smaller in ARRAYS:
                 if rank_of(smaller) < rank_of(kind):
-                    bias = smaller == MATRIX or other == "matrices" or look in ("vector", "bias")
+                    bias = smaller == MATRIX or look in ("vector", "bias") or (other == "matrices" and look in _LOWER)
                     yield (*(smaller, kind)[::order], kind), "", 10 if bias else 45
 
 
@@ -84,7 +84,7 @@ def divide() -> Rule:
     for kind in KINDS:
         yield (kind, SCALAR, kind), "", 0
     for below in ARRAYS:
-        cost = 14 if below in VECTORS else 55
+        cost = 14 if below in VECTORS else 65
         yield (SCALAR, below, below), "", cost + 2
         for above in ARRAYS:
             larger = above if rank_of(above) >= rank_of(below) else below
@@ -131,7 +131,7 @@ def _scaling(operator: str, left: str, right: str) -> Rule:
         elif operator == "cdot" and {left, right} <= {"vector", *_LOWER}:
             before, after = (16 * (look in _LOWER) for look in (left, right))
         elif left == "transposed":
-            after = 30 * (right not in settings)
+            after = 30 * (right != "number")
         yield (SCALAR, kind, kind), POINTWISE, before
         yield (kind, SCALAR, kind), POINTWISE, after
 
@@ -173,9 +173,9 @@ def _matrix_products(operator: str, left: str, right: str) -> Rule:
             yield (kind, kind, kind), POINTWISE, 30
         for vector in VECTORS:
             if starred or left == "constant" or kind > MATRIX:
-                yield (vector, kind, kind), POINTWISE, 20
+                yield (vector, kind, kind), POINTWISE, 20 if left == "constant" else 35
             if starred or right == "constant":
-                yield (kind, vector, kind), POINTWISE, 20
+                yield (kind, vector, kind), POINTWISE, 20 if right == "constant" else 35
     for kind in TENSORS:
         yield (kind, MATRIX, kind), MATMUL, 0
         yield (MATRIX, kind, kind), MATMUL, 10

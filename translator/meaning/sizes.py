@@ -9,9 +9,15 @@ from translator.meaning.conventions import LENGTH_LETTERS
 from translator.meaning.names import Name
 from translator.meaning.polynomials import Poly
 
+_MAX_UNKNOWNS = 16  # tried in one equation
+
 
 def is_anonymous(name: Name) -> bool:
     return not name.base
+
+
+def _is_plain(size: Poly) -> bool:
+    return all(c >= 1 and all(power > 0 for _, power in monomial) for monomial, c in size.terms.items())
 
 
 class Sizes:
@@ -88,6 +94,14 @@ class Sizes:
             self.values[solution[0]] = solution[1]
         return solution is not False
 
+    def define(self, unknown: Poly, value: Poly) -> bool:
+        """Solve for this size rather than another, if it is still open."""
+        name, value = unknown.name, self.resolve(value)
+        if name is None or name in self.values or name in value.names or not any(c > 0 for c in value.terms.values()):
+            return False
+        self.values[name] = value
+        return True
+
     def _firmness(self, name: Name) -> tuple[int, int]:
         """The least firm name in an equation is the one solved for."""
         if is_anonymous(name):
@@ -118,13 +132,14 @@ class Sizes:
             for p in self.derived[name][1]
             for n in self.resolve(p).names
         }
-        for name in sorted(
-            (n for n in names if n not in self.derived and n not in inside), key=self._firmness
-        ):
-            if (value := difference.solve(name)) is not None:
-                whole = value.constant is None or Fraction(value.constant).denominator == 1
-                return (name, value) if whole and any(c > 0 for c in value.terms.values()) else False
-        return True
+        unknowns = [name for name in names if name not in self.derived and name not in inside]
+        solved = [(name, value) for name in unknowns[:_MAX_UNKNOWNS] if (value := difference.solve(name)) is not None]
+        if not solved:
+            return True
+        # The whole is the sum of its parts, rather than a part the difference.
+        name, value = min(solved, key=lambda pair: (self._firmness(pair[0])[0], not _is_plain(pair[1]), self._firmness(pair[0])))
+        whole = value.constant is None or Fraction(value.constant).denominator == 1
+        return (name, value) if whole and any(c > 0 for c in value.terms.values()) else False
 
     def require(self, smaller: Poly, larger: Poly, why: str) -> bool:
         """That one size is at most another. False if it never is."""

@@ -254,7 +254,8 @@ class Survey:
                     recombined,
                     sure and (used or valued or self._is_read(mention)),
                     name.base in ELEMENT_INDICES and scalar and name in on_right,
-                    name in scope.in_bounds and (name.base not in LENGTH_LETTERS or name in on_right),
+                    name in scope.in_bounds and (name.base in INDEX_LETTERS - LENGTH_LETTERS or name in on_right),
+                    name.base in INDEX_LETTERS and name in scope.values and _is_frequency(name, scope),
                     name.base in INDEX_LETTERS and valued and (used_whole or bool(cluster)),
                 )
                 if any(signs):
@@ -280,7 +281,7 @@ class Survey:
         return counters and not gates and not self._only_names_arguments(variable, scope)
 
     def _only_names_arguments(self, letter: Name, scope: Scope) -> bool:
-        """In `r = f(o_i, q)`, o_i is just what is passed."""
+        """In `r = f(o_i, q)` and `z = x_i + x_j`, the letter only says that a sample is meant."""
         calls = [
             group
             for member in scope.equation.members
@@ -290,7 +291,11 @@ class Survey:
         ]
         passed = {id(item) for group in calls for item in argument_items(group)}
         users = [mention for mention in scope.right if any(letter in piece.names for piece in mention.pieces)]
-        return all(id(mention.item) in passed and mention.stem not in self.keys for mention in users)
+        if any(mention.stem in self.keys or mention.stem in self.bare for mention in users):
+            return False
+        single = [m for m in scope.right if [p.variable and p.variable.base in SURE_INDICES for p in m.pieces if p.place != "raised"] == [True]]
+        sample = scope.target is not None and len({mention.name() for mention in single}) > 1
+        return all(id(mention.item) in passed or (sample and any(mention is m for m in single)) for mention in users)
 
     def _definers(self, name: Name) -> list[Scope]:
         if name not in self.defined:
@@ -316,7 +321,7 @@ class Survey:
             if position in chosen:
                 self.slots.add(mention.slot(position))
                 siblings = [p for p in mention.pieces if p.place == piece.place]
-                near = {name for p in siblings for name in _letters(p) if name in scope.free or p is piece}
+                near = {name for p in siblings for name in _letters(p) if name.base.islower()}
                 scope.indices.update(name for name in near - self.steps - scope.samples if name in scope.free)
             elif (
                 piece.place != "raised"
@@ -354,10 +359,21 @@ class Survey:
                     chosen.add(position)
         for cluster in {mention.pieces[position].cluster for position in chosen} - {0}:
             members = {n for n, piece in enumerate(mention.pieces) if piece.cluster == cluster}
+            members -= {n for n in members - chosen if mention.pieces[n].variable in self.steps}
             names = [name for n in members - chosen for name in mention.pieces[n].names]
             together = all(_may_count(name, scope) for name in names) or not mention.stem.base
             chosen = chosen | members if together else chosen - members
         return chosen
+
+
+def _is_frequency(name: Name, scope: Scope) -> bool:
+    """The k of a transform, which multiplies the summed index inside a sine or a cosine."""
+    for run in (run for member in scope.equation.members for item in descend(member) for run in (member, *runs_in(item))):
+        for item, following in pairwise(run):
+            inside = names_in((following,)) if word(item) in ("sin", "cos") else set()
+            if name in inside and not inside.isdisjoint(scope.bound):
+                return True
+    return False
 
 
 def _first_place(name: Name, pieces: list[Piece]) -> int:

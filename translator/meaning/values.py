@@ -50,6 +50,8 @@ def factors_of(node: Node) -> tuple[Node, ...]:
 
 
 def multiply(left: Node, right: Node) -> Node:
+    if type(right) is Apply and right.function == "div" and is_number(right.arguments[0], 1):
+        return Apply("div", (left, right.arguments[1]))
     return Apply("mul", (*factors_of(left), right))
 
 

@@ -10,7 +10,6 @@ from translator.diagnostics import Note, TranslationError, error
 from translator.meaning import rules
 from translator.meaning.elaboration import Ranked
 from translator.meaning.expansion import Assignment
-from translator.meaning.faces import face_of
 from translator.meaning.names import Name
 from translator.meaning.ranks import RANK_ANSWERS, RankProblem, rank_question, result_question
 from translator.meaning.readings import CAP, CLOSE, UNUSUAL
@@ -42,7 +41,7 @@ def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:
 def without_needless_ranks(ranked: Ranked, problem: RankProblem, assignments: list[Assignment]) -> Ranked:
     """Where all is element by element, a plain capital is no reason to insist on a matrix."""
     arrays = [name for name, kind in ranked.symbols.items() if kind and name not in problem.defined]
-    plain = all(not name.font and face_of(name).look in ("capital", "weight") for name in arrays)
+    plain = all(not name.font and ranked.symbols[name] == rules.MATRIX for name in arrays)
     if (
         not arrays
         or not plain
