@@ -12,6 +12,7 @@ SYMBOLS = {
     r"1\mathrm{e}{-5} + 1e{-5} + 1\text{e-}5 + 2e^x": "1e-5 + 1e-5 + 1e-5 + 2 e^{x}",
     r"10{,}000 + 10\,000 + 2\,x": "10000 + 10000 + 2 x",
     "10,000 + f(1,100)": "10000 + f («1 , 100»",
+    r"x \geq": "x >=",
     "x = 1.": "x = 1 .",
     r"1...n, 1..n, a \cdots b, a \cdot\cdot\cdot b, a . . . b": (
         "1 dots n , 1 dots n , a dots b , a dots b , a dots b"

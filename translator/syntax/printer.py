@@ -39,7 +39,8 @@ _SIGNS = {
     "gap": r"\quad",
 }
 _SPACED = c.INFIXES - {",", ";", ".", ":", "/"} | {"mid", "parallel", "break", "display", "gap"}
-_MIXED_BRACKETS = {"round": (r"\lfloor", r"\rceil"), "[)": ("[", ")"), "(]": ("(", "]")}
+_BRACKETS = {name: (text, CLOSING_TEXT[name]) for name, text in OPENING_TEXT.items()}
+_BRACKETS |= {"round": (r"\lfloor", r"\rceil"), "[)": ("[", ")"), "(]": ("(", "]")}
 _ESCAPED = {ord(character): "\\" + character for character in "_%&#${}"}
 
 
@@ -131,7 +132,7 @@ def _group(group: Group, tight: bool) -> str:
     body = _run(group.body, tight)
     if not group.open:
         return f"{{{body}}}"
-    opener, closer = _MIXED_BRACKETS.get(group.open) or (OPENING_TEXT[group.open], CLOSING_TEXT[group.open])
+    opener, closer = _BRACKETS.get(group.open, ("[", "]"))
     if group.open in ("|", "||") and ("|" in body or "ert" in body or r"\mid" in body):
         opener, closer = (r"\lvert", r"\rvert") if group.open == "|" else (r"\lVert", r"\rVert")
     return f"{opener} {body} {closer}" if opener[-1].isalpha() else opener + body + closer

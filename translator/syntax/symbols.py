@@ -143,7 +143,7 @@ def _point(reader: Reader, token: Token) -> None:
 def _sign(reader: Reader, token: Token) -> None:
     name = c.SIGNS[token.text]
     pending = reader.stream.pending
-    digraph = c.DIGRAPHS.get(name + pending[-1].text)
+    digraph = len(name) == 1 and c.DIGRAPHS.get(name + pending[-1].text)
     # The mark is a factorial in "n!= 6", and not in "i != j" or "i!=j".
     factorial = name == "!" and reader.out and reader.out[-1].leaf.span.end == token.start
     if digraph and not (factorial and pending[-2].text in BLANKS):
