@@ -28,6 +28,7 @@ _TITLE = re.compile(r"\\(?:icml)?title(?![a-zA-Z])")
 _COMMENT_LINE = re.compile(r"^[ \t]*%\n", re.M)
 _COMMENT = re.compile(r"(\\.)|%", re.S)
 _CENTRED = re.compile(r"\\(?:begin|end)\s*\{center\}|\\(?:par|centering|noindent)\b")
+_WORDS_FOLLOW = re.compile(r"[ ,.;]*[\w(-]")
 _ASIDES = re.compile(r"\\(?:label|thanks|footnote|cite[a-z]*|[vh]space\*?|color|textcolor|ref)\s*\{[^{}]*\}")
 _WORD = re.compile(r"\\[a-zA-Z]+")
 _MARKUP = re.compile(r"\\([&%_#])|\\[a-zA-Z]+\*?|\\[^\\ ,]|[{}$%]")
@@ -122,6 +123,8 @@ def _unclosed(text: str, start: int) -> tuple[int, int, bool]:
 
 
 def _alone(text: str, first: int, start: int, end: int) -> bool:
+    if _WORDS_FOLLOW.match(text, end):
+        return False
     before = "\n\n" * (start - first <= 200) + text[max(start - 200, first) : start]
     after = text[end : end + 200]
     before, after = (_CENTRED.sub("\n\n", _uncomment(side)) for side in (before, after))
