@@ -1,6 +1,7 @@
 """What the shape checks of a linear layer add to a call, beside jaxtyping's checks of the same shapes."""
 
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 import torch
@@ -8,7 +9,9 @@ from beartype import beartype
 from jaxtyping import Float, jaxtyped
 
 import translator
-from benchmarks.measuring import Target, fastest, figure, table
+from benchmarks.measuring import Target, figure, table
+
+ROUNDS, CALLS = 400, 20
 
 
 def annotated(plain, array):
@@ -19,6 +22,16 @@ def annotated(plain, array):
     return layer
 
 
+def added_times(jobs):
+    """Microseconds for the first job, and what each other adds to it.
+
+    A small difference drowns in the machine's drift unless both its sides are measured within moments.
+    """
+    rounds = [[timeit(job, number=CALLS) / CALLS * 1e6 for job in jobs] for _ in range(ROUNDS)]
+    first, *others = np.transpose(rounds)
+    return np.median(first), *(np.median(other - first) for other in others)
+
+
 def run(options):
     formula = translator.translate("y = W x + b")
     cells, costs, shares = [], [], []
@@ -26,10 +39,10 @@ def run(options):
         values = {"x": ones((2, 4)), "W": ones((3, 4)), "b": ones(3)}
         plain = formula.compile(library, checks=False)
         functions = [plain, formula.compile(library), annotated(plain, array)]
-        bare, checked, typed = fastest([partial(function, **values) for function in functions], 1.5)
-        costs.append((checked - bare) * 1e6)
-        shares.append((checked - bare) / (typed - bare))
-        cells.append([library, *(figure(time * 1e6) for time in (bare, checked - bare, typed - bare))])
+        bare, checked, typed = added_times([partial(function, **values) for function in functions])
+        costs.append(checked)
+        shares.append(checked / typed)
+        cells.append([library, *map(figure, (bare, checked, typed))])
     table(["Linear layer, µs", "Call without checks", "Our checks", "jaxtyping with beartype"], cells)
     return [
         Target("Shape checks of the linear layer", max(costs), 3, unit=" µs"),

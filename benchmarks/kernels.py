@@ -9,7 +9,7 @@ import translator
 from benchmarks.measuring import Target, fastest, figure, geometric_mean, numpy_peak, table, torch_peak
 from benchmarks.rows import ROWS
 
-SECONDS = 1.5
+SECONDS = 1.2
 # Below this, a ratio of peaks says more about the meter than about the code.
 SMALLEST_PEAK = 2**16
 

@@ -7,7 +7,7 @@ import tempfile
 
 from benchmarks.measuring import Target, figure, table
 
-ROUNDS = 7
+ROUNDS = 5
 LATEX = r"\frac{1}{1 + \exp(-z)}"
 SCRIPT = """
 import sys

@@ -10,7 +10,7 @@ from sympy.parsing.latex import parse_latex
 import translator
 from benchmarks.measuring import Target, figure, geometric_mean, table
 
-ROUNDS = 25
+ROUNDS = 15
 # Each round puts another number in place of N, so that no cache on either side has seen the formula.
 FORMULAS = {
     "logistic": r"\frac{N}{1 + \exp(-z)}",

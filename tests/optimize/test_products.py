@@ -189,7 +189,9 @@ def test_the_trace_of_a_function_of_a_product_needs_that_product(rewritten):
     ],
 )
 def test_no_diagonal_matrix_is_built(rewritten, latex, backend):
-    assert not {"diag", "Delta", "inverse", "symmetric_power"} & set(rewritten(latex, SQUARES, backend).heads)
+    assert not {"diag", "Delta", "inverse", "symmetric_power", "principal_power"} & set(
+        rewritten(latex, SQUARES, backend).heads
+    )
 
 
 def test_a_diagonal_matrix_in_a_sum_stays(rewritten):

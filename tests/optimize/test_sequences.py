@@ -86,3 +86,10 @@ def test_pooling(rewritten, latex, kernel):
 def test_a_dilated_window_is_no_average_pool(rewritten):
     latex = r"y_i = \frac{1}{k} \sum_{m=0}^{k-1} x_{i + 2 m}"
     assert not rewritten(latex, {"x": (9,), "k": 3}).heads["average_pool"]
+
+
+def test_each_entry_of_a_stride_is_its_own_number(rewritten):
+    latex = r"Y_{ij} = \max_{m=0}^{k-1} \max_{n=0}^{k-1} X_{stride[0] \times i + m, stride[1] \times j + n}"
+    assert rewritten(latex, {"X": (8, 12), "k": 2, "stride": [2, 3], "stride_0": 2, "stride_1": 3}).heads[
+        "max_pool"
+    ]

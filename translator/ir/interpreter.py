@@ -23,6 +23,7 @@ from translator.ir.nodes import (
     Contract,
     Delta,
     Dimension,
+    Entry,
     Input,
     Kernel,
     Node,
@@ -131,6 +132,8 @@ class _Interpreter:
             return self._named[node.name]
         if isinstance(node, Dimension):
             return self._named[node.input].shape[node.axis]
+        if isinstance(node, Entry):
+            return int(self._named[node.input][node.position])
         if isinstance(node, Position):
             return np.arange(self._size(node.axis))
         if isinstance(node, Delta):

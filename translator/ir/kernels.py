@@ -21,6 +21,7 @@ KERNELS: dict[str, str] = {
     # The exponent is a whole Const, a scalar known at the call, or an axis's Position plus a Const.
     "matrix_power": "(n,n),()->(n,n)",
     "symmetric_power": "(n,n),()->(n,n)",  # a real power of a symmetric positive matrix
+    "principal_power": "(n,n),()->(n,n)",  # a real power of a diagonalisable matrix
     "matrix_exp": "(n,n)->(n,n)",
     "ordered_product": "(k,n,n)->(n,n)",  # position 0 is leftmost
     "concatenate": "(a),(b),...->(c)",

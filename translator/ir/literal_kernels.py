@@ -94,6 +94,7 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "pseudo_inverse": np.linalg.pinv,
     "matrix_power": lambda matrix, power: np.linalg.matrix_power(matrix, int(power)),
     "symmetric_power": _symmetric_power,
+    "principal_power": lambda matrix, power: scipy.linalg.fractional_matrix_power(matrix, float(power)).real,
     "matrix_exp": scipy.linalg.expm,
     "ordered_product": lambda stack: reduce(np.matmul, stack, np.eye(stack.shape[-1])),
     "concatenate": lambda *parts: np.concatenate(parts),

@@ -22,8 +22,8 @@ class Rewrite(NamedTuple):
 
 _PRODUCTS = ("mul", "div")
 _OF_MATRICES = (
-    "inverse", "matrix_power", "symmetric_power", "trace", "determinant", "log_determinant",
-    "log_abs_determinant",
+    "inverse", "matrix_power", "symmetric_power", "principal_power", "trace", "determinant",
+    "log_determinant", "log_abs_determinant",
 )  # fmt: skip
 _TORCH = ("torch",)
 

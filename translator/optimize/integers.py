@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
-from translator.ir.nodes import Apply, Axis, Const, Dimension, Node, Position, Size
+from translator.ir.nodes import Apply, Axis, Const, Dimension, Entry, Node, Position, Size
 from translator.ir.walk import walk
 from translator.optimize.algebra import apply, negative, product, total
 from translator.optimize.scope import Scope
@@ -108,7 +108,9 @@ def polynomial(scope: Scope, node: Node, depth: int = 0) -> Polynomial:
         return _lifted(node.value)
     if depth < _MAX_DEPTH:
         definition = scope.sizes.get(node.name) if isinstance(node, Size) else None
-        if definition is not None and not any(isinstance(part, Dimension) for part in walk(definition)):
+        if definition is not None and not any(
+            isinstance(part, Dimension | Entry) for part in walk(definition)
+        ):
             return polynomial(scope, definition, depth + 1)
         if isinstance(node, Apply) and node.function in ("add", "mul", "neg", "floordiv"):
             result = _arithmetic(scope, node, depth + 1)

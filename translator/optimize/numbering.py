@@ -11,8 +11,10 @@ from translator.ir.nodes import (
     Call,
     Const,
     Contract,
+    Delta,
     Kernel,
     Node,
+    Position,
     Read,
     Reduce,
     Size,
@@ -90,6 +92,7 @@ class Numbering:
             label = (type(node).__name__, name, self._sizes([*cores, *node.result]))
             whole = self._combine(label, [(self.value(part.value), part.core) for part in node.operands])
             return Value(whole.number, whole.axes + node.result)
+        assert isinstance(node, Position | Delta)
         return self._intern((type(node).__name__, self._sizes(node.free)), node.free)
 
     def _read(self, node: Read) -> Value:

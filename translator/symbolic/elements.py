@@ -17,6 +17,7 @@ from translator.ir.nodes import (
     Contract,
     Delta,
     Dimension,
+    Entry,
     Kernel,
     Node,
     Position,
@@ -79,7 +80,7 @@ class Elements:
             return constant(node.value)
         if isinstance(node, Size):
             value = self._sizes.get(node.name)
-            is_free = value is None or any(isinstance(part, Dimension) for part in walk(value))
+            is_free = value is None or any(isinstance(part, Dimension | Entry) for part in walk(value))
             return sympy.Symbol(node.name) if value is None or is_free else self.element(value, {})
         if isinstance(node, Position):
             return at[node.axis]

@@ -21,6 +21,7 @@ _OF_MATRICES: dict[str, Callable[..., Any]] = {
     "inverse": lambda matrix: sympy.MatPow(matrix, -1).doit(deep=False),
     "matrix_power": sympy.MatPow,
     "symmetric_power": sympy.MatPow,
+    "principal_power": sympy.MatPow,
 }
 _MAX_LISTED = 64
 
