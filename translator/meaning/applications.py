@@ -69,7 +69,7 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
     supplied = any(
         name in lexicon.evidence.functions and (name in lexicon.survey.keys or not spelling) for name in own
     )
-    valued = found.name in lexicon.values or (found.name in lexicon.evidence.arrays and not group)
+    valued = (found.name in lexicon.values and found.name not in _LETTER_FUNCTIONS) or (found.name in lexicon.evidence.arrays and not group)
     if not supplied and not valued and own.isdisjoint(lexicon.heads.keys() - _being_defined(reader)):
         if spelling == "cat" and group and not reader.is_list(group.body):
             raise not_a_computation("a distribution", item.span)
@@ -112,9 +112,9 @@ def _is_letter_function(reader: Reader, name: Name, group: Group) -> bool:
         return False
     if name.base == "sigma" and Name("mu") in reader.lexicon.survey.called - reader.scope.values:
         return False  # a standard deviation, beside a mean
-    if name in reader.scope.values:
-        question = f"the bracket after {name.python}"
-        return reader.readings.ask(question, {"a product": 0, "a call": 10}, group.span) == "a call"
+    if name in reader.scope.values or name in reader.lexicon.values:
+        costs = {"a product": 0, "a call": 10} if name in reader.scope.values else {"a call": 0, "a product": 15}
+        return reader.readings.ask(f"the bracket after {name.python}", costs, group.span) == "a call"
     if name.base == "sigma" and label(group.body) in ("t", "s", "tau"):
         costs = {"a function to supply": 0, "the logistic function": 10}
         return (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
 from translator.meaning.declarations import count_name
-from translator.meaning.names import Name, plain_name, stem_of
+from translator.meaning.names import COUNTER, Name, plain_name, stem_of
 from translator.meaning.notation import COMPARISONS, RELATIONS
 from translator.meaning.surface import (
     at,
@@ -152,8 +152,9 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
     ):
         return None
     if len(bars.body) == 1 and not reader.lexicon.resolve(first, reader.scope).positions:
-        return Ref(bars.span, count_name(name))
-    index = Index(bars.span, Name("k#"))
+        namesakes = [other for other in sorted(sets) if other.stem == name]
+        return Ref(bars.span, count_name(namesakes[0] if len(namesakes) == 1 else name))
+    index = Index(bars.span, Name(COUNTER))
     member = read_membership(reader, [Ref(bars.span, index.name)], bars.body)
     return Fold(bars.span, "sum", (index,), (), apply(bars.span, "indicator", member))
 

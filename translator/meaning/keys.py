@@ -191,7 +191,7 @@ def _without_font(name: Name) -> Name:
 
 def _is_step_of(name: Name, whole: Name) -> bool:
     """`x` for the only `x_t`."""
-    lettered = name.sub in tuple("tnkl") and name._replace(sub="", version=0, detail="") == whole
+    lettered = (name.sub in tuple("tnkl") or (name.base, name.sub) == ("y", "i")) and name._replace(sub="", version=0, detail="") == whole
     return lettered or (name.sup in tuple("tnkl") and name._replace(sup="", version=0) == whole)
 
 

@@ -23,7 +23,7 @@ from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS, uses
 from translator.meaning.readings import Readings
 from translator.meaning.surface import descend, fold_case, has, show, sign, whole_number
-from translator.meaning.survey import Scope, Survey
+from translator.meaning.survey import Scope, Survey, is_class_label
 from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Root, Run, Scripted, Word
 
 
@@ -226,6 +226,8 @@ class Lexicon:
             )
         if defining or mention.name(chosen) in self._named:
             return False
+        if is_class_label(piece.variable):
+            return True
         number = whole_number(piece.run)
         sampled = piece.variable is not None and any(piece.variable in s.samples for s in self.survey.scopes)
         if sampled and piece.variable and piece.variable.base in ("t", "k", "i"):

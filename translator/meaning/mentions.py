@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from translator.diagnostics import error
 from translator.limits import MAX_SCRIPT_PIECES
 from translator.meaning.conventions import SHORT_WORDS
-from translator.meaning.names import Name, join_labels, label, plain_name, stem_of
+from translator.meaning.names import COUNTER, Name, join_labels, label, plain_name, stem_of
 from translator.meaning.notation import names_in
 from translator.meaning.surface import at, has, sign, split, unwrap, whole_number
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Word
@@ -106,7 +106,7 @@ def _is_cluster(run: Run) -> bool:
     for position, item in enumerate(run):
         stem = stem_of(item)
         whole_axis = sign(item) in (":", "cdot", "*") and position in (0, len(run) - 1) and len(run) == 2
-        if not (whole_axis or whole_number((item,)) is not None or (stem and len(stem.base) == 1)):
+        if not (whole_axis or whole_number((item,)) is not None or (stem and (len(stem.base) == 1 or stem.base == COUNTER))):
             return False
     return label(run) not in SHORT_WORDS or len(run) == 2
 

@@ -23,6 +23,9 @@ _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho", "
 _NOT_IDENTIFIER = re.compile(r"[^0-9A-Za-z]+")
 
 
+COUNTER = "k#"  # an index that we introduce; no typed letter can clash with it
+
+
 class Name(NamedTuple):
     """A symbol without its true indices. `version` counts its reassignments."""
 

@@ -6,12 +6,11 @@ from collections.abc import Hashable, Iterator
 
 from translator.diagnostics import Span, error
 from translator.meaning.declarations import read_size
-from translator.meaning.names import Name
+from translator.meaning.names import COUNTER, Name
 from translator.meaning.polynomials import ONE, Poly
 from translator.meaning.surface import LEAVES, extent, has, rebuild, runs_in, sign, spell, split
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
 
-_COUNTER = "k#"  # no typed letter can clash with it
 Difference = tuple[Run, Run]
 
 
@@ -58,7 +57,7 @@ class Pattern:
     def written(self, reduction: str, span: Span) -> Run:
         low, high = (self.low, self.high)[:: self.step]
         reduction += "_reversed" * (self.step < 0 and reduction in ("prod", "each"))
-        lower = (Letter(span, _COUNTER), Sign(span, "="), *low)
+        lower = (Letter(span, COUNTER), Sign(span, "="), *low)
         items = (Scripted(span, Sign(span, reduction), lower, high), Group(span, "", self.body))
         return items if reduction.startswith("each") else (Group(span, "", items),)
 
@@ -66,7 +65,7 @@ class Pattern:
 def _follower(start: Run, low: Run, alike: bool) -> Run:
     """What is `start` when the counter is `low`, and moves with it or against it."""
     span = extent(start)
-    counter, plus, minus = Letter(span, _COUNTER), Sign(span, "+"), Sign(span, "-")
+    counter, plus, minus = Letter(span, COUNTER), Sign(span, "+"), Sign(span, "-")
     if alike and spell(start) == spell(low):
         return (counter,)
     return (*start, plus if alike else minus, counter, minus if alike else plus, Group(span, "(", low))
@@ -81,7 +80,7 @@ def _moved(run: Run, by: int) -> Run:
 
 
 def _filled(run: Run, fills: Iterator[Run]) -> Run:
-    parts = (next(fills) if sign(item) == _COUNTER else (rebuild(item, lambda inner: _filled(inner, fills)),) for item in run)
+    parts = (next(fills) if sign(item) == COUNTER else (rebuild(item, lambda inner: _filled(inner, fills)),) for item in run)
     return tuple(item for part in parts for item in part)
 
 
@@ -92,11 +91,11 @@ def _evaluated(run: Run, counter: Poly | None) -> list[Hashable]:
         size = read_size(inner) if inner and not has(inner, (",",)) else None
         if size is None:
             return tuple(map(script, split(inner, (",",)))) if has(inner, (",",)) else tuple(_evaluated(inner, counter))
-        return size.substitute(lambda name: counter if counter and name == Name(_COUNTER) else Poly.of(name))
+        return size.substitute(lambda name: counter if counter and name == Name(COUNTER) else Poly.of(name))
 
     found: list[Hashable] = []
     for item in run:
-        if type(item) is Letter and item.text == _COUNTER:
+        if type(item) is Letter and item.text == COUNTER:
             found.append(counter and counter.text(lambda name: name.base))
         elif isinstance(item, LEAVES):
             found.append(spell((item,)))
@@ -131,7 +130,7 @@ def _generalise(first: Run, last: Run, differences: list[Difference], script: bo
     shared = len(first) == 2 and type(first[0]) is Letter and type(first[1]) is Number and len(last) > 1
     keep = int(shared and spell(first[:1]) == spell(last[:1]))
     differences.append((first[keep:], last[keep:]))
-    return (*first[:keep], Sign(extent(first), _COUNTER))
+    return (*first[:keep], Sign(extent(first), COUNTER))
 
 
 def _pairwise(first: Run, last: Run, differences: list[Difference], script: bool) -> Run | None:

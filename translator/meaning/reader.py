@@ -14,7 +14,7 @@ from translator.meaning.cursor import Cursor
 from translator.meaning.faces import face_of
 from translator.meaning.lexicon import Lexicon, Resolved
 from translator.meaning.mentions import Piece, is_transpose, subscript_pieces
-from translator.meaning.names import Name, label, plain_name, stem_of
+from translator.meaning.names import COUNTER, Name, label, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS, listing_range, reduction_of
 from translator.meaning.rules import MATRIX_LOOKS
 from translator.meaning.surface import at, core, extent, has, show, sign, split, unwrap, whole_number
@@ -280,7 +280,7 @@ class Reader:
         whole = Ref(span, array.name, array.look)
         if len(array.positions) != 1:
             return Op(span, "moment", (whole,), "mean")
-        index = Index(span, Name("k#"))
+        index = Index(span, Name(COUNTER))
         return Fold(span, "mean", (index,), (), Op(span, "index", (whole, Ref(span, index.name))))
 
     def position(self, piece: Piece) -> Term:

@@ -147,14 +147,15 @@ def _vector_products(operator: str, left: str, right: str) -> Rule:
     if operator == "cdot":
         inner, pointwise = (25, 2) if mapped else (0, 25 if bold else 15)
     elif operator == "@":
-        inner, pointwise = 40, 70
+        inner, pointwise = 60, 90
     else:
         inner, pointwise = {"*": (40, 0), "times": (45, 45 if bold else 10)}.get(
             operator, (22, 30) if bold else (48, 22)
         )
     for kind in VECTORS:
         yield (kind, kind, SCALAR), INNER, inner
-        yield (kind, kind, kind), POINTWISE, pointwise
+        if operator == "*" or "transposed" not in (left, right):
+            yield (kind, kind, kind), POINTWISE, pointwise
 
 
 def _matrix_products(operator: str, left: str, right: str) -> Rule:

@@ -60,6 +60,7 @@ class Survey:
         self.written: set[Name] = set()  # every name, with all scripts taken as labels
         self.sets: set[Name] = set()
         self._nested: set[int] = set()  # mentions inside another's script, like the τ_i of α_{τ_i}
+        self._labels: set[int] = set()  # class labels used as positions, like the y_i of f_{y_i}
         self.slots: set[Slot] = set()
         self.mentions: dict[int, Mention] = {}
         self.scopes = [self._scope(equation) for equation in equations]
@@ -113,8 +114,10 @@ class Survey:
                 sure, possible = candidates(item.sub or ())
                 (scope.samples if reduction == "mean" else scope.bound).update(sure or possible)
                 scope.in_bounds |= names_in((item.sub or ()) + (item.sup or ())) - set(sure)
+                count = len(found)
                 for part in (item.sub or (), item.sup or ()):
                     self._collect(tuple(i for i in part if type(i) is not Letter), scope, found)
+                self._labels.update(id(inner) for inner in found[count:] if is_class_label(inner.name()))
             elif mention := mention_of(item):
                 group = bracket(following, ("(", "["))
                 called = group is not None and (group.open == "(" or takes_square_brackets(mention.name(), group))
@@ -147,6 +150,7 @@ class Survey:
         for piece in mention.pieces:
             count = len(found)
             self._collect(tuple(item for item in piece.run if _is_compound(item)), scope, found)
+            self._labels.update(id(inner) for inner in found[count:] if is_class_label(inner.name()))
             if found is scope.left or mention.stem.base in SMALL_GREEK:
                 self._nested.update(id(inner) for inner in found[count:])
 
@@ -205,7 +209,9 @@ class Survey:
 
     def _seeds(self, scope: Scope) -> set[Name]:
         seeds: set[Name] = set()
-        on_right = {name for mention in scope.right for piece in mention.pieces for name in piece.names}
+        # In `L_i = -f_{y_i}` only the label has the i, and a batch of labels does the same job.
+        pieces = [piece for mention in scope.right if id(mention) not in self._labels for piece in mention.pieces]
+        on_right = {name for piece in pieces if not is_class_label(piece.variable) for name in piece.names}
         in_arguments = {id(i) for head in scope.heads if head.arguments for i in descend(head.arguments.body)}
         for mention in scope.left:
             if id(mention.item) not in in_arguments and id(mention) not in self._nested:
@@ -252,7 +258,7 @@ class Survey:
                 sure = name.base in SURE_INDICES or type(piece.run[0]) is Number
                 signs = (
                     recombined,
-                    sure and (used or valued or self._is_read(mention)),
+                    sure and (used or valued or (self._is_read(mention) and not self._labels)),
                     name.base in ELEMENT_INDICES and scalar and name in on_right,
                     name in scope.in_bounds and (name.base in INDEX_LETTERS - LENGTH_LETTERS or name in on_right),
                     name.base in INDEX_LETTERS and name in scope.values and _is_frequency(name, scope),
@@ -295,6 +301,7 @@ class Survey:
             return False
         single = [m for m in scope.right if [p.variable and p.variable.base in SURE_INDICES for p in m.pieces if p.place != "raised"] == [True]]
         sample = scope.target is not None and len({mention.name() for mention in single}) > 1
+        passed |= {id(mention.item) for mention in users if id(mention) in self._labels}
         return all(id(mention.item) in passed or (sample and any(mention is m for m in single)) for mention in users)
 
     def _definers(self, name: Name) -> list[Scope]:
@@ -374,6 +381,10 @@ def _is_frequency(name: Name, scope: Scope) -> bool:
             if name in inside and not inside.isdisjoint(scope.bound):
                 return True
     return False
+
+
+def is_class_label(name: Name | None) -> bool:
+    return name is not None and name.base == "y" and not name.font and name.sub in SURE_INDICES
 
 
 def _first_place(name: Name, pieces: list[Piece]) -> int:

@@ -27,7 +27,9 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
             elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
                 tidied.append(Sign(item.span, "mod"))
-            elif type(item) is Group and not item.open and _is_call(item.body):
+            elif type(item) is Word and item.text.endswith("!") and item.text[:-1].isidentifier():
+                tidied += [Word(item.span, item.text[:-1]), Sign(item.span, "!")]
+            elif type(item) is Group and not item.open and (len(item.body) == 1 or _is_call(item.body)):
                 tidied += item.body
             else:
                 tidied.append(_scripts_outside(item))

@@ -71,9 +71,8 @@ def record_rivals(problem: RankProblem, solution: Solution, usage: Usage | None)
             tuple(solution.values.get(variable, 0) for variable in constraint.scope), 0
         )
         answer = cast(str, solution.values[choice.variable])
-        unusual = cost >= UNUSUAL and (
-            answer != rules.POINTWISE or getattr(choice.term, "option", "") == "times"
-        )
+        operator = getattr(choice.term, "option", "")
+        unusual = cost >= UNUSUAL and operator != "@" and (answer != rules.POINTWISE or operator == "times")
         readings.record(
             choice.question,
             costs,

@@ -9,7 +9,19 @@ from dataclasses import dataclass, field
 from translator.meaning.conventions import SHORT_WORDS, SMALL_GREEK
 from translator.meaning.known import is_known
 from translator.meaning.readings import Readings
-from translator.meaning.surface import LEAVES, at, bracket, core, extent, fold_case, rebuild, runs_in, sign
+from translator.meaning.surface import (
+    LEAVES,
+    at,
+    bracket,
+    core,
+    extent,
+    fold_case,
+    rebuild,
+    runs_in,
+    sign,
+    spell,
+    word,
+)
 from translator.syntax.tree import Accent, Item, Letter, Number, Run, Scripted, Word
 
 _PRONOUNCEABLE = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[AEIOUaeiou][a-z]+|[A-Za-z][a-z]+[aeiouy]")
@@ -63,6 +75,9 @@ class Words:
                     self.defined.add("".join(map(_piece, run[position:end])))
             elif type(base) is Letter and (base.text != "Delta" or not _takes_delta(run, position)):
                 self.alone.add(base.text)
+            group = bracket(at(run, end)) if word(item) == "exp" else None
+            if group and spell(group.body[:1]) == "Delta" and len(group.body) == 2:
+                self.alone.add("Delta")  # a step size, as in exp(ΔA)
             if not isinstance(run[end - 1], LEAVES):
                 last = run[end - 1]
                 for inner in runs_in(last)[2 * (type(last) is Scripted and type(last.base) is Letter) :]:
@@ -143,7 +158,11 @@ class Words:
         following = core(run[position + 1])
         if f"{item.text}_{getattr(following, 'text', '')}" in self.keyed:
             return True
-        return item.text == "Delta" and "Delta" not in self.alone and "Delta" not in self.keyed
+        if item.text in self.keyed:
+            return False
+        if item.text == "delta":  # a correction to a count, as in N - δN
+            return position > 1 and spell(run[position - 2 : position - 1]) == spell(run[position + 1 : position + 2]) == "N"
+        return "Delta" not in self.alone
 
 
 def _sounds_like_word(text: str) -> bool:
