@@ -90,6 +90,4 @@ def test_a_dilated_window_is_no_average_pool(rewritten):
 
 def test_each_entry_of_a_stride_is_its_own_number(rewritten):
     latex = r"Y_{ij} = \max_{m=0}^{k-1} \max_{n=0}^{k-1} X_{stride[0] \times i + m, stride[1] \times j + n}"
-    assert rewritten(latex, {"X": (8, 12), "k": 2, "stride": [2, 3], "stride_0": 2, "stride_1": 3}).heads[
-        "max_pool"
-    ]
+    assert rewritten(latex, {"X": (8, 12), "k": 2, "stride": [2, 3]}).heads["max_pool"]

@@ -59,13 +59,6 @@ class Numbering:
             return first is second
         return self.value(first) == self.value(second)
 
-    def correspondence(self, first: Node, second: Node) -> dict[Axis, Axis] | None:
-        """The axes of `first` that must change, and to what, to make it `second`."""
-        ours, theirs = self.value(first), self.value(second)
-        if ours.number != theirs.number:
-            return None
-        return {old: new for old, new in zip(ours.axes, theirs.axes, strict=True) if old is not new}
-
     def _compute(self, node: Node) -> Value:
         if isinstance(node, Read):
             return self._read(node)
