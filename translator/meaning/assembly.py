@@ -22,7 +22,7 @@ from translator.meaning.reasons import reason_for
 from translator.meaning.roles import Usage
 from translator.meaning.rules import rank_of
 from translator.meaning.sizes import is_anonymous
-from translator.meaning.terms import Call, Ref, Term, walk
+from translator.meaning.terms import Call, Ref, Term, is_op, walk
 
 _ORDER = {"data": 0, "parameter": 1}
 
@@ -155,10 +155,10 @@ class Assembler:
         return entries
 
     def _demand_sizes(self) -> None:
-        """An index that nothing ends takes its length as an argument; an identity must fit something."""
+        """An index or an identity that nothing measures takes its length as an argument."""
         for size, term in self.context.needed:
-            if self.measures.is_unnamed(size) and getattr(term, "op", "") in ("identity", "ones"):
-                help = r"give its size, as in I_n, or declare what it is added to"
+            if self.measures.is_unnamed(size) and is_op(term, "ones"):
+                help = r"give its size, as in \mathbf{1}_n, or declare what it is added to"
                 raise error(
                     "unknown-size",
                     f"nothing gives the size of {self.context.quote(term.span)}",

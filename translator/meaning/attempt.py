@@ -49,6 +49,9 @@ class Attempt:
         definitions = self._without_restatements(definitions)
         schedule = Schedule(definitions)
         _refuse_known_derivatives(schedule, lexicon)
+        for first, second in schedule.crossed_updates():
+            question = f"the updates of {first.name.python} and {second.name.python}"
+            self.readings.assume(question, "in order, so that the second sees the new value", second.span)
         expander = Expander(schedule)
         results = _default_results(schedule)
         assignments = expander.assignments(results)
@@ -74,8 +77,9 @@ class Attempt:
             raise rank_error(problem, assignments)
         written = ranked_by(problem, solution)
         for given, fits in givens.review_borrowed(written.symbols):
-            source = f"from {given.origin}: {self.quote(given.span)}"
-            self.readings.note(source if fits else f"dropped, since it does not fit the equation, {source}")
+            if not fits:
+                raise error("shape-mismatch", "a declaration from elsewhere does not fit", given.span)
+            self.readings.note(f"from {given.origin}: {self.quote(given.span)}")
         ranked = without_needless_ranks(written, problem, assignments)
         context = Elaborator(assignments, ranked, givens, self.readings, self.quote)
         self.usage = Usage(assignments, ranked, givens)
@@ -105,7 +109,7 @@ class Attempt:
 
     def _without_restatements(self, definitions: list[Definition]) -> list[Definition]:
         """Of `y = f(x), where y_i = ...`, the second says more."""
-        spelled_out = {d.name for d in definitions if d.positions and not d.assigns}
+        spelled_out = {d.name for d in definitions if d.positions and not d.assigns and not d.borrowed}
         restated = [d for d in definitions if d.name in spelled_out and not d.positions and not d.assigns]
         for definition in restated:
             self.readings.note(f"{definition.name.python} is computed element by element, not as {self.quote(definition.span)}")

@@ -9,7 +9,7 @@ from translator.meaning.clauses import not_a_computation
 from translator.meaning.conditions import read_condition, read_membership, set_range
 from translator.meaning.conventions import INDEX_LETTERS, SURE_INDICES
 from translator.meaning.cursor import Cursor
-from translator.meaning.names import Name, label, plain_name
+from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import (
     MULTIPLICATIVE,
     RELATIONS,
@@ -134,8 +134,10 @@ def _is_counted(sub: Run) -> bool:
 
 def _is_used(reader: Reader, name: Name, body: Run) -> bool:
     """In the body, or in a definition that the body may use."""
-    others = (scope for scope in reader.lexicon.survey.scopes if scope is not reader.scope)
     mentioned = names_in(body)
+    stems = {other.stem for other in mentioned}
+    scopes = (scope for scope in reader.lexicon.survey.scopes if scope is not reader.scope)
+    others = (scope for scope in scopes if any(stem_of(head.symbol) in stems for head in scope.heads))
     used = name in mentioned and not (name.base[0].isupper() and name in reader.lexicon.evidence.sizes)
     as_model = name.letter in ("pi", "theta", "phi", "p", "q") and name not in reader.scope.values
     return (used or any(name in scope.values | scope.indices for scope in others)) and not as_model
@@ -161,7 +163,7 @@ def _moment(reader: Reader, reduction: str, names: list[Name], body: Run, span: 
     term = reader.expression(body, span)
     if names and all(name in reader.lexicon.evidence.sizes for name in names):
         return Op(span, "moment", (term, *(Ref(span, name) for name in names)), reduction)
-    if type(term) is Ref:
+    if type(term) is Ref and not names:
         return Op(span, "moment", (term,), reduction)
     reader.readings.assume(
         f"the average of {show(body)}", "over samples of its data inputs, stacked first", span
@@ -195,6 +197,9 @@ def read_ranges(reader: Reader, indices: dict[Name, Index], sub: Run, sup: Run) 
             for name in waiting + named:
                 _set_bounds(reader, indices[name], *(ends or (sides[1], ())))
             waiting = []
+        elif relations == ["="] and any(index.sampled for index in indices.values()) and len(sides[1]) > 1:
+            help = 'define it after the formula, with "where"'
+            raise error("not-supported", "cannot define a variable under an expectation", extent(part), help)
         elif _are_bounds(indices, sides, relations):
             conditions += _inequalities(reader, indices, sides, relations)
         else:

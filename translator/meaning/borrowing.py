@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from translator.diagnostics import Span, TranslationError
 from translator.ir.functions import BY_SPELLING
 from translator.meaning.clauses import Clauses, Equation
-from translator.meaning.conventions import INDEX_LETTERS
+from translator.meaning.conventions import INDEX_LETTERS, SMALL_GREEK
 from translator.meaning.declarations import Declaration, Signature
 from translator.meaning.heads import argument_items, head_of, overload
 from translator.meaning.known import KNOWN
@@ -118,7 +118,7 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
     settled |= {name._replace(detail="") for name in results}
     wanted = _mentioned([member for e in own.equations for member in e.members[bool(e.relations) :]])
     lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
-    for _ in range(_ROUNDS):
+    for depth in range(_ROUNDS):
         count = len(borrowed.equations)
         for snippet, offer in (*lenders, *context):
             for equation in _clauses_of(snippet, macros).equations if offer != "declarations" else ():
@@ -130,6 +130,8 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
                     or (offer == "functions" and not name.detail)
                 ):
                     continue
+                if depth and offer == "functions" and (len(name.base) == 1 or name.base in SMALL_GREEK):
+                    continue  # a letter may mean something else that far away
                 needs = _mentioned(equation.members[1:])
                 if (
                     _can_lend(equation, name)

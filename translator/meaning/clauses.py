@@ -202,7 +202,9 @@ def _between_commas(phrase: Run) -> list[Run]:
         elif pieces and not waiting and _lacks_values(pieces[-1]):
             pieces[-1] += (comma, *part)
         elif any(map(is_prose, part)):
-            pieces.append(part)
+            listed_names = not has(waiting, _OPERATORS) and not is_prose(part[0])
+            pieces += [waiting + part] if listed_names else [piece for piece in (waiting[:-1], part) if piece]
+            waiting = ()
         else:
             waiting += (*part, comma)
     return [*pieces, waiting[:-1]] if waiting else pieces

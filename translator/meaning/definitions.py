@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from translator.diagnostics import TranslationError
+from translator.diagnostics import TranslationError, error
 from translator.meaning.binders import read_ranges
 from translator.meaning.clauses import Equation, not_a_computation
 from translator.meaning.conventions import STEP_LETTERS
@@ -22,6 +22,7 @@ from translator.meaning.surface import (
     at,
     bottom_up,
     bracket,
+    core,
     descend,
     extent,
     has,
@@ -143,6 +144,8 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
     found = lexicon.resolve(head.symbol, scope, defining=True)
     pieces = found.positions + subscript_pieces(head.subscript)
     positions = tuple(map(reader.position, pieces))
+    if any(is_op(position, "slice") for position in positions):
+        raise error("not-supported", "cannot assign to a slice", head.symbol.span, "give the slice a name of its own")
     mention = lexicon.survey.mention(head.symbol)
     first = mention.pieces[0] if mention and mention.pieces else None
     if positions and first and first not in pieces and first.variable in scope.values:
@@ -192,6 +195,8 @@ def _choose_member(reader: Reader, scope: Scope) -> tuple[Term, list[Head]]:
         head = head_of(member) if last > 1 and scope.heads and number != scope.target else None
         if head and _is_alias(lexicon, scope, head) and (members or failures or number < last):
             aliases.append(head)
+        elif number == 0 and scope.target == 1 and last > 1:
+            continue
         elif number != scope.target or (described and _may_compute(member)):
             try:
                 listed = len(scope.heads) > 1 and has(member, (",",))
@@ -203,6 +208,7 @@ def _choose_member(reader: Reader, scope: Scope) -> tuple[Term, list[Head]]:
                 reader.bound[:] = [name for name in scope.free if name in scope.indices]
     if not members.keys() - {scope.target}:
         raise failures[-1] if failures else not_a_computation("a list of names", equation.span)
+    _check_split(lexicon, scope)
     if described:
         _check_identity(equation, members, failures)
     _check_property(lexicon, scope, members)
@@ -255,6 +261,16 @@ def _check_identity(equation: Equation, members: dict[int, Term], failures: list
             raise not_a_computation("an equation to solve", equation.span)
 
 
+def _check_split(lexicon: Lexicon, scope: Scope) -> None:
+    """`[k_1; ...; k_h] = W x` would define the parts, which are of no stated size."""
+    first = list(descend(scope.equation.members[0])) if scope.equation.relations else []
+    stems = {stem_of(item) for item in first} if any(sign(core(item)) == "each" for item in first) else set()
+    others = (mention for other in lexicon.survey.scopes if other is not scope for mention in other.right)
+    if stems and any(mention.stem in stems and mention.stem.font for mention in others):
+        help = "define each part, as in k_i = W_i x"
+        raise error("not-supported", "cannot define the parts of a list with dots", extent(scope.equation.members[0]), help)
+
+
 def _check_property(lexicon: Lexicon, scope: Scope, members: dict[int, Term]) -> None:
     """Refuse what states a fact about unknown functions, such as `f(a x) = f(x)`, or only names a thing."""
     equation = scope.equation
@@ -279,12 +295,14 @@ def _cost(lexicon: Lexicon, scope: Scope, term: Term, number: int) -> int:
     names = {t.name for t in terms if isinstance(t, Ref | Call)} - scope.indices - scope.in_bounds
     known = lexicon.survey.keys | lexicon.values | lexicon.evidence.arrays | lexicon.heads.keys()
     unknown = names - known
+    own = {name for name, where in lexicon.head_scopes.items() if not where.equation.origin}
     others = [m for n, m in enumerate(scope.equation.members) if n != number]
     elsewhere = {stem_of(item) for member in others for item in descend(member)}
     product = all(isinstance(t, Ref | Num) or any(is_op(t, op) for op in ("product", "transpose", "pow", "neg")) for t in terms)
     fresh = product and not any(name.stem in elsewhere for name in names) and bool(unknown)
+    calls = any(type(t) is Call and t.name not in lexicon.survey.keys and t.name not in own for t in terms)
     keyed = bool(lexicon.survey.keys or lexicon.evidence.arrays)
     renamed = symbol_of(term) is not None and not any(type(t) is Ref and t.name in lexicon.values for t in terms)
-    flaws = 4 * bool(fresh or renamed or not names) + 2 * bool(unknown and keyed) + any(map(is_derivative, unknown))
+    flaws = 4 * bool(fresh or renamed or not names) + 2 * bool(unknown and keyed) + (any(map(is_derivative, unknown)) or calls)
     inexact = "approx" in scope.equation.relations[1:number]
     return len(scope.equation.members) * (2 * flaws + inexact) - number

@@ -41,7 +41,7 @@ FACES = {
     "weight": Face("capital", "weight", (36, 38, 0, 45), (14, 10, 0, 50), (0, 26, 24, 60)),
     "capital": Face("capital", "capital", (22, 30, 0, 45), (3, 6, 8, 50), (0, 26, 30, 60)),
     "covariance": Face("capital", "weight", (36, 38, 0, 45), (30, 20, 0, 50), (0, 26, 24, 60)),
-    "data capital": Face("capital", "capital", (28, 36, 0, 45), (6, 0, 12, 50), (0, 26, 30, 60)),
+    "data capital": Face("capital", "capital", (28, 36, 0, 45), (6, 0, 5, 50), (0, 26, 30, 60)),
     "size capital": Face("a letter for sizes", "constant", (0, 30, 15, 60), (0, 12, 12, 60)),
     "size": Face("a letter for sizes and counts", "constant", (0, 24, 45, 70), (0, 12, 45, 70)),
     "vector letter": Face("lowercase", "lower vector", (0, 4, 40, 65), (0, 8, 45, 70)),

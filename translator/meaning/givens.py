@@ -106,9 +106,15 @@ class Givens:
             matches = [(whole, 0)]
         for name, stacked in matches:
             if not (declaration.origin and self._shapes[name]):
-                stacked = stacked or (self._lexicon.family_axes(name) if declaration.origin and len(shape) else 0)
+                stacked = stacked or (self._family_axes(name) if declaration.origin and shape else 0)
                 given = _given(shape, stacked, reason, declaration.span)
                 self._shapes[name].append(given._replace(origin=declaration.origin))
+
+    def _family_axes(self, name: Name) -> int:
+        """A document declares `x` once, and then writes its samples `x_i`."""
+        axes, costs = self._lexicon.family_axes(name), {"of one member": 0, "of the whole stack": 25}
+        question = f"the declaration of {name.python}"
+        return axes * (axes and self._lexicon.readings.ask(question, costs, NOWHERE, retry=True) == "of one member")
 
     def _sign(self, definition: Definition) -> None:
         """A signature declares the arguments and the result of the function that the formula defines."""
@@ -138,12 +144,9 @@ class Givens:
         return self._shapes.get(name._replace(version=0), [])
 
     def review_borrowed(self, kinds: Mapping[Name, int]) -> list[tuple[Given, bool]]:
-        """Each borrowed shape, and whether the ranks bore it out. The others are dropped."""
-        found = [(name, given, kind in given.kinds) for name, kind in kinds.items() for given in self.shapes_of(name) if given.origin]
-        for name, given, fits in found:
-            if not fits and given in self.shapes_of(name):
-                self.shapes_of(name).remove(given)
-        return [(given, fits) for _, given, fits in found]
+        """Each borrowed shape, and whether the ranks bore it out."""
+        stated = ((given, kind) for name, kind in kinds.items() for given in self.shapes_of(name))
+        return [(given, kind in given.kinds) for given, kind in stated if given.origin]
 
     def is_row(self, name: Name) -> bool:
         """Declared 1 × h, or undeclared beside namesakes that are."""

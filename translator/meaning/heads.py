@@ -9,7 +9,7 @@ from translator.meaning.conventions import CAPITAL_GREEK, SMALL_GREEK
 from translator.meaning.mentions import mention_of
 from translator.meaning.names import Name, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, reduction_of
-from translator.meaning.surface import bracket, descend, has, runs_in, sign, spell, split, unwrap
+from translator.meaning.surface import bracket, core, descend, has, runs_in, sign, spell, split, unwrap
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Table
 
 ARGUMENT_SEPARATORS = (",", ";", "mid", "parallel")
@@ -75,6 +75,9 @@ def target_of(equation: Equation) -> int | None:
         return None
     if head_of(members[0]) or tuple_of(members[0]):
         return 0
+    middle = head_of(members[1]) if len(members) > 2 else None
+    if middle and not middle.arguments and any(sign(core(item)) == "each" for item in descend(members[0])):
+        return 1
     last = head_of(members[-1])
     if last and not last.arguments:
         earlier = {stem_of(item) for member in members[:-1] for item in descend(member)}
@@ -95,6 +98,7 @@ def overload(name: Name, group: Group) -> Name:
         return name
     parts = split(group.body, ARGUMENT_SEPARATORS)
     stems = [next((stem.letter for item in part if (stem := stem_of(item))), "") for part in parts]
+    stems = [stem + "s" * any(sign(item) == ":" for item in descend(part)) for stem, part in zip(stems, parts, strict=True)]
     bars = [sign(item) for item in group.body if sign(item) in ARGUMENT_SEPARATORS]
     given = ["_given_" if bar == "mid" else "_" for bar in bars]
     return name._replace(detail="".join(stem + bar for stem, bar in zip(stems, [*given, ""], strict=True)))

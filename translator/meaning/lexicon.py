@@ -17,7 +17,7 @@ from translator.meaning.conventions import (
     SMALL_GREEK,
     WEIGHT_LETTERS,
 )
-from translator.meaning.heads import ARGUMENT_SEPARATORS, Head, overload
+from translator.meaning.heads import ARGUMENT_SEPARATORS, Head, argument_items, overload
 from translator.meaning.mentions import Mention, Piece
 from translator.meaning.names import Name, label, plain_name, stem_of
 from translator.meaning.notation import ADDITIVE, MULTIPLICATIVE, RELATIONS, uses
@@ -51,6 +51,8 @@ class Lexicon:
         self.survey, self.evidence, self.readings = survey, evidence, readings
         self.spellings: dict[Name, tuple[Mention, set[int]]] = {}
         self._resolved: dict[tuple[int, int], tuple[Item, Resolved]] = {}
+        groups = [head.arguments for scope in survey.scopes for head in scope.heads if head.arguments]
+        self._arguments = {name for group in groups for item in argument_items(group) if (name := plain_name(item))}
         self._named = survey.keys | survey.defined | evidence.arrays | evidence.sizes
         self._whole = survey.bare | evidence.arrays | survey.keys
         self._values = {name for scope in survey.scopes for name in scope.values | scope.in_bounds}
@@ -68,6 +70,12 @@ class Lexicon:
             }
         )
         self._variances = self._find_variances()
+        self._bold_indices = {
+            mention.name(chosen): len(chosen)
+            for scope in survey.scopes
+            for mention in (*scope.left, *scope.right)
+            if mention.stem.font == "bold" and (chosen := survey.index_pieces(mention, scope))
+        }
         self._namesakes = self._find_namesakes()
         self.heads: dict[Name, Head] = {}
         self.head_scopes: dict[Name, Scope] = {}
@@ -204,6 +212,8 @@ class Lexicon:
         if name.font or name in self._whole:
             return name
         twins = [name._replace(font="bold")]
+        if 0 < self._bold_indices.get(twins[0], 0) < indices:
+            return twins[0]  # x_{ij} is an element of a bold x_i
         if len(name.base) == 1 or name.base in SMALL_GREEK:
             capital = name._replace(base=name.base.capitalize())
             twins += [capital._replace(font="bold"), capital] if indices > 1 else []
@@ -224,7 +234,7 @@ class Lexicon:
                 or bool(chosen)
                 or (array and mention.name() not in self._named)
             )
-        if defining or mention.name(chosen) in self._named:
+        if defining or mention.name(chosen) in self._named or mention.name() in self._arguments:
             return False
         if is_class_label(piece.variable):
             return True
@@ -380,7 +390,9 @@ class Lexicon:
         if len(name.base) > 1 and name.base not in SMALL_GREEK and name.base not in _GREEK_MATRICES:
             return True
         if name.base in SMALL_GREEK and not name.font:
-            return False
+            weights = stem_of(body[0])
+            layer = weights is not None and weights.base == "W" and (name.base == "delta" or not has(body, ADDITIVE))
+            return layer and len(body) > 1 and self._ask_call(name, group, 15)
         nested = len(body) == 2 and type(body[1]) is Group and type(body[0]) in (Letter, Word, Scripted)
         needless = not raised and not has(body, ADDITIVE | MULTIPLICATIVE) and type(body[0]) is not Fraction
         if name.base in WEIGHT_LETTERS or name.font == "bold":

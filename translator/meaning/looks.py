@@ -33,6 +33,8 @@ def look_of(term: Term, inner: list[str]) -> str:
     varying = [look for look in inner if look not in _SETTINGS]
     if term.op == "product" and (len(varying) == 1 or varying[0] == "transposed") and term.option != "otimes":
         return varying[0] if varying[0] not in ("capital", "weight") else "matrices"
+    if term.op == "product" and inner[1] == "transposed" and inner[0] in ("lower", "element"):
+        return "transposed"
     if term.op == "add" and "number" not in inner and set(varying) <= {"lower", "lower vector", "word"}:
         return varying[0]
     matrices = any(look in MATRIX_LOOKS for look in inner)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import pairwise
 
 from translator.diagnostics import Note, Span, error
 from translator.meaning.names import Name
@@ -102,6 +103,15 @@ class Schedule:
             d for d in self.definitions if (d not in live or d in state) and not d.borrowed and not d.alias
         ]
         return [d for d in wanted if d.name not in self._reassigned or d in latest]
+
+    def crossed_updates(self) -> list[tuple[Definition, Definition]]:
+        """Neighbouring updates that each read the other's name, which may be meant to happen at once."""
+        return [
+            (first, second)
+            for first, second in pairwise(self.definitions)
+            if first in self.uses[second] and {first.name, second.name} <= self._reassigned and first.name != second.name
+            and self._reads_old(second.name, first) and self._reads_old(first.name, first)
+        ]  # fmt: skip
 
     def _reads_old(self, name: Name, user: Definition) -> bool:
         return any(term.name == name for term in self._mentions[user]) and not self.resolve(name, user)

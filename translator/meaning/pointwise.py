@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from translator.ir.nodes import Const, Node, Take
 from translator.meaning.faces import is_parameter
 from translator.meaning.polynomials import ONE, Poly
-from translator.meaning.terms import Op, Term, symbol_of
+from translator.meaning.terms import Op, Ref, Term, symbol_of
 from translator.meaning.values import Axes, Value
 
 if TYPE_CHECKING:
@@ -86,13 +86,17 @@ def _places(
             f"{context.quote(term.args[number].span)} goes along the axis that has its size"
         )
         return options[0]
-    if len(options) == 2 and len(shape) == 2 and _has_samples_in_columns(term.args[widest]):
+    if len(options) == 2 and len(shape) == 2 and _is_bias(term.args[number]) and _has_samples_in_columns(term.args[widest]):
         question = f"the axis of {context.quote(term.args[number].span)}"
         costs = {"one entry for each row": 0, "one entry for each column": 10}
         return (
             (0,) if context.readings.ask(question, costs, term.span) == "one entry for each row" else trailing
         )
     return trailing
+
+
+def _is_bias(term: Term) -> bool:
+    return type(term) is Ref and term.name.base == "b"
 
 
 def _has_samples_in_columns(term: Term) -> bool:

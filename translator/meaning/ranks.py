@@ -209,12 +209,12 @@ class RankProblem:
             self._relate(
                 whole, (body,), (variable,), _table(rules.assignment, len(taken)), self._symbol(name)
             )
-        self.defined.add(name)
         for argument in definition.leading:
             if argument.font == "bold" and argument in self.symbols and argument not in self.defined and not assignment.indices:
                 self._expect(Ref(definition.span, argument), 0, halved=True)
         if definition.look and (name.font or name.base not in SCALAR_RESULTS):
-            self._expect(whole, len(taken), halved=True)
+            self._expect(whole, len(taken), halved=not is_op(body, "component"))
+        self.defined.add(name)
         if name.version and name._replace(version=name.version - 1) in self.symbols:
             before = self.symbols[name._replace(version=name.version - 1)]
             self.constraints.append(Constraint((before, self.symbols[name]), _UNCHANGED))
@@ -338,7 +338,7 @@ class RankProblem:
         additive = term.op == "add"
         for number, arg in enumerate(term.args):
             if additive and type(arg) is Ref and arg.name.base in ("b", "beta", "bias") and (number or "constant" not in looks[1:]):
-                looks[number] = "bias"
+                looks[number] = "constant" if not arg.name.font and _has_bold_weights(term) else "bias"
         result, look = variables[0], looks[0]
         for number in range(1, len(variables)):
             if result == _NUMBER and not additive:
@@ -430,6 +430,12 @@ _SLICED: Costs = (0, 30, 50, 70)
 _VECTOR_ARGUMENT: Table = {(kind,): 20 * (kind == SCALAR) for kind in KINDS}
 _SAME_RANK: Table = {(a, b): 0 for a in KINDS for b in KINDS if rank_of(a) == rank_of(b)}
 _UNCHANGED: Table = {(a, b): 30 * (rank_of(a) != rank_of(b)) for a in KINDS for b in KINDS}
+
+
+def _has_bold_weights(term: Op) -> bool:
+    """Beside a bold vector of weights, a plain b is one number."""
+    products = (arg for arg in term.args if type(arg) is Op and arg.op == "product")
+    return any(type(right := product.args[1]) is Ref and right.name.stem == Name("w", "bold") for product in products)
 
 
 def _attended(body: Term) -> Term | None:

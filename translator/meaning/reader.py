@@ -271,7 +271,7 @@ class Reader:
         if name._replace(sub="1") in self.lexicon.survey.written:
             return False
         others = self.lexicon.survey.written - {name}
-        matrices = name.font or name.sub or any(face_of(other).look in MATRIX_LOOKS or other.font for other in others)
+        matrices = name.font or name.sub or self.lexicon.evidence.arrays - {name} or any(face_of(other).look in MATRIX_LOOKS or other.font or other.base in ("diag", "det", "tr") for other in others)
         transposes = any(mention.transposed or mention.name().sup == "T" for mention in self.lexicon.survey.mentions.values())
         costs = {"the identity": 0, "an input": 30} if matrices or transposes or not others else {"an input": 0, "the identity": 20}
         return self.readings.ask(name.python, costs, item.span, retry=True) == "the identity"

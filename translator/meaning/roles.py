@@ -12,6 +12,7 @@ from translator.meaning.givens import Givens, earlier_step
 from translator.meaning.names import Name
 from translator.meaning.terms import Call, Fold, Op, Ref, Term, free_indices, is_op, parts, symbol_of, walk
 
+_COUNTS = (Name("r"), Name("h"))  # as divisors, a rank and a number of heads
 _ALWAYS_POINTWISE = ("add", "neg", "div", "apply")
 
 
@@ -60,6 +61,8 @@ class Usage:
         self._learned = self._parameters()
         orders = (t.args[1] for t in self.terms if type(t) is Op and t.args[1:] and self._takes_setting(t))
         self._settings = {term.name for term in walk(*orders) if type(term) is Ref}
+        divisors = (term.args[1] for term in self.terms if type(term) is Op and term.op == "div" and self.has_arrays)
+        self._settings |= {t.name for t in divisors if type(t) is Ref and t.name in _COUNTS and not ranked.terms[t]}
 
     def _takes_setting(self, term: Op) -> bool:
         return term.op == "norm" or self.ranked.readings.get(term) == rules.MATRIX_POWER

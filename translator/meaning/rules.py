@@ -139,8 +139,7 @@ def _scaling(operator: str, left: str, right: str) -> Rule:
 def _vector_products(operator: str, left: str, right: str) -> Rule:
     yield (
         (ROW, COLUMN, SCALAR),
-        INNER,
-        0 if left == "transposed" or operator == "@" else 10 if right == "transposed" else 30,
+        INNER, 0 if left == "transposed" else 60 if operator == "@" else 10 if right == "transposed" else 30,
     )
     yield (COLUMN, ROW, MATRIX), OUTER, 0 if right == "transposed" else 25 if left == "transposed" else 40
     bold, mapped = left == right == "vector", not {"mapped", "constant", "word"}.isdisjoint((left, right))
@@ -221,7 +220,7 @@ def index(count: int, kept: int, look: str) -> Rule:
     for kind in ARRAYS:
         for result in kinds_of(rank_of(kind) - count + kept) if rank_of(kind) >= count else ():
             against = result == (COLUMN if look in ("capital", "rows") else ROW)
-            yield (kind, result), "", 3 * against + 10 * (rank_of(result) - kept) * (look == "expression")
+            yield (kind, result), "", (8 if look == "capital" else 3) * against + 10 * (rank_of(result) - kept) * (look == "expression")
 
 
 def assignment(count: int) -> Rule:

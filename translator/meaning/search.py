@@ -81,7 +81,8 @@ class _Search:
                 return attempt, self._run(attempt)
             except TranslationError as failure:
                 first = first or failure
-                if failure.diagnostic.code not in _WORTH_RETRYING or not self.budget:
+                borrowed_at_fault = failure.diagnostic.start > len(self.latex)
+                if failure.diagnostic.code not in _WORTH_RETRYING or not self.budget or borrowed_at_fault:
                     continue
             attempt.find_rivals(succeeded=False)
             for cost, change in _changes(attempt.readings):

@@ -139,6 +139,8 @@ class Sizes:
         # The whole is the sum of its parts, rather than a part the difference.
         name, value = min(solved, key=lambda pair: (self._firmness(pair[0])[0], not _is_plain(pair[1]), self._firmness(pair[0])))
         whole = value.constant is None or Fraction(value.constant).denominator == 1
+        if value.constant == 1 and not difference.offset and not is_anonymous(name):
+            return False  # nobody names a size that can only be 1
         return (name, value) if whole and any(c > 0 for c in value.terms.values()) else False
 
     def require(self, smaller: Poly, larger: Poly, why: str) -> bool:

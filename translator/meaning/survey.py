@@ -245,7 +245,9 @@ class Survey:
         )
         elsewhere = {tuple(p.variable for p in m.pieces if p.place == "sub") for m in scope.right}
         recombined = len(pieces) > 1 and bool(elsewhere - {(), tuple(p.variable for p in pieces)})
-        recombined = recombined and all(p.variable in on_right and p.place == "sub" for p in pieces)
+        recombined = recombined and all(
+            p.variable in on_right and p.place == "sub" and label(p.run).islower() for p in pieces
+        )
         scalar = not mention.stem.font and not mention.stem.base.isupper()
         found = []
         for piece in pieces:
@@ -301,7 +303,7 @@ class Survey:
             return False
         single = [m for m in scope.right if [p.variable and p.variable.base in SURE_INDICES for p in m.pieces if p.place != "raised"] == [True]]
         sample = scope.target is not None and len({mention.name() for mention in single}) > 1
-        passed |= {id(mention.item) for mention in users if id(mention) in self._labels}
+        users = [m for m in users if id(m) not in self._labels and not any(is_class_label(p.variable) for p in m.pieces)]
         return all(id(mention.item) in passed or (sample and any(mention is m for m in single)) for mention in users)
 
     def _definers(self, name: Name) -> list[Scope]:
