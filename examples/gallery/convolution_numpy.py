@@ -5,27 +5,29 @@ from numpy.lib.stride_tricks import sliding_window_view
 def convolution(X: np.ndarray, W: np.ndarray) -> np.ndarray:
     r"""Y_{ij} = \sum_a \sum_b W_{ab} X_{i+a, j+b}
 
-    X: (..., n + m - 1, p + q - 1), W: (m, q) -> (..., n, p)
+    X: (..., n, m), W: (p, q) -> (..., n + 1 - p, m + 1 - q)
     """
     _check_convolution(X, W)
-    m, q = W.shape
+    p, q = W.shape
 
-    windows = sliding_window_view(X, (m, q), axis=(-2, -1))  # (..., n, p, m, q)
-    return np.einsum("mq,...npmq->...np", W, windows, optimize=True)
+    windows = sliding_window_view(X, (p, q), axis=(-2, -1))  # (..., n + 1 - p, m + 1 - q, p, q)
+    return np.einsum("pq,...nmpq->...nm", W, windows, optimize=True)
 
 
 def _check_convolution(X, W):
     X = getattr(X, "shape", ())
     W = getattr(W, "shape", ())
     if len(X) < 2:
-        raise ValueError(f"X has shape {X}, expected (..., n + m - 1, p + q - 1)")
+        raise ValueError(f"X has shape {X}, expected (..., n, m)")
     if len(W) != 2:
-        raise ValueError(f"W has shape {W}, expected (m, q)")
-    m, q = W
-    n = X[-2] + 1 - m
-    p = X[-1] + 1 - q
-    if X[-2:] != (n + m - 1, p + q - 1):
+        raise ValueError(f"W has shape {W}, expected (p, q)")
+    p, q = W
+    n, m = X[-2:]
+    if not (1 <= n + 1 - p):
         raise ValueError(
-            f"X has shape {X}, expected (..., {n + m - 1}, {p + q - 1}): "
-            "n is from X, m is from W, p is from X, q is from W"
+            f"an array is too short for its shifts: need 1 <= n + 1 - p (n = {n}, p = {p})"
+        )
+    if not (1 <= m + 1 - q):
+        raise ValueError(
+            f"an array is too short for its shifts: need 1 <= m + 1 - q (m = {m}, q = {q})"
         )

@@ -1,3 +1,4 @@
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -106,4 +107,4 @@ class _Rows:
 
     def __matmul__(self, matrix):
         *leading, size = self.x.shape
-        return (self.x.reshape(-1, size) @ matrix).reshape(*leading, matrix.shape[1])
+        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])

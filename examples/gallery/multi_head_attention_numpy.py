@@ -63,7 +63,7 @@ class _Rows:
 
     def __matmul__(self, matrix):
         *leading, size = self.x.shape
-        return (self.x.reshape(-1, size) @ matrix).reshape(*leading, matrix.shape[1])
+        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])
 
 
 def _softmax(x, axis):

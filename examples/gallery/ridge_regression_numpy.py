@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 
@@ -47,8 +49,8 @@ def _vecmat(x, A):
 def _solve(matrix, right):
     """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
     if matrix.ndim == 2:  # One factorisation serves the whole stack.
-        columns = np.moveaxis(right, -2, 0)
-        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), -1))
-        return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+        columns = right.swapaxes(0, -2)
+        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), math.prod(columns.shape[1:])))
+        return solved.reshape(columns.shape).swapaxes(0, -2)
     leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
     return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))

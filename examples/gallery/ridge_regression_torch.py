@@ -1,3 +1,5 @@
+import math
+
 import torch
 
 
@@ -47,9 +49,9 @@ def _vecmat(x, A):
 def _solve(matrix, right):
     """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
     if matrix.ndim == 2:  # One factorisation serves the whole stack.
-        columns = torch.moveaxis(right, -2, 0)
-        solved = torch.linalg.solve(matrix, columns.reshape(len(matrix), -1))
-        return torch.moveaxis(solved.reshape(columns.shape), 0, -2)
+        columns = right.swapaxes(0, -2)
+        solved = torch.linalg.solve(matrix, columns.reshape(len(matrix), math.prod(columns.shape[1:])))
+        return solved.reshape(columns.shape).swapaxes(0, -2)
     leading = torch.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
     return torch.linalg.solve(matrix, torch.broadcast_to(right, (*leading, *right.shape[-2:])))
 

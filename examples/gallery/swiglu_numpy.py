@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import scipy.special
 
@@ -39,4 +41,4 @@ class _Rows:
 
     def __matmul__(self, matrix):
         *leading, size = self.x.shape
-        return (self.x.reshape(-1, size) @ matrix).reshape(*leading, matrix.shape[1])
+        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])

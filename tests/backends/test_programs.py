@@ -2,6 +2,7 @@
 
 import ast
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from translator.ir.nodes import (
     Const,
     Contract,
     Dimension,
+    Entry,
     Input,
     Kernel,
     Operand,
@@ -32,6 +34,7 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.limits import stack_room
+from translator.runtime import load_layer
 
 n, m = Size("n"), Size("m")
 i, j, k = Axis("i", m), Axis("j", n), Axis("k", n)
@@ -125,6 +128,55 @@ def test_an_intermediate_keeps_the_axis_that_it_is_broadcast_along():
 def test_a_stride_stops_where_its_axis_does(backend, length):
     even = program(Take(x, j, op("mul", 2, Position(halved))), "x")
     assert call(compiled(even, backend), backend, {"x": np.arange(length)})[0].tolist() == [0, 2, 4]
+
+
+@backends
+def test_a_reversal_is_a_flip(backend):
+    reversal = program(Take(x, j, op("add", n, -1, op("neg", Position(k)))), "x")
+    assert "flip" in generate(reversal, backend)
+    assert call(compiled(reversal, backend), backend, {"x": np.arange(3)})[0].tolist() == [2, 1, 0]
+
+
+@backends
+@pytest.mark.parametrize("role", ["index", "data"])
+def test_a_position_before_the_start_does_not_wrap_around(backend, role):
+    before, inputs = Take(x, j, op("add", Read("t"), -1)), ["x", Input("t", role, dtype="integer")]
+    function, values = compiled(program(before, inputs), backend), np.array([1.0, 2, 4])
+    assert call(function, backend, {"x": values, "t": 1})[0] == 1
+    if backend == "jax":
+        assert np.isnan(call(function, backend, {"x": values, "t": 0})[0])
+    else:
+        with pytest.raises((IndexError, RuntimeError), match="out of bounds"):
+            call(function, backend, {"x": values, "t": 0})
+    guarded = compiled(program(op("where", op("gt", Read("t"), 0), before, 7), inputs), backend)
+    assert [call(guarded, backend, {"x": values, "t": t})[0] for t in (0, 3)] == [7, 4]
+
+
+@backends
+def test_integers_neither_truncate_nor_overflow(backend):
+    halves = compiled(program(op("pow", 2, op("neg", x)), "x"), backend)
+    assert call(halves, backend, {"x": np.array([1, 2])})[0].tolist() == [0.5, 0.25]
+    fourth_powers = compiled(
+        program(Contract((op("mul", *[Position(j)] * 4),), (j,)), [Input("n", "size")]), backend
+    )
+    assert call(fourth_powers, backend, {"n": 10**5})[0] == pytest.approx(sum(k**4 for k in range(10**5)))
+    large = compiled(program(op("mul", op("add", op("pow", 2, 70), 2**70), x), "x"), backend)
+    assert call(large, backend, {"x": np.ones(1)})[0] == 2.0**71
+
+
+@backends
+def test_the_principal_root_of_an_asymmetric_matrix(backend):
+    power = Kernel("principal_power", (Operand(X, (i, j)), Operand(Const(0.5))), (i, j))
+    matrices = np.array([[[4.0, 1], [0, 9]], [[0, -1], [1, 0]]])
+    (roots,) = call(compiled(program(power, "X"), backend), backend, {"X": matrices})
+    np.testing.assert_allclose(roots @ roots, matrices, atol=1e-12)
+
+
+def test_sizes_are_read_from_a_sequence():
+    built = program(op("mul", Size("s"), x), ["x", Input("stride", "size", (Const(2),))])
+    built = replace(built, sizes=(*built.sizes, SizeBinding("s", Entry("stride", 1))))
+    assert compiled(built, "numpy")(np.ones(1), np.array([2, 3])) == 3
+    assert load_layer(generate(built, "torch", module=True), {"stride": (2, 3)})(torch.ones(1)) == 3
 
 
 @backends

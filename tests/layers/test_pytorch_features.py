@@ -82,6 +82,12 @@ def test_vmap_equals_a_batch(name):
     torch.testing.assert_close(torch.vmap(layer)(x), layer(x))
 
 
+def test_vmap_maps_a_solve():
+    function = translator.translate(r"A^{-1} b", roles={"A": "data", "b": "data"}).compile("torch")
+    A, b = torch.randn(3, 4, 4) + 5 * torch.eye(4), torch.randn(3, 4)
+    torch.testing.assert_close(torch.vmap(function)(A, b), torch.linalg.solve(A, b))
+
+
 @every_layer
 def test_bfloat16_and_autocast(name):
     layer, x = build(name), torch.randn(2, 5, 4)

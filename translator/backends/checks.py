@@ -43,7 +43,7 @@ class _Checks:
         self._printer = SizePrinter(program.inputs, shape="")
         self._bindings = {binding.name: binding.value for binding in program.sizes}
         self._given = given
-        self._shown = "{{tuple({})}}" if library.name == "torch" else "{{{}}}"  # not torch.Size([3, 4])
+        self._shown = "{{" + library.shown_shape + "}}"
 
     def lines(self, module: Globals) -> list[str]:
         program = self._program

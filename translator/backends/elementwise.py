@@ -55,12 +55,18 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
     values, layout = meet(scope, values, node.free, frame)
     if row.name == "mul":
         return product(scope, values, layout, kind)
+    if row.name == "pow" and values[0].text.isdigit() and not _is_small(nodes[1]):
+        values[0] = values[0]._replace(text=f"{values[0].text}.0")  # Powers of integers truncate or overflow.
     if row.name == "pow" and isinstance(nodes[1], Const):
         return _constant_power(scope, values, nodes[1].value, layout)
     while row.arity == 2 and len(values) > 2:
         first = _call(scope, row, values[:2], layout, kind)
         values[:2] = [scope.named(first) if len(first.text) > LONGEST_OPERAND else first]
     return _call(scope, row, values, layout, kind)
+
+
+def _is_small(exponent: Node) -> bool:
+    return isinstance(exponent, Const) and exponent.value <= 8
 
 
 def meet(
@@ -97,7 +103,10 @@ def _typed(
     kinds = {value.kind for value in values}
     if row.result == "boolean" and (len(kinds) == 1 or sum(value.form == ARRAY for value in values) < 2):
         return values, "boolean"
-    if (row.result == "same" and kinds == {"integer"}) or (conditions and kinds == {"boolean"}):
+    may_overflow = row.name == "mul" and sum(value.form == ARRAY for value in values) > 1
+    if (row.result == "same" and kinds == {"integer"} and not may_overflow) or (
+        conditions and kinds == {"boolean"}
+    ):
         return conditions + values, values[0].kind
     values = [scope.real(value, node) for value, node in zip(values, nodes, strict=True)]
     if row.name in ROUNDINGS and values[0].form == NUMBER:
@@ -127,7 +136,7 @@ def _call(scope: Scope, row: Function, values: list[Value], layout: Layout, kind
         return _operation(code, values, layout, kind)
     if row.name in _SYMMETRIC and values[0].form < values[1].form:
         values = values[::-1]
-    if library == "torch" and row.torch_numbers and _are_numbers(row, values[1:]):
+    if not scope.library.takes_numbers and row.torch_numbers and _are_numbers(row, values[1:]):
         code = scope.spell(row.code("torch_numbers"), scope.array(values[0]), *values[1:])
     else:
         values = _arguments(scope, row, values)
@@ -172,12 +181,7 @@ def _arguments(scope: Scope, row: Function, values: list[Value]) -> list[Value]:
 
 def _constant_power(scope: Scope, values: list[Value], exponent: float, layout: Layout) -> Value:
     base, power = values
-    if (
-        scope.optimize
-        and scope.library.name == "numpy"
-        and exponent in _PRODUCT_POWERS
-        and base.form != NUMBER
-    ):
+    if scope.optimize and scope.library.is_literal and exponent in _PRODUCT_POWERS and base.form != NUMBER:
         base = scope.named(base, "base")
         return _operation(scope.spell(_PRODUCT_POWERS[int(exponent)], base), [base], layout, "real")
     if base.form == EITHER and not float(exponent).is_integer():

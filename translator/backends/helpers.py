@@ -65,6 +65,17 @@ def _symmetric_power(matrix, exponent):
     return (vectors * (values**exponent)[..., None, :]) @ vectors.swapaxes(-1, -2)
 
 
+def _principal_power(matrix, exponent):
+    """The real part of the principal power of a diagonalisable matrix."""
+    values, vectors = np.linalg.eig(matrix)
+    return ((vectors * ((values + 0j) ** exponent)[..., None, :]) @ np.linalg.inv(vectors)).real
+
+
+def _unwrapped(position, size):
+    """The position, but out of bounds if it is negative, where indexing would count from the end."""
+    return position - size * (position < 0)
+
+
 def _concatenate(parts, AXIS):
     """Join arrays along one axis, and broadcast the axes before it."""
     leading = np.broadcast_shapes(*[part.shape[:AXIS] for part in parts])
@@ -74,9 +85,9 @@ def _concatenate(parts, AXIS):
 def _solve(matrix, right):
     """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
     if matrix.ndim == 2:  # One factorisation serves the whole stack.
-        columns = np.moveaxis(right, -2, 0)
-        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), -1))
-        return np.moveaxis(solved.reshape(columns.shape), 0, -2)
+        columns = right.swapaxes(0, -2)
+        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), math.prod(columns.shape[1:])))
+        return solved.reshape(columns.shape).swapaxes(0, -2)
     leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
     return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))
 '''
@@ -103,7 +114,7 @@ class _Rows:
 
     def __matmul__(self, matrix):
         *leading, size = self.x.shape
-        return (self.x.reshape(-1, size) @ matrix).reshape(*leading, matrix.shape[1])
+        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])
 
 
 def _dot(a, b):

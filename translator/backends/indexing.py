@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from translator.backends.arranging import aligned, arranged, compact, diagonals, relabelled, spread, subscript
-from translator.backends.code import ATOM, SUM, Code, at_least
+from translator.backends.code import ATOM, SUM, Code, at_least, subtracted
 from translator.backends.scope import Scope
 from translator.backends.sizes import is_static, is_whole
 from translator.backends.values import ARRAY, Layout, Value, joined, natural_order, ordered
 from translator.ir.nodes import Apply, Axis, Const, Node, Position, Read, Size, Take
+from translator.ir.walk import walk
 
 # A sum of whole multiples. The keys are the code of sizes, and "" for the constant.
 Linear = dict[str, int]
@@ -31,10 +32,30 @@ def lower_take(scope: Scope, node: Take, hint: Layout) -> Value:
     return subscript(value, [items.get(axis, ":") for axis in value.axes], layout)
 
 
+def is_computed_position(position: Node) -> bool:
+    """Whether the position has both an input and a minus sign, and so may turn out negative at the call."""
+    if not isinstance(position, Apply):
+        return False
+    parts = list(walk(position))
+    return any(isinstance(part, Read) for part in parts) and any(map(subtracted, parts))
+
+
+def _is_reversal(scope: Scope, take: Take) -> bool:
+    """Whether the position runs down the whole axis, from its end."""
+    position, sizes = take.position, [axis.size for axis in (take.axis, *take.position.free)]
+    if not isinstance(position, Apply) or position.function != "add" or len(sizes) != 2 or None in sizes:
+        return False
+    moving = [term for term in position.arguments if term.free]
+    fixed = Apply("add", (Const(1), *[term for term in position.arguments if not term.free]))
+    if len(moving) != 1 or not isinstance(subtracted(moving[0]), Position) or not is_static(fixed):
+        return False
+    return all(size is not None and _linear(scope, size) == _linear(scope, fixed) for size in sizes)
+
+
 def _is_basic(scope: Scope, take: Take) -> bool:
     """Whether an integer or a slice can say it."""
     position = take.position
-    if take.clamp:
+    if take.clamp or (scope.checks and is_computed_position(position)):
         return False
     if not position.free:
         return is_static(position) or ("take" not in scope.library.spellings and _is_index(scope, position))
@@ -131,9 +152,11 @@ def _code(terms: Linear) -> Code:
 
 def _gather(scope: Scope, value: Value, node: Take, hint: Layout) -> Value:
     axis = node.axis
-    index = compact(scope, scope.lower(node.position, hint))
     if axis not in value.layout:
         return spread(scope, value, ordered(node.free, hint), node.free)
+    if _is_reversal(scope, node):
+        value = value.spelt(scope.call("flip", value, Code(str(value.position(axis)))))
+        return diagonals(scope, relabelled(value, (axis,), node.position.free))
     if (
         isinstance(node.position, Position)
         and node.position.axis in value.layout
@@ -141,11 +164,15 @@ def _gather(scope: Scope, value: Value, node: Take, hint: Layout) -> Value:
         and not node.clamp
     ):
         return diagonals(scope, relabelled(value, (axis,), (node.position.axis,)))
+    index = compact(scope, scope.lower(node.position, hint))
     if index.kind != "integer":
         index = index.spelt(scope.call("to_integer", scope.array(index)), kind="integer")
     if node.clamp:
         last = Code(f"{at_least(scope.size(axis), SUM)} - 1")
         index = index.spelt(scope.spell("{0}.clip(0, {1})", scope.array(index), last))
+    elif scope.checks and is_computed_position(node.position):
+        code = scope.spell("_unwrapped({0}, {1})", index, scope.size(axis))
+        index = index._replace(text=code.text, precedence=ATOM)
     others = tuple([other for other in value.axes if other is not axis])
     if not any(other in index.layout for other in others) and not (index.batch and value.batch):
         if index.batch:

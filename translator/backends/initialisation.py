@@ -107,7 +107,8 @@ class _Uses:
         for node, child, sizes in self._ancestors(parameter):
             if isinstance(node, Apply) and node.function == "add":
                 place = node.arguments.index(child)
-                others = [*reversed(node.arguments[:place]), *node.arguments[place + 1 :]][:_REACH]
+                terms = node.arguments
+                others = [*reversed(terms[max(place - 8, 0) : place]), *terms[place + 1 : place + 8]]
                 fan_in = next(filter(None, map(self._fan_in, others)), None)
                 if fan_in:
                     return Start("uniform", fan_in)

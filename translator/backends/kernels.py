@@ -142,7 +142,7 @@ def _matrix_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
     return diagonals(scope, value.spelt(code, (*outer, axis, *node.result)))
 
 
-def _symmetric_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
+def _real_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
     matrix = whole(scope, node.operands[0], outer)
     exponent = aligned(scope, scope.lower_real(node.operands[1].value), (*outer, None))
@@ -305,7 +305,7 @@ _RULES: dict[str, Callable[[Scope, Kernel, Layout], Value]] = {
     "affine_layer_norm": _affine_layer_norm,
     "diag": _diag,
     "matrix_power": _matrix_power,
-    "symmetric_power": _symmetric_power,
+    **dict.fromkeys(("symmetric_power", "principal_power"), _real_power),
     "solve": _solve,
     "flatten": _flatten,
     "choose": _choose,

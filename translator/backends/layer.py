@@ -25,16 +25,18 @@ from translator.ir.nodes import Apply, Input, Program, SizeBinding
 from translator.ir.reserved import RESERVED
 
 _PLACE = "device=device, dtype=dtype"
+_PASSED = ("data", "index")
 _LONGEST_REPR = 84
 
 
 def layer_definition(program: Program, options: Options, module: Globals) -> Definition:
     parameters = [a for a in program.inputs if a.role == "parameter" and a.dtype == "real"]
     given, derived = _constructor_sizes(program, parameters)
-    passed = tuple(argument for argument in program.inputs if argument.role in ("data", "index"))
-    keywords = [*given, *(a for a in program.inputs if a not in passed and a not in parameters)]
+    passed = tuple(argument for argument in program.inputs if argument.role in _PASSED)
+    placed = {argument.name for argument in (*passed, *parameters)}
+    keywords = [*given, *(argument for argument in program.inputs if argument.name not in placed)]
     program = _with_fixed_sizes(program, [*given, *(Input(binding.name, "size") for binding in derived)])
-    held = {a.name: f"self.{a.name}" for a in program.inputs if a not in passed}
+    held = {a.name: f"self.{a.name}" for a in program.inputs if a.role not in _PASSED}
 
     body = lower(program, options, module, held, held)
     if not (converted := body.scope.precision.converted).isdisjoint(held):
@@ -56,7 +58,7 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
         name = LAYER_ANCHOR.removeprefix("self.")
         constructor.append(f'self.register_buffer("{name}", torch.empty(0, {_PLACE}), persistent=False)')
     before = [[*constructor, "self.reset_parameters()"], _reset(starts(program, parameters), held)]
-    shown = [f"{a.name}={{self.{a.name}}}" for a in keywords if a.role != "function" and not a.shape]
+    shown = [f"{a.name}={{self.{a.name}}}" for a in keywords if a.role != "function" and not _is_buffer(a)]
     listed = f'f"{", ".join(shown)}"'
     if len(listed) > _LONGEST_REPR:
         listed = '", ".join([' + ", ".join(f'f"{item}"' for item in shown) + "])"
@@ -71,6 +73,10 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
 def _name(program: Program) -> str:
     name = class_name(program.name)
     return f"{name}Layer" if len(name) <= 2 or name in RESERVED else name
+
+
+def _is_buffer(keyword: Input) -> bool:
+    return bool(keyword.shape) and keyword.role != "size"
 
 
 def _method(lines: list[str]) -> str:
@@ -111,7 +117,7 @@ def _attributes(keywords: list[Input], derived: list[SizeBinding], parameters: l
     lines = []
     for keyword in keywords:
         name = keyword.name
-        if not keyword.shape:
+        if not _is_buffer(keyword):
             lines.append(f"self.{name} = {name}")
             continue
         dtype = {

@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 class Library(NamedTuple):
     name: str
+    module: str
     array: str  # the type, for annotations
-    axis: str
-    keepdims: str
     spellings: dict[str, str]
-    # Reductions that take a single axis, or at most so many. More axes are flattened into one first.
+    # Reductions that take at most so many axes. More are flattened into one first.
     most_axes: dict[str, int]
-    # Whether functions take Python numbers, and whether these then leave the arrays' dtype alone.
-    takes_numbers: bool
-    numbers_keep_dtype: bool
-    # Whether arrays carry a device that new arrays must be given.
-    has_devices: bool = False
-    # Whether size arguments may arrive as traced arrays.
-    traces_sizes: bool = False
+    axis: str = "axis"
+    keepdims: str = "keepdims"
+    shown_shape: str = "{}"  # a shape as a message should show it
+    takes_numbers: bool = True  # its functions accept Python numbers
+    numbers_keep_dtype: bool = False  # and what they give then leaves an array's dtype alone
+    has_devices: bool = False  # a new array must be given a device
+    traces_sizes: bool = False  # a size argument may arrive as a traced array
+    is_literal: bool = False  # it never folds a batch into one product, nor picks a faster power
 
 
 _NUMPY = {
@@ -42,6 +42,7 @@ _NUMPY = {
     "transpose": "{0}.swapaxes(-1, -2)",
     "move_axes": "np.moveaxis({0}, {1}, {2})",
     "diagonal": "{0}.diagonal(axis1={1}, axis2={2})",
+    "flip": "np.flip({0}, {1})",
     "broadcast": "np.broadcast_to({0}, {1})",
     "copy": "{0}.copy()",
     "einsum": "np.einsum({0}, {1}, {2}, optimize=True)",
@@ -93,6 +94,7 @@ _NUMPY = {
     "matrix_power": "np.linalg.matrix_power({0}, {1})",
     "matrix_powers": "_matrix_powers({0}, {1}, {2})",
     "symmetric_power": "_symmetric_power({0}, {1})",
+    "principal_power": "_principal_power({0}, {1})",
     "matrix_exp": "scipy.linalg.expm({0})",
     "ordered_product": "_ordered_product({0})",
     "windows": "sliding_window_view({0}, {1}, {axis})",
@@ -130,6 +132,7 @@ _TORCH = {
     "transpose": "{0}.mT",
     "move_axes": "{0}.movedim({1}, {2})",
     "diagonal": "{0}.diagonal(dim1={1}, dim2={2})",
+    "flip": "{0}.flip({1})",
     "broadcast": "{0}.expand({1})",
     "copy": "{0}.clone()",
     "flatten": "{0}.flatten({1})",
@@ -162,22 +165,24 @@ _TORCH = {
 }
 
 _ONE_AXIS = {"argmax": 1, "argmin": 1, "vector_norm": 1}
+_LIKE_NUMPY = {**_ONE_AXIS, "frobenius_norm": 2}
 
 LIBRARIES = {
-    "numpy": Library(
-        "numpy", "np.ndarray", "axis", "keepdims", _NUMPY, {**_ONE_AXIS, "frobenius_norm": 2},
-        takes_numbers=True, numbers_keep_dtype=False,
-    ),
+    "numpy": Library("numpy", "np", "np.ndarray", _NUMPY, _LIKE_NUMPY, is_literal=True),
+    "jax": Library("jax", "jnp", "jax.Array", _JAX, _LIKE_NUMPY, numbers_keep_dtype=True, traces_sizes=True),
     "torch": Library(
-        "torch", "torch.Tensor", "dim", "keepdim", _TORCH,
+        "torch",
+        "torch",
+        "torch.Tensor",
+        _TORCH,
         {**_ONE_AXIS, "prod": 1, "median": 1, "masked_median": 1},
-        takes_numbers=False, numbers_keep_dtype=False, has_devices=True,
+        axis="dim",
+        keepdims="keepdim",
+        shown_shape="tuple({})",
+        takes_numbers=False,
+        has_devices=True,
     ),
-    "jax": Library(
-        "jax", "jax.Array", "axis", "keepdims", _JAX, {**_ONE_AXIS, "frobenius_norm": 2},
-        takes_numbers=True, numbers_keep_dtype=True, traces_sizes=True,
-    ),
-}  # fmt: skip
+}
 
 # Each module that generated code may mention, with its import: the standard library's, then the others.
 STANDARD_IMPORTS = {

@@ -174,8 +174,10 @@ def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
 
 
 def _const(scope: Scope, node: Const, hint: Layout) -> Value:
-    code = literal(node.value)
-    return Value(code.text, code.precedence, (), "integer" if isinstance(node.value, int) else "real", NUMBER)
+    # The libraries take a Python int for a machine integer, which a large one would overflow.
+    whole = isinstance(node.value, int) and abs(node.value) < 2**31
+    code = literal(node.value if whole else float(node.value))
+    return Value(code.text, code.precedence, (), "integer" if whole else "real", NUMBER)
 
 
 def _size(scope: Scope, node: Size, hint: Layout) -> Value:

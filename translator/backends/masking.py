@@ -10,6 +10,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from translator.backends.indexing import is_computed_position
 from translator.backends.sizes import is_static
 from translator.backends.survey import tall_nodes
 from translator.ir.functions import FUNCTIONS
@@ -111,7 +112,10 @@ class Masking:
         if isinstance(node, Reduce):
             return self._reduction(node, _below(guard, node.axes))
         if isinstance(node, Take):
-            parts = self.rewritten(node.operand, _below(guard, (node.axis,))), self.rewritten(node.position)
+            position = self.rewritten(node.position)
+            if guard and not node.clamp and is_computed_position(position):
+                position = guard.protect(position, Const(0), node.free)
+            parts = self.rewritten(node.operand, _below(guard, (node.axis,))), position
             return node if parts == children(node) else Take(parts[0], node.axis, parts[1], node.clamp)
         assert isinstance(node, Kernel | Call)
         operands = tuple([self._operand(node, n, guard) for n in range(len(node.operands))])

@@ -53,6 +53,8 @@ def checking(
 def annotation(argument: Input, library: Library) -> str:
     if argument.role == "function":
         return f"Callable[..., {library.array}]"
+    if argument.shape and argument.role == "size":
+        return "tuple[int, ...]"
     if argument.shape or argument.role in ("data", "parameter"):
         return library.array
     return "float" if argument.role == "constant" and argument.dtype == "real" else "int"

@@ -21,8 +21,7 @@ _LETTERS = "ijklmnopqrstuvwxyzabcdefghABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 def lower_contract(scope: Scope, node: Contract, hint: Layout) -> Value:
     if len(node.factors) == 1:
-        only = scope.lower(node.factors[0], order_under(node.factors[0], node.axes, hint))
-        values = [scope.real(only) if only.kind == "boolean" else only]
+        values = [scope.lower_real(node.factors[0], order_under(node.factors[0], node.axes, hint))]
     else:
         values = [scope.lower_real(factor, natural_order(factor)) for factor in node.factors]
     values = [compact(scope, value) for value in values]
@@ -46,7 +45,7 @@ def lower_contract(scope: Scope, node: Contract, hint: Layout) -> Value:
     if len(outside) == 1:
         return outside[0]
     outside, layout = meet(scope, outside, node.free, hint)
-    return product(scope, outside, layout, "real" if len(values) > 1 else values[0].kind)
+    return product(scope, outside, layout)
 
 
 def _next_pair(values: list[Value], summed: Axes) -> tuple[int, int]:
@@ -70,15 +69,15 @@ def _pair(scope: Scope, left: Value, right: Value, summed: Axes, hint: Layout) -
         simple = _one_matrix(scope, left, right, inner[0], hint)
         if simple:
             return simple
-    unstored = scope.optimize and scope.library.name == "numpy"  # NumPy cannot fuse a product with its sum.
+    by_hand = scope.optimize and scope.library.is_literal
     if (
-        unstored
+        by_hand
         and len(inner) == 1
         and not (rows or columns)
         and left.layout == right.layout == (*shared, *inner)
     ):
         return joined(scope.spell("_dot({0}, {1})", left, right), (left, right), shared)
-    if not inner or not (rows or columns or unstored):
+    if not inner or not (rows or columns or by_hand):
         axes = tuple(dict.fromkeys((*left.axes, *right.axes)))
         values, layout = meet(scope, [left, right], axes, hint if not inner else axes)
         return reduced(scope, "sum", product(scope, values, layout), inner, hint)
@@ -88,7 +87,7 @@ def _pair(scope: Scope, left: Value, right: Value, summed: Axes, hint: Layout) -
         stack = ordered((*shared, *rows[:-1], *columns[:-1]), hint)
         plain = all(side.axes[: len(stack)] == stack for side in (left, right))
         # NumPy's einsum is several times slower than a stack of matrix products.
-        if plain or unstored or _is_stack_of(stack, left, right):
+        if plain or by_hand or _is_stack_of(stack, left, right):
             return _stacked(scope, left, right, stack, rows[-1:], inner[0], columns[-1:])
     return _einsum(scope, left, right, ordered((*shared, *rows, *columns), hint))
 
@@ -125,7 +124,7 @@ def _one_matrix(scope: Scope, left: Value, right: Value, inner: Axis, hint: Layo
     if not column:
         return _matmul(scope, x, turned, layout)
     linear = (x, arranged(scope, weight, (*column, inner)))
-    if scope.library.name != "numpy":
+    if not scope.library.is_literal:
         return _matmul(scope, x, turned, layout)._replace(linear=linear)
     if not scope.optimize or not (x.batch or len(rows) > 1):
         return _matmul(scope, x, turned, layout)

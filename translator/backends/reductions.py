@@ -7,7 +7,7 @@ from translator.backends.scope import Scope
 from translator.backends.values import Kind, Layout, Value, masked, order_under
 from translator.ir.nodes import Axis, Reduce
 
-_KEEP_INTEGERS = frozenset({"sum", "max", "min", "argmax", "argmin"})
+_KEEP_INTEGERS = frozenset({"max", "min", "argmax", "argmin"})
 _OF_BOOLEANS = {"max": "any", "min": "all"}
 
 

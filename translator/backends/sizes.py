@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from translator.backends.code import Code, literal, subtracted, template
 from translator.ir.functions import FUNCTIONS
-from translator.ir.nodes import Apply, Const, Dimension, Input, Node, Read, Size, SizeBinding
+from translator.ir.nodes import Apply, Const, Dimension, Entry, Input, Node, Read, Size, SizeBinding
 from translator.ir.walk import walk
 
 ROUNDINGS = frozenset({"floor", "ceil", "trunc"})
@@ -34,7 +34,9 @@ def is_whole(node: Node) -> bool:
 
 
 def sizes_in(*nodes: Node) -> list[str]:
-    return list({node.name: None for node in _parts(nodes) if isinstance(node, Size)})
+    """The sizes that these are computed from, and the arguments that list sizes."""
+    parts = [node for node in _parts(nodes) if isinstance(node, Size | Entry)]
+    return list({part.name if isinstance(part, Size) else part.input: None for part in parts})
 
 
 def measured_in(node: Node) -> list[str]:
@@ -48,11 +50,11 @@ def _parts(nodes: tuple[Node, ...]) -> Iterable[Node]:
 
 def needed(bindings: tuple[SizeBinding, ...], names: set[str]) -> list[SizeBinding]:
     """The bindings of these names and of the sizes that they are computed from, in order."""
-    found = []
+    found, names = [], set(names)
     for binding in reversed(bindings):
         if binding.name in names:
             found.append(binding)
-            names = names if isinstance(binding.value, Dimension) else names.union(sizes_in(binding.value))
+            names.update(sizes_in(binding.value))
     return found[::-1]
 
 
@@ -78,6 +80,8 @@ class SizePrinter:
         if isinstance(node, Dimension):
             source = self._inputs[node.input]
             return Code(f"{self._shape_of(source)}[{node.axis - source.batched * len(source.shape)}]")
+        if isinstance(node, Entry):
+            return Code(f"int({self._spelling.get(node.input, node.input)}[{node.position}])")
         assert isinstance(node, Apply), node
         row = FUNCTIONS[node.function]
         spelt = template(row.code("python"))
