@@ -52,7 +52,7 @@ class MatrixNotation(Writer):
         return self.divided(self.term(shape, depth), self.positive(self.term((), depth)))
 
     def function(self, shape, depth):
-        return self.applied(self.term(shape, depth))
+        return self.applied(self.term(shape, depth), square=len(set(shape)) < len(shape))
 
     def choice(self, shape, depth):
         return self.cases(self.name((), ("input",)), self.term(shape, depth), self.term(shape, depth))

@@ -77,8 +77,9 @@ class Writer:
             return self.combined(template, PRODUCT, np.divide, (top, RUN), (bottom, SCRIPTED))
         return self.combined(template, RUN, np.divide, (top, SUM), (bottom, SUM))
 
-    def applied(self, term):
-        function, templates = self.pick(FUNCTIONS)
+    def applied(self, term, square=False):
+        """The exponential of a square matrix has two meanings, so it is left out."""
+        function, templates = self.pick(FUNCTIONS[:-1] if square else FUNCTIONS)
         template = self.pick(templates).replace("@", self.bracketed("#"))
         return self.combined(template, RUN, function, (term, SUM))
 
