@@ -8,6 +8,7 @@ from translator.diagnostics import Span, error
 from translator.ir.functions import BY_SPELLING
 from translator.meaning.clauses import is_prose, not_a_computation
 from translator.meaning.conditions import read_condition
+from translator.meaning.conventions import MODEL_LABELS
 from translator.meaning.cursor import Cursor
 from translator.meaning.heads import (
     ARGUMENT_SEPARATORS,
@@ -26,19 +27,21 @@ from translator.meaning.surface import (
     has,
     show,
     sign,
+    spell,
     split,
     unwrap,
     whole_number,
     word,
 )
 from translator.meaning.terms import Call, Fold, Num, Op, Ref, Term, apply, is_op
-from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Word
 
 if TYPE_CHECKING:
     from translator.meaning.reader import Reader
 
 _CALL_BRACKETS = ("(", "[", "{", "")
 _LETTER_FUNCTIONS = {Name("sigma"): "sigmoid", Name("Gamma"): "gamma"}
+_LENGTH_METHODS = ("size", "nelement", "numel")  # as in x.size(0)
 _OWN_AXIS = ("last", "row", "rows", "rowwise", "m1")
 _FIRST_AXIS = ("col", "cols", "column", "columns")
 
@@ -63,6 +66,10 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         and not _is_given(reader, item)
     ):
         return None
+    if group and isinstance(item, Word) and item.text.partition(".")[2] in _LENGTH_METHODS and spell(group.body) in ("", "0"):
+        cursor.position += 2
+        array = Ref(item.span, Name(item.text.partition(".")[0]))
+        return Op(item.span.to(group.span), "length", (array,), "first" * bool(group.body))
     found = reader.lexicon.resolve(item, reader.scope)
     lexicon = reader.lexicon
     own = {found.name, _family(reader, item) or found.name}
@@ -77,6 +84,8 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
             return _known(reader, cursor, spelling)
         if group and group.open in "([" and group.open and _is_letter_function(reader, found.name, group):
             return _known(reader, cursor, _LETTER_FUNCTIONS[found.name])
+        if group and "KL" in (stem.base, found.name.sub) and (divergence := _divergence(reader, cursor, group)):
+            return divergence
         if group and group.open == "(" and _is_gaussian(stem, group):
             return _gaussian(reader, cursor, group)
     if group is None:
@@ -362,6 +371,22 @@ def _pointwise(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run, 
 def _wrong_count(spelling: str, count: int, span: Span) -> Exception:
     help = f"to supply your own, give roles={{{spelling!r}: 'function'}}"
     return error("not-supported", f"{spelling} does not take {count} arguments", span, help)
+
+
+def _divergence(reader: Reader, cursor: Cursor, group: Group) -> Term | None:
+    """The Kullback-Leibler divergence, if it is of two arrays rather than two densities."""
+    sides = split(group.body, ("parallel", ","))
+    names = [plain_name(side[0]) if len(side) == 1 else None for side in sides]
+    functions = reader.lexicon.survey.called | reader.lexicon.evidence.functions
+    if len(names) != 2 or any(name is None or name in functions or name.sub in MODEL_LABELS for name in names):
+        return None
+    cursor.position += 2
+    span = cursor.since(cursor.position - 2)
+    reader.readings.assume("the arguments of KL", "vectors of probabilities", span)
+    p, q = (reader.expression(side, span) for side in sides)
+    summand = Op(span, "product", (p, apply(span, "log", Op(span, "div", (p, q)))), "pointwise")
+    safe = apply(span, "where", apply(span, "gt", p, Num(span, 0)), summand, Num(span, 0))
+    return reader.with_scripts(Op(span, "reduce", (safe,), "sum"), cursor.run[cursor.position - 1])
 
 
 def _is_gaussian(stem: Name, group: Group) -> bool:

@@ -33,6 +33,7 @@ class Assembly:
     symbols: dict[Name, Symbol]
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
+    stacks: dict[Name, Name]
 
 
 def _uses(assignments: list[Assignment]) -> list[Ref | Call]:
@@ -138,7 +139,7 @@ class Assembler:
         program = Program(title, latex, tuple(inputs.values()), bindings, requirements, statements, outputs)
         symbols = self._symbols(inputs)
         returned = tuple(replace(symbols[name], name=out.name) for name, out in zip(results, outputs, strict=True))
-        return Assembly(program, symbols, tuple(symbols[name] for name in inputs), returned)
+        return Assembly(program, symbols, tuple(symbols[name] for name in inputs), returned, self.lexicon.stacks)
 
     def _add_size_arguments(self, inputs: dict[Name, Input]) -> list[SizeBinding]:
         """Sizes such as `stride[0]` and `stride[1]` come in one tuple."""

@@ -15,6 +15,7 @@ from translator.meaning.notation import (
     RELATIONS,
     candidates,
     implied_indices,
+    is_bare_sum,
     is_expectation,
     listing_range,
     names_in,
@@ -69,7 +70,10 @@ def _unconditioned(reader: Reader, body: Run) -> Run:
 def _reach(cursor: Cursor, names: set[Name]) -> int:
     """The body runs over operators for as long as its index is used."""
     end = cursor.term_end(cursor.position)
-    while end < len(cursor.run) and uses(cursor.run[end + 1 : (further := cursor.term_end(end + 1))], names):
+    if not names:  # a sum over all entries ends at the next one
+        end = next((n for n in range(cursor.position + 1, end) if is_bare_sum(cursor.run[n])), end)
+        end -= sign(cursor.run[end - 1]) in MULTIPLICATIVE and end - 1 > cursor.position
+    while names and end < len(cursor.run) and uses(cursor.run[end + 1 : (further := cursor.term_end(end + 1))], names):
         end = further
     factor_end = min(cursor.term_end(cursor.position, MULTIPLICATIVE), end)
     while factor_end < end and (not names or uses(cursor.run[factor_end + 1 : end], names)):
@@ -116,6 +120,7 @@ def _fold(reader: Reader, reduction: str, sub: Run, sup: Run, body: Run, span: S
         raise not_a_computation("an optimisation problem", span)
     indices = {name: Index(span, name) for name in names if name not in samples}
     if samples:
+        reader.lexicon.stacks.update(dict.fromkeys(_sets_in(sub), samples[0]) if len(samples) == 1 else {})
         indices[samples[0]] = Index(span, Name("sample"), sampled=samples)
     depth = len(reader.bound)
     reader.bound += names
@@ -126,6 +131,10 @@ def _fold(reader: Reader, reduction: str, sub: Run, sup: Run, body: Run, span: S
         span, "each" if reduction == "concat" else reduction, tuple(indices.values()), tuple(conditions), term
     )
     return Op(span, "join", (fold,), "concat") if reduction == "concat" else fold
+
+
+def _sets_in(sub: Run) -> list[Name]:
+    return [name for side in split(sub, ("in",))[1:] for name in variables_in(side)]
 
 
 def _is_counted(sub: Run) -> bool:

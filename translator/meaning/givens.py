@@ -62,7 +62,7 @@ class Givens:
             name for shape in (*stated, *keys.shapes.values()) for size in shape for name in size.names if name.base}
         tuples = [name.entry[0] for name in names if name.entry]
         known = {**{name: name.python for name in (*self.unused, *tuples, *sorted(self.sizes))}, **names}
-        found = {text: find(key, names) or find(key, known) for text, key in keys.by_text.items()}
+        found = {text: find(key, names, lexicon.stacks) or find(key, known, {}) for text, key in keys.by_text.items()}
         self.keyed = {text: name._replace(version=0) for text, name in found.items() if name}
         for text, key in keys.by_text.items():
             # A key may name what only a description or an unused member of a chain mentions.
@@ -133,7 +133,7 @@ class Givens:
     def _give(self, name: Name, shape: Shape) -> None:
         stated = self._shapes[name]
         stated[:] = [given for given in stated if not given.origin]
-        if len(shape) == 2 and any(given.row for given in stated) and shape[0] == ONE:
+        if len(shape) == 2 and shape[0] == ONE and any(given.row for rows in self._shapes.values() for given in rows):
             stated.append(Given(shape[1:], (ROW,), "given in shapes", row=True))
             return
         if len(shape) == 2 and shape[1] == ONE:  # then a declared column is passed as it is written
@@ -149,8 +149,8 @@ class Givens:
         return [(given, kind in given.kinds) for given, kind in stated if given.origin]
 
     def is_row(self, name: Name) -> bool:
-        """Declared 1 × h, or undeclared beside namesakes that are."""
-        alike = (given for other, stated in self._shapes.items() if other.stem == name.stem for given in stated)
+        """Declared 1 × h, or undeclared in a text that declares such rows."""
+        alike = (given for stated in self._shapes.values() for given in stated)
         return any(given.row for given in self.shapes_of(name) or alike)
 
     def signature_of(self, name: Name) -> Signature | None:

@@ -135,8 +135,11 @@ def _read_size(size: int | str, macros: Macros | None) -> Poly | None:
     return found if found and (found.constant is None or found.constant >= 1) else None
 
 
-def find(key: Key, names: Mapping[Name, str]) -> Name | None:
-    """The symbol that a key means, among these with their Python names. Of several versions, the first."""
+def find(key: Key, names: Mapping[Name, str], stacks: Mapping[Name, Name]) -> Name | None:
+    """The symbol that a key means, among these with their Python names. Of several versions, the first.
+
+    A set stands for the stack of its members.
+    """
     exact = [name for name in names if name._replace(version=0) == key.name]
     for matches in (exact, [name for name, python in names.items() if python == key.text]):
         if matches:
@@ -144,6 +147,8 @@ def find(key: Key, names: Mapping[Name, str]) -> Name | None:
     if key.name is None:
         described = [name for name in names if name.detail == spell(key.run)] if key.run else []
         return next(iter(described), None)
+    if stacks.get(key.name) in names:
+        return stacks[key.name]
     wanted = [key.name, *_without_indices(key.mention)]
     for loosen in (_same, _without_detail, _without_font):
         for candidate in wanted:

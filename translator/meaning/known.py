@@ -44,6 +44,7 @@ _ROWS = {
     "flatten": Known("flatten", "rows", (1,)),
     "concat concatenate cat": Known("join", "concat", ()),
     "cossim cosinesimilarity cosine cosinesim": Known("cosine", "", (2,)),
+    "len numel": Known("length", "", (1,)),
     "dot": Known("inner", "", (2,)),
     "sqrt": Known("apply", "sqrt", (1,)),
     "abs": Known("apply", "abs", (1,)),

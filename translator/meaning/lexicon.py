@@ -49,6 +49,7 @@ class Evidence:
 class Lexicon:
     def __init__(self, survey: Survey, evidence: Evidence, readings: Readings) -> None:
         self.survey, self.evidence, self.readings = survey, evidence, readings
+        self.stacks: dict[Name, Name] = {}  # a set, and the variable that runs over its members
         self.spellings: dict[Name, tuple[Mention, set[int]]] = {}
         self._resolved: dict[tuple[int, int], tuple[Item, Resolved]] = {}
         groups = [head.arguments for scope in survey.scopes for head in scope.heads if head.arguments]

@@ -483,6 +483,12 @@ def _named_axis(context: Elaborator, term: Op, value: Value, name: Term) -> int:
     return places[0]
 
 
+def _count(context: Elaborator, term: Op) -> Value:
+    (value,) = _values(context, term)
+    size = value.shape[0] if term.option == "first" else math.prod(value.shape, start=ONE)
+    return Value((), lambda _: context.size_node(size), size=size)
+
+
 def _kth_largest(context: Elaborator, term: Op) -> Value:
     values, form = context.value(term.args[0]), context.written_form(term.args[1])
     if form is None or form.factors:
@@ -558,5 +564,5 @@ TABLE: dict[str, Callable[[Elaborator, Op], Value]] = {
     "square": _of_square, "inverse": _of_square, "pseudo_inverse": _pseudo_inverse, "diag": _diag,
     "identity": _constant_array, "ones": _constant_array, "softmax": _softmax, "along": _along,
     "reduce": _reduce, "moment": _moment, "kth_largest": _kth_largest, "correlate": _correlate,
-    "gaussian": _gaussian,
+    "gaussian": _gaussian, "length": _count,
 }  # fmt: skip

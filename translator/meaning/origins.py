@@ -83,7 +83,8 @@ class Origins:
             if form is None or (zero_based and not form.factors):
                 continue
             steps = [factor.constant for factor in form.factors.values()]
-            if is_negative(form.rest) and form.rest.constant and (set(steps) - {None, 1, -1} or steps.count(1) > 1):
+            strided = bool(set(steps) - {1, -1})
+            if is_negative(form.rest) and (strided or (form.rest.constant and steps.count(1) > 1)):
                 self._starts.append((slot, 1))  # x_{2i-1} and x_{i+m-1} suit positions from 1
             ahead = len(steps) > 1 and set(steps) == {1} and form.rest == ONE
             self._always_ahead[slot] = ahead and self._always_ahead.get(slot, True)

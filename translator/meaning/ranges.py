@@ -217,7 +217,8 @@ class Ranges:
             needed = self.sizes.resolve(-reach.least)
             if reach.factor != ONE:
                 step, number = reach.factor.constant, needed.constant
-                needed = Poly.of(math.ceil(number / step)) if step and number is not None else start
+                below = is_negative(self.sizes.resolve(reach.least + reach.factor * start))
+                needed = Poly.of(math.ceil(number / step)) if step and number is not None else start + int(below)
             if is_negative(self.sizes.resolve(start - needed)):
                 if direct and len(reach.access.position.factors) > 1 and not found.free:
                     raise _relative(reach.access.span)

@@ -103,6 +103,7 @@ class RankProblem:
     defined: set[Name] = field(default_factory=set)
     free: set[Index] = field(default_factory=set)  # on the left of the statement being read
     handed: set[Term] = field(default_factory=set)  # the arguments of supplied functions
+    gates: set[Name] = field(default_factory=set)  # defined by the logistic function
     noise: set[Name] = field(default_factory=set)
     pointwise_calls: set[Term] = field(default_factory=set)
     results: dict[Term, int] = field(default_factory=dict)  # of each call, without any axis of a family
@@ -215,6 +216,7 @@ class RankProblem:
         if definition.look and (name.font or name.base not in SCALAR_RESULTS):
             self._expect(whole, len(taken), halved=not is_op(body, "component"))
         self.defined.add(name)
+        self.gates.update([name] * (self.looks[body] == "gate" and face_of(name).look not in rules.MATRIX_LOOKS))
         if name.version and name._replace(version=name.version - 1) in self.symbols:
             before = self.symbols[name._replace(version=name.version - 1)]
             self.constraints.append(Constraint((before, self.symbols[name]), _UNCHANGED))
@@ -232,7 +234,10 @@ class RankProblem:
             variable = self._call(term) if isinstance(term, Call) else self._op(term)
             inner = [self.looks.get(arg, "number") for arg in term.args]
         self.variables[term] = variable
-        self.looks[term] = "lower" if type(term) is Ref and self._is_noise(term.name) else look_of(term, inner)
+        look = "lower" if type(term) is Ref and self._is_noise(term.name) else look_of(term, inner)
+        complement = is_op(term, "add") and set(inner) == {"number", "gate"}
+        gate = complement or is_op(term, "apply", "sigmoid") or (type(term) is Ref and term.name in self.gates)
+        self.looks[term] = "gate" if gate else look
         return variable
 
     def _fold(self, fold: Fold) -> int:

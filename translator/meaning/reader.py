@@ -55,6 +55,7 @@ _REFUSED_SIGNS = {
         ("not-a-computation", "this is a statement about sets, not a computation", ""),
     ),
 }  # fmt: skip
+_ORDERS = ("p", "q", "r", "d", "k", "n", "alpha", "ord")
 _NORMS = {
     "F": "frobenius",
     "Fro": "frobenius",
@@ -249,8 +250,8 @@ class Reader:
                 sub = item.sub if type(item) is Scripted else None
                 size = split(sub, ("times",))[0] if sub else ()
                 return Op(span, "identity", (self.expression(size, span),) if size else ())
-            if not positions and (averaged := self.lexicon.averaged(name, self.scope)):
-                return self._average(averaged, span)
+            if (averaged := self.lexicon.averaged(name, self.scope)) and (mean := self._average(averaged, found, span)):
+                return mean
         term: Term = Ref(span, name, found.look)
         if positions:
             zero_based = any(piece.place == "bracket" for piece in found.positions)
@@ -276,12 +277,15 @@ class Reader:
         costs = {"the identity": 0, "an input": 30} if matrices or transposes or not others else {"an input": 0, "the identity": 20}
         return self.readings.ask(name.python, costs, item.span, retry=True) == "the identity"
 
-    def _average(self, array: Resolved, span: Span) -> Term:
-        whole = Ref(span, array.name, array.look)
-        if len(array.positions) != 1:
-            return Op(span, "moment", (whole,), "mean")
+    def _average(self, array: Resolved, bar: Resolved, span: Span) -> Term | None:
+        """The mean over the index that the barred symbol lacks, or over the array's own axis."""
+        whole, kept = Ref(span, array.name, array.look), [self.position(piece) for piece in bar.positions]
+        if len(array.positions) != len(kept) + 1:
+            return None if kept else Op(span, "moment", (whole,), "mean")
+        summed = [piece.variable in self.scope.bound for piece in array.positions]
         index = Index(span, Name(COUNTER))
-        return Fold(span, "mean", (index,), (), Op(span, "index", (whole, Ref(span, index.name))))
+        kept.insert(summed.index(True) if any(summed) else 0, Ref(span, index.name))
+        return Fold(span, "mean", (index,), (), Op(span, "index", (whole, *kept)))
 
     def position(self, piece: Piece) -> Term:
         run, span = piece.run, extent(piece.run)
@@ -374,7 +378,7 @@ class Reader:
                 span, "product", (self.expression(sub, span), self.expression(bars.body, span)), "@"
             )
             return apply(span, "sqrt", Op(span, "inner", (operand, weighted)))
-        if has(sub, (",",)) or (stem and (stem.font or len(stem.base) > 7 or type(first) is Word)):
+        if has(sub, (",",)) or (stem and (stem.font or stem.base not in _ORDERS)):
             raise error(
                 "not-supported",
                 f"the norm {show(sub)} is not supported",

@@ -49,6 +49,7 @@ class Usage:
                     bool(assignment.indices) or assignment.name in self.tight_names,
                     len(assignment.indices) != 1,
                 )
+        self._results = {body: assignment.name for assignment in assignments for _, body in assignment.parts}
         self._users = {part: term for term in self.terms for part in parts(term)}
         self._first_uses: dict[Name, Term] = {t.name: t for t in reversed(self.terms) if type(t) is Ref}
         self.has_arrays = any(ranked.terms.values())
@@ -80,8 +81,20 @@ class Usage:
             inner = tight or not is_pointwise(term, self.ranked)
             pending += [(part, inner, crossed or type(term) is Fold) for part in parts(term)]
 
-    def mixes_with_arrays(self, scalar: Term) -> bool:
-        return scalar in self._users and self.ranked.terms[self._users[scalar]] != 0
+    def spreads(self, scalar: Term) -> bool:
+        """Whether a scalar reaches an array through work that is all element by element."""
+        pending, seen = [scalar], set()
+        while pending:
+            term = pending.pop()
+            user = self._users.get(term)
+            if user is None and term in self._results and term not in seen:
+                seen.add(term)
+                pending += [t for t in self.terms if type(t) is Ref and t.name == self._results[term]]
+            elif user is not None and is_pointwise(user, self.ranked):
+                if self.ranked.terms[user]:
+                    return True
+                pending.append(user)
+        return False
 
     def user_of(self, name: Name) -> Term | None:
         """The operation around a symbol's first use, beyond its indices and transposes."""
@@ -133,7 +146,7 @@ class Usage:
     def _is_applied(self, name: Name) -> bool:
         """A lowercase w with two indices is a layer's weights only under a sum."""
         sums = (term for term in self.terms if type(term) is Fold and term.reduction == "sum")
-        return name.letter != "w" or any(type(t) is Ref and t.name == name for term in sums for t in _factors_in(term))
+        return name.letter != "w" or (not name.font and any(type(t) is Ref and t.name == name for term in sums for t in _factors_in(term)))
 
     def _rank(self, name: Name) -> int:
         return rules.rank_of(self.ranked.symbols.get(name, 0))

@@ -35,7 +35,7 @@ Rule: TypeAlias = Iterator[tuple[tuple[int, ...], str, int]]
 MATRIX_LOOKS = ("capital", "weight", "matrices", "matrix sum", "transposed")
 _LOWER = ("lower", "lower vector")
 # The cost of a scalar spreading over an array in a sum.
-_SPREAD = {"number": 0, "constant": 4, "element": 12, "other": 16, "mapped": 20, "matrices": 20, "transposed": 20}
+_SPREAD = {"number": 0, "constant": 4, "element": 12, "other": 16, "mapped": 20, "gate": 20, "matrices": 20, "transposed": 20}
 # Papers seldom write these on a vector, and hardly ever on a matrix.
 _SCALAR_HABIT = {0: 0, 1: 13, 2: 30}
 _ARRAY_FUNCTIONS = frozenset(
@@ -142,14 +142,14 @@ def _vector_products(operator: str, left: str, right: str) -> Rule:
         INNER, 0 if left == "transposed" else 60 if operator == "@" else 10 if right == "transposed" else 30,
     )
     yield (COLUMN, ROW, MATRIX), OUTER, 0 if right == "transposed" else 25 if left == "transposed" else 40
-    bold, mapped = left == right == "vector", not {"mapped", "constant", "word"}.isdisjoint((left, right))
+    bold, mapped = left == right == "vector", not {"mapped", "gate", "constant", "word"}.isdisjoint((left, right))
     if operator == "cdot":
         inner, pointwise = (25, 2) if mapped else (0, 25 if bold else 15)
     elif operator == "@":
         inner, pointwise = 60, 90
     else:
         inner, pointwise = {"*": (40, 0), "times": (45, 45 if bold else 10)}.get(
-            operator, (22, 30) if bold else (48, 22)
+            operator, (22, 30) if bold else (48, 4 if "gate" in (left, right) else 22)
         )
     for kind in VECTORS:
         yield (kind, kind, SCALAR), INNER, inner
@@ -296,6 +296,7 @@ FIXED: dict[str, list[tuple[tuple[int, ...], str, int]]] = {
     "norm": [*_each((*VECTORS, MATRIX), SCALAR), *_each(TENSORS, SCALAR, 10), *_each((SCALAR,), SCALAR, 50)],
     "matrix norm": [*_each(_HIGHER, SCALAR), *_each(VECTORS, SCALAR, 40)],
     "inner": [*_TWO_VECTORS, *(((k, k, SCALAR), "", 10) for k in _HIGHER), ((SCALAR, SCALAR, SCALAR), "", 60)],
+    "length": [*_each(VECTORS, SCALAR), *_each(_HIGHER, SCALAR, 10)],
     "cosine": _TWO_VECTORS,
     "along": [*_each(VECTORS, None), *_each(_HIGHER, None, 10)],
     "reduce": [*_each(VECTORS, SCALAR), *_each(_HIGHER, SCALAR, 10)],

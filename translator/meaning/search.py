@@ -115,7 +115,7 @@ class _Search:
             except TranslationError:
                 continue
             found = [
-                find(self.keys.by_text[text], {n: s.name for n, s in assembly.symbols.items()})
+                find(self.keys.by_text[text], {n: s.name for n, s in assembly.symbols.items()}, assembly.stacks)
                 for text in texts
             ]
             if all(
@@ -169,7 +169,7 @@ def _analysis(attempt: Attempt, assembly: Assembly, macros: Macros | None) -> An
 
     def symbol(key: str) -> Symbol:
         symbols = assembly.symbols
-        name = find(read_key(key, macros), {name: symbol.name for name, symbol in symbols.items()})
+        name = find(read_key(key, macros), {name: symbol.name for name, symbol in symbols.items()}, assembly.stacks)
         if name is None:
             raise KeyError(key)
         return symbols[name]

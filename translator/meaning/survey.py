@@ -264,7 +264,7 @@ class Survey:
                     name.base in ELEMENT_INDICES and scalar and name in on_right,
                     name in scope.in_bounds and (name.base in INDEX_LETTERS - LENGTH_LETTERS or name in on_right),
                     name.base in INDEX_LETTERS and name in scope.values and _is_frequency(name, scope),
-                    name.base in INDEX_LETTERS and valued and (used_whole or bool(cluster)),
+                    name.base in INDEX_LETTERS and valued and (used_whole or len(pieces) > 1),
                 )
                 if any(signs):
                     found.append(name)
@@ -338,6 +338,8 @@ class Survey:
                 and not self._is_named(mention)
             ):
                 lower = [n for n in _letters(piece) if n.base.islower() and len(n.base) == 1]
+                weights = mention.stem.base in ("W", "U", "b")  # their letters are mostly labels
+                lower = [n for n in lower if n in scope.free or (n.base in INDEX_LETTERS | {"y"} and not weights) or n in scope.values]
                 if piece.variable or all(n.base in INDEX_LETTERS for n in lower):
                     scope.indices.update(set(lower) - self.steps - scope.samples)
 
@@ -369,7 +371,8 @@ class Survey:
         for cluster in {mention.pieces[position].cluster for position in chosen} - {0}:
             members = {n for n, piece in enumerate(mention.pieces) if piece.cluster == cluster}
             members -= {n for n in members - chosen if mention.pieces[n].variable in self.steps}
-            names = [name for n in members - chosen for name in mention.pieces[n].names]
+            plain = (mention.pieces[n] for n in members - chosen if not _is_compound(mention.pieces[n].run[0]))
+            names = [name for piece in plain for name in piece.names]
             together = all(_may_count(name, scope) for name in names) or not mention.stem.base
             chosen = chosen | members if together else chosen - members
         return chosen

@@ -8,6 +8,7 @@ from typing import cast
 
 from translator.diagnostics import Note, TranslationError, error
 from translator.meaning import rules
+from translator.meaning.conventions import SCALAR_FUNCTIONS
 from translator.meaning.elaboration import Ranked
 from translator.meaning.expansion import Assignment
 from translator.meaning.names import Name
@@ -109,10 +110,12 @@ def record_rivals(problem: RankProblem, solution: Solution, usage: Usage | None)
                 _rank_costs(margins[variable], wider.cost),
                 RANK_ANSWERS[rank_of(cast(int, solution.values[variable]))],
             )
-            quiet = term not in usage.tight and (
-                usage.ranked.terms[term] != 0 or not usage.mixes_with_arrays(term)
-            )
-            readings.record(result_question(term.name), costs, answer, term.span, retry=False, quiet=quiet)
+            # A result that is taken for a scalar and spread over an array would pass any check as a batch.
+            spread = not usage.ranked.terms[term] and usage.spreads(term)
+            unusual = spread and term.name.letter not in SCALAR_FUNCTIONS and not problem.givens.signature_of(term.name)
+            costs = {"a vector": CAP} | costs if unusual else costs
+            quiet = term not in usage.tight and not spread
+            readings.record(result_question(term.name), costs, answer, term.span, retry=False, unusual=unusual, quiet=quiet)
 
 
 def _rank_costs(margins: dict[Hashable, int], best: int) -> dict[str, int]:
