@@ -88,7 +88,7 @@ def test_equal_orders_stay_as_written(rewritten):
 @pytest.mark.parametrize(
     ("latex", "axes"),
     [
-        (r"\sum_{i, j} u_i A_{ij} v_j", 2),
+        (r"\sum_{i, j} u_i A_{ij} u_j", 2),
         (r"Z_{ik} = \sum_j A_{ij} v_j X_{jk}", 2),
         (r"Z_{ik} = \sum_j \frac{A_{ij} X_{jk}}{v_j}", 2),
         (r"Z_{jk} = \frac{1}{n} \sum_{i=1}^n A_{ij} X_{ik}", 2),
