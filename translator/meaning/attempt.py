@@ -6,29 +6,33 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from translator.diagnostics import Span, error
-from translator.meaning.assembly import Assembler, Assembly
 from translator.meaning.borrowing import Borrowed
-from translator.meaning.brackets import subscript_brackets
-from translator.meaning.clauses import Clauses, not_a_computation
-from translator.meaning.definitions import name_descriptions, read_definitions
-from translator.meaning.derivatives import is_derivative, subject_of
-from translator.meaning.elaboration import Elaborator
-from translator.meaning.expansion import Expander
-from translator.meaning.givens import Givens, earlier_step
-from translator.meaning.heads import head_of
-from translator.meaning.keys import Keys
-from translator.meaning.lexicon import Evidence, Lexicon
-from translator.meaning.mentions import mention_of
-from translator.meaning.names import plain_name
-from translator.meaning.ordering import Schedule
-from translator.meaning.ranks import RankProblem
-from translator.meaning.readings import Readings
-from translator.meaning.roles import Usage
-from translator.meaning.solver import Solution
-from translator.meaning.surface import Phrase, core, extent
-from translator.meaning.survey import Survey
-from translator.meaning.terms import Call, Definition, Ref, walk
-from translator.meaning.verdict import rank_error, ranked_by, record_rivals, without_needless_ranks
+from translator.meaning.finishing.assembly import Assembler, Assembly
+from translator.meaning.finishing.rivals import record_rivals
+from translator.meaning.finishing.roles import Usage
+from translator.meaning.finishing.verdict import ranked_by, without_needless_ranks
+from translator.meaning.ranking.clashes import rank_error
+from translator.meaning.ranking.network import best_solution
+from translator.meaning.ranking.problem import RankProblem
+from translator.meaning.ranking.solver import Solution
+from translator.meaning.reading.definitions import read_definitions
+from translator.meaning.reading.descriptions import name_descriptions
+from translator.meaning.reading.expansion import Expander
+from translator.meaning.reading.ordering import Schedule
+from translator.meaning.shaping.elaborator import Elaborator
+from translator.meaning.statements.clauses import Clauses, not_a_computation
+from translator.meaning.statements.derivatives import is_derivative, subject_of
+from translator.meaning.symbols.brackets import subscript_brackets
+from translator.meaning.symbols.givens import Givens, earlier_step
+from translator.meaning.symbols.heads import head_of
+from translator.meaning.symbols.keys import Keys
+from translator.meaning.symbols.lexicon import Evidence, Lexicon
+from translator.meaning.symbols.mentions import mention_of
+from translator.meaning.symbols.survey import Survey
+from translator.meaning.vocabulary.names import plain_name
+from translator.meaning.vocabulary.readings import Readings
+from translator.meaning.vocabulary.surface import Phrase, core, extent
+from translator.meaning.vocabulary.terms import Call, Definition, Ref, walk
 
 _QUOTED = 60
 
@@ -72,7 +76,7 @@ class Attempt:
         problem = self.problem = RankProblem(givens, self.readings, self.quote)
         for assignment in assignments:
             problem.add(assignment)
-        solution = self.solution = problem.solve()
+        solution = self.solution = best_solution(problem)
         if solution is None:
             raise rank_error(problem, assignments)
         written = ranked_by(problem, solution)
@@ -104,7 +108,10 @@ class Attempt:
             elif run:
                 self.readings.note(f"not computed, since it is {kind}: {self.quote(extent(run))}")
         equations = [replace(e, members=list(e.members)) for e in (*own.equations, *self.borrowed.equations)]
-        declarations, signatures = own.declarations + self.borrowed.declarations, self.borrowed.signatures + own.signatures
+        declarations, signatures = (
+            own.declarations + self.borrowed.declarations,
+            self.borrowed.signatures + own.signatures,
+        )
         return replace(own, equations=equations, declarations=declarations, signatures=signatures)
 
     def _without_restatements(self, definitions: list[Definition]) -> list[Definition]:
@@ -112,12 +119,20 @@ class Attempt:
         spelled_out = {d.name for d in definitions if d.positions and not d.assigns and not d.borrowed}
         restated = [d for d in definitions if d.name in spelled_out and not d.positions and not d.assigns]
         for definition in restated:
-            self.readings.note(f"{definition.name.python} is computed element by element, not as {self.quote(definition.span)}")
+            self.readings.note(
+                f"{definition.name.python} is computed element by element, not as {self.quote(definition.span)}"
+            )
         return [definition for definition in definitions if definition not in restated]
 
     def _lexicon(self, clauses: Clauses) -> Lexicon:
-        heads = [(head, d.origin) for d in clauses.declarations if (head := head_of(d.subject)) and not head.arguments]
-        subjects = [(mention.name(), origin) for head, origin in heads if (mention := mention_of(head.symbol))]
+        heads = [
+            (head, d.origin)
+            for d in clauses.declarations
+            if (head := head_of(d.subject)) and not head.arguments
+        ]
+        subjects = [
+            (mention.name(), origin) for head, origin in heads if (mention := mention_of(head.symbol))
+        ]
         declared = {name for name, origin in subjects if not origin}
         signed = {name for signature in clauses.signatures if (name := plain_name(signature.subject[0]))}
         arrays, functions = declared | self.keys.names("array"), signed | self.keys.names("function")

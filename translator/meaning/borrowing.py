@@ -8,17 +8,17 @@ from weakref import WeakKeyDictionary
 
 from translator.diagnostics import Span, TranslationError
 from translator.ir.functions import BY_SPELLING
-from translator.meaning.clauses import Clauses, Equation
-from translator.meaning.conventions import INDEX_LETTERS, SMALL_GREEK
-from translator.meaning.declarations import Declaration, Signature
-from translator.meaning.heads import argument_items, head_of, overload
-from translator.meaning.known import KNOWN
-from translator.meaning.mentions import mention_of
-from translator.meaning.names import Name, stem_of
-from translator.meaning.preparation import prepare
-from translator.meaning.readings import Readings
 from translator.meaning.snippets import Context, Offer, Snippet
-from translator.meaning.surface import at, bracket, descend, rebuild, runs_in, word
+from translator.meaning.statements.clauses import Clauses, Equation
+from translator.meaning.statements.declarations import Declaration, Signature
+from translator.meaning.statements.preparation import prepare
+from translator.meaning.symbols.heads import argument_items, head_of, overload
+from translator.meaning.symbols.mentions import mention_of
+from translator.meaning.vocabulary.conventions import INDEX_LETTERS, SMALL_GREEK
+from translator.meaning.vocabulary.known import KNOWN
+from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.readings import Readings
+from translator.meaning.vocabulary.surface import at, bracket, descend, rebuild, runs_in, word
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Item, Run, Scripted
 
@@ -82,7 +82,7 @@ def _mentioned(runs: list[Run]) -> set[Name]:
 
 def _defines(equation: Equation) -> Name | None:
     head = head_of(equation.members[0]) if equation.relations else None
-    return head and _identity(head.symbol, head.arguments)
+    return _identity(head.symbol, head.arguments) if head else None
 
 
 def _can_lend(equation: Equation, name: Name) -> bool:
@@ -92,7 +92,12 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False
     if head and head.arguments and not all(argument_items(head.arguments)):
         return False
-    if head and (exact := BY_SPELLING.get(word(head.symbol), ()))[:1] and len(exact) == 1 and not exact[0].default:
+    if (
+        head
+        and (exact := BY_SPELLING.get(word(head.symbol), ()))[:1]
+        and len(exact) == 1
+        and not exact[0].default
+    ):
         return False
     if head and word(head.symbol) in KNOWN:
         return False

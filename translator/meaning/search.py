@@ -11,13 +11,13 @@ from translator.diagnostics import NOWHERE, Diagnostic, Note, TranslationError, 
 from translator.ir.reserved import RESERVED
 from translator.limits import MAX_ATTEMPTS, MAX_CHARACTERS, stack_room
 from translator.meaning.analysis import Analysis, Options, Symbol
-from translator.meaning.assembly import Assembly
 from translator.meaning.attempt import Attempt
 from translator.meaning.borrowing import Borrowed, borrow
-from translator.meaning.keys import Keys, find, read_key
-from translator.meaning.preparation import prepare
-from translator.meaning.readings import CAP, Readings
+from translator.meaning.finishing.assembly import Assembly
 from translator.meaning.snippets import Context
+from translator.meaning.statements.preparation import prepare
+from translator.meaning.symbols.keys import Keys, find, read_key
+from translator.meaning.vocabulary.readings import CAP, Readings
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Run
 
@@ -115,7 +115,9 @@ class _Search:
             except TranslationError:
                 continue
             found = [
-                find(self.keys.by_text[text], {n: s.name for n, s in assembly.symbols.items()}, assembly.stacks)
+                find(
+                    self.keys.by_text[text], {n: s.name for n, s in assembly.symbols.items()}, assembly.stacks
+                )
                 for text in texts
             ]
             if all(
@@ -169,7 +171,9 @@ def _analysis(attempt: Attempt, assembly: Assembly, macros: Macros | None) -> An
 
     def symbol(key: str) -> Symbol:
         symbols = assembly.symbols
-        name = find(read_key(key, macros), {name: symbol.name for name, symbol in symbols.items()}, assembly.stacks)
+        name = find(
+            read_key(key, macros), {name: symbol.name for name, symbol in symbols.items()}, assembly.stacks
+        )
         if name is None:
             raise KeyError(key)
         return symbols[name]

@@ -1,0 +1,1 @@
+"""Roles, arguments, names, reasons and assumptions."""

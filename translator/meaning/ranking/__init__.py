@@ -1,0 +1,1 @@
+"""The rank of every term and the reading of every operator."""

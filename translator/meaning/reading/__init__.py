@@ -1,0 +1,1 @@
+"""Equations -> definitions whose bodies are terms, in order and written out."""

@@ -1,0 +1,1 @@
+"""Ranked terms -> sizes, ranges and the nodes of the IR."""

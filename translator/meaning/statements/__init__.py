@@ -1,0 +1,1 @@
+"""Surface tree -> equations, declarations and remarks."""

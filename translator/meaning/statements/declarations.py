@@ -1,0 +1,168 @@
+r"""Shapes that the text states: `W \in \mathbb{R}^{m \times n}`, `|b| = (3,)`, braces and signatures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from translator.diagnostics import Span, error
+from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.polynomials import ONE, Poly
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    extent,
+    has,
+    show,
+    sign,
+    split,
+    unwrap,
+    whole_number,
+)
+from translator.syntax.tree import Brace, Fraction, Group, Item, Letter, Run, Scripted
+
+Shape = tuple[Poly, ...]
+ANY_SIZE = Poly.of(Name("", detail="any"))
+_NUMBER_SETS = frozenset("RCZNQFK")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`origin` is the place in a document that it was taken from."""
+
+    subject: Run
+    shape: Shape
+    span: Span
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class Signature:
+    subject: Run
+    arguments: tuple[Shape | None, ...]
+    result: Shape | None
+    span: Span
+    origin: str = ""
+
+    @property
+    def is_pointwise(self) -> bool:
+        """A function of one real number is applied to arrays element by element."""
+        return self.arguments == ((),) and self.result == ()
+
+
+def count_name(name: Name) -> Name:
+    """The size of a set."""
+    return Name("n", sub=name.python, detail="count")
+
+
+def space(run: Run) -> Shape | None:
+    """The shape of the members of a set such as R^{m × n}. None for other sets."""
+    run = unwrap(run, ("",))
+    if len(run) != 1:
+        return None
+    base = core(run[0])
+    sup = unwrap(run[0].sup or (), ("",)) if type(run[0]) is Scripted else ()
+    sub = (run[0].sub or ()) if type(run[0]) is Scripted else ()
+    if sign(at(sup, 0)) in ("+", "*"):
+        sup = ()
+    if (
+        type(base) is Letter
+        and base.text in ("Delta", "S")
+        and (sup or sub)
+        and base.font in ("", "bb", "cal")
+    ):
+        size = read_size(sup or sub)
+        if size is None or (base.text == "S" and size.offset != -1):
+            return (size, size) if size and base.font == "bb" else None
+        return (size + 1 if size.offset == -1 else size,)
+    numbers = type(base) is Letter and base.text in _NUMBER_SETS and (base.font == "bb" or base.text == "R")
+    if numbers and not sup:
+        return () if getattr(base, "font", "") == "bb" else None
+    if not numbers and not (sup and type(base) is Group):
+        return None
+    shape = read_shape(sup)
+    if shape is None:
+        raise error(
+            "not-supported", f"cannot read the shape {show(sup)}", extent(sup), r"write it as m \times n"
+        )
+    return shape
+
+
+def read_shape(run: Run) -> Shape | None:
+    listed = unwrap(run) if has(unwrap(run), (",",)) else run
+    parts = split(listed, ("times", ","))
+    sizes = [read_size(part) for part in parts if part or len(parts) != 2 or not has(listed, (",",))]
+    return tuple(size for size in sizes if size) if all(sizes) else None
+
+
+def read_size(run: Run) -> Poly | None:
+    if len(run) == 1 and sign(run[0]) in ("cdot", "*"):
+        return ANY_SIZE
+    total, negative, start = Poly.of(0), False, 0
+    for part in split(run, ("+", "-")):
+        product, divides = ONE, False
+        for item in part:
+            if sign(item) in ("cdot", "*", "times", "/"):
+                divides = sign(item) == "/"
+                continue
+            factor = _size_factor(item)
+            factor = factor and (factor.reciprocal() if divides else factor)
+            if factor is None:
+                return None
+            product *= factor
+        if not part:
+            return None
+        total += -product if negative else product
+        start += len(part) + 1
+        negative = sign(at(run, start - 1)) == "-"
+    return total
+
+
+def _size_factor(item: Item) -> Poly | None:
+    if (number := whole_number((item,))) is not None:
+        return Poly.of(number)
+    if type(item) is Scripted and (exponent := whole_number(item.sup or ())) is not None:
+        base = _size_factor(Scripted(item.span, item.base, item.sub, None) if item.sub else item.base)
+        return base and base.power(exponent)
+    if type(item) is Fraction:
+        top, bottom = read_size(item.numerator), read_size(item.denominator)
+        inverse = bottom and bottom.reciprocal()
+        return top and inverse and top * inverse
+    if type(item) is Group and item.open == "|":
+        name = plain_name(item.body[0]) if len(item.body) == 1 else None
+        return Poly.of(count_name(name or Name(label(item.body))))
+    if type(item) is Group:
+        return read_size(item.body) if item.open in ("", "(") else None
+    name = plain_name(item)
+    return Poly.of(name) if name else None
+
+
+def from_brace(brace: Brace) -> Declaration | None:
+    """Only a label with a times sign or a space is a shape; others are remarks."""
+    if len(brace.body) != 1 or stem_of(brace.body[0]) is None:
+        return None
+    text = unwrap(brace.label)
+    if sign(at(text, 0)) == "in":
+        shape = space(text[1:])
+    else:
+        shape = read_shape(text) if has(text, ("times",)) else None
+    return None if shape is None else Declaration(brace.body, shape, brace.span)
+
+
+def from_bars(left: Run, right: Run) -> Declaration | None:
+    """`|W| = (4, 3)`."""
+    bars, sizes = bracket(at(left, 0), ("|",)), bracket(at(right, 0))
+    if bars is None or sizes is None or len(left) + len(right) != 2 or not has(sizes.body, (",",)):
+        return None
+    shape = read_shape(sizes.body)
+    return None if shape is None else Declaration(bars.body, shape, extent(left + right))
+
+
+def from_signature(run: Run) -> Signature | None:
+    r"""`f : \mathbb{R}^n \to \mathbb{R}^m`."""
+    sides = split(run, (":",))
+    ends = split(sides[-1], ("to", "mapsto"))
+    if len(sides) != 2 or len(ends) != 2 or not sides[0] or stem_of(sides[0][0]) is None:
+        return None
+    arguments = tuple(space(part) for part in split(unwrap(ends[0]), ("times", ",")))
+    return Signature(sides[0][:1], arguments, space(ends[1]), extent(run))

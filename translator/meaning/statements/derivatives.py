@@ -1,0 +1,142 @@
+r"""A derivative of a function that the formula does not define is an input, with a name of its own."""
+
+from __future__ import annotations
+
+from translator.meaning.vocabulary.known import is_known
+from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.surface import (
+    Phrase,
+    at,
+    bracket,
+    core,
+    extent,
+    has,
+    sign,
+    spell,
+    split,
+    unwrap,
+    word,
+)
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Sign
+
+_ARGUMENT_SEPARATORS = (",", ";", "mid")
+
+
+def name_derivatives(run: Run) -> Run:
+    if not any(type(item) is Fraction or sign(core(item)) in ("nabla", "partial") for item in run):
+        return run
+    named: list[Item] = []
+    position = 0
+    while position < len(run):
+        found = _derivative(run, position)
+        named.append(found[0] if found else run[position])
+        position = found[1] if found else position + 1
+    return tuple(named)
+
+
+def subject_of(phrase: Phrase) -> Name | None:
+    """What a derivative is taken of."""
+    first = phrase.items[0]
+    run = first.numerator[1:] + phrase.items[1:] if type(first) is Fraction else phrase.items[1:]
+    return next((plain_name(item) for item in run if stem_of(item) and not is_known(word(item))), None)
+
+
+def is_derivative(name: Name) -> bool:
+    return name.detail.startswith("∂")
+
+
+def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
+    item = run[position]
+    variable: Run = ()
+    if sign(core(item)) in ("nabla", "partial"):
+        second = type(item) is Scripted and bool(item.sup)
+        variable = (item.sub or ()) if type(item) is Scripted else ()
+        if sign(core(item)) == "partial" and not variable:
+            return None
+        subject, end = _subject(run, position + 1)
+        prefix = f"{'hessian' if second else 'grad'}_{label(variable)}_"
+        return (_phrase(run[position:end], prefix + "{}", subject, ()), end) if subject else None
+    if type(item) is not Fraction or not _is_d(at(item.numerator, 0)) or not _is_d(at(item.denominator, 0)):
+        return None
+    variable = tuple(part for part in item.denominator if not _is_d(part))
+    if not variable or not all(stem_of(part) for part in variable):
+        return None
+    if len(item.numerator) > 1:
+        subject, stop = _subject(item.numerator, 1, whole=True)
+        subject, end = (subject if stop == len(item.numerator) else ()), position + 1
+    else:
+        subject, end = _subject(run, position + 1)
+    if not subject:
+        return None
+    order = label(item.numerator[0].sup or ()) if type(item.numerator[0]) is Scripted else ""
+    return _phrase(run[position:end], f"d{order}{{}}", subject, variable), end
+
+
+def _is_d(item: Item | None) -> bool:
+    base = item and core(item)
+    if type(item) is Scripted and (item.sub or type(at(item.sup or (), 0)) is not Number):
+        return False
+    return sign(base) == "partial" or (
+        type(base) is Letter and base.text == "d" and base.font in ("", "roman")
+    )
+
+
+def _subject(run: Run, start: int, whole: bool = False) -> tuple[Run, int]:
+    r"""A function such as `\log p(x)`. Arguments that are computed stay outside, to be passed at a call."""
+    end = start
+    while is_known(word(at(run, end))):
+        end += 1
+    if stem_of(at(run, end)) is None or (stem_of(run[end]) or Name("")).font == "bb":
+        return (), start
+    end += 1
+    call = at(run, end)
+    if type(call) is Group and call.open == "(":
+        plain = all(len(part) == 1 for part in split(call.body, _ARGUMENT_SEPARATORS))
+        end += whole or plain
+    return run[start:end], end
+
+
+def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
+    """Indices inside the derivative become its own, so that a sum can run over them."""
+    call = bracket(subject[-1])
+    function = subject[:-1] if call else subject
+    arguments = call.body if call else ()
+    inside = [
+        item for item in (*function, *arguments, *variable) if type(item) is Scripted and _letters(item)
+    ]
+    letters = {spell(_letters(item)): _letters(item) for item in inside}
+
+    def bare(run: Run) -> Run:
+        return tuple(
+            _without_subscript(item) if any(item is other for other in inside) else item for item in run
+        )
+
+    text = pattern.format("_".join(_python(item) for item in bare(function)))
+    text += "".join(f"_d{_python(item)}" for item in bare(variable))
+    places = (
+        "".join(str(list(letters).index(spell(_letters(item)))) for item in inside)
+        if len(letters) > 1
+        else ""
+    )
+    span = extent(items)
+    phrase = Phrase(span, text, items, f"∂{spell(bare(arguments))}{places}")
+    sub = tuple(part for run in letters.values() for part in (*run, Sign(span, ",")))[:-1]
+    return Scripted(span, phrase, sub, None) if sub else phrase
+
+
+def _letters(item: Scripted) -> Run:
+    """The script that may hold an index: a lettered subscript, or else the (i) of a sample."""
+    sub = item.sub or ()
+    if any(type(part) is Letter and part.text.islower() and len(part.text) == 1 for part in sub):
+        return () if has(sub, ("dots",)) else sub
+    return unwrap(item.sup) if item.sup and spell(item.sup) in ("Group(<i>", "Group(<j>") else ()
+
+
+def _without_subscript(item: Item) -> Item:
+    assert isinstance(item, Scripted)
+    sub, sup = (None, item.sup) if _letters(item) == item.sub else (item.sub, None)
+    return Scripted(item.span, item.base, sub, sup) if sub or sup else item.base
+
+
+def _python(item: Item) -> str:
+    return (plain_name(item) or Name(label((item,)))).python.rstrip("_")

@@ -1,0 +1,108 @@
+r"""`\ldots` between like terms: find the pattern, and write it as a sum, a product or a list over an index."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.meaning.statements.patterns import Pattern
+from translator.meaning.vocabulary.notation import RELATIONS, SEPARATORS
+from translator.meaning.vocabulary.surface import (
+    at,
+    bottom_up,
+    extent,
+    has,
+    runs_in,
+    sign,
+)
+from translator.meaning.vocabulary.surface import split as split_at
+from translator.syntax.tree import Item, Run, Sign, Table
+
+# The operator on both sides of the dots, what it becomes, and the signs that end its operands.
+_OUTER = RELATIONS | SEPARATORS | {"parallel", "mid"}
+_FORMS = {
+    "+": ("sum", _OUTER | {"-"}),
+    **dict.fromkeys(("cdot", "times", "*"), ("prod", _OUTER | {"+", "-"})),
+    "odot": ("bigodot", _OUTER | {"+", "-"}),
+    **dict.fromkeys((",", ";", "parallel", "oplus"), ("each", _OUTER)),
+}
+_MAX_FACTORS = 6
+
+
+def continue_patterns(run: Run) -> Run:
+    return bottom_up(run, _rewrite)
+
+
+def _rewrite(run: Run) -> Run:
+    run = tuple(_in_table(item) if type(item) is Table and item.kind == "matrix" else item for item in run)
+    position = 0
+    while position < len(run):
+        if sign(run[position]) == "dots" and (found := _around(run, position)):
+            start, end, items = found
+            run = (*run[:start], *items, *run[end:])
+            position = start
+        position += 1
+    return run
+
+
+def _in_table(table: Table) -> Item:
+    """A single row or column with dots is a list."""
+    cells = runs_in(table)
+    if not any(has(cell, ("dots",)) for cell in cells) or (len(table.rows) > 1 and len(table.rows[0]) > 1):
+        return table
+    listed = _rewrite(tuple(item for cell in cells for item in (*cell, Sign(table.span, ",")))[:-1])
+    entries = tuple(split_at(listed, (",",)))
+    return replace(table, rows=(entries,) if len(table.rows) == 1 else tuple((entry,) for entry in entries))
+
+
+def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
+    before, after = sign(at(run, dots - 1)).strip("!"), sign(at(run, dots + 1))
+    if not before and not after:
+        return _juxtaposed(run, dots)
+    operator = before or after
+    if operator not in _FORMS or (before and after and before != after):
+        return None
+    reduction, stops = _FORMS[operator]
+    stops = stops | {operator, "dots"}
+    first_end, last_start = dots - bool(before), dots + 1 + bool(after)
+    start, end = _reach(run, first_end, -1, stops), _reach(run, last_start, 1, stops)
+    first, last = run[start:first_end], run[last_start:end]
+    pattern = Pattern.between(first, last)
+    if not last and operator == "+" and sign(at(run, start - 1)) == "+":
+        # A series without an end takes its pattern from its last two terms.
+        start, second = _reach(run, start - 1, -1, stops), start
+        pattern = Pattern.between(run[start : second - 1], first)
+        if pattern:
+            pattern.high = (Sign(run[dots].span, "infty"),)
+    if pattern is None or (operator == "+" and sign(at(run, start - 1)) == "-"):
+        return None
+    while sign(at(run, start - 1)) == operator:
+        earlier = _reach(run, start - 1, -1, stops)
+        if (operator == "+" and sign(at(run, earlier - 1)) == "-") or not pattern.absorb(
+            run[earlier : start - 1]
+        ):
+            break
+        start = earlier
+    while sign(at(run, end)) == operator:
+        later = _reach(run, end + 1, 1, stops)
+        if not pattern.extend(run[end + 1 : later]):
+            break
+        end = later
+    return start, end, pattern.written(reduction, extent(run[start:end]))
+
+
+def _reach(run: Run, position: int, step: int, stops: frozenset[str]) -> int:
+    while (item := at(run, position + min(step, 0))) is not None and sign(item) not in stops:
+        position += step
+    return position
+
+
+def _juxtaposed(run: Run, dots: int) -> tuple[int, int, Run] | None:
+    for width in range(1, min(_MAX_FACTORS, dots) + 1):
+        start, end = dots - width, dots + 1 + width
+        if pattern := Pattern.between(run[start:dots], run[dots + 1 : end]):
+            while start >= width and pattern.absorb(run[start - width : start]):
+                start -= width
+            while pattern.extend(run[end : end + width]):
+                end += width
+            return start, end, pattern.written("prod", extent(run[start:end]))
+    return None

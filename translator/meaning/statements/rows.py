@@ -1,0 +1,173 @@
+"""Where one statement ends and the next begins."""
+
+from __future__ import annotations
+
+import re
+
+from translator.meaning.vocabulary.conventions import PROSE
+from translator.meaning.vocabulary.notation import (
+    ADDITIVE,
+    BREAKS,
+    CONNECTIVES,
+    DEFINES,
+    MULTIPLICATIVE,
+    RELATIONS,
+    reduction_of,
+)
+from translator.meaning.vocabulary.readings import Readings
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    extent,
+    has,
+    show,
+    sign,
+    split,
+    whole_number,
+)
+from translator.syntax.tree import Group, Item, Letter, Number, Run, Sign, Table, Word
+
+_NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
+
+
+OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
+
+
+def is_prose(item: Item) -> bool:
+    if type(item) is not Word:
+        return False
+    words = item.text.lower().split()
+    sentence = len(words) > 3 or (not PROSE.isdisjoint(words) and item.text not in ("a", "in"))
+    return sentence or not _NAME.fullmatch(item.text)
+
+
+def open_systems(run: Run) -> Run:
+    """Equations under one big brace are just several statements."""
+    opened: list[Item] = []
+    for position, item in enumerate(run):
+        alone = position == 0 or sign(run[position - 1]) in BREAKS | CONNECTIVES
+        if alone and type(item) is Table and item.kind == "cases" and _is_system(item):
+            for row in item.rows:
+                opened += [
+                    *(i for cell in row for i in (*cell, Sign(item.span, "gap"))),
+                    Sign(item.span, "break"),
+                ]
+        else:
+            opened.append(item)
+    return tuple(opened)
+
+
+def _is_system(table: Table) -> bool:
+    return all(has(row[0], DEFINES) or sign(at(row[-1], 0)) in DEFINES for row in table.rows) and not any(
+        has(row[0], ("if", "for")) for row in table.rows
+    )
+
+
+def rows_of(run: Run, readings: Readings) -> list[Run]:
+    rows: list[list[Item]] = []
+    end = -1
+    displayed = True
+    for row in split(run, BREAKS):
+        displayed |= sign(at(run, end)) == "display"
+        broken, end = sign(at(run, end)) == "break", end + len(row) + 1
+        if not row or (rows and _is_tag(row)):
+            continue
+        if rows and _continues(rows[-1], row, displayed):
+            if sign(rows[-1][-1]) in (",", ".") and sign(row[0]) in RELATIONS:
+                rows[-1].pop()
+            repeated = (
+                sign(row[0]) and sign(row[0]) == sign(at(tuple(rows[-1][-1:]), 0)) and sign(row[0]) != "-"
+            )
+            rows[-1] += row[bool(repeated) :]
+        elif rows and not displayed and _may_be_factor(rows[-1], row):
+            if not broken:
+                readings.assume(f"the space before {show(row[:3])}", "a product", extent(row))
+            rows[-1] += row
+        else:
+            rows.append(list(row))
+        displayed = False
+    return [tuple(row) for row in rows]
+
+
+def _is_tag(row: Run) -> bool:
+    group = bracket(row[0]) if len(row) == 1 or (len(row) == 2 and sign(row[1]) in (".", ",")) else None
+    if group is None or not group.body:
+        return False
+    return whole_number(group.body) is not None or all(type(item) is Word for item in group.body)
+
+
+def _continues(above: list[Item], row: Run, displayed: bool) -> bool:
+    last, first = sign(above[-1]), sign(row[0])
+    if len(above) == 2 and sign(above[0]) == "or" and is_prose(above[1]):
+        return True
+    if last in OPERATORS or last in RELATIONS or last in CONNECTIVES or reduction_of(above[-1], row[0]):
+        return True
+    if type(above[-1]) is Number and above[-1].font and bracket(row[0], ("(", "[", "{")):
+        return True
+    if first == "-" and (displayed or last in (",", ".", ";")):
+        return False
+    return first in OPERATORS or first in RELATIONS or (last == "," and not has(row, RELATIONS))
+
+
+def _may_be_factor(above: list[Item], row: Run) -> bool:
+    ended = sign(above[-1]) in (",", ".", ";") or any(map(is_prose, (above[-1], *row)))
+    opens = sign(row[0]) in CONNECTIVES or sign(row[0]) in (",", ".", ";")
+    group = bracket(row[0], ("(", "["))
+    return not (ended or opens or has(row, RELATIONS) or (group and has(group.body, RELATIONS)))
+
+
+def pieces_of(row: Run) -> list[tuple[str, Run]]:
+    """The statements of a row, each with the connective before it."""
+    pieces: list[tuple[str, Run]] = []
+    end = -1
+    lead = ""
+    for phrase in split(row, CONNECTIVES | {";", "."}):
+        connective, end = sign(at(row, end)), end + len(phrase) + 1
+        lead = lead if connective == "and" or (lead and not pieces) else connective
+        if len(phrase) == 1 and type(phrase[0]) is Group and has(phrase[0].body, RELATIONS) and pieces:
+            phrase = phrase[0].body
+        pieces += [(lead, piece) for piece in _between_commas(phrase)] or [(lead, ())] * (lead == "otherwise")
+    return pieces
+
+
+def _between_commas(phrase: Run) -> list[Run]:
+    comma = Sign(extent(phrase), ",")
+    pieces: list[Run] = []
+    waiting: Run = ()
+    parts = [part for part in split(phrase, (",",)) if part]
+    for position, part in enumerate(parts):
+        listed = any(has(near, ("dots",)) for near in parts[max(position - 1, 0) : position + 3])
+        counted = whole_number(part) is not None
+        if has(part, RELATIONS):
+            pieces.append(waiting + part)
+            waiting = ()
+        elif (
+            pieces
+            and not waiting
+            and (listed or counted)
+            and is_range(pieces[-1] + (Sign(comma.span, "dots"),))
+        ) or (pieces and not waiting and _lacks_values(pieces[-1])):
+            pieces[-1] += (comma, *part)
+        elif any(map(is_prose, part)):
+            listed_names = not has(waiting, OPERATORS) and not is_prose(part[0])
+            pieces += [waiting + part] if listed_names else [piece for piece in (waiting[:-1], part) if piece]
+            waiting = ()
+        else:
+            waiting += (*part, comma)
+    return [*pieces, waiting[:-1]] if waiting else pieces
+
+
+def _lacks_values(piece: Run) -> bool:
+    """`a, b = x` may go on with the value of b."""
+    sides = split(piece, DEFINES)
+    return len(sides) > 1 and len(split(sides[0], (",",))) > len(split(sides[-1], (",",)))
+
+
+def is_range(piece: Run) -> bool:
+    """`i = 1, ..., n`."""
+    sides = split(piece, ("=",))
+    letters = [item for item in sides[0] if sign(item) != ","]
+    plain = all(type(item) is Letter and not item.font for item in letters)
+    start = split(sides[-1], (",", "dots", ":"))[0]
+    numbers = all(whole_number((item,)) is not None or sign(item) or type(item) is Letter for item in start)
+    return len(sides) == 2 and plain and numbers and len(start) <= 3 and has(sides[1], ("dots", ",", ":"))

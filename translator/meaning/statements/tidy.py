@@ -1,0 +1,102 @@
+"""One form for spellings that mean the same: accents over scripts, braces, derivatives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import pairwise
+
+from translator.meaning.statements.derivatives import name_derivatives
+from translator.meaning.vocabulary.conventions import INDEX_LETTERS
+from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.readings import Readings
+from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, descend, runs_in, sign
+from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
+
+
+def tidy(run: Run, braces: list[Brace]) -> Run:
+    """Braces are taken off and added to `braces`, since their labels may be shapes."""
+
+    def change(items: Run) -> Run:
+        tidied: list[Item] = []
+        for item in items:
+            if type(item) is Brace:
+                braces.append(item)
+                whole = len(item.body) == 1 or _is_call(item.body) or sign(at(item.body, 0)) in ("+", "-")
+                tidied += item.body if whole else [Group(item.span, "", item.body)]
+            elif type(item) is Letter and item.font == "cal" and item.text in INDEX_LETTERS - {"ell", "l"}:
+                tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
+            elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
+                tidied.append(Sign(item.span, "mod"))
+            elif type(item) is Word and item.text.endswith("!") and item.text[:-1].isidentifier():
+                tidied += [Word(item.span, item.text[:-1]), Sign(item.span, "!")]
+            elif type(item) is Group and not item.open and (len(item.body) == 1 or _is_call(item.body)):
+                tidied += item.body
+            else:
+                tidied.append(_scripts_outside(item))
+        return name_derivatives(tuple(tidied))
+
+    return bottom_up(run, change)
+
+
+def primes_as_transposes(run: Run, readings: Readings) -> Run:
+    """Statistics writes `X'X`. Where a primed capital touches its own letter, every prime is a transpose."""
+    runs = (run, *(inner for item in descend(run) for inner in runs_in(item)))
+    pairs = (pair for inner in runs for pair in pairwise(inner) if _is_primed(pair[0]) != _is_primed(pair[1]))
+    touching = next(
+        (a for a, b in pairs if (stem := stem_of(a)) and stem == stem_of(b) and stem.base.isupper()), None
+    )
+    if (
+        touching is None
+        or readings.ask("the prime", {"a transpose": 0, "a label": 20}, touching.span) == "a label"
+    ):
+        return run
+
+    def change(items: Run) -> Run:
+        top = (Sign(touching.span, "top"),)
+        return tuple(
+            replace(item, sup=top) if type(item) is Scripted and _is_primed(item) else item for item in items
+        )
+
+    return bottom_up(run, change)
+
+
+def _is_primed(item: Item) -> bool:
+    return (
+        type(item) is Scripted
+        and item.sup is not None
+        and len(item.sup) == 1
+        and sign(item.sup[0]) == "prime"
+    )
+
+
+def _is_call(run: Run) -> bool:
+    return len(run) == 2 and isinstance(core(run[0]), Word) and type(run[1]) is Group and run[1].open == "("
+
+
+def _scripts_outside(item: Item) -> Item:
+    r"""`\hat{m_t}` is `\hat{m}_t`, `{W^Q}_i` is `W^Q_i`, and `\vec{x}` is a bold x."""
+    if type(item) is Accent and len(item.body) == 1:
+        inner = item.body[0]
+        if type(inner) is Scripted and stem_of(inner) and not (item.name == "bar" and _has_power(inner)):
+            return replace(inner, span=item.span, base=_scripts_outside(replace(item, body=(inner.base,))))
+        if item.name == "vec" and stem_of(inner):
+            return _bold(inner, item)
+    if type(item) is Scripted and type(item.base) is Group and not item.base.open:
+        inner = item.base.body[0] if len(item.base.body) == 1 else item.base
+        if type(inner) is not Scripted:
+            return replace(item, base=inner)
+        if stem_of(inner) and not (inner.sub and item.sub) and not (inner.sup and item.sup):
+            return Scripted(item.span, inner.base, inner.sub or item.sub, inner.sup or item.sup)
+        if stem_of(inner) and not item.sub and all(sign(mark) == "prime" for mark in inner.sup or ()):
+            return Scripted(item.span, inner.base, inner.sub, (inner.sup or ()) + (item.sup or ()))
+    return item
+
+
+def _has_power(item: Scripted) -> bool:
+    return type(at(item.sup or (), 0)) is Number
+
+
+def _bold(item: Item, whole: Item) -> Item:
+    if type(item) is Accent:
+        return replace(item, span=whole.span, body=(_bold(as_item(item.body, item.span), whole),))
+    return Letter(whole.span, item.text, "bold") if type(item) is Letter else item

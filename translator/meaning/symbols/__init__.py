@@ -1,0 +1,1 @@
+"""Which symbols a text has: their names, indices, faces and stated shapes."""

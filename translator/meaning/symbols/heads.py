@@ -1,0 +1,135 @@
+"""The left side of an equation: a name, a function head, a tuple, or only a description."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from translator.meaning.statements.clauses import Equation
+from translator.meaning.symbols.mentions import mention_of
+from translator.meaning.vocabulary.conventions import CAPITAL_GREEK, SMALL_GREEK
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE, reduction_of
+from translator.meaning.vocabulary.surface import (
+    bracket,
+    core,
+    descend,
+    has,
+    runs_in,
+    sign,
+    spell,
+    split,
+    unwrap,
+)
+from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Table
+
+ARGUMENT_SEPARATORS = (",", ";", "mid", "parallel")
+
+
+@dataclass(frozen=True)
+class Head:
+    """`symbol(arguments)_{subscript}`, where all but the symbol may be missing."""
+
+    symbol: Item
+    arguments: Group | None = None
+    subscript: Run = ()
+
+
+def head_of(run: Run) -> Head | None:
+    run = unwrap(run, ("",))
+    if not run or len(run) > 2:
+        return None
+    first, last = run[0], run[-1]
+    subscript = last.sub if type(last) is Scripted and not last.sup and bracket(last, ("(", "[")) else None
+    if len(run) == 1 and subscript:  # [H]_{ij}
+        inner = bracket(last, ("(", "["))
+        head = head_of(inner.body) if inner else None
+        return head and Head(head.symbol, head.arguments, subscript)
+    mention = mention_of(first)
+    if (
+        mention is None
+        or mention.exponent
+        or mention.transposed
+        or reduction_of(first, last if run[1:] else None)
+    ):
+        return None
+    if len(run) == 1:
+        return Head(first)
+    arguments = bracket(last)
+    if arguments is None or (type(last) is Scripted and not subscript):
+        return None
+    product = has(arguments.body, ADDITIVE) and not has(arguments.body, ARGUMENT_SEPARATORS)
+    return None if product and not _steps_on(arguments.body) else Head(first, arguments, subscript or ())
+
+
+def _steps_on(run: Run) -> bool:
+    """`x(t + 1)`."""
+    return len(run) == 3 and type(run[0]) is Letter and run[0].text in "tnk"
+
+
+def tuple_of(run: Run) -> list[Item] | None:
+    """The names in `(q, k, v)`, `q, k, v` or a column of names."""
+    inner = unwrap(run, ("", "(", "["))
+    if len(inner) == 1 and type(inner[0]) is Table and min(len(inner[0].rows), len(inner[0].rows[0])) == 1:
+        parts = list(runs_in(inner[0]))
+    else:
+        parts = split(inner, (",", ";"))
+    heads = [head_of(part) for part in parts]
+    names = [head.symbol for head in heads if head and not head.arguments and not head.subscript]
+    return names if len(names) == len(parts) > 1 else None
+
+
+def target_of(equation: Equation) -> int | None:
+    """Which member is defined, or describes the result."""
+    members = equation.members
+    if len(members) == 1:
+        return None
+    if head_of(members[0]) or tuple_of(members[0]):
+        return 0
+    middle = head_of(members[1]) if len(members) > 2 else None
+    if middle and not middle.arguments and any(sign(core(item)) == "each" for item in descend(members[0])):
+        return 1
+    last = head_of(members[-1])
+    if last and not last.arguments:
+        earlier = {stem_of(item) for member in members[:-1] for item in descend(member)}
+        if stem_of(last.symbol) not in earlier and stem_of(last.symbol) not in (Name("I"), Name("I", "bold")):
+            return len(members) - 1
+    return 0
+
+
+def argument_items(group: Group) -> list[Item | None]:
+    """Each argument if it is one symbol, else None."""
+    parts = [unwrap(part, ("",)) for part in split(group.body, ARGUMENT_SEPARATORS)]
+    return [part[0] if len(part) == 1 and stem_of(part[0]) else None for part in parts]
+
+
+def overload(name: Name, group: Group) -> Name:
+    """`p(x)` and `p(y | x)` are two functions: densities are told apart by their arguments' letters."""
+    if name.base not in ("p", "q", "P", "Pr") or name.font in ("bold", "cal"):
+        return name
+    parts = split(group.body, ARGUMENT_SEPARATORS)
+    stems = [next((stem.letter for item in part if (stem := stem_of(item))), "") for part in parts]
+    stems = [
+        stem + "s" * any(sign(item) == ":" for item in descend(part))
+        for stem, part in zip(stems, parts, strict=True)
+    ]
+    bars = [sign(item) for item in group.body if sign(item) in ARGUMENT_SEPARATORS]
+    given = ["_given_" if bar == "mid" else "_" for bar in bars]
+    return name._replace(detail="".join(stem + bar for stem, bar in zip(stems, [*given, ""], strict=True)))
+
+
+def takes_square_brackets(name: Name, group: Group) -> bool:
+    """Square brackets make a call only after a name that is surely a function."""
+    worded = len(name.base) > 2 and name.base[0].isupper() and name.base not in CAPITAL_GREEK
+    lettered = name.base in ("f", "g", "sigma", "phi", "Pr") and not name.font
+    return group.open == "[" and (worded or lettered or name.font in ("cal", "bb") or name.sub == "KL")
+
+
+def same_arguments(first: Group, second: Group) -> bool:
+    return spell(first.body) == spell(second.body)
+
+
+def subscript_parameter(symbol: Item) -> Name | None:
+    r"""The β of `\text{Swish}_\beta(x)`."""
+    sub = symbol.sub or () if type(symbol) is Scripted else ()
+    name = plain_name(sub[0]) if len(sub) == 1 else None
+    return name if name and (name.base in SMALL_GREEK or len(name.base) == 1) else None

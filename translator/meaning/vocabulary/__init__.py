@@ -1,0 +1,1 @@
+"""Names, terms, conventions and readings: what every later stage speaks of."""
