@@ -13,7 +13,7 @@ def formula_html(latex: str, macros: Macros | None, analysis: Analysis, code: st
         parts.drawn(latex, macros, analysis) or "",
         parts.symbol_table(analysis),
         parts.remarks(analysis, macros),
-        parts.python(code) if code else "",
+        parts.function(analysis.program.name, code, code) if code else "",
     ]
     # The second and third classes keep a notebook's MathJax from typesetting the LaTeX in the code.
     return f'<div class="tex2tensor tex2jax_ignore mathjax_ignore">{"".join(body)}</div>'

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from dataclasses import replace
 from functools import cache
@@ -98,5 +99,21 @@ def diagnostic(found: Diagnostic, title: str, kind: str) -> str:
     return f'<p class="{kind}"><b>{escape(title)}:</b> {escape(found.message)}{advice}</p>'
 
 
-def python(code: str) -> str:
+def function(name: str, code: str, whole: str) -> str:
+    """The function without the docstring that repeats what stands beside it; then, folded, the module."""
+    for node in ast.parse(code).body:
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            lines, docstring = code.split("\n"), node.body[0]
+            kept = (
+                lines[node.lineno - 1 : docstring.lineno - 1] + lines[docstring.end_lineno : node.end_lineno]
+            )
+            return _python("\n".join(kept)) + folded("Whole module, ready to copy", _python(whole))
+    return _python(whole)
+
+
+def folded(title: str, content: str) -> str:
+    return f"<details><summary>{title}</summary>{content}</details>"
+
+
+def _python(code: str) -> str:
     return f'<pre class="python">{highlight(code, PythonLexer(), HtmlFormatter(nowrap=True))}</pre>'

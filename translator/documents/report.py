@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections import Counter
 from html import escape
 from itertools import groupby
@@ -72,7 +71,7 @@ def _summary(entries: list[_Entry]) -> str:
     legend = "".join(
         f'<span class="{status}"><b>{counts[status]}</b> {_STATUS[status]}</span>' for status in present
     )
-    return f'<div class="bar">{bar}</div><p class="legend">{legend}</p>'
+    return f'<div class="meter">{bar}</div><p class="legend">{legend}</p>'
 
 
 def _contents(entries: list[_Entry]) -> str:
@@ -102,10 +101,9 @@ def _article(entry: _Entry) -> str:
         body.append(parts.symbol_table(analysis) if analysis else "")
     elif analysis:
         reading = parts.symbol_table(analysis) + parts.remarks(analysis, equation._macros)
-        code = parts.python(_essence(entry.bare_code, analysis.program.name))
-        code += _folded("Whole module, ready to copy", parts.python(entry.code))
+        code = parts.function(analysis.program.name, entry.bare_code, entry.code)
         body.append(f'<div class="columns"><div>{reading}</div><div>{code}</div></div>')
-    body.append(_folded("LaTeX", source) if drawn else "")
+    body.append(parts.folded("LaTeX", source) if drawn else "")
     label = f"<code>{escape(equation.label)}</code>" if equation.label else ""
     return (
         f'<article id="equation-{equation._number}" class="{entry.status}"><header>'
@@ -115,20 +113,7 @@ def _article(entry: _Entry) -> str:
     )
 
 
-def _essence(code: str, name: str) -> str:
-    """The function alone, without the docstring that repeats what stands beside it."""
-    lines = code.split("\n")
-    function = next(n for n in ast.parse(code).body if isinstance(n, ast.FunctionDef) and n.name == name)
-    docstring = function.body[0]
-    head = lines[function.lineno - 1 : docstring.lineno - 1]
-    return "\n".join(head + lines[docstring.end_lineno : function.end_lineno])
-
-
 def _source(latex: str, reason: Diagnostic | None) -> str:
     start, end = (reason.start, reason.end) if reason else (0, 0)
     marked = f"<mark>{escape(latex[start:end])}</mark>" if end > start else ""
     return f'<pre class="source">{escape(latex[:start])}{marked}{escape(latex[max(start, end) :])}</pre>'
-
-
-def _folded(title: str, content: str) -> str:
-    return f"<details><summary>{title}</summary>{content}</details>"
