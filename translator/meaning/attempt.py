@@ -120,7 +120,7 @@ class Attempt:
         restated = [d for d in definitions if d.name in spelled_out and not d.positions and not d.assigns]
         for definition in restated:
             self.readings.note(
-                f"{definition.name.python} is computed element by element, not as {self.quote(definition.span)}"
+                f"not computed, since its elements are defined too: {self.quote(definition.span)}"
             )
         return [definition for definition in definitions if definition not in restated]
 

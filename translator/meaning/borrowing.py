@@ -162,7 +162,10 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
             if stem and stem.base.lower() in letters:
                 shift = offset(snippet)
                 span = Span(declaration.span.start + shift, declaration.span.end + shift)
-                borrowed.declarations.append(replace(declaration, span=span, origin=snippet.origin))
+                of_result = _identity(declaration.subject[0], None) in results
+                borrowed.declarations.append(
+                    replace(declaration, span=span, origin=snippet.origin, of_result=of_result)
+                )
         for signature in _clauses_of(snippet, macros).signatures if offer == "declarations" else ():
             name = _identity(signature.subject[0], None)
             if name in called:

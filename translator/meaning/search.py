@@ -52,12 +52,15 @@ class _Search:
         """Context that contradicts the equation is dropped, a little at a time."""
         dropped: list[str] = []
         while True:
+            # A stale declaration of the result is likelier than an unusual reading.
+            stale = [d for d in borrowed.declarations if d.of_result]
             try:
-                attempt, assembly = self._best(borrowed)
+                attempt, assembly = self._best(borrowed, 0 if stale else self.budget)
             except TranslationError as failure:
                 if borrowed == Borrowed():
                     raise self._with_batch_advice(failure) from None
-                kept = _without_culprits(borrowed, failure.diagnostic)
+                fresh = replace(borrowed, declarations=[d for d in borrowed.declarations if d not in stale])
+                kept = fresh if stale else _without_culprits(borrowed, failure.diagnostic)
                 gone = [e.origin for e in borrowed.equations if e not in kept.equations]
                 dropped += gone + [d.origin for d in borrowed.declarations if d not in kept.declarations]
                 borrowed = kept
@@ -68,11 +71,11 @@ class _Search:
                     )
                 return attempt, assembly
 
-    def _best(self, borrowed: Borrowed) -> tuple[Attempt, Assembly]:
+    def _best(self, borrowed: Borrowed, budget: int) -> tuple[Attempt, Assembly]:
         queue: list[tuple[int, list[tuple[str, str]]]] = [(0, [])]
         seen: set[tuple[tuple[str, str], ...]] = set()
         first: TranslationError | None = None
-        for _ in range(self.budget + 1):
+        for _ in range(budget + 1):
             if not queue:
                 break
             spent, forced = heapq.heappop(queue)
@@ -82,7 +85,7 @@ class _Search:
             except TranslationError as failure:
                 first = first or failure
                 borrowed_at_fault = failure.diagnostic.start > len(self.latex)
-                if failure.diagnostic.code not in _WORTH_RETRYING or not self.budget or borrowed_at_fault:
+                if failure.diagnostic.code not in _WORTH_RETRYING or not budget or borrowed_at_fault:
                     continue
             attempt.find_rivals(succeeded=False)
             for cost, change in _changes(attempt.readings):
@@ -124,7 +127,8 @@ class _Search:
                 name and assembly.symbols[name].role == "data" and assembly.symbols[name].rank
                 for name in found
             ):
-                advice = f"if the first axis of {' and '.join(texts)} is a batch, leave it out: shapes are of one sample"
+                names = " and ".join(texts)
+                advice = f"if the first axis of {names} is a batch, leave it out: a shape is one sample's"
                 fix = failure.diagnostic.help
                 return TranslationError(
                     replace(

@@ -10,7 +10,8 @@ from typing import Literal
 class Snippet:
     """Math from elsewhere in a document. Reuse one object across equations: its parse is cached.
 
-    `origin` is cited in the explanation, as in "main.tex:42". `helpers` may define what its own equations need.
+    `origin` is cited in the explanation, as in "main.tex:42".
+    `helpers` may define what its own equations need.
     """
 
     latex: str

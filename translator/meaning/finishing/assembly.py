@@ -53,9 +53,14 @@ class Assembler:
     """`written` are the ranks as solved, which may be higher than those that the code needs."""
 
     def __init__(
-        self, context: Elaborator, assignments: list[Assignment], usage: Usage, problem: RankProblem, written: Ranked,
+        self,
+        context: Elaborator,
+        assignments: list[Assignment],
+        usage: Usage,
+        problem: RankProblem,
+        written: Ranked,
         lexicon: Lexicon,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.context, self.assignments, self.usage = context, assignments, usage
         self.problem, self.written, self.lexicon = problem, written, lexicon
         uses = _uses(assignments)

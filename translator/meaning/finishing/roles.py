@@ -179,7 +179,7 @@ class Usage:
         return rules.rank_of(self.ranked.symbols.get(name, 0))
 
     def _applied(self, term: Op) -> list[Name]:
-        """Matrices applied to a vector, weights in an inner product, and Greek letters that ⊙ makes vectors."""
+        """Matrices applied to a vector, weights in an inner product, and Greek partners of ⊙."""
         reading = rules.INNER if term.op == "inner" else self.ranked.readings.get(term)
         ranks = [rules.rank_of(self.ranked.terms[arg]) for arg in term.args]
         names = [symbol.name for arg in term.args if (symbol := symbol_of(arg))]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
+    Call,
     Op,
     Ref,
     Term,
     free_indices,
     is_op,
     symbol_of,
+    walk,
 )
 
 
@@ -26,7 +28,10 @@ def attended_values(body: Term) -> Term | None:
     if type(body) is not Op or body.op != "product" or not is_op(body.args[1], "index"):
         return None
     weights, values = symbol_of(body.args[0]), symbol_of(body.args[1])
-    scores = weights.name.base == "alpha" if weights else len(free_indices(body.args[0])) > 1
+    computed = any(
+        type(t) is Call or is_op(t, "softmax") or is_op(t, "apply", "exp") for t in walk(body.args[0])
+    )
+    scores = weights.name.base == "alpha" if weights else computed and len(free_indices(body.args[0])) > 1
     return body.args[1] if scores and values and values.name.base in ("v", "h", "value") else None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from translator.diagnostics import NOWHERE, Span
+from translator.diagnostics import NOWHERE, Span, error
 from translator.ir.functions import BY_SPELLING, FUNCTIONS
 from translator.meaning.ranking import rules
 from translator.meaning.ranking.idioms import attended_values, has_bold_weights, is_gate
@@ -99,6 +99,7 @@ class RankProblem:
     free: set[Index] = field(default_factory=set)  # on the left of the statement being read
     handed: set[Term] = field(default_factory=set)  # the arguments of supplied functions
     gates: set[Name] = field(default_factory=set)  # defined by the logistic function
+    entries: set[Term] = field(default_factory=set)  # calls with a subscript after them
     noise: set[Name] = field(default_factory=set)
     pointwise_calls: set[Term] = field(default_factory=set)
     results: dict[Term, int] = field(default_factory=dict)  # of each call, without any axis of a family
@@ -281,7 +282,8 @@ class RankProblem:
             self.pointwise_calls.add(call)
             return variables[0]
         result = self.results[call] = self._fresh()
-        if name.font != "bold" and (name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS):
+        scoring = name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS
+        if call in self.entries or (scoring and name.font != "bold"):
             gives = "scalar"
         else:
             gives = "any" if self.free.issuperset(indices) or call in self.handed else "summand"
@@ -307,12 +309,14 @@ class RankProblem:
                 )
         self._settle_rank(result_question(name), result)
         self._relate(call, call.args[:1], variables[:1] or [NUMBER], _table(rules.call, gives), result)
-        if name.font == "bold":
+        if name.font == "bold" and call not in self.entries:
             self.constraints.append(Constraint((result,), _prior(face_of(name).whole, 0, True)))
         return result
 
     def _op(self, term: Op) -> int:
         op, args = term.op, term.args
+        if op in ("all", "slice"):
+            raise error("not-supported", "a colon belongs in the subscript of an array", term.span)
         if op == "index":
             return self._index(term)
         if op in ("identity", "ones", "moment", "norm", "softmax_over"):
@@ -423,7 +427,8 @@ class RankProblem:
                 self._expect(base, len(positions), sample=term.option == "sample")
             self.variables[base], self.looks[base] = self.symbols[base.name], look_of(base, [])
             look = "rows" if kept and kept[0] is positions[-1] else "columns" if kept else self.looks[base]
-        elif type(base) is Call:
+        elif type(base) is Call and not kept:
+            self.entries.update([base] * (term.option != "family"))
             member = self.visit(base)
             self.pointwise_calls.discard(base)
             self.results.setdefault(base, member)

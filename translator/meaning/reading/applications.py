@@ -1,9 +1,10 @@
-"""Functions applied to arguments: known ones, those that the formula defines, and those that the caller supplies."""
+"""Calls of functions: known, defined in the formula, or supplied by the caller."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from translator.diagnostics import error
 from translator.meaning.reading.arguments import CALL_BRACKETS, read_arguments
 from translator.meaning.reading.builtins import read_known
 from translator.meaning.reading.conditions import read_condition
@@ -222,5 +223,9 @@ def _call(reader: Reader, cursor: Cursor, group: Group) -> Term:
         )
     else:
         term = Call(span, name, read_arguments(reader, group))
-    term = Op(span, "index", (term, *positions)) if positions else term
+    if type(term) is Call and (after := bracket(cursor.item)) and has(after.body, (",",)):
+        raise error(
+            "not-supported", "cannot call the result of a call", after.span, "name the inner function"
+        )
+    term = Op(span, "index", (term, *positions), "family") if positions else term
     return reader.with_scripts(reader.raise_to(term, exponent, span, found.transposed), brackets)

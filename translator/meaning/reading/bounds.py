@@ -79,9 +79,9 @@ def _over_set(indices: dict[Name, Index], names: list[Name], members: Run) -> No
 
 def _check_steps(run: Run) -> None:
     numbers = [whole_number(part) for part in split(run, (",", "dots"))[:2]]
-    if len(numbers) == 2 and numbers[0] is not None and numbers[1] not in (None, numbers[0] + 1):
-        if sign(at(run, 1)) == ",":
-            raise error("not-supported", "this range does not count in steps of 1", extent(run))
+    first, second = [*numbers, None][:2]
+    if first is not None and second not in (None, first + 1) and sign(at(run, 1)) == ",":
+        raise error("not-supported", "this range does not count in steps of 1", extent(run))
 
 
 def _set_bounds(reader: Reader, index: Index, low: Run, high: Run) -> None:
@@ -112,7 +112,7 @@ def _in_set(reader: Reader, indices: list[Index], members: Run, jointly: bool) -
 
 
 def _is_subset(reader: Reader, members: Run) -> bool:
-    """Among several sets, one may be a whole axis or a part of one. A clash of two on one axis tries this again."""
+    """Several sets are whole axes, unless two of them turn out to run over one."""
     question = f"the sets {', '.join(sorted(name.python for name in reader.lexicon.survey.sets))}"
     costs = {"whole axes": 0, "boolean masks": 25}
     return reader.readings.ask(question, costs, extent(members), retry=True) == "boolean masks"

@@ -45,7 +45,7 @@ class Cursor:
         return not text or text in _FACTOR_SIGNS or bool(reduction_of(item, self.following))
 
     def term_end(self, start: int, operators: frozenset[str] = ADDITIVE) -> int:
-        """Where the next of these operators stands. A sign that follows an operator belongs to its operand."""
+        """Where the next of these operators stands. A sign after an operator is part of its operand."""
         for position in range(start + 1, len(self.run)):
             before = self.run[position - 1]
             unary = sign(before) in ADDITIVE | MULTIPLICATIVE or reduction_of(before, self.run[position])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -57,6 +57,7 @@ Environment: TypeAlias = dict[Name, "Index | _Argument | _Sample"]
 class Expander:
     def __init__(self, schedule: Schedule) -> None:
         self.schedule = schedule
+        self._calls: Counter[Definition] = Counter()
         self._sources: dict[Name, Name] = {}
         self._count = self._depth = 0
         self._needs = self._contextual_needs()
@@ -211,7 +212,11 @@ class Expander:
             return Op(
                 term.span, "index", (*before, *(self.term(p, scope, user) for p in positions)), term.option
             )
-        if not found or not found[0].positions or not self._is_inlined(found[0], scope):
+        if (
+            not found
+            or not found[0].positions
+            or not (found[0].is_function or self._is_inlined(found[0], scope))
+        ):
             return None
         return self._written_out(found[0], {}, positions, scope, user, term.span)
 
@@ -223,7 +228,24 @@ class Expander:
         arguments = dict(zip(callee.parameters or (), call.args, strict=False))
         if callee.positions and not positions:
             raise _not_whole(callee, call.span)
+        self._calls[callee] += 1
+        for name in self._measured(callee) if self._calls[callee] > 1 else ():
+            arguments.setdefault(name, Ref(call.span, name._replace(version=SUPPLIED - self._calls[callee])))
         return self._written_out(callee, arguments, positions, scope, user, call.span)
+
+    def _measured(self, function: Definition) -> list[Name]:
+        """The sizes that a function reads from its arguments, which may differ from call to call."""
+        helpers = [
+            used
+            for used in self.schedule.uses[function]
+            if not self._needs[used].isdisjoint(function.leading)
+        ]
+        sizes: list[Term | None] = []
+        for term in walk(function.body, *(helper.body for helper in helpers)):
+            sizes += [index.high for index in term.indices] if type(term) is Fold else []
+            sizes += term.args if type(term) is Op and term.option == "sqrt" else []
+        names = (size.name for size in sizes if type(size) is Ref and size.name.base in ("d", "D", "n", "N"))
+        return [name for name in dict.fromkeys(names) if not self.schedule.resolve(name, function)]
 
     def _written_out(
         self, definition: Definition, arguments: dict[Name, Term], positions: tuple[Term, ...],

@@ -27,6 +27,7 @@ from translator.meaning.vocabulary.notation import (
 from translator.meaning.vocabulary.surface import (
     at,
     core,
+    descend,
     extent,
     has,
     show,
@@ -60,6 +61,7 @@ _PRODUCTS = {
     "circ": "odot",
     "otimes": "otimes",
 }
+_ANGLES = ("theta", "omega", "phi", "pi")
 _REFUSED_SIGNS = {
     "pm": ("not-a-computation", r"\pm has no single value", "write the two signs as two formulas"),
     "int": (
@@ -242,9 +244,10 @@ class Reader:
         for item in exponent:
             name = plain_name(item)
             if name == Name("i") and name not in self.bound and name not in self.lexicon.survey.keys:
-                self.readings.assume(
-                    "the i in an exponent", "a real input, since complex numbers are not supported", item.span
-                )
+                if any((stem_of(other) or name).letter in _ANGLES for other in descend(exponent)):
+                    help = "write cosines and sines, or give i a shape if it is a real input"
+                    raise error("not-supported", "complex numbers are not supported", item.span, help)
+                self.readings.assume("the i in an exponent", "a real input", item.span)
 
     def position(self, piece: Piece) -> Term:
         run, span = piece.run, extent(piece.run)

@@ -150,11 +150,11 @@ def _pow(context: Elaborator, term: Op) -> Value:
         if number in (0.5, -0.5):
             _mark_root(result, term.args[0], divides=number == -0.5)
         return result
+    if number is not None and not math.isfinite(number):
+        raise error("not-a-computation", "this is a limit, not a computation", term.span)
     require_square(context, term, base, "inverse" if number == -1 else "power")
     fractional = (
-        number != int(number)
-        if number is not None and math.isfinite(number)
-        else any(is_op(t, "div") for t in walk(term.args[1]))
+        number != int(number) if number is not None else any(is_op(t, "div") for t in walk(term.args[1]))
     )
 
     def at(axes: Axes) -> Node:

@@ -51,6 +51,7 @@ class Elaborator:
         self.returned: list[Poly] = []  # the sizes of supplied functions' results
         self.output = Output()
         self._contracted: dict[Name, Poly | None] = {}
+        self._results: dict[tuple[object, ...], tuple[Poly, ...]] = {}
         self._axes: dict[Index, Axis] = {}
         self._size_definitions: dict[Name, Poly | None] = {}
         self.origins = Origins(assignments, self.written_form)
@@ -60,6 +61,9 @@ class Elaborator:
         self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
         self.builders = [self._assignment(assignment) for assignment in assignments]
         self._tie_steps()
+        for found in self.ranges.of.values():
+            parts = (access for access in found.accesses if not self.sizes.same(access.length, found.count))
+            self.needed += [(access.length, Var(access.span, found.index)) for access in parts]
         for name, contracted in self.root_ties:
             size = Poly.of(name)
             if name not in arguments and name not in givens.sizes and self.sizes.resolve(size) == size:
@@ -135,7 +139,8 @@ class Elaborator:
                 if not agrees or not all(
                     self.sizes.equate(ours, self.sizes.use(theirs)) for ours, theirs in pairs
                 ):
-                    message = f"{name.python} has two shapes: {self.shape_text(stated[0].shape)} and {self.shape_text(given.shape)}"
+                    first, second = self.shape_text(stated[0].shape), self.shape_text(given.shape)
+                    message = f"{name.python} has two shapes: {first} and {second}"
                     raise error(
                         "shape-mismatch",
                         message,
@@ -201,6 +206,9 @@ class Elaborator:
     def _call(self, term: terms.Call) -> Value:
         values = [self.value(arg) for arg in term.args]
         shape = tuple([self.sizes.fresh() for _ in range(self.rank(term))])
+        if all(type(arg) is Ref for arg in term.args):  # the same call has the same shape
+            same = (term.name, len(shape), *(arg.name for arg in term.args if type(arg) is Ref))
+            shape = self._results.setdefault(same, shape)
         self.returned += shape
         if term in self.ranked.pointwise_calls and values:
             return Value(
@@ -216,7 +224,8 @@ class Elaborator:
                 if not all(
                     self.sizes.equate(a, self.sizes.use(b)) for a, b in zip(ours, theirs or (), strict=False)
                 ):
-                    message = f"{term.name.python} takes {self.shape_text(theirs or ())}, not {self.shape_text(ours)}"
+                    stated_text, found = self.shape_text(theirs or ()), self.shape_text(ours)
+                    message = f"{term.name.python} is declared with {stated_text}, not {found}"
                     raise error(
                         "shape-mismatch", message, term.span, notes=(Note(signature.span, "declared here"),)
                     )
@@ -261,6 +270,10 @@ class Elaborator:
         self._contracted[assignment.name] = values[0].contracted
         layout = Layout(self, assignment, values)
         declared = self.shape_of(assignment.name)
+        if len(declared) != len(layout.shape):
+            raise error(
+                "not-supported", "cannot fill an array at these positions", assignment.definition.span
+            )
         for ours, theirs in zip(layout.shape, declared, strict=True):
             if not self.sizes.equate(ours, theirs):
                 whole = Ref(assignment.definition.span, assignment.name)

@@ -73,7 +73,7 @@ def open_index(context: Elaborator, index: Index, free: bool = False) -> None:
 def _subscript(context: Elaborator, term: Op) -> Value:
     array, positions = term.args[0], term.args[1:]
     value = context.value(array)
-    if type(array) is CallTerm:
+    if type(array) is CallTerm and term.option == "family":
         question = f"the family of functions {array.name.python}"
         context.readings.assume(
             question, "one function that returns all their results, stacked first", term.span
@@ -311,8 +311,4 @@ def _position(context: Elaborator, index: Index) -> Value:
     return Value((), lambda _: Position(context.index_axis(index)))
 
 
-def _misplaced(context: Elaborator, term: Op) -> Value:
-    raise error("not-supported", "a colon belongs in a subscript", term.span)
-
-
-TABLE = {"index": _subscript, "softmax_over": _named_softmax, "all": _misplaced, "slice": _misplaced}
+TABLE = {"index": _subscript, "softmax_over": _named_softmax}

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 def is_matrix_exponential(context: Elaborator, term: Op, operand: Value) -> bool:
     """It may be, of one scaled square matrix; and is, beside an inverse or an identity, or of an A."""
     matrices = [t.name for t in walk(term) if type(t) is Ref and context.rank(t) == 2]
+    if any(is_op(t, "apply") and context.rank(t) for t in walk(term.args[0])):
+        return False
     if len(matrices) != 1 or not matrices[0].base[0].isupper() or not context.sizes.may_equal(*operand.shape):
         return False
     algebra = rules.MATRIX_POWER in context.ranked.readings.values() or any(
@@ -103,7 +105,7 @@ def kronecker(context: Elaborator, left: Value, right: Value) -> Value:
 def require_square(context: Elaborator, term: Term, value: Value, verb: str) -> None:
     if not context.sizes.equate(*value.shape):
         operand = term.args[0] if type(term) is Op else term
-        help = r"only a square matrix has one; A^\dagger is the pseudo-inverse, and A^{\circ 2} works element by element"
+        help = r"it must be square; A^\dagger is the pseudo-inverse, and A^{\circ 2} squares each element"
         raise context.mismatch(f"take the {verb} of {{}}", term.span, [(operand, value)], help)
 
 

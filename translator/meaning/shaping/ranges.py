@@ -20,7 +20,7 @@ from translator.meaning.vocabulary.terms import Index, Op, Term
 
 @dataclass(eq=False)
 class Access:
-    """A read of an axis of `length` at a written position. With `clamp`, a mask discards those out of bounds."""
+    """A read of an axis at a written position. With `clamp`, a mask discards those out of bounds."""
 
     position: Linear
     length: Poly

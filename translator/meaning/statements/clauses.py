@@ -40,10 +40,14 @@ from translator.syntax.tree import Group, Item, Letter, Run, Sign, Word
 
 _CONDITIONAL = ("if", "for", "forall", "otherwise", "st")
 _STATED = {
-    "sim": "a statement about a distribution", "propto": "a proportionality", "in": "a statement of membership",
-    "notin": "a statement of membership", "subset": "a statement about sets", "to": "a limit or a map",
+    "sim": "a statement about a distribution",
+    "propto": "a proportionality",
+    "in": "a statement of membership",
+    "notin": "a statement of membership",
+    "subset": "a statement about sets",
+    "to": "a limit or a map",
     "relation": "a relation",
-}  # fmt: skip
+}
 
 
 @dataclass(eq=False)

@@ -28,12 +28,13 @@ _NUMBER_SETS = frozenset("RCZNQFK")
 
 @dataclass(frozen=True)
 class Declaration:
-    """`origin` is the place in a document that it was taken from."""
+    """`origin` is the place in a document that it was taken from, maybe for what the equation defines."""
 
     subject: Run
     shape: Shape
     span: Span
     origin: str = ""
+    of_result: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-r"""`\ldots` between like terms: find the pattern, and write it as a sum, a product or a list over an index."""
+r"""`\ldots` between like terms, rewritten as a sum, a product or a list over an index."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ Difference = tuple[Run, Run]
 
 
 class Pattern:
-    """`body` holds a counter, which is `low` in the first term and `high` in the last, or runs on for ever."""
+    """`body` holds a counter, which is `low` in the first term and `high` in the last."""
 
     def __init__(self, body: Run, low: Run, high: Run, step: int) -> None:
         self.body, self.low, self.high, self.step = body, low, high, step

@@ -98,10 +98,10 @@ class _Rewriter:
             names = {plain_name(item) for item in group.body}
             lone = len(group.body) == 1 or has(group.body, (",",))
             counted = not self.counters.isdisjoint(names) and lone and _only_counters(group.body, self.bound)
-            if counted or (self.is_array(name) and lone and all(n is None or not n.font for n in names)):
-                if counted or not self.bound.isdisjoint(names):
-                    self.arrays.add(name)
-                    self.positions.update(n for n in names if n)
+            stated = self.is_array(name) and lone and all(n is None or not n.font for n in names)
+            if counted or (stated and not self.bound.isdisjoint(names)):
+                self.arrays.add(name)
+                self.positions.update(n for n in names if n)
         return run
 
     def _calls(self, run: Run) -> list[tuple[Item, Group]]:
@@ -115,9 +115,9 @@ class _Rewriter:
                 or not _is_arithmetic(group.body)
             ):
                 continue
-            if not is_known(word(symbol)) and name.font != "cal" and self.is_array(name) is not False:
-                if not reduction_of(symbol, following) and name.letter not in ("sigma", "Gamma", "N"):
-                    calls.append((symbol, group))
+            function = is_known(word(symbol)) or name.font == "cal" or name.letter in ("sigma", "Gamma", "N")
+            if not function and self.is_array(name) is not False and not reduction_of(symbol, following):
+                calls.append((symbol, group))
         return calls
 
     def round(self, run: Run) -> Run:

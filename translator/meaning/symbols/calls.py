@@ -32,7 +32,7 @@ def is_function(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> boo
         return False
     if has(body, (*ARGUMENT_SEPARATORS, *RELATIONS)) or (name.detail == "∂" and name.base.startswith("grad")):
         return True
-    lone = len(body) == 1 and stem_of(body[0]) is not None
+    lone = len(body) == 1 and (stem_of(body[0]) is not None or type(body[0]) is Number)
     if name in lexicon.operands and name.letter != "sigma" and not (lone and name.letter in FUNCTION_LETTERS):
         return False
     if (

@@ -114,17 +114,9 @@ class Givens:
             matches = [(whole, 0)]
         for name, stacked in matches:
             if not (declaration.origin and self._shapes[name]):
-                stacked = stacked or (self._family_axes(name) if declaration.origin and shape else 0)
+                stacked = stacked or (self._lexicon.family_axes(name) if declaration.origin and shape else 0)
                 given = _given(shape, stacked, reason, declaration.span)
                 self._shapes[name].append(given._replace(origin=declaration.origin))
-
-    def _family_axes(self, name: Name) -> int:
-        """A document declares `x` once, and then writes its samples `x_i`."""
-        axes, costs = self._lexicon.family_axes(name), {"of one member": 0, "of the whole stack": 25}
-        question = f"the declaration of {name.python}"
-        return axes * (
-            axes and self._lexicon.readings.ask(question, costs, NOWHERE, retry=True) == "of one member"
-        )
 
     def _sign(self, definition: Definition) -> None:
         """A signature declares the arguments and the result of the function that the formula defines."""

@@ -148,9 +148,9 @@ class Lexicon:
         dropped: set[int] = set()
         exponent, transposed = mention.exponent, mention.transposed
         for position, piece in enumerate(mention.pieces):
-            if position not in chosen and piece.place in ("sub", "paren"):
-                if self._is_fixed_position(mention, position, chosen, defining):
-                    chosen.add(position)
+            undecided = position not in chosen and piece.place in ("sub", "paren")
+            if undecided and self._is_fixed_position(mention, position, chosen, defining):
+                chosen.add(position)
         for position, piece in enumerate(mention.pieces):
             if piece.place == "raised":
                 reading = raised_reading(self, mention, position, chosen, scope, defining)
@@ -242,24 +242,27 @@ class Lexicon:
             drawn = any(mention.name() in scope.samples for scope in self.survey.scopes)
             return not drawn and (mention.stem.base in SMALL_GREEK or mention.name({position}) in self.named)
         stripped = mention.name(chosen | {position})
-        if number is not None and mention.slot(position) not in self.survey.slots:
-            alone = all(whole_number(p.run) is not None for p in mention.pieces if p.place == piece.place)
-            keyed = stripped in self.survey.keys and stripped not in self.survey.bare
-            bold = (
-                not stripped.font and stripped._replace(font="bold") in self._whole and piece.place == "sub"
-            )
-            whole = bold and stripped._replace(font="bold") not in self.survey.defined
-            listed = (
-                piece.place == "sub" and len(mention.pieces) > 1 and mention.stem in self._whole and alone
-            )
-            return number < 10 and (keyed or whole or (listed and mention.stem not in self.survey.defined) or bool(
-                chosen and piece.place == "sub" and (stripped in self._whole or position > min(chosen))
-            ))  # fmt: skip
         if mention.slot(position) not in self.survey.slots:
-            return False
+            return number is not None and number < 10 and self._picks_element(mention, position, chosen)
         if number == 0:
             return stripped in self.survey.keys or self._starts_at_zero()
         return number is not None or (bool(piece.names) and piece.names <= self._sizes())
+
+    def _picks_element(self, mention: Mention, position: int, chosen: set[int]) -> bool:
+        """Whether a digit is a position, where no index ever takes its place."""
+        survey, array = self.survey, mention.name(chosen | {position})
+        if array in survey.keys and array not in survey.bare:
+            return True
+        if mention.pieces[position].place != "sub":
+            return False
+        bold = array._replace(font="bold")
+        digits = [whole_number(piece.run) is not None for piece in mention.pieces if piece.place == "sub"]
+        signs = (
+            not array.font and bold in self._whole and bold not in survey.defined,  # x_1 of a bold x
+            len(digits) > 1 and all(digits) and mention.stem in self._whole - survey.defined,  # A_{12} of A
+            bool(chosen) and (array in self._whole or position > min(chosen)),  # x_{i,1}
+        )
+        return any(signs)
 
     def _starts_at_zero(self) -> bool:
         for scope in self.survey.scopes:

@@ -52,9 +52,9 @@ def seeds_of(survey: Survey, scope: Scope) -> set[Name]:
                 piece.variable and id(mention) not in survey.nested and _picks(survey, mention, piece, scope)
             ):
                 seeds.add(piece.variable)
-        if len(mention.pieces) > 1 and mention.stem in survey.keys and mention.stem not in survey.bare:
-            if not any(key.stem == mention.stem and key != mention.stem for key in survey.keys):
-                seeds.update(p.variable for p in mention.pieces if p.variable and p.place == "sub")
+        only_key = [key for key in survey.keys if key.stem == mention.stem] == [mention.stem]
+        if len(mention.pieces) > 1 and only_key and mention.stem not in survey.bare:
+            seeds.update(p.variable for p in mention.pieces if p.variable and p.place == "sub")
     return seeds
 
 

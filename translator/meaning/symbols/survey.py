@@ -236,9 +236,8 @@ class Survey:
                     scope.indices.update(set(lower) - self.steps - scope.samples)
 
     def _is_named(self, mention: Mention) -> bool:
-        head_size = mention.stem == Name("d") and mention.name().sub in ("k", "v") and self.labels[mention.stem] <= {
-            "k", "v", "q", "h", "model",
-        }  # fmt: skip
+        sizes = self.labels[mention.stem] <= {"k", "v", "q", "h", "model"}
+        head_size = mention.stem == Name("d") and mention.name().sub in ("k", "v") and sizes
         whole = mention.name() in self.keys and all(piece.place != "bracket" for piece in mention.pieces)
         return head_size or whole
 

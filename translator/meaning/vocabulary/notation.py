@@ -157,7 +157,10 @@ def uses(run: Run, names: set[Name]) -> bool:
             names = names - set(sure or possible[:1])
         if is_bare_sum(item):
             names = names - set(implied_indices(run[position + 1 :]))
-        if stem_of(item) is None and not sign(core(item)):
+        nested = type(item) is Scripted and any(
+            sign(core(part)) in _BIG_SIGNS for part in descend(item.sup or ())
+        )
+        if (stem_of(item) is None or nested) and not sign(core(item)):
             if any(uses(inner, names) for inner in runs_in(item)):
                 return True
         elif not names.isdisjoint(names_in((item,))):
