@@ -35,6 +35,8 @@ MISREAD = [
 ]
 CRASHED = [
     r"x \geq",
+    r"L = \{l_1, \dots, l_N\}^\top, \quad l = \max\{d(p), 0\}",
+    "H_{b:}(x)",
     r"\sum_{k=j} s (G_k)",
     r"W^\infty",
     "X(i)_{:}",

@@ -1,7 +1,9 @@
 """The grammar, its stored tables, and the tables of commands."""
 
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from lark.exceptions import GrammarError
@@ -27,6 +29,14 @@ def test_an_edited_grammar_is_used_before_its_tables_are_refreshed(monkeypatch):
     edited = f"{tables.grammar_text()}\n%declare NOVEL\n%extend atom: NOVEL\n"
     monkeypatch.setattr(tables, "grammar_text", lambda: edited)
     assert any("NOVEL" in row for row in tables.load_tables().actions)
+
+
+def test_refreshing_writes_the_stored_tables(monkeypatch):
+    written = {}
+    monkeypatch.setattr(Path, "write_text", lambda path, text, encoding: written.update({path: text}))
+    runpy.run_module("translator.syntax.refresh", run_name="__main__")
+    ((path, text),) = written.items()
+    assert (path.name, text) == ("latex.json", path.read_text(encoding="utf-8"))
 
 
 def test_rules_and_builders_match():

@@ -23,6 +23,7 @@ from translator.syntax.tokens import BLANKS, Token, spelling
 from translator.syntax.vocabulary import MATH_DELIMITERS
 
 # Each environment's kind, and the arguments of its \begin. An "array" may be a table or layout.
+# "p" is an optional position, such as [t]; the other letters are those of `Stream.skip`.
 ENVIRONMENTS = {
     name: (kind, signature)
     for kind, signature, names in (
@@ -77,9 +78,8 @@ def _begin(reader: Reader, command: Token) -> None:
             raise error("not-supported", f"the environment {name} is not supported", opener.span, known)
         return
     kind, signature = ENVIRONMENTS[bare]
-    # A bracket may also begin the first row.
-    if (signature[:1] == "p" or name != bare) and stream.upcoming() and stream.ahead(3) in _POSITIONS:
-        stream.optional(opener)
+    if signature[:1] == "p" or name != bare:
+        _skip_position(reader, opener)
     stream.skip(signature.lstrip("p"), opener)
     if kind == "display":
         _display(reader, opener.span)
@@ -99,6 +99,12 @@ def _begin(reader: Reader, command: Token) -> None:
         _emit_table(reader, kind, rows, opener.span, closer.span)
         if bar:
             reader.emit("CLOSE", closer.span, bar)
+
+
+def _skip_position(reader: Reader, opener: Token) -> None:
+    """Any other bracket begins the first row."""
+    if reader.stream.upcoming().text == "[" and reader.stream.ahead(3) in _POSITIONS:
+        reader.stream.optional(opener)
 
 
 def _named(reader: Reader, command: Token) -> tuple[str, Token]:

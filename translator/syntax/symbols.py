@@ -55,11 +55,12 @@ def _letter(reader: Reader, token: Token) -> None:
 
 
 def _bare_connective(reader: Reader, first: Token) -> bool:
+    r"""A connective typed without `\text`: "y = W x, where ..."."""
     text = first.text + reader.stream.ahead(10)
     found = _BARE_CONNECTIVE.match(text)
     if not found or reader.in_script:
         return False
-    # `W if` may end in a product, and a key may be any letters: both lack something after the word.
+    # With nothing after them the letters are a product or a name.
     if found.end() == len(text) and found.group() != "otherwise":
         return False
     reader.emit("SIGN", _skip_text(reader, found.end() - 1, first.span), c.CONNECTIVES[found.group()])

@@ -117,10 +117,9 @@ class Group:
     "{" is `\{`, "<" is `\langle`, "[[" is `\llbracket`. After `\in`, a half-open interval is "[)" or "(]".
     "round" is `\lfloor x \rceil`.
 
-    Invisible braces stay only where they can matter:
-    empty ones go, those around one item go unless that is Scripted and takes another script, and
-    those of a colour, font or box go unless a script follows (but `\mathbf{QK}^T` is Q and K^T, as it is
-    printed). Braces around a run that holds a relation go too (`{\displaystyle y = x}`).
+    Invisible braces stay only where they can matter. Empty ones go, and those around one item go unless
+    that is Scripted and takes another script. Those of a colour, font or box go unless a script follows
+    (but `\mathbf{QK}^T` is Q and K^T, as it is printed), and so do those around a relation.
     """
 
     span: Span
