@@ -241,6 +241,15 @@ def test_a_row_is_accepted_in_either_shape(backend, shape):
     assert call(function, backend, {"X": np.ones((3, 4)), "b": np.ones(shape)})[0].shape == (3, 4)
 
 
+@pytest.mark.parametrize("other", [x, X])
+@pytest.mark.parametrize("shape", [(2, 4), (2, 1, 4)])
+def test_a_batch_of_rows_lines_up_with_the_other_data(other, shape):
+    row = Input("r", "data", (n,), row=True)
+    function = compiled(program(op("add", other, Read("r", (j,))), [other.name, row]), "numpy")
+    values = np.zeros((2, 3, 4) if other is X else (2, 4))
+    assert function(values, np.ones(shape)).shape == values.shape
+
+
 @backends
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, np.int64])
 def test_a_python_number_takes_the_arrays_precision_and_is_never_truncated(backend, dtype):
@@ -263,6 +272,7 @@ def test_a_mask_of_zeros_and_ones_is_as_good_as_a_boolean_one(backend):
 
 
 norm = Kernel("vector_norm", (Operand(x, (j,)), Operand(Const(2))))
+first = Take(x, j, Const(0))
 root = op("sqrt", Contract((x, x), (j,)))
 
 
@@ -277,6 +287,7 @@ root = op("sqrt", Contract((x, x), (j,)))
         op("where", op("gt", norm, 0), op("div", x, norm), 0),
         op("where", op("gt", root, 0), op("div", x, root), 0),
         Reduce("sum", op("log", x), (j,), op("gt", x, 0)),
+        Reduce("sum", op("where", op("gt", first, 0), op("log", first), x), (j,), op("ne", Position(j), 1)),
     ],
 )
 def test_a_branch_that_is_not_taken_harms_neither_values_nor_gradients(value):
@@ -291,6 +302,18 @@ def test_a_branch_that_is_not_taken_harms_neither_values_nor_gradients(value):
     gradient = jax.jit(jax.grad(lambda x: compiled(built, "jax")(x).sum()))(values)
     assert tensor.grad.isfinite().all()
     np.testing.assert_allclose(gradient, tensor.grad, rtol=1e-4, atol=1e-6)
+
+
+def test_a_definition_that_only_a_branch_reads_is_guarded_under_its_own_name():
+    before = [
+        Statement("r", (k,), op("sqrt", Read("x", (k,)))),
+        Statement("s", (k,), op("log", Read("r", (k,)))),
+    ]
+    built = program(op("where", op("gt", x, 0), Read("s", (j,)), 0), "x", before=before)
+    values = torch.tensor([-1.0, 4], requires_grad=True)
+    compiled(built, "torch")(values).sum().backward()
+    assert values.grad.tolist() == [0, 1 / 8]
+    assert "    r = torch.sqrt(" in generate(built, "torch")
 
 
 @backends
@@ -321,6 +344,7 @@ stack = Operand(op("add", op("mul", X, Read("X", (i, k))), X), (i, j, k))
         *[Kernel("matrix_norm", (Operand(X, (j, i)), Operand(Const(order)))) for order in (1, 2, math.inf)],
         *[Kernel(name, (Operand(X, (i,)),), (i,)) for name in ("cumprod", "cummin", "logcumsumexp")],
         Kernel("vector_norm", (Operand(X, (i,)), Operand(Const(0)))),
+        Kernel("vector_norm", (Operand(X, (i,)), Operand(op("add", Position(i), 1)))),
         Reduce("argmin", X, (i,)),
     ],
     ids=lambda node: getattr(node, "name", "argmin"),

@@ -8,6 +8,7 @@ from translator.backends.scope import Scope
 from translator.backends.sizes import is_static, is_whole
 from translator.backends.values import ARRAY, Layout, Value, joined, natural_order, ordered
 from translator.ir.nodes import Apply, Axis, Const, Node, Position, Read, Size, Take
+from translator.ir.rebuild import fresh
 from translator.ir.walk import walk
 
 # A sum of whole multiples. The keys are the code of sizes, and "" for the constant.
@@ -185,7 +186,7 @@ def _gather(scope: Scope, value: Value, node: Take, hint: Layout) -> Value:
             code = Code(taken.text)
         return joined(code, (value, index), layout, value.kind)
     frame = ordered(tuple(dict.fromkeys((*others, *index.axes))), hint)
-    slot = Axis(axis.name, axis.size)
+    slot = fresh(axis)
     value = value._replace(layout=tuple([slot if old is axis else old for old in value.layout]))
     value = aligned(scope, value, (*frame, slot))
     index = aligned(scope, scope.array(index._replace(loose=False)), frame)

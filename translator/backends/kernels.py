@@ -33,6 +33,7 @@ from translator.backends.values import (
 )
 from translator.diagnostics import error
 from translator.ir.nodes import Apply, Axis, Call, Const, Contract, Kernel, Node, Operand, Position, Reduce
+from translator.ir.rebuild import fresh, rename
 
 Axes = tuple[Axis, ...]
 
@@ -95,7 +96,13 @@ def _norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
     if known.form == NUMBER or (known.is_plain_scalar and not scope.library.traces_sizes):
         value = scope.lower_real(x.value, wanted)
         return reduced(scope, "vector_norm", value, x.core, hint, known)
-    return scope.lower(_norm_of_any_order(scope, x, order), hint)
+    return scope.lower(_norm_of_any_order(scope, _apart_from(x, order), order), hint)
+
+
+def _apart_from(operand: Operand, other: Node) -> Operand:
+    """The operand, with new core axes in place of any that the kernel also repeats over for `other`."""
+    new = {axis: fresh(axis) for axis in operand.core if axis in other.free}
+    return Operand(rename(operand.value, new), tuple([new.get(axis, axis) for axis in operand.core]))
 
 
 def _norm_of_any_order(scope: Scope, x: Operand, order: Node) -> Node:
@@ -113,6 +120,7 @@ def _layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
     scope.shared.add(epsilon.value)
     if "layer_norm" in scope.library.spellings and scope.lower(epsilon.value).is_plain_scalar:
         return _on_last_axes(scope, node, hint)
+    x = _apart_from(x, epsilon.value)
     scope.shared.add(x.value)
     centred = Apply("add", (x.value, Apply("neg", (Reduce("mean", x.value, x.core),))))
     deviation = Apply("sqrt", (Apply("add", (Reduce("var", x.value, x.core), epsilon.value)),))
@@ -180,7 +188,7 @@ def _join(scope: Scope, node: Kernel, hint: Layout) -> Value:
         # A part's own axis may be one that other parts are repeated over, so it takes the result's name.
         wanted = [new for axis in order for new in (operand.core if axis is result else (axis,))]
         value = scope.lower_real(operand.value, tuple(dict.fromkeys(wanted)))
-        own = tuple([Axis(axis.name, axis.size) if axis in order else axis for axis in operand.core])
+        own = tuple([fresh(axis) if axis in order else axis for axis in operand.core])
         values.append(relabelled(value, operand.core, own))
         frames.append(tuple([new for axis in order for new in (own if axis is result else (axis,))]))
     if node.name == "stack" and all(value.form == NUMBER for value in values):

@@ -98,9 +98,15 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
     orders, shared = survey(statements)
     everything = [node for order in orders for node in order]
     if any(map(branches, everything)):
-        masking = Masking(everything, shared)
-        statements = [replace(s, value=masking.rewritten(s.value)) for s in statements]
+        whole = {s.value.name for s in statements if isinstance(s.value, Read)}
+        kept = whole | {output.source for output in program.outputs}
+        masking = Masking(everything, shared, [s for s in statements if s.name not in kept])
+        rewritten = tuple([replace(s, value=masking.rewritten(s.value)) for s in statements])
+        statements = live_statements(replace(program, statements=rewritten))
         orders, shared = survey(statements)
+        live = {statement.name for statement in statements}
+        scope.given_names = {node: name for node, name in masking.moved.items() if name not in live}
+        shared.update(scope.given_names)
         everything = [node for order in orders for node in order]
     scope.shared = {node for node in shared if children(node) or isinstance(node, Delta)}
     if sum(isinstance(node, Position) for node in everything) > 1:

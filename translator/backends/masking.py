@@ -7,6 +7,7 @@ Here each argument that can do such harm is replaced, where its branch is not ta
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,9 +26,12 @@ from translator.ir.nodes import (
     Node,
     Operand,
     Position,
+    Read,
     Reduce,
+    Statement,
     Take,
 )
+from translator.ir.rebuild import rename
 from translator.ir.walk import children, walk
 
 _NEUTRAL = {
@@ -42,6 +46,7 @@ _NEUTRAL = {
 }
 # Far beyond any nesting that a formula may have; only a long flat run of operators comes near it.
 _TALLEST = 400
+_MOST_MOVED = 4  # definitions within definitions
 _NORMS = frozenset({"vector_norm", "frobenius_norm"})
 _INVERTING = frozenset({"inverse", "solve", "log_determinant", "log_abs_determinant"})
 # Other kernels want their later operands unbatched, which a batched condition would undo.
@@ -78,9 +83,17 @@ def branches(node: Node) -> bool:
 
 
 class Masking:
-    """`shared` are the nodes with several parents; `order` has every node, each after its children."""
+    """`shared` are the nodes with several parents; `order` has every node, each after its children.
 
-    def __init__(self, order: list[Node], shared: set[Node]) -> None:
+    One of the `intermediates` that only a branch reads moves into that branch if it needs guarding there.
+    `moved` then has its new node and its name.
+    """
+
+    def __init__(self, order: list[Node], shared: set[Node], intermediates: list[Statement]) -> None:
+        self.moved: dict[Node, str] = {}
+        reads = Counter(child.name for node in order for child in children(node) if isinstance(child, Read))
+        self._movable = {s.name: s for s in intermediates if reads[s.name] == 1 and s.value not in shared}
+        self._depth = 0
         self._done: dict[tuple[Node, _Guard | None], Node] = {}
         self._branching: set[Node] = set()
         for node in order:
@@ -95,11 +108,27 @@ class Masking:
     def rewritten(self, node: Node, guard: _Guard | None = None) -> Node:
         if node in self._stops:
             guard = None
+        if guard and isinstance(node, Read) and node.name in self._movable and self._depth < _MOST_MOVED:
+            return self._definition(node, guard)
         if (guard is None and node not in self._branching) or not children(node):
             return node
         if (node, guard) not in self._done:
             self._done[node, guard] = self._rewritten(node, guard)
         return self._done[node, guard]
+
+    def _definition(self, read: Read, guard: _Guard) -> Node:
+        statement = self._movable[read.name]
+        value = rename(statement.value, dict(zip(statement.axes, read.axes, strict=True)))
+        if statement.value in self._branching or set(value.free) != set(read.free):
+            return read
+        self._depth += 1
+        guarded = self.rewritten(value, guard)
+        self._depth -= 1
+        if guarded is value:
+            return read
+        if read.name not in self.moved.values():
+            self.moved[guarded] = read.name
+        return guarded
 
     def _rewritten(self, node: Node, guard: _Guard | None) -> Node:
         if isinstance(node, Apply):
@@ -190,7 +219,12 @@ def _both(outer: _Guard | None, inner: _Guard, axes: tuple[Axis, ...]) -> _Guard
 
 def _is_setting(node: Node, guard: _Guard) -> bool:
     """Whether a node, like a temperature, is the same at every position that the guard picks among."""
-    return not node.free and any(isinstance(part, Position) for part in walk(guard.condition))
+    if node.free:
+        return False
+    tested = list(walk(guard.condition))
+    names = {part.name for part in tested if isinstance(part, Read)}
+    is_tested = any(isinstance(part, Read) and part.name in names for part in walk(node))
+    return not is_tested and any(isinstance(part, Position) for part in tested)
 
 
 def _is_polynomial(node: Apply) -> bool:

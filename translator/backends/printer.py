@@ -77,12 +77,7 @@ def result_type(program: Program, body: Body, library: Library, module: Globals)
 
 def body_lines(program: Program, body: Body, check: str, result: str, indent: str) -> tuple[list[str], str]:
     """The lines of a function's body, and their code without comments."""
-    # A batch of one row would also have the shape (1, h), so data is only squeezed if it is spread over rows.
-    spreads = any(len(value.layout) > 1 for value in body.results)
-    rows = [a.name for a in program.inputs if a.row and not a.loose and (spreads or not a.batched)]
-    opening = [
-        f'{name} = {name}[0] if getattr({name}, "shape", ())[:-1] == (1,) else {name}' for name in rows
-    ]
+    opening = _squeezed_rows(program, body)
     opening += [check] * bool(check) + body.prologue
     values = ", ".join(value.text for value in body.results)
     code = [(line, "") for line in opening] + [
@@ -93,6 +88,24 @@ def body_lines(program: Program, body: Body, check: str, result: str, indent: st
     if len(opening) > 1 or (opening and len(code) > 3):
         lines.insert(len(opening), "")
     return lines, "\n".join(line for line, _ in code)
+
+
+def _squeezed_rows(program: Program, body: Body) -> list[str]:
+    """Lines that drop the 1 of each input declared 1 × h.
+
+    In data that 1 may as well be a batch axis, and it stays unless it would broadcast against something else.
+    """
+    spreads = any(len(value.layout) > 1 for value in body.results)
+    several = sum(argument.batched for argument in program.inputs) > 1
+    lines = []
+    for argument in program.inputs:
+        name, shape = argument.name, f'getattr({argument.name}, "shape", ())'
+        if argument.row and not argument.loose and not argument.batched:
+            lines.append(f"{name} = {name}[0] if {shape}[:-1] == (1,) else {name}")
+        elif argument.row and not argument.loose and (spreads or several):
+            axes = shape if spreads else f"{shape}[1:]"
+            lines.append(f"{name} = {name}[..., 0, :] if {axes}[-2:-1] == (1,) else {name}")
+    return lines
 
 
 def docstring(

@@ -73,6 +73,7 @@ class Scope:
         self.known: dict[Node, Value] = {}
         self.measures: dict[Axis, list[Node]] = {}  # nodes that can tell the length of an axis with no size
         self.product_count = 0
+        self.given_names: dict[Node, str] = {}  # of definitions that have moved into a branch
         self.texts: dict[Node, str] = {}  # of the current statement's nodes
         self.ranges: dict[str, str] | None = None  # names for the code of ranges, if several are needed
         self.aliases: dict[str, dict[tuple[str, ...], str]] = {}  # of supplied functions, by expected sizes
@@ -84,7 +85,9 @@ class Scope:
         if value is None:
             value = self.lower_in_place(node, hint)
             worth_a_name = value.form != NUMBER or len(value.text) > 24
-            if (node in self.shared and worth_a_name) or len(value.text) > LONGEST_OPERAND:
+            if node in self.given_names:
+                self.known[node] = value = self.assign(self.given_names[node], value)
+            elif (node in self.shared and worth_a_name) or len(value.text) > LONGEST_OPERAND:
                 self.known[node] = value = self.named(value, _stem(node, value))
             self.texts[node] = value.text
         return value
@@ -95,7 +98,9 @@ class Scope:
     def forget(self, lines: int, known: int) -> None:
         """Go back to when there were only so many lines and known nodes."""
         while len(self.lines) > lines:
-            self.names.release(self.lines.pop().name)
+            name = self.lines.pop().name
+            if name not in self.given_names.values():
+                self.names.release(name)
         while len(self.known) > known:
             self.known.popitem()
 
