@@ -42,5 +42,5 @@ def is_gate(term: Term) -> bool:
     return (
         type(term) is Op
         and term.op == "apply"
-        and term.option in ("sigmoid", "silu", "gelu", "gelu_tanh", "relu")
+        and term.option in ("sigmoid", "silu", "gelu", "gelu_tanh", "relu", "maximum")
     )

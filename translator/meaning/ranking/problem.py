@@ -282,7 +282,7 @@ class RankProblem:
             self.pointwise_calls.add(call)
             return variables[0]
         result = self.results[call] = self._fresh()
-        scoring = name.letter in SCALAR_FUNCTIONS or spelling in SCALAR_FUNCTIONS
+        scoring = not SCALAR_FUNCTIONS.isdisjoint((name.letter, spelling)) and (name.base != "s" or call.args[1:])
         if call in self.entries or (scoring and name.font != "bold"):
             gives = "scalar"
         else:

@@ -127,7 +127,7 @@ def product(operator: str, left: str, right: str) -> Rule:
         gated = operator == "gate"
         yield from (((a, b, MATRIX), OUTER, 15 * gated) for a in VECTORS for b in VECTORS)
         yield (MATRIX, MATRIX, MATRIX), KRONECKER, 0
-        yield from _hadamard(True, 0 if gated else 25)
+        yield from _hadamard(True, 0 if gated else 25 - 10 * (not {"mapped", "call"}.isdisjoint((left, right))))
     else:
         if operator != "@":
             yield from _scaling(operator, left, right)
@@ -182,7 +182,7 @@ def _vector_products(operator: str, left: str, right: str) -> Rule:
         inner, pointwise = 60, 90
     else:
         inner, pointwise = {"*": (40, 0), "times": (45, 45 if bold else 10)}.get(
-            operator, (22, 30) if bold else (48, 4 if "gate" in (left, right) else 22)
+            operator, (22, 30) if bold else (48, 2 if "gate" in (left, right) else 22)
         )
     for kind in VECTORS:
         yield (kind, kind, SCALAR), INNER, inner

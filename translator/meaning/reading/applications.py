@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import error
+from translator.ir.functions import FUNCTIONS
 from translator.meaning.reading.arguments import CALL_BRACKETS, read_arguments
 from translator.meaning.reading.builtins import read_known
 from translator.meaning.reading.conditions import read_condition
@@ -31,9 +32,11 @@ from translator.meaning.vocabulary.surface import (
     at,
     bracket,
     core,
+    descend,
     has,
     sign,
     spell,
+    split,
     unwrap,
     whole_number,
     word,
@@ -44,7 +47,7 @@ from translator.syntax.tree import Group, Item, Letter, Number, Scripted, Word
 if TYPE_CHECKING:
     from translator.meaning.reading.reader import Reader
 
-_LETTER_FUNCTIONS = {Name("sigma"): "sigmoid", Name("Gamma"): "gamma"}
+_LETTER_FUNCTIONS = {Name("sigma"): "sigmoid", Name("Gamma"): "gamma", Name("B"): "beta"}
 _LENGTH_METHODS = ("size", "nelement", "numel")  # as in x.size(0)
 
 
@@ -128,8 +131,13 @@ def _is_given(reader: Reader, item: Item) -> bool:
 
 
 def _is_letter_function(reader: Reader, name: Name, group: Group) -> bool:
-    if name not in _LETTER_FUNCTIONS or name in reader.lexicon.evidence.arrays or has(group.body, (",", ";")):
+    if name not in _LETTER_FUNCTIONS or name in reader.lexicon.evidence.arrays:
         return False
+    if len(split(group.body, (",", ";"))) != FUNCTIONS[_LETTER_FUNCTIONS[name]].arity:
+        return False
+    if name.base == "B":
+        costs = {"the beta function": 0, "a function to supply": 15}
+        return reader.readings.ask("B", costs, group.span) == "the beta function"
     if (
         type(group.body[0] if group.body else None) is Number
         and has(group.body, ADDITIVE)
@@ -148,7 +156,18 @@ def _is_letter_function(reader: Reader, name: Name, group: Group) -> bool:
         return (
             reader.readings.ask(rf"\sigma({label(group.body)})", costs, group.span) == "the logistic function"
         )
+    if name.base == "sigma" and _may_be_any_activation(reader, group):
+        costs = {"the logistic function": 0, "a function to supply": 15}
+        return reader.readings.ask(r"\sigma", costs, group.span) == "the logistic function"
     return True
+
+
+def _may_be_any_activation(reader: Reader, group: Group) -> bool:
+    """σ of a layer, in a text with no gate or probability, is often just "some nonlinearity"."""
+    survey = reader.lexicon.survey
+    layer = any((stem := stem_of(item)) and stem.base in ("W", "U", "Theta") for item in descend(group.body))
+    items = (item for scope in survey.scopes for run in scope.equation.members for item in descend(run))
+    return layer and not any(sign(item) in ("odot", "circ", "*", "otimes") or word(item) in ("log", "tanh") for item in items)
 
 
 def _family(reader: Reader, item: Item) -> Name | None:

@@ -71,6 +71,9 @@ def choose_member(reader: Reader, scope: Scope) -> tuple[Term, list[Head]]:
                     raise
                 failures.append(failure)
                 reader.bound[:] = [name for name in scope.free if name in scope.indices]
+    if described and failures and not members and _stands_alone(equation.members[0], failures[-1]):
+        lexicon.readings.note("computed from the left side, since the right cannot be read")
+        return reader.expression(equation.members[0], equation.span), aliases
     if not members.keys() - {scope.target}:
         raise failures[-1] if failures else not_a_computation("a list of names", equation.span)
     _check_split(lexicon, scope)
@@ -101,6 +104,12 @@ def _is_alias(lexicon: Lexicon, scope: Scope, head: Head) -> bool:
     if head.arguments:
         return all(argument_items(head.arguments)) and found.name not in lexicon.heads and not head.subscript
     return not found.positions and found.name not in lexicon.values and found.name not in lexicon.survey.keys
+
+
+def _stands_alone(left: Run, failure: TranslationError) -> bool:
+    """`A ⊗ B = [a matrix full of dots]`."""
+    operation = all(sign(item) in ("otimes", "odot", "circ") or stem_of(item) for item in left) and len(left) == 3
+    return operation and bool(sign(left[1])) and failure.diagnostic.code == "not-supported"
 
 
 def _may_compute(left: Run) -> bool:

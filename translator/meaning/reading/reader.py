@@ -301,7 +301,7 @@ class Reader:
         base = item.base
         if type(base) is Group and base.open in ("|", "||") and item.sub:
             return self.raise_to(read_norm(self, base, item.sub, item.span), item.sup or (), item.span)
-        if type(base) is Number and base.font and item.sub:
+        if type(base) is Number and (base.font or base.text in ("0", "1")) and item.sub:
             term = (
                 Op(item.span, "ones", (self.expression(item.sub, item.span),)) if base.text == "1" else None
             )

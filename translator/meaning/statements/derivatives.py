@@ -54,8 +54,8 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
         if sign(core(item)) == "partial" and not variable:
             return None
         subject, end = _subject(run, position + 1)
-        prefix = f"{'hessian' if second else 'grad'}_{label(variable)}_"
-        return (_phrase(run[position:end], prefix + "{}", subject, ()), end) if subject else None
+        pattern = f"{'hessian' if second else 'grad'}_{{variable}}_{{function}}"
+        return (_phrase(run[position:end], pattern, subject, variable), end) if subject else None
     if type(item) is not Fraction or not _is_d(at(item.numerator, 0)) or not _is_d(at(item.denominator, 0)):
         return None
     variable = tuple(part for part in item.denominator if not _is_d(part))
@@ -69,7 +69,7 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
     if not subject:
         return None
     order = label(item.numerator[0].sup or ()) if type(item.numerator[0]) is Scripted else ""
-    return _phrase(run[position:end], f"d{order}{{}}", subject, variable), end
+    return _phrase(run[position:end], f"d{order}{{function}}_d{{variable}}", subject, variable), end
 
 
 def _is_d(item: Item | None) -> bool:
@@ -111,8 +111,8 @@ def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
             _without_subscript(item) if any(item is other for other in inside) else item for item in run
         )
 
-    text = pattern.format("_".join(_python(item) for item in bare(function)))
-    text += "".join(f"_d{_python(item)}" for item in bare(variable))
+    names = ("_".join(_python(item) for item in bare(run) if not sign(item)) for run in (function, variable))
+    text = pattern.format(function=next(names), variable=next(names))
     places = (
         "".join(str(list(letters).index(spell(_letters(item)))) for item in inside)
         if len(letters) > 1

@@ -67,12 +67,11 @@ def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
     start, end = _reach(run, first_end, -1, stops), _reach(run, last_start, 1, stops)
     first, last = run[start:first_end], run[last_start:end]
     pattern = Pattern.between(first, last)
-    if not last and operator == "+" and sign(at(run, start - 1)) == "+":
-        # A series without an end takes its pattern from its last two terms.
+    if pattern is None and operator == "+" and sign(at(run, start - 1)) == "+":
+        # The two terms before the dots give the pattern of a series that has no end, or a shortened one.
         start, second = _reach(run, start - 1, -1, stops), start
         pattern = Pattern.between(run[start : second - 1], first)
-        if pattern:
-            pattern.high = (Sign(run[dots].span, "infty"),)
+        pattern = pattern if pattern and pattern.end_at(last, run[dots].span) else None
     if pattern is None or (operator == "+" and sign(at(run, start - 1)) == "-"):
         return None
     while sign(at(run, start - 1)) == operator:

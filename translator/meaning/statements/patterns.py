@@ -60,6 +60,13 @@ class Pattern:
         self.high = value if fits else self.high
         return fits
 
+    def end_at(self, last: Run, span: Span) -> bool:
+        """Run on to this term, or for ever if there is none."""
+        scripts = (script for item in last if type(item) is Scripted for script in (item.sub, item.sup) if script)
+        high = next((s for s in scripts if self._gives(last, s)), ()) if last else (Sign(span, "infty"),)
+        self.high = high
+        return bool(high)
+
     def _gives(self, term: Run, value: Run) -> bool:
         size = read_size(value)
         return bool(term and size) and _evaluated(self.body, size) == _evaluated(term, size)

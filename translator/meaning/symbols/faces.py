@@ -88,11 +88,11 @@ def _classify(name: Name) -> str:
         )
     if name.font in ("cal", "sans") and capital:
         return "loss" if letter in _LOSSES and name.font == "cal" else "tensor"
+    if letter in ("m", "s") and name.sub in ("x", "y"):  # a mean or a deviation
+        return "greek"
     if letter in _BY_LETTER:
         moment = letter == "m" and (name.sub or name.accents)  # m_t is a moment, not a count
         return "lowercase" if moment else _BY_LETTER[letter]
-    if letter in ("m", "s") and name.sub in ("x", "y"):  # a mean or a deviation
-        return "greek"
     if letter == "delta" and (name.sub or name.sup):
         return "greek vector"
     if capital and name.sub in ("t", "tm1", "tp1"):

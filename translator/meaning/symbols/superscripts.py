@@ -53,6 +53,9 @@ def raised_reading(
     ):
         return "a label"
     if piece.variable == Name("T") and not defining:
+        student = mention.name()._replace(sup="S") in lexicon.survey.written and not mention.stem.base.isupper()
+        if student:  # p^T beside p^S: a teacher and a student
+            return "a label"
         return _letter_t(lexicon, mention, without)
     counted = not piece.names.isdisjoint(scope.indices) and piece.variable is not None
     if whole in lexicon.named and not (counted and piece.variable in scope.bound):
