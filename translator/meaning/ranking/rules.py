@@ -275,7 +275,7 @@ def join(style: str, look: str, listed: bool) -> Rule:
         symbols = look in _LOWER or style == "concat" or (style == ";" and look != "number")
         yield (SCALAR, whole), STACKED, facing + 22 * (symbols and style != "entries" and not table)
         for part in VECTORS if style != "entries" else ():
-            across = table and part != (ROW if style == "row" else COLUMN)
+            across = (table or look == "transposed") and part != (ROW if style == "row" else COLUMN)
             yield (
                 (part, whole),
                 END_TO_END,

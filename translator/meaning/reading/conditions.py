@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from translator.diagnostics import Span, error
 from translator.meaning.statements.declarations import count_name
 from translator.meaning.vocabulary.names import COUNTER, Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS
+from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, set_builder
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -137,6 +137,9 @@ def set_range(run: Run) -> tuple[Run, Run] | None:
 def read_set_size(reader: Reader, bars: Group) -> Term | None:
     """`|B|` if B is a set, or the number of a node's neighbours."""
     first = at(bars.body, 0)
+    if first and len(bars.body) == 1 and (members := set_builder(first)):
+        counted_test = apply(bars.span, "indicator", read_condition(reader, members[1], bars.span))
+        return Fold(bars.span, "sum", (Index(bars.span, members[0]),), (), counted_test)
     name = plain_name(first)
     if (
         first is None

@@ -16,6 +16,7 @@ from translator.meaning.vocabulary.surface import (
     extent,
     has,
     show,
+    sign,
     split,
 )
 from translator.meaning.vocabulary.terms import Num, Op, Ref, Term, apply
@@ -109,7 +110,7 @@ def read_list(reader: Reader, body: Run, span: Span) -> Term:
     if len(rows) > 1 and any(has(row, (",",)) for row in rows):
         cells = tuple(tuple(split(row, (",",))) for row in rows)
         return read_matrix(reader, Table(span, "matrix", cells))
-    parts = tuple(reader.expression(part, span) for part in split(body, (",", ";")))
+    parts = tuple(reader.expression(part, span) for part in split(body[: -1 if sign(body[-1]) == ";" else None], (",", ";")))
     return Op(span, "join", parts, ";" if len(rows) > 1 else ",")
 
 

@@ -15,7 +15,7 @@ from translator.meaning.vocabulary.surface import (
     sign,
 )
 from translator.meaning.vocabulary.surface import split as split_at
-from translator.syntax.tree import Item, Run, Sign, Table
+from translator.syntax.tree import Group, Item, Run, Sign, Table
 
 # The operator on both sides of the dots, what it becomes, and the signs that end its operands.
 _OUTER = RELATIONS | SEPARATORS | {"parallel", "mid"}
@@ -51,6 +51,8 @@ def _in_table(table: Table) -> Item:
         return table
     listed = _rewrite(tuple(item for cell in cells for item in (*cell, Sign(table.span, ",")))[:-1])
     entries = tuple(split_at(listed, (",",)))
+    if len(entries) == 1 and len(table.rows) > 1:  # one cell would not show that it is a column
+        return Group(table.span, "[", (*listed, Sign(table.span, ";")))
     return replace(table, rows=(entries,) if len(table.rows) == 1 else tuple((entry,) for entry in entries))
 
 

@@ -165,10 +165,7 @@ class Words:
         if item.text in self.keyed:
             return False
         if item.text == "delta":  # a correction to a count, as in N - δN
-            return (
-                position > 1
-                and spell(run[position - 2 : position - 1]) == spell(run[position + 1 : position + 2]) == "N"
-            )
+            return spell(run[position + 1 :]) == "N"
         return "Delta" not in self.alone
 
 

@@ -14,6 +14,7 @@ from translator.meaning.vocabulary.conventions import (
     ELEMENT_INDICES,
     INDEX_LETTERS,
     LENGTH_LETTERS,
+    SIZE_LETTERS,
     SURE_INDICES,
 )
 from translator.meaning.vocabulary.known import is_known
@@ -111,7 +112,8 @@ def _picks(survey: Survey, mention: Mention, piece: Piece, scope: Scope) -> bool
         return True
     if variable.base not in SURE_INDICES or variable.font or mention.name() in survey.defined:
         return False
-    gates = survey.labels[mention.stem] & {"f", "o", "h", "g"} or any(n.base == "i" for n in survey.defined)
+    worded = mention.stem.base in SIZE_LETTERS and any(len(text) > 2 for text in survey.labels[mention.stem])
+    gates = worded or survey.labels[mention.stem] & {"f", "o", "h", "g"} or any(n.base == "i" for n in survey.defined)
     cluster = [p for p in mention.pieces if piece.cluster and p.cluster == piece.cluster]
     counters = all(name.base in "ijkl" or name in scope.indices for p in cluster for name in p.names)
     return counters and not gates and not _only_names_arguments(survey, variable, scope)

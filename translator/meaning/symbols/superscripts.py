@@ -14,10 +14,10 @@ from translator.meaning.vocabulary.conventions import (
     SMALL_GREEK,
     WEIGHT_LETTERS,
 )
-from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE
 from translator.meaning.vocabulary.surface import descend, fold_case, has, show, whole_number
-from translator.syntax.tree import Root, Scripted, Word
+from translator.syntax.tree import Group, Root, Run, Scripted, Word
 
 if TYPE_CHECKING:
     from translator.meaning.symbols.lexicon import Lexicon
@@ -31,15 +31,18 @@ def find_variances(lexicon: Lexicon) -> set[Name]:
     ]
     if sigmas:
         items = [i for scope in lexicon.survey.scopes for run in scope.equation.members for i in descend(run)]
-        rooted = {id(i) for root in items if type(root) is Root and has(root.body, ("+",)) for i in root.body}
+        rooted = {id(i) for root in items if isinstance(root, Root | Group) and _is_smoothed(root.body) for i in root.body}
         heads = [head.arguments for scope in lexicon.survey.scopes for head in scope.heads if head.arguments]
         rooted.update(id(item) for group in heads for item in group.body)
-        smoothed = any(name.letter == "epsilon" for name in lexicon.survey.bare) or bool(heads)
         for mention in sigmas:
             root = mention.name()._replace(sup="")
-            if smoothed and id(mention.item) in rooted and root not in lexicon.survey.written | lexicon.named:
+            if id(mention.item) in rooted and root not in lexicon.survey.written | lexicon.named:
                 found.add(root)
     return found
+
+
+def _is_smoothed(run: Run) -> bool:
+    return len(run) == 3 and has(run, ("+",)) and any((stem_of(item) or Name("")).letter == "epsilon" for item in run)
 
 
 def raised_reading(

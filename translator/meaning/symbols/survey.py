@@ -23,7 +23,7 @@ from translator.meaning.vocabulary.conventions import (
     SURE_INDICES,
 )
 from translator.meaning.vocabulary.known import is_known
-from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     candidates,
     implied_indices,
@@ -31,6 +31,7 @@ from translator.meaning.vocabulary.notation import (
     listing_range,
     names_in,
     reduction_of,
+    set_builder,
 )
 from translator.meaning.vocabulary.surface import at, bracket, descend, has, runs_in, sign, word
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted
@@ -118,6 +119,8 @@ class Survey:
             else:
                 if type(item) is Group and (listed := listing_range(item)):
                     scope.bound.update(name for names in candidates(listed) for name in names)
+                if members := set_builder(item):
+                    scope.bound.add(members[0])
                 if type(item) is Scripted and item.sub and _takes_indices(item):
                     found.append(Mention(item, Name(""), subscript_pieces(item.sub)))
                     scope.indices.update(name for piece in found[-1].pieces for name in letters_in(piece))
@@ -157,7 +160,7 @@ class Survey:
             for name in scope.bound | scope.samples:
                 if name.sub in SURE_INDICES and name.stem not in scripted:  # over x_i, for every i
                     scope.indices.add(Name(name.sub))
-                counter = name.base in INDEX_LETTERS or name not in scope.values
+                counter = name.base in INDEX_LETTERS | {COUNTER} or name not in scope.values
                 drawn = name in scope.samples and (len(scope.samples) > 1 or name in scope.values)
                 if (
                     name.font

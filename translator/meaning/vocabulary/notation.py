@@ -121,6 +121,14 @@ def listing_range(item: Item) -> Run:
     return sides[1] if len(sides) == 2 and has(sides[1], ("=", "in", "<=", "<")) else ()
 
 
+def set_builder(item: Item) -> tuple[Name, Run] | None:
+    r"""The index and the condition of `\{k : x_k > 0\}`."""
+    if type(item) is not Group or item.open != "{" or sign(at(item.body, 1)) not in (":", "mid"):
+        return None
+    name = plain_name(item.body[0])
+    return (name, item.body[2:]) if name and name.base in INDEX_LETTERS and not name.sub else None
+
+
 def is_bare_sum(item: Item) -> bool:
     r"""`\sum` or `\sum_1^n`, which name no index."""
     sub = item.sub if type(item) is Scripted else None
