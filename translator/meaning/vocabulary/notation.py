@@ -17,7 +17,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Item, Letter, Run, Scripted
+from translator.syntax.tree import Group, Item, Letter, Run, Scripted
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
 COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "ne", "equiv": "eq"}
