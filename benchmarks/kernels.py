@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 import translator
-from benchmarks.measuring import Target, fastest, figure, geometric_mean, numpy_peak, table, torch_peak
+from benchmarks.measuring import Target, figure, geometric_mean, numpy_peak, race, ratio, table, torch_peak
 from benchmarks.rows import ROWS
 
 SECONDS = 1.2
@@ -24,7 +24,7 @@ def draw(row):
 
 
 def measure(row, library, device):
-    """Times of the generated, expert and literal code, then the ratio of the first two's peak memory."""
+    """The generated code's time, its time and memory over the expert's, and the literal time over its own."""
     formula, values = translator.translate(row.latex), draw(row)
     on_gpu = library == "torch" and device == "cuda"
     if library == "torch":
@@ -37,10 +37,10 @@ def measure(row, library, device):
     expected, *others = (np.asarray(job().cpu() if on_gpu else job()) for job in (jobs[1], jobs[0], jobs[2]))
     for found in others:
         np.testing.assert_allclose(found, expected, atol=2e-3 * max(abs(expected).max(), 1), err_msg=row.name)
-    times = fastest(jobs, SECONDS, wait=torch.cuda.synchronize if on_gpu else None)
+    ours, expert, literal = race(jobs, SECONDS, wait=torch.cuda.synchronize if on_gpu else None)
     meter = numpy_peak if library == "numpy" else partial(torch_peak, device=device)
-    ours, theirs = (max(meter(job), SMALLEST_PEAK) for job in jobs[:2])
-    return *times, ours / theirs
+    peak, expert_peak = (max(meter(job), SMALLEST_PEAK) for job in jobs[:2])
+    return min(ours), ratio(ours, expert), peak / expert_peak, ratio(literal, ours)
 
 
 def run(options):
@@ -55,13 +55,13 @@ def run(options):
         cells = []
         for row in ROWS:
             if getattr(row, library) and options.match in row.name:
-                ours, expert, literal, peak = measure(row, library, device)
+                time, slowdown, peak, gain = measure(row, library, device)
                 if library not in row.extra:
-                    slowdowns.append(ours / expert)
-                    gains.append(literal / ours)
+                    slowdowns.append(slowdown)
+                    gains.append(gain)
                     peaks.append(peak)
                 name = f"{row.name} †" if library in row.extra else row.name
-                cells.append([name, *map(figure, (ours * 1e3, ours / expert, peak, literal / ours))])
+                cells.append([name, *map(figure, (time * 1e3, slowdown, peak, gain))])
         table(
             [title, "Generated, ms", "Time over expert's", "Memory over expert's", "Literal over generated"],
             cells,

@@ -1,9 +1,12 @@
 """Clocks, memory meters and the tables that they are printed in."""
 
 import math
+import statistics
 import time
 import tracemalloc
 from typing import NamedTuple
+
+MIN_ROUNDS = 3
 
 
 class Target(NamedTuple):
@@ -33,8 +36,8 @@ def geometric_mean(values):
     return math.exp(sum(map(math.log, values)) / len(values))
 
 
-def fastest(jobs, seconds, *, wait=None):
-    """The least time of one call of each job. They take turns, so that a busy spell slows all alike.
+def race(jobs, seconds, *, wait=None):
+    """The time of one call of each job, round by round. They take turns, so a busy spell slows all alike.
 
     It is processor time, which other work on the machine disturbs least, unless there is a GPU to `wait` for.
     """
@@ -51,16 +54,22 @@ def fastest(jobs, seconds, *, wait=None):
             job()
         return (now() - start) / calls
 
-    best = [min(timed(job, 1), timed(job, 1)) for job in jobs]
-    calls = [math.ceil(0.002 / max(once, 1e-7)) for once in best]
+    calls = [math.ceil(0.002 / max(timed(job, 1), 1e-7)) for job in jobs]
+    times = [[] for _ in jobs]
     spent = [0.0] * len(jobs)
     # Each job has an equal share of the time, so a slow one does not cost a fast one its turns.
-    while waiting := [place for place in range(len(jobs)) if spent[place] < seconds / len(jobs)]:
-        for place in waiting:
-            once = timed(jobs[place], calls[place])
-            best[place] = min(best[place], once)
-            spent[place] += once * calls[place]
-    return best
+    while waiting := [
+        n for n in range(len(jobs)) if spent[n] < seconds / len(jobs) or len(times[n]) < MIN_ROUNDS
+    ]:
+        for n in waiting:
+            times[n].append(timed(jobs[n], calls[n]))
+            spent[n] += times[n][-1] * calls[n]
+    return times
+
+
+def ratio(first, second):
+    """The median ratio within a round. One lucky run on either side would sway a ratio of best times."""
+    return statistics.median(a / b for a, b in zip(first, second, strict=False))
 
 
 def numpy_peak(job):

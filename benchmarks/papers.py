@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import translator
-from benchmarks.measuring import Target, fastest, figure, table
+from benchmarks.measuring import Target, figure, race, ratio, table
 
 PROSE = "The layer is trained like any other, and we leave its analysis to the appendix. " * 12
 # Five displays, one of which is not a computation. @ stands for the section's number.
@@ -49,16 +49,16 @@ def run(options):
         paths = [Path(folder, f"{sections}.tex") for sections in (8, 80)]
         for path in paths:
             path.write_text(paper(int(path.stem)))
-        times = fastest([partial(build, path) for path in paths], 4)
+        times = race([partial(build, path) for path in paths], 4)
         cells = []
         for path, time in zip(paths, times, strict=True):
             equations = build(path).equations
             translated = sum(equation.formula is not None for equation in equations)
             cells.append(
-                [f"{path.stat().st_size // 1000} kB", str(len(equations)), str(translated), figure(time)]
+                [f"{path.stat().st_size // 1000} kB", str(len(equations)), str(translated), figure(min(time))]
             )
     table(["Paper", "Displays", "Translated", "Time to a module, s"], cells)
     return [
-        Target("A usual paper", times[0], 2, unit=" s"),
-        Target("Ten times the paper", times[1] / times[0], 15),
+        Target("A usual paper", min(times[0]), 2, unit=" s"),
+        Target("Ten times the paper", ratio(times[1], times[0]), 15),
     ]

@@ -3,7 +3,7 @@
 from functools import partial
 
 import translator
-from benchmarks.measuring import Target, fastest, figure, table
+from benchmarks.measuring import Target, figure, race, ratio, table
 
 
 def network(layers):
@@ -17,7 +17,7 @@ def build(latex):
 
 def run(options):
     counts = (20, 200)
-    times = fastest([partial(build, network(count)) for count in counts], 4)
-    cells = [[str(count), figure(time * 1e3)] for count, time in zip(counts, times, strict=True)]
+    times = race([partial(build, network(count)) for count in counts], 4)
+    cells = [[str(count), figure(min(time) * 1e3)] for count, time in zip(counts, times, strict=True)]
     table(["Statements", "LaTeX to callable, ms"], cells)
-    return [Target("200 statements over 20", times[1] / times[0], 15)]
+    return [Target("200 statements over 20", ratio(times[1], times[0]), 15)]
