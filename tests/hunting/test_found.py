@@ -5,6 +5,7 @@ import pytest
 from hunting.mutations import outcome
 
 import translator
+from translator.diagnostics import ERROR_CODES
 
 SIZES = {"m": 2, "n": 3, "p": 4}
 MISREAD = [
@@ -35,6 +36,8 @@ MISREAD = [
 ]
 CRASHED = [
     r"x \geq",
+    r"\sum_{ij}^{j} \exp",
+    r"\sqrt{(v) \otimes VT}",
     r"L = \{l_1, \dots, l_N\}^\top, \quad l = \max\{d(p), 0\}",
     "H_{b:}(x)",
     r"\sum_{k=j} s (G_k)",
@@ -58,4 +61,4 @@ def test_what_was_misread(latex, shapes, reference):
 
 @pytest.mark.parametrize("latex", CRASHED)
 def test_what_crashed(latex):
-    assert outcome(latex) in ("code", "malformed", "not-supported", "not-a-computation", "unknown-size")
+    assert outcome(latex) in ("code", *ERROR_CODES)

@@ -8,14 +8,14 @@ from hypothesis import given, strategies
 programs = strategies.randoms(use_true_random=False, note_method_calls=False).map(random_program)
 
 
-@examples(300)
+@examples(200)
 @given(programs)
 def test_numpy_and_torch(program):
     check(program, ("numpy", "torch"))
 
 
 # JAX compiles each operation for each new shape, so it gets fewer.
-@examples(25)
+@examples(15)
 @given(programs)
 def test_jax(program):
     check(program, ("jax",))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise
 
 from translator.diagnostics import Span, error
@@ -43,6 +44,8 @@ ENVIRONMENTS = {
     for name in names.split()
 }
 _BARS = {"vmatrix": "|", "Vmatrix": "||"}
+# Papers patch matrices to take a stretch or columns: [1.5], [cc|c]. A first cell follows it.
+_MATRIX_OPTION = r"\[([\d.]+|[lcr|]{2,})\]\s*(?![\s&_^]|\\\\|\\end)"
 _POSITIONS = ("[t]", "[b]", "[c]", "[l]", "[r]")
 
 _Cell = list[Terminal]
@@ -80,6 +83,8 @@ def _begin(reader: Reader, command: Token) -> None:
     kind, signature = ENVIRONMENTS[bare]
     if signature[:1] == "p" or name != bare:
         _skip_position(reader, opener)
+    if kind == "matrix" and re.match(_MATRIX_OPTION, stream.ahead(20)):
+        stream.optional(opener)
     stream.skip(signature.lstrip("p"), opener)
     if kind == "display":
         _display(reader, opener.span)
