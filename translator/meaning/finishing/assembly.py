@@ -15,13 +15,15 @@ from translator.meaning.finishing.reasons import reason_for
 from translator.meaning.finishing.roles import Usage
 from translator.meaning.ranking.answers import Ranked
 from translator.meaning.ranking.problem import RankProblem
-from translator.meaning.ranking.rules import rank_of
 from translator.meaning.reading.expansion import SUPPLIED, Assignment
 from translator.meaning.shaping.elaborator import Elaborator
 from translator.meaning.shaping.sizes import is_anonymous
 from translator.meaning.symbols.faces import face_of
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.spelling import latex_of
+from translator.meaning.vocabulary.kinds import (
+    rank_of,
+)
 from translator.meaning.vocabulary.names import Name, Namer, identifier
 from translator.meaning.vocabulary.polynomials import Poly
 from translator.meaning.vocabulary.terms import Call, Ref, Term, is_op, walk

@@ -7,6 +7,9 @@ from translator.meaning.ranking import rules
 from translator.meaning.ranking.answers import Ranked
 from translator.meaning.ranking.problem import RANK_ANSWERS, RankProblem, rank_question
 from translator.meaning.symbols.faces import face_of
+from translator.meaning.vocabulary.kinds import (
+    rank_of,
+)
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import Op, Ref, Term, parts, symbol_of
 
@@ -27,7 +30,7 @@ def reason_for(name: Name, problem: RankProblem, ranked: Ranked, usage: Usage, r
     user = usage.user_of(name)
     for table, indices, use in problem.priors[name]:
         if indices and user is not None and min(table.values()) + 3 >= table.get((kind,), 99):
-            taken = ("elements", "vectors", "matrices")[min(rules.rank_of(kind) - indices, 2)]
+            taken = ("elements", "vectors", "matrices")[min(rank_of(kind) - indices, 2)]
             if name in usage.sampled:
                 return f"{face}, and its samples are stacked on the first axis"
             return f"{face}, and {problem.quote(use.span)} takes {taken} from it"
@@ -44,7 +47,7 @@ def _place(name: Name, user: Term, problem: RankProblem, ranked: Ranked) -> str:
         return f"partner of ⊙, so shaped like {other}"
     if type(user) is Op and user.op == "add" and other:
         return f"added to {other}"
-    rank = RANK_ANSWERS[rules.rank_of(ranked.symbols[name])]
+    rank = RANK_ANSWERS[rank_of(ranked.symbols[name])]
     reading = ranked.readings.get(user, rules.POINTWISE)
     text = problem.quote(user.span)
     return f"{text} needs {rank}" if reading == rules.POINTWISE else f"{text} is {reading}"

@@ -9,9 +9,11 @@ from translator.meaning.finishing.roles import Usage
 from translator.meaning.ranking import rules
 from translator.meaning.ranking.network import solve_within
 from translator.meaning.ranking.problem import RANK_ANSWERS, RankProblem, rank_question, result_question
-from translator.meaning.ranking.rules import rank_of
 from translator.meaning.ranking.solver import Solution
 from translator.meaning.vocabulary.conventions import SCALAR_FUNCTIONS
+from translator.meaning.vocabulary.kinds import (
+    rank_of,
+)
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.readings import CAP, CLOSE, UNUSUAL
 from translator.meaning.vocabulary.terms import Call

@@ -14,6 +14,9 @@ from translator.meaning.vocabulary.conventions import (
     LABEL_LETTERS,
     SMALL_GREEK,
 )
+from translator.meaning.vocabulary.kinds import (
+    rank_of,
+)
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
     Call,
@@ -176,12 +179,12 @@ class Usage:
         )
 
     def _rank(self, name: Name) -> int:
-        return rules.rank_of(self.ranked.symbols.get(name, 0))
+        return rank_of(self.ranked.symbols.get(name, 0))
 
     def _applied(self, term: Op) -> list[Name]:
         """Matrices applied to a vector, weights in an inner product, and Greek partners of ⊙."""
         reading = rules.INNER if term.op == "inner" else self.ranked.readings.get(term)
-        ranks = [rules.rank_of(self.ranked.terms[arg]) for arg in term.args]
+        ranks = [rank_of(self.ranked.terms[arg]) for arg in term.args]
         names = [symbol.name for arg in term.args if (symbol := symbol_of(arg))]
         if reading == rules.MATMUL and sorted(ranks) == [1, 2] and not is_op(term.args[1], "ones"):
             factors = [symbol_of(factor) for factor in _factors(term.args[ranks.index(2)])]

@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import cast
 
 from translator.meaning.finishing.roles import is_pointwise
-from translator.meaning.ranking import rules
 from translator.meaning.ranking.answers import Ranked
 from translator.meaning.ranking.problem import RankProblem
 from translator.meaning.ranking.solver import Solution
 from translator.meaning.reading.expansion import Assignment
+from translator.meaning.vocabulary.kinds import (
+    MATRIX,
+)
 from translator.meaning.vocabulary.terms import Call, walk
 
 
@@ -28,7 +30,7 @@ def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:
 def without_needless_ranks(ranked: Ranked, problem: RankProblem, assignments: list[Assignment]) -> Ranked:
     """Where all is element by element, a plain capital is no reason to insist on a matrix."""
     arrays = [name for name, kind in ranked.symbols.items() if kind and name not in problem.defined]
-    plain = all(not name.font and ranked.symbols[name] == rules.MATRIX for name in arrays)
+    plain = all(not name.font and ranked.symbols[name] == MATRIX for name in arrays)
     if (
         not arrays
         or not plain

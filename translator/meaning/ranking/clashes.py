@@ -7,8 +7,10 @@ from typing import cast
 
 from translator.diagnostics import Note, TranslationError, error
 from translator.meaning.ranking.problem import RANK_ANSWERS, RankProblem
-from translator.meaning.ranking.rules import rank_of
 from translator.meaning.reading.expansion import Assignment
+from translator.meaning.vocabulary.kinds import (
+    rank_of,
+)
 from translator.meaning.vocabulary.terms import Op, Ref, Term, symbol_of
 
 _VERBS = {

@@ -13,7 +13,6 @@ from translator.meaning.ranking import rules
 from translator.meaning.ranking.idioms import attended_values, has_bold_weights, is_gate
 from translator.meaning.ranking.looks import look_of
 from translator.meaning.ranking.network import NUMBER, Constraint
-from translator.meaning.ranking.rules import KINDS, ROW, SCALAR, kinds_of, rank_of
 from translator.meaning.ranking.solver import Table
 from translator.meaning.reading.expansion import Assignment
 from translator.meaning.symbols.faces import FACES, Costs, face_of
@@ -23,6 +22,14 @@ from translator.meaning.vocabulary.conventions import (
     SCALAR_FUNCTIONS,
     SCALAR_RESULTS,
     SMALL_GREEK,
+)
+from translator.meaning.vocabulary.kinds import (
+    KINDS,
+    ROW,
+    SCALAR,
+    TENSORS,
+    kinds_of,
+    rank_of,
 )
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.readings import Readings
@@ -46,7 +53,7 @@ _SIZE_COSTS: Table = {(kind,): 60 * (kind != SCALAR) for kind in KINDS}
 _BORROWED = 45  # the cost of going against a declaration from elsewhere in the document
 
 
-RANK_ANSWERS = ("a scalar", "a vector", "a matrix", *(f"{rank} axes" for rank in rules.TENSORS))
+RANK_ANSWERS = ("a scalar", "a vector", "a matrix", *(f"{rank} axes" for rank in TENSORS))
 
 
 def rank_question(name: Name) -> str:
@@ -100,6 +107,7 @@ class RankProblem:
     handed: set[Term] = field(default_factory=set)  # the arguments of supplied functions
     gates: set[Name] = field(default_factory=set)  # defined by the logistic function
     entries: set[Term] = field(default_factory=set)  # calls with a subscript after them
+    followed: set[Term] = field(default_factory=set)  # the left operands of products
     noise: set[Name] = field(default_factory=set)
     pointwise_calls: set[Term] = field(default_factory=set)
     results: dict[Term, int] = field(default_factory=dict)  # of each call, without any axis of a family
@@ -357,6 +365,8 @@ class RankProblem:
                 and set(free_indices(left)).isdisjoint(free_indices(right))
             ):
                 looks = ["lower vector"] * 2
+            if looks[1] == "transposed" and looks[0] in ("lower", "lower vector") and term not in self.followed:
+                looks = ["column", "transposed"]  # nothing follows a b^T, so it is an outer product
             gated = term.option == "otimes" and any(map(is_gate, term.args))
             return _table(rules.product, "gate" if gated else term.option, *looks)
         if op == "pow":

@@ -1,7 +1,7 @@
 """Which ranks each operator takes and gives, and at what cost.
 
-A kind is a rank, except that a vector is a column or a row. A rule is a list of rows: the operands'
-kinds, the result's, the reading, and the cost. A "look" is what an operand seems to be on the page.
+A rule is a list of lines: the operands' kinds and the result's, the reading, and the cost.
+A "look" is what an operand seems to be on the page.
 """
 
 from __future__ import annotations
@@ -9,11 +9,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeAlias
 
-SCALAR, COLUMN, ROW, MATRIX = 0, 1, -1, 2
-VECTORS = (COLUMN, ROW)
-TENSORS = (3, 4, 5, 6, 7, 8)
-ARRAYS = (*VECTORS, MATRIX, *TENSORS)
-KINDS = (SCALAR, *ARRAYS)
+from translator.meaning.vocabulary.kinds import (
+    ARRAYS,
+    COLUMN,
+    KINDS,
+    MATRIX,
+    ROW,
+    SCALAR,
+    TENSORS,
+    VECTORS,
+    kinds_of,
+    rank_of,
+)
 
 POINTWISE, INNER, OUTER, MATMUL = (
     "element by element",
@@ -66,14 +73,6 @@ _ARRAY_FUNCTIONS = frozenset(
         "not",
     ]
 )
-
-
-def rank_of(kind: int) -> int:
-    return abs(kind)
-
-
-def kinds_of(rank: int) -> tuple[int, ...]:
-    return VECTORS if rank == 1 else (rank,) if rank in KINDS and rank >= 0 else ()
 
 
 def habit(function: str, activation: bool) -> Rule:
@@ -159,6 +158,8 @@ def _scaling(operator: str, left: str, right: str) -> Rule:
             after = 6 if right in settings else 35
         elif operator == "cdot" and {left, right} <= {"vector", *_LOWER}:
             before, after = (16 * (look in _LOWER) for look in (left, right))
+        elif left == "column":
+            before = 40
         elif left == "transposed":
             after = 30 * (right != "number")
         yield (SCALAR, kind, kind), POINTWISE, before

@@ -6,7 +6,6 @@ import math
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
-from translator.meaning.ranking.rules import MATRIX_LOOKS
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.faces import face_of
 from translator.meaning.symbols.lexicon import Resolved
@@ -90,7 +89,7 @@ def _is_identity(reader: Reader, name: Name, item: Item) -> bool:
         or name.sub
         or reader.lexicon.evidence.arrays - {name}
         or any(
-            face_of(other).look in MATRIX_LOOKS or other.font or other.base in ("diag", "det", "tr")
+            face_of(other).look in ("capital", "weight") or other.font or other.base in ("diag", "det", "tr")
             for other in others
         )
     )

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from translator.diagnostics import Note, Span, TranslationError, error
 from translator.ir.nodes import Axis, Call, Const, Node, Operand, Read, Statement
 from translator.meaning.ranking.answers import Ranked
-from translator.meaning.ranking.rules import rank_of
 from translator.meaning.reading.expansion import Assignment
 from translator.meaning.shaping import arithmetic, indexing, joins, matrices, reductions
 from translator.meaning.shaping.layout import Layout
@@ -20,6 +19,9 @@ from translator.meaning.shaping.values import Axes, Value
 from translator.meaning.statements.declarations import ANY_SIZE
 from translator.meaning.symbols.givens import Givens, earlier_step
 from translator.meaning.vocabulary import terms
+from translator.meaning.vocabulary.kinds import (
+    rank_of,
+)
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.readings import Readings

@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import error
 from translator.ir.nodes import Axis, Const, Kernel, Node, Operand, Position, Take
-from translator.meaning.ranking import rules
 from translator.meaning.shaping.indexing import open_fold
 from translator.meaning.shaping.values import Axes, Value, call, total
+from translator.meaning.vocabulary.kinds import (
+    COLUMN,
+    ROW,
+    SCALAR,
+)
 from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.terms import Fold, Index, Op, Term, number_of
 
@@ -49,7 +53,7 @@ def _join_axis(context: Elaborator, term: Op, parts: list[_Part], rank: int) -> 
         return rank - 1 if term.option == "row" else rank - 2
     stacked = [part for part in parts if len(part.value.shape) < rank]
     if stacked:
-        columns = term.option == "," and context.ranked.terms[stacked[0].term] == rules.COLUMN
+        columns = term.option == "," and context.ranked.terms[stacked[0].term] == COLUMN
         costs = (
             {"last": 0, "first": 10} if columns else {"first": 0, "last": 10 if term.option == "," else 30}
         )
@@ -129,7 +133,7 @@ def _blocks(context: Elaborator, term: Op) -> Value:
 def _block(context: Elaborator, term: Term, cell: Value, height: Poly, width: Poly) -> Value:
     """A cell as a matrix: a 0 fills its block, and a vector is one column or one row."""
     kind = context.ranked.terms[term]
-    varies = {rules.SCALAR: (False, False), rules.COLUMN: (True, False), rules.ROW: (False, True)}.get(
+    varies = {SCALAR: (False, False), COLUMN: (True, False), ROW: (False, True)}.get(
         kind, (True, True)
     )
     own = iter(cell.shape)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from translator.meaning.vocabulary.conventions import PROSE
+from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import (
     ADDITIVE,
     BREAKS,
@@ -25,7 +26,7 @@ from translator.meaning.vocabulary.surface import (
     split,
     whole_number,
 )
-from translator.syntax.tree import Group, Item, Letter, Number, Run, Sign, Table, Word
+from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Table, Word
 
 _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
 
@@ -139,7 +140,7 @@ def _between_commas(phrase: Run) -> list[Run]:
         listed = any(has(near, ("dots",)) for near in parts[max(position - 1, 0) : position + 3])
         counted = whole_number(part) is not None
         if has(part, RELATIONS):
-            pieces.append(waiting + part)
+            pieces += [*_expressions_in(waiting), _names_in(waiting) + part]
             waiting = ()
         elif (
             pieces
@@ -155,6 +156,22 @@ def _between_commas(phrase: Run) -> list[Run]:
         else:
             waiting += (*part, comma)
     return [*pieces, waiting[:-1]] if waiting else pieces
+
+
+def _names_in(waiting: Run) -> Run:
+    r"""The end of a list that is only names, which `x, y \in S` shares a relation with."""
+    start = len(waiting)
+    for part in reversed(split(waiting, (",",))[:-1]):
+        exponent = (part[0].sup or ()) if type(part[0]) is Scripted else ()
+        raised = sign(at(exponent, 0)) == "-" and len(exponent) > 1
+        if len(part) > 1 or raised or (stem_of(part[0]) is None and sign(part[0]) != "dots"):
+            break
+        start -= 2
+    return waiting[start:]
+
+
+def _expressions_in(waiting: Run) -> list[Run]:
+    return split(waiting[: len(waiting) - len(_names_in(waiting))], (",",))[:-1]
 
 
 def _lacks_values(piece: Run) -> bool:

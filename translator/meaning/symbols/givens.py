@@ -9,13 +9,17 @@ from typing import NamedTuple, cast
 
 from translator.diagnostics import NOWHERE, Span
 from translator.ir.nodes import Role
-from translator.meaning.ranking.rules import COLUMN, ROW, kinds_of
 from translator.meaning.statements.clauses import Clauses
 from translator.meaning.statements.declarations import Declaration, Shape, Signature
 from translator.meaning.symbols.heads import head_of
 from translator.meaning.symbols.keys import Keys, find, unknown_key
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.mentions import mention_of
+from translator.meaning.vocabulary.kinds import (
+    COLUMN,
+    ROW,
+    kinds_of,
+)
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.polynomials import ONE
 from translator.meaning.vocabulary.terms import Definition, Term, symbol_of
