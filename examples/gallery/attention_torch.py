@@ -14,23 +14,23 @@ def attention(Q: torch.Tensor, K: torch.Tensor, V: torch.Tensor) -> torch.Tensor
 
 
 def _check_attention(Q, K, V):
-    Q = getattr(Q, "shape", ())
-    K = getattr(K, "shape", ())
-    V = getattr(V, "shape", ())
-    if len(Q) < 2:
-        raise ValueError(f"Q has shape {tuple(Q)}, expected (..., n, d_k)")
-    if len(K) < 2:
-        raise ValueError(f"K has shape {tuple(K)}, expected (..., m, d_k)")
-    if len(V) < 2:
-        raise ValueError(f"V has shape {tuple(V)}, expected (..., m, p)")
-    d_k = Q[-1]
-    m = K[-2]
-    p = V[-1]
-    if K[-2:] != (m, d_k):
-        raise ValueError(f"K has shape {tuple(K)}, expected (..., {m}, {d_k}): d_k is from Q")
-    if V[-2:] != (m, p):
-        raise ValueError(f"V has shape {tuple(V)}, expected (..., {m}, {p}): m is from K")
-    _match_batches(Q=Q[:-2], K=K[:-2], V=V[:-2])
+    Q_shape = getattr(Q, "shape", ())
+    K_shape = getattr(K, "shape", ())
+    V_shape = getattr(V, "shape", ())
+    if len(Q_shape) < 2:
+        raise ValueError(f"Q has shape {tuple(Q_shape)}, expected (..., n, d_k)")
+    if len(K_shape) < 2:
+        raise ValueError(f"K has shape {tuple(K_shape)}, expected (..., m, d_k)")
+    if len(V_shape) < 2:
+        raise ValueError(f"V has shape {tuple(V_shape)}, expected (..., m, p)")
+    d_k = Q_shape[-1]
+    m = K_shape[-2]
+    p = V_shape[-1]
+    if K_shape[-2:] != (m, d_k):
+        raise ValueError(f"K has shape {tuple(K_shape)}, expected (..., {m}, {d_k}): d_k is from Q")
+    if V_shape[-2:] != (m, p):
+        raise ValueError(f"V has shape {tuple(V_shape)}, expected (..., {m}, {p}): m is from K")
+    _match_batches(Q=Q_shape[:-2], K=K_shape[:-2], V=V_shape[:-2])
 
 
 def _match_batches(**batches):

@@ -14,19 +14,19 @@ def convolution(X: torch.Tensor, W: torch.Tensor) -> torch.Tensor:
 
 
 def _check_convolution(X, W):
-    X = getattr(X, "shape", ())
-    W = getattr(W, "shape", ())
-    if len(X) < 2:
-        raise ValueError(f"X has shape {tuple(X)}, expected (..., n, m)")
-    if len(W) != 2:
-        raise ValueError(f"W has shape {tuple(W)}, expected (p, q)")
-    p, q = W
-    n, m = X[-2:]
-    if not (1 <= n + 1 - p):
+    X_shape = getattr(X, "shape", ())
+    W_shape = getattr(W, "shape", ())
+    if len(X_shape) < 2:
+        raise ValueError(f"X has shape {tuple(X_shape)}, expected (..., n, m)")
+    if len(W_shape) != 2:
+        raise ValueError(f"W has shape {tuple(W_shape)}, expected (p, q)")
+    p, q = W_shape
+    n, m = X_shape[-2:]
+    if n + 1 - p < 1:
         raise ValueError(
             f"an array is too short for its shifts: need 1 <= n + 1 - p (n = {n}, p = {p})"
         )
-    if not (1 <= m + 1 - q):
+    if m + 1 - q < 1:
         raise ValueError(
             f"an array is too short for its shifts: need 1 <= m + 1 - q (m = {m}, q = {q})"
         )

@@ -12,14 +12,14 @@ def cross_entropy(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
 
 
 def _check_cross_entropy(x, y):
-    x = getattr(x, "shape", ())
-    y = getattr(y, "shape", ())
-    if len(x) < 2:
-        raise ValueError(f"x has shape {tuple(x)}, expected (..., N, C)")
-    N = x[-2]
-    if not y or y[-1] != N:
-        raise ValueError(f"y has shape {tuple(y)}, expected (..., {N}): N is from x")
-    _match_batches(x=x[:-2], y=y[:-1])
+    x_shape = getattr(x, "shape", ())
+    y_shape = getattr(y, "shape", ())
+    if len(x_shape) < 2:
+        raise ValueError(f"x has shape {tuple(x_shape)}, expected (..., N, C)")
+    N = x_shape[-2]
+    if not y_shape or y_shape[-1] != N:
+        raise ValueError(f"y has shape {tuple(y_shape)}, expected (..., {N}): N is from x")
+    _match_batches(x=x_shape[:-2], y=y_shape[:-1])
 
 
 def _match_batches(**batches):

@@ -31,23 +31,26 @@ def diffusion_step(
 
 
 def _check_diffusion_step(x_t, z, alpha_t, alpha_bar_t, t, sigma_t):
-    x_t, z, alpha_t, alpha_bar_t, t, sigma_t = [
-        getattr(array, "shape", ()) for array in (x_t, z, alpha_t, alpha_bar_t, t, sigma_t)
-    ]
-    if len(x_t) < 1:
-        raise ValueError(f"x_t has shape {x_t}, expected (..., n)")
-    n = x_t[-1]
-    if not z or z[-1] != n:
-        raise ValueError(f"z has shape {z}, expected (..., {n}): n is from x_t")
-    if alpha_t != ():
-        raise ValueError(f"alpha_t has shape {alpha_t}, expected (): a scalar")
-    if alpha_bar_t != ():
-        raise ValueError(f"alpha_bar_t has shape {alpha_bar_t}, expected (): a scalar")
-    if t != ():
-        raise ValueError(f"t has shape {t}, expected (): a scalar")
-    if sigma_t != ():
-        raise ValueError(f"sigma_t has shape {sigma_t}, expected (): a scalar")
-    _match_batches(x_t=x_t[:-1], z=z[:-1])
+    x_t_shape = getattr(x_t, "shape", ())
+    z_shape = getattr(z, "shape", ())
+    alpha_t_shape = getattr(alpha_t, "shape", ())
+    alpha_bar_t_shape = getattr(alpha_bar_t, "shape", ())
+    t_shape = getattr(t, "shape", ())
+    sigma_t_shape = getattr(sigma_t, "shape", ())
+    if len(x_t_shape) < 1:
+        raise ValueError(f"x_t has shape {x_t_shape}, expected (..., n)")
+    n = x_t_shape[-1]
+    if not z_shape or z_shape[-1] != n:
+        raise ValueError(f"z has shape {z_shape}, expected (..., {n}): n is from x_t")
+    if alpha_t_shape != ():
+        raise ValueError(f"alpha_t has shape {alpha_t_shape}, expected (): a scalar")
+    if alpha_bar_t_shape != ():
+        raise ValueError(f"alpha_bar_t has shape {alpha_bar_t_shape}, expected (): a scalar")
+    if t_shape != ():
+        raise ValueError(f"t has shape {t_shape}, expected (): a scalar")
+    if sigma_t_shape != ():
+        raise ValueError(f"sigma_t has shape {sigma_t_shape}, expected (): a scalar")
+    _match_batches(x_t=x_t_shape[:-1], z=z_shape[:-1])
 
 
 def _match_batches(**batches):

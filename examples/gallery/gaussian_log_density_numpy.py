@@ -18,17 +18,17 @@ def gaussian_log_density(x: np.ndarray, mu: np.ndarray, Sigma: np.ndarray) -> np
 
 
 def _check_gaussian_log_density(x, mu, Sigma):
-    x = getattr(x, "shape", ())
-    mu = getattr(mu, "shape", ())
-    Sigma = getattr(Sigma, "shape", ())
-    if len(x) < 1:
-        raise ValueError(f"x has shape {x}, expected (..., d)")
-    d = x[-1]
-    if not mu or mu[-1] != d:
-        raise ValueError(f"mu has shape {mu}, expected (..., {d}): d is from x")
-    if Sigma[-2:] != (d, d):
-        raise ValueError(f"Sigma has shape {Sigma}, expected (..., {d}, {d}): d is from x")
-    _match_batches(x=x[:-1], mu=mu[:-1], Sigma=Sigma[:-2])
+    x_shape = getattr(x, "shape", ())
+    mu_shape = getattr(mu, "shape", ())
+    Sigma_shape = getattr(Sigma, "shape", ())
+    if len(x_shape) < 1:
+        raise ValueError(f"x has shape {x_shape}, expected (..., d)")
+    d = x_shape[-1]
+    if not mu_shape or mu_shape[-1] != d:
+        raise ValueError(f"mu has shape {mu_shape}, expected (..., {d}): d is from x")
+    if Sigma_shape[-2:] != (d, d):
+        raise ValueError(f"Sigma has shape {Sigma_shape}, expected (..., {d}, {d}): d is from x")
+    _match_batches(x=x_shape[:-1], mu=mu_shape[:-1], Sigma=Sigma_shape[:-2])
 
 
 def _match_batches(**batches):

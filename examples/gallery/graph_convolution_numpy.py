@@ -22,20 +22,22 @@ def graph_convolution(A: np.ndarray, X: np.ndarray, W: np.ndarray) -> np.ndarray
 
 
 def _check_graph_convolution(A, X, W):
-    A = getattr(A, "shape", ())
-    X = getattr(X, "shape", ())
-    W = getattr(W, "shape", ())
-    if len(A) < 2:
-        raise ValueError(f"A has shape {A}, expected (..., n, n)")
-    if len(W) != 2:
-        raise ValueError(f"W has shape {W}, expected (m, p)")
-    m = W[0]
-    n = A[-2]
-    if A[-2:] != (n, n):
-        raise ValueError(f"A has shape {A}, expected (..., {n}, {n}): n is from A")
-    if X[-2:] != (n, m):
-        raise ValueError(f"X has shape {X}, expected (..., {n}, {m}): n is from A, m is from W")
-    _match_batches(A=A[:-2], X=X[:-2])
+    A_shape = getattr(A, "shape", ())
+    X_shape = getattr(X, "shape", ())
+    W_shape = getattr(W, "shape", ())
+    if len(A_shape) < 2:
+        raise ValueError(f"A has shape {A_shape}, expected (..., n, n)")
+    if len(W_shape) != 2:
+        raise ValueError(f"W has shape {W_shape}, expected (m, p)")
+    m = W_shape[0]
+    n = A_shape[-2]
+    if A_shape[-2:] != (n, n):
+        raise ValueError(f"A has shape {A_shape}, expected (..., {n}, {n}): n is from A")
+    if X_shape[-2:] != (n, m):
+        raise ValueError(
+            f"X has shape {X_shape}, expected (..., {n}, {m}): n is from A, m is from W"
+        )
+    _match_batches(A=A_shape[:-2], X=X_shape[:-2])
 
 
 def _match_batches(**batches):

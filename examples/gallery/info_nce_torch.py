@@ -13,19 +13,19 @@ def info_nce(q: torch.Tensor, k: torch.Tensor, tau: float) -> torch.Tensor:
 
 
 def _check_info_nce(q, k, tau):
-    q = getattr(q, "shape", ())
-    k = getattr(k, "shape", ())
-    tau = getattr(tau, "shape", ())
-    if len(q) < 2:
-        raise ValueError(f"q has shape {tuple(q)}, expected (..., N, n)")
-    N, n = q[-2:]
-    if k[-2:] != (N, n):
+    q_shape = getattr(q, "shape", ())
+    k_shape = getattr(k, "shape", ())
+    tau_shape = getattr(tau, "shape", ())
+    if len(q_shape) < 2:
+        raise ValueError(f"q has shape {tuple(q_shape)}, expected (..., N, n)")
+    N, n = q_shape[-2:]
+    if k_shape[-2:] != (N, n):
         raise ValueError(
-            f"k has shape {tuple(k)}, expected (..., {N}, {n}): N is from q, n is from q"
+            f"k has shape {tuple(k_shape)}, expected (..., {N}, {n}): N is from q, n is from q"
         )
-    if tau != ():
-        raise ValueError(f"tau has shape {tuple(tau)}, expected (): a scalar")
-    _match_batches(q=q[:-2], k=k[:-2])
+    if tau_shape != ():
+        raise ValueError(f"tau has shape {tuple(tau_shape)}, expected (): a scalar")
+    _match_batches(q=q_shape[:-2], k=k_shape[:-2])
 
 
 def _match_batches(**batches):

@@ -32,19 +32,23 @@ def kalman_update(
 
 
 def _check_kalman_update(P, R, x, z, H):
-    P, R, x, z, H = [getattr(array, "shape", ()) for array in (P, R, x, z, H)]
-    if len(H) != 2:
-        raise ValueError(f"H has shape {H}, expected (m, n)")
-    m, n = H
-    if P[-2:] != (n, n):
-        raise ValueError(f"P has shape {P}, expected (..., {n}, {n}): n is from H")
-    if R[-2:] != (m, m):
-        raise ValueError(f"R has shape {R}, expected (..., {m}, {m}): m is from H")
-    if not x or x[-1] != n:
-        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from H")
-    if not z or z[-1] != m:
-        raise ValueError(f"z has shape {z}, expected (..., {m}): m is from H")
-    _match_batches(P=P[:-2], R=R[:-2], x=x[:-1], z=z[:-1])
+    P_shape = getattr(P, "shape", ())
+    R_shape = getattr(R, "shape", ())
+    x_shape = getattr(x, "shape", ())
+    z_shape = getattr(z, "shape", ())
+    H_shape = getattr(H, "shape", ())
+    if len(H_shape) != 2:
+        raise ValueError(f"H has shape {H_shape}, expected (m, n)")
+    m, n = H_shape
+    if P_shape[-2:] != (n, n):
+        raise ValueError(f"P has shape {P_shape}, expected (..., {n}, {n}): n is from H")
+    if R_shape[-2:] != (m, m):
+        raise ValueError(f"R has shape {R_shape}, expected (..., {m}, {m}): m is from H")
+    if not x_shape or x_shape[-1] != n:
+        raise ValueError(f"x has shape {x_shape}, expected (..., {n}): n is from H")
+    if not z_shape or z_shape[-1] != m:
+        raise ValueError(f"z has shape {z_shape}, expected (..., {m}): m is from H")
+    _match_batches(P=P_shape[:-2], R=R_shape[:-2], x=x_shape[:-1], z=z_shape[:-1])
 
 
 def _match_batches(**batches):

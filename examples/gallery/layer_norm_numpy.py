@@ -16,13 +16,13 @@ def layer_norm(x: np.ndarray, gamma: np.ndarray, beta: np.ndarray, epsilon: floa
 
 
 def _check_layer_norm(x, gamma, beta):
-    x = getattr(x, "shape", ())
-    gamma = getattr(gamma, "shape", ())
-    beta = getattr(beta, "shape", ())
-    if len(gamma) != 1:
-        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
-    d = gamma[0]
-    if not x or x[-1] != d:
-        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")
-    if beta != (d,):
-        raise ValueError(f"beta has shape {beta}, expected ({d},): d is from gamma")
+    x_shape = getattr(x, "shape", ())
+    gamma_shape = getattr(gamma, "shape", ())
+    beta_shape = getattr(beta, "shape", ())
+    if len(gamma_shape) != 1:
+        raise ValueError(f"gamma has shape {gamma_shape}, expected (d,)")
+    d = gamma_shape[0]
+    if not x_shape or x_shape[-1] != d:
+        raise ValueError(f"x has shape {x_shape}, expected (..., {d}): d is from gamma")
+    if beta_shape != (d,):
+        raise ValueError(f"beta has shape {beta_shape}, expected ({d},): d is from gamma")

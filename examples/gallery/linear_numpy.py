@@ -14,13 +14,13 @@ def linear(x: np.ndarray, W: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _check_linear(x, W, b):
-    x = getattr(x, "shape", ())
-    W = getattr(W, "shape", ())
-    b = getattr(b, "shape", ())
-    if len(W) != 2:
-        raise ValueError(f"W has shape {W}, expected (m, n)")
-    m, n = W
-    if not x or x[-1] != n:
-        raise ValueError(f"x has shape {x}, expected (..., {n}): n is from W")
-    if b != (m,):
-        raise ValueError(f"b has shape {b}, expected ({m},): m is from W")
+    x_shape = getattr(x, "shape", ())
+    W_shape = getattr(W, "shape", ())
+    b_shape = getattr(b, "shape", ())
+    if len(W_shape) != 2:
+        raise ValueError(f"W has shape {W_shape}, expected (m, n)")
+    m, n = W_shape
+    if not x_shape or x_shape[-1] != n:
+        raise ValueError(f"x has shape {x_shape}, expected (..., {n}): n is from W")
+    if b_shape != (m,):
+        raise ValueError(f"b has shape {b_shape}, expected ({m},): m is from W")

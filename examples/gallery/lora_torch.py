@@ -17,18 +17,24 @@ def lora(
 
 
 def _check_lora(x, W_0, B, A, alpha):
-    x, W_0, B, A, alpha = [getattr(array, "shape", ()) for array in (x, W_0, B, A, alpha)]
-    if len(W_0) != 2:
-        raise ValueError(f"W_0 has shape {tuple(W_0)}, expected (d, k)")
-    if len(B) != 2:
-        raise ValueError(f"B has shape {tuple(B)}, expected (d, r)")
-    d, k = W_0
-    r = B[1]
-    if not x or x[-1] != k:
-        raise ValueError(f"x has shape {tuple(x)}, expected (..., {k}): k is from W_0")
-    if B != (d, r):
-        raise ValueError(f"B has shape {tuple(B)}, expected ({d}, {r}): d is from W_0")
-    if A != (r, k):
-        raise ValueError(f"A has shape {tuple(A)}, expected ({r}, {k}): r is from B, k is from W_0")
-    if alpha != ():
-        raise ValueError(f"alpha has shape {tuple(alpha)}, expected (): a scalar")
+    x_shape = getattr(x, "shape", ())
+    W_0_shape = getattr(W_0, "shape", ())
+    B_shape = getattr(B, "shape", ())
+    A_shape = getattr(A, "shape", ())
+    alpha_shape = getattr(alpha, "shape", ())
+    if len(W_0_shape) != 2:
+        raise ValueError(f"W_0 has shape {tuple(W_0_shape)}, expected (d, k)")
+    if len(B_shape) != 2:
+        raise ValueError(f"B has shape {tuple(B_shape)}, expected (d, r)")
+    d, k = W_0_shape
+    r = B_shape[1]
+    if not x_shape or x_shape[-1] != k:
+        raise ValueError(f"x has shape {tuple(x_shape)}, expected (..., {k}): k is from W_0")
+    if B_shape != (d, r):
+        raise ValueError(f"B has shape {tuple(B_shape)}, expected ({d}, {r}): d is from W_0")
+    if A_shape != (r, k):
+        raise ValueError(
+            f"A has shape {tuple(A_shape)}, expected ({r}, {k}): r is from B, k is from W_0"
+        )
+    if alpha_shape != ():
+        raise ValueError(f"alpha has shape {tuple(alpha_shape)}, expected (): a scalar")

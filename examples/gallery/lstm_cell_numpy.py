@@ -51,42 +51,59 @@ def lstm_cell(
 
 
 def _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o):
-    x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o = [
-        getattr(array, "shape", ())
-        for array in (x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o)
-    ]
-    if len(W_i) != 2:
-        raise ValueError(f"W_i has shape {W_i}, expected (m, n)")
-    m, n = W_i
-    if not x_t or x_t[-1] != n:
-        raise ValueError(f"x_t has shape {x_t}, expected (..., {n}): n is from W_i")
-    if not h_tm1 or h_tm1[-1] != m:
-        raise ValueError(f"h_tm1 has shape {h_tm1}, expected (..., {m}): m is from W_i")
-    if not c_tm1 or c_tm1[-1] != m:
-        raise ValueError(f"c_tm1 has shape {c_tm1}, expected (..., {m}): m is from W_i")
-    if U_i != (m, m):
-        raise ValueError(f"U_i has shape {U_i}, expected ({m}, {m}): m is from W_i")
-    if b_i != (m,):
-        raise ValueError(f"b_i has shape {b_i}, expected ({m},): m is from W_i")
-    if W_f != (m, n):
-        raise ValueError(f"W_f has shape {W_f}, expected ({m}, {n}): m is from W_i, n is from W_i")
-    if U_f != (m, m):
-        raise ValueError(f"U_f has shape {U_f}, expected ({m}, {m}): m is from W_i")
-    if b_f != (m,):
-        raise ValueError(f"b_f has shape {b_f}, expected ({m},): m is from W_i")
-    if W_g != (m, n):
-        raise ValueError(f"W_g has shape {W_g}, expected ({m}, {n}): m is from W_i, n is from W_i")
-    if U_g != (m, m):
-        raise ValueError(f"U_g has shape {U_g}, expected ({m}, {m}): m is from W_i")
-    if b_g != (m,):
-        raise ValueError(f"b_g has shape {b_g}, expected ({m},): m is from W_i")
-    if W_o != (m, n):
-        raise ValueError(f"W_o has shape {W_o}, expected ({m}, {n}): m is from W_i, n is from W_i")
-    if U_o != (m, m):
-        raise ValueError(f"U_o has shape {U_o}, expected ({m}, {m}): m is from W_i")
-    if b_o != (m,):
-        raise ValueError(f"b_o has shape {b_o}, expected ({m},): m is from W_i")
-    _match_batches(x_t=x_t[:-1], h_tm1=h_tm1[:-1], c_tm1=c_tm1[:-1])
+    x_t_shape = getattr(x_t, "shape", ())
+    h_tm1_shape = getattr(h_tm1, "shape", ())
+    c_tm1_shape = getattr(c_tm1, "shape", ())
+    W_i_shape = getattr(W_i, "shape", ())
+    U_i_shape = getattr(U_i, "shape", ())
+    b_i_shape = getattr(b_i, "shape", ())
+    W_f_shape = getattr(W_f, "shape", ())
+    U_f_shape = getattr(U_f, "shape", ())
+    b_f_shape = getattr(b_f, "shape", ())
+    W_g_shape = getattr(W_g, "shape", ())
+    U_g_shape = getattr(U_g, "shape", ())
+    b_g_shape = getattr(b_g, "shape", ())
+    W_o_shape = getattr(W_o, "shape", ())
+    U_o_shape = getattr(U_o, "shape", ())
+    b_o_shape = getattr(b_o, "shape", ())
+    if len(W_i_shape) != 2:
+        raise ValueError(f"W_i has shape {W_i_shape}, expected (m, n)")
+    m, n = W_i_shape
+    if not x_t_shape or x_t_shape[-1] != n:
+        raise ValueError(f"x_t has shape {x_t_shape}, expected (..., {n}): n is from W_i")
+    if not h_tm1_shape or h_tm1_shape[-1] != m:
+        raise ValueError(f"h_tm1 has shape {h_tm1_shape}, expected (..., {m}): m is from W_i")
+    if not c_tm1_shape or c_tm1_shape[-1] != m:
+        raise ValueError(f"c_tm1 has shape {c_tm1_shape}, expected (..., {m}): m is from W_i")
+    if U_i_shape != (m, m):
+        raise ValueError(f"U_i has shape {U_i_shape}, expected ({m}, {m}): m is from W_i")
+    if b_i_shape != (m,):
+        raise ValueError(f"b_i has shape {b_i_shape}, expected ({m},): m is from W_i")
+    if W_f_shape != (m, n):
+        raise ValueError(
+            f"W_f has shape {W_f_shape}, expected ({m}, {n}): m is from W_i, n is from W_i"
+        )
+    if U_f_shape != (m, m):
+        raise ValueError(f"U_f has shape {U_f_shape}, expected ({m}, {m}): m is from W_i")
+    if b_f_shape != (m,):
+        raise ValueError(f"b_f has shape {b_f_shape}, expected ({m},): m is from W_i")
+    if W_g_shape != (m, n):
+        raise ValueError(
+            f"W_g has shape {W_g_shape}, expected ({m}, {n}): m is from W_i, n is from W_i"
+        )
+    if U_g_shape != (m, m):
+        raise ValueError(f"U_g has shape {U_g_shape}, expected ({m}, {m}): m is from W_i")
+    if b_g_shape != (m,):
+        raise ValueError(f"b_g has shape {b_g_shape}, expected ({m},): m is from W_i")
+    if W_o_shape != (m, n):
+        raise ValueError(
+            f"W_o has shape {W_o_shape}, expected ({m}, {n}): m is from W_i, n is from W_i"
+        )
+    if U_o_shape != (m, m):
+        raise ValueError(f"U_o has shape {U_o_shape}, expected ({m}, {m}): m is from W_i")
+    if b_o_shape != (m,):
+        raise ValueError(f"b_o has shape {b_o_shape}, expected ({m},): m is from W_i")
+    _match_batches(x_t=x_t_shape[:-1], h_tm1=h_tm1_shape[:-1], c_tm1=c_tm1_shape[:-1])
 
 
 def _match_batches(**batches):

@@ -24,33 +24,39 @@ def multi_head_attention(
 
 
 def _check_multi_head_attention(X, W_O, W_Q, W_K, W_V):
-    X, W_O, W_Q, W_K, W_V = [getattr(array, "shape", ()) for array in (X, W_O, W_Q, W_K, W_V)]
-    if len(X) < 2:
-        raise ValueError(f"X has shape {tuple(X)}, expected (..., n, m)")
-    if len(W_O) != 2:
-        raise ValueError(f"W_O has shape {tuple(W_O)}, expected (p * h, q)")
-    if len(W_Q) != 3:
-        raise ValueError(f"W_Q has shape {tuple(W_Q)}, expected (h, m, d_k)")
-    if len(W_V) != 3:
-        raise ValueError(f"W_V has shape {tuple(W_V)}, expected (h, m, p)")
-    h, m, d_k = W_Q
-    q = W_O[1]
-    p = W_V[2]
-    n = X[-2]
-    if X[-2:] != (n, m):
-        raise ValueError(f"X has shape {tuple(X)}, expected (..., {n}, {m}): m is from W_Q")
-    if W_O != (p * h, q):
+    X_shape = getattr(X, "shape", ())
+    W_O_shape = getattr(W_O, "shape", ())
+    W_Q_shape = getattr(W_Q, "shape", ())
+    W_K_shape = getattr(W_K, "shape", ())
+    W_V_shape = getattr(W_V, "shape", ())
+    if len(X_shape) < 2:
+        raise ValueError(f"X has shape {tuple(X_shape)}, expected (..., n, m)")
+    if len(W_O_shape) != 2:
+        raise ValueError(f"W_O has shape {tuple(W_O_shape)}, expected (p * h, q)")
+    if len(W_Q_shape) != 3:
+        raise ValueError(f"W_Q has shape {tuple(W_Q_shape)}, expected (h, m, d_k)")
+    if len(W_V_shape) != 3:
+        raise ValueError(f"W_V has shape {tuple(W_V_shape)}, expected (h, m, p)")
+    h, m, d_k = W_Q_shape
+    q = W_O_shape[1]
+    p = W_V_shape[2]
+    n = X_shape[-2]
+    if X_shape[-2:] != (n, m):
+        raise ValueError(f"X has shape {tuple(X_shape)}, expected (..., {n}, {m}): m is from W_Q")
+    if W_O_shape != (p * h, q):
         raise ValueError(
-            f"W_O has shape {tuple(W_O)}, expected ({p * h}, {q}): p is from W_V, h is from W_Q"
+            f"W_O has shape {tuple(W_O_shape)}, expected ({p * h}, {q}): "
+            "p is from W_V, h is from W_Q"
         )
-    if W_K != (h, m, d_k):
+    if W_K_shape != (h, m, d_k):
         raise ValueError(
-            f"W_K has shape {tuple(W_K)}, expected ({h}, {m}, {d_k}): "
+            f"W_K has shape {tuple(W_K_shape)}, expected ({h}, {m}, {d_k}): "
             "h is from W_Q, m is from W_Q, d_k is from W_Q"
         )
-    if W_V != (h, m, p):
+    if W_V_shape != (h, m, p):
         raise ValueError(
-            f"W_V has shape {tuple(W_V)}, expected ({h}, {m}, {p}): h is from W_Q, m is from W_Q"
+            f"W_V has shape {tuple(W_V_shape)}, expected ({h}, {m}, {p}): "
+            "h is from W_Q, m is from W_Q"
         )
 
 

@@ -12,17 +12,17 @@ def ppo_objective(r: torch.Tensor, A: torch.Tensor, epsilon: float) -> torch.Ten
 
 
 def _check_ppo_objective(r, A, epsilon):
-    r = getattr(r, "shape", ())
-    A = getattr(A, "shape", ())
-    epsilon = getattr(epsilon, "shape", ())
-    if len(r) < 1:
-        raise ValueError(f"r has shape {tuple(r)}, expected (..., T)")
-    T = r[-1]
-    if not A or A[-1] != T:
-        raise ValueError(f"A has shape {tuple(A)}, expected (..., {T}): T is from r")
-    if epsilon != ():
-        raise ValueError(f"epsilon has shape {tuple(epsilon)}, expected (): a scalar")
-    _match_batches(r=r[:-1], A=A[:-1])
+    r_shape = getattr(r, "shape", ())
+    A_shape = getattr(A, "shape", ())
+    epsilon_shape = getattr(epsilon, "shape", ())
+    if len(r_shape) < 1:
+        raise ValueError(f"r has shape {tuple(r_shape)}, expected (..., T)")
+    T = r_shape[-1]
+    if not A_shape or A_shape[-1] != T:
+        raise ValueError(f"A has shape {tuple(A_shape)}, expected (..., {T}): T is from r")
+    if epsilon_shape != ():
+        raise ValueError(f"epsilon has shape {tuple(epsilon_shape)}, expected (): a scalar")
+    _match_batches(r=r_shape[:-1], A=A_shape[:-1])
 
 
 def _match_batches(**batches):

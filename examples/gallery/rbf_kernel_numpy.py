@@ -11,9 +11,9 @@ def rbf_kernel(x: np.ndarray, ell: float) -> np.ndarray:
 
 
 def _check_rbf_kernel(x, ell):
-    x = getattr(x, "shape", ())
-    ell = getattr(ell, "shape", ())
-    if len(x) < 2:
-        raise ValueError(f"x has shape {x}, expected (..., n, m)")
-    if ell != ():
-        raise ValueError(f"ell has shape {ell}, expected (): a scalar")
+    x_shape = getattr(x, "shape", ())
+    ell_shape = getattr(ell, "shape", ())
+    if len(x_shape) < 2:
+        raise ValueError(f"x has shape {x_shape}, expected (..., n, m)")
+    if ell_shape != ():
+        raise ValueError(f"ell has shape {ell_shape}, expected (): a scalar")

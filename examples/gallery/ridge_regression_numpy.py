@@ -18,17 +18,17 @@ def ridge_regression(X: np.ndarray, y: np.ndarray, lambda_: float) -> np.ndarray
 
 
 def _check_ridge_regression(X, y, lambda_):
-    X = getattr(X, "shape", ())
-    y = getattr(y, "shape", ())
-    lambda_ = getattr(lambda_, "shape", ())
-    if len(X) < 2:
-        raise ValueError(f"X has shape {X}, expected (..., n, m)")
-    n = X[-2]
-    if not y or y[-1] != n:
-        raise ValueError(f"y has shape {y}, expected (..., {n}): n is from X")
-    if lambda_ != ():
-        raise ValueError(f"lambda_ has shape {lambda_}, expected (): a scalar")
-    _match_batches(X=X[:-2], y=y[:-1])
+    X_shape = getattr(X, "shape", ())
+    y_shape = getattr(y, "shape", ())
+    lambda__shape = getattr(lambda_, "shape", ())
+    if len(X_shape) < 2:
+        raise ValueError(f"X has shape {X_shape}, expected (..., n, m)")
+    n = X_shape[-2]
+    if not y_shape or y_shape[-1] != n:
+        raise ValueError(f"y has shape {y_shape}, expected (..., {n}): n is from X")
+    if lambda__shape != ():
+        raise ValueError(f"lambda_ has shape {lambda__shape}, expected (): a scalar")
+    _match_batches(X=X_shape[:-2], y=y_shape[:-1])
 
 
 def _match_batches(**batches):

@@ -11,10 +11,10 @@ def rms_norm(x: np.ndarray, gamma: np.ndarray, epsilon: float) -> np.ndarray:
 
 
 def _check_rms_norm(x, gamma):
-    x = getattr(x, "shape", ())
-    gamma = getattr(gamma, "shape", ())
-    if len(gamma) != 1:
-        raise ValueError(f"gamma has shape {gamma}, expected (d,)")
-    d = gamma[0]
-    if not x or x[-1] != d:
-        raise ValueError(f"x has shape {x}, expected (..., {d}): d is from gamma")
+    x_shape = getattr(x, "shape", ())
+    gamma_shape = getattr(gamma, "shape", ())
+    if len(gamma_shape) != 1:
+        raise ValueError(f"gamma has shape {gamma_shape}, expected (d,)")
+    d = gamma_shape[0]
+    if not x_shape or x_shape[-1] != d:
+        raise ValueError(f"x has shape {x_shape}, expected (..., {d}): d is from gamma")

@@ -14,21 +14,21 @@ def swiglu(
 
 
 def _check_swiglu(x, W_3, W_1, W_2):
-    x = getattr(x, "shape", ())
-    W_3 = getattr(W_3, "shape", ())
-    W_1 = getattr(W_1, "shape", ())
-    W_2 = getattr(W_2, "shape", ())
-    if len(W_3) != 2:
-        raise ValueError(f"W_3 has shape {tuple(W_3)}, expected (m, p)")
-    if len(W_1) != 2:
-        raise ValueError(f"W_1 has shape {tuple(W_1)}, expected (p, n)")
-    p = W_3[1]
-    n = W_1[1]
-    if not x or x[-1] != n:
-        raise ValueError(f"x has shape {tuple(x)}, expected (..., {n}): n is from W_1")
-    if W_1 != (p, n):
-        raise ValueError(f"W_1 has shape {tuple(W_1)}, expected ({p}, {n}): p is from W_3")
-    if W_2 != (p, n):
+    x_shape = getattr(x, "shape", ())
+    W_3_shape = getattr(W_3, "shape", ())
+    W_1_shape = getattr(W_1, "shape", ())
+    W_2_shape = getattr(W_2, "shape", ())
+    if len(W_3_shape) != 2:
+        raise ValueError(f"W_3 has shape {tuple(W_3_shape)}, expected (m, p)")
+    if len(W_1_shape) != 2:
+        raise ValueError(f"W_1 has shape {tuple(W_1_shape)}, expected (p, n)")
+    p = W_3_shape[1]
+    n = W_1_shape[1]
+    if not x_shape or x_shape[-1] != n:
+        raise ValueError(f"x has shape {tuple(x_shape)}, expected (..., {n}): n is from W_1")
+    if W_1_shape != (p, n):
+        raise ValueError(f"W_1 has shape {tuple(W_1_shape)}, expected ({p}, {n}): p is from W_3")
+    if W_2_shape != (p, n):
         raise ValueError(
-            f"W_2 has shape {tuple(W_2)}, expected ({p}, {n}): p is from W_3, n is from W_1"
+            f"W_2 has shape {tuple(W_2_shape)}, expected ({p}, {n}): p is from W_3, n is from W_1"
         )

@@ -12,14 +12,14 @@ def vae_kl(mu: np.ndarray, sigma: np.ndarray) -> np.ndarray:
 
 
 def _check_vae_kl(mu, sigma):
-    mu = getattr(mu, "shape", ())
-    sigma = getattr(sigma, "shape", ())
-    if len(mu) < 1:
-        raise ValueError(f"mu has shape {mu}, expected (..., J)")
-    J = mu[-1]
-    if not sigma or sigma[-1] != J:
-        raise ValueError(f"sigma has shape {sigma}, expected (..., {J}): J is from mu")
-    _match_batches(mu=mu[:-1], sigma=sigma[:-1])
+    mu_shape = getattr(mu, "shape", ())
+    sigma_shape = getattr(sigma, "shape", ())
+    if len(mu_shape) < 1:
+        raise ValueError(f"mu has shape {mu_shape}, expected (..., J)")
+    J = mu_shape[-1]
+    if not sigma_shape or sigma_shape[-1] != J:
+        raise ValueError(f"sigma has shape {sigma_shape}, expected (..., {J}): J is from mu")
+    _match_batches(mu=mu_shape[:-1], sigma=sigma_shape[:-1])
 
 
 def _match_batches(**batches):

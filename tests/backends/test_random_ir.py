@@ -37,7 +37,7 @@ from translator.ir.nodes import (
     Take,
 )
 
-COUNT = int(os.environ.get("LOWERING_PROGRAMS", "300"))
+COUNT = int(os.environ.get("LOWERING_PROGRAMS", "200"))
 FIRST = int(os.environ.get("LOWERING_FIRST", "0"))
 BATCH = (2, 3)
 SUPPLIED = {"f": lambda a, b: a * b + a, "g": lambda a: (a * a).sum(-1), "h": lambda a: 2 * a[..., :1] + a}

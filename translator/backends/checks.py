@@ -1,17 +1,15 @@
-"""The function that checks the arguments' shapes, printed apart from the arithmetic.
-
-In it, an array's name comes to stand for the array's shape.
-"""
+"""The function that checks the arguments' shapes, printed apart from the arithmetic."""
 
 from __future__ import annotations
 
-from translator.backends.code import template, tuple_text
+from translator.backends.code import tuple_text
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.sizes import SizePrinter, measured_in, needed, sizes_in
-from translator.ir.nodes import Dimension, Input, Node, Program, Size
+from translator.ir.nodes import Apply, Const, Dimension, Input, Node, Program, Size
 
-_MOST_LISTED = 4
+_OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def check_function(
@@ -27,11 +25,7 @@ def check_function(
         return "", []
     shaped = [argument.name for argument in program.inputs if argument.name in checks.arrays]
     sizes = [a.name for a in program.inputs if a.name in checks.sizes and a.name not in checks.arrays]
-    if len(shaped) <= _MOST_LISTED:
-        lines[:0] = [f'{array} = getattr({array}, "shape", ())' for array in shaped]
-    else:
-        each, listed = Names(names_of(program)).fresh("array"), ", ".join(shaped)
-        lines.insert(0, f'{listed} = [getattr({each}, "shape", ()) for {each} in ({listed})]')
+    lines[:0] = [f'{checks.shapes[array]} = getattr({array}, "shape", ())' for array in shaped]
     return "\n    ".join([f"def {name}({', '.join(shaped + sizes)}):", *lines]), shaped + sizes
 
 
@@ -40,7 +34,9 @@ class _Checks:
         self.arrays: set[str] = set()  # the inputs and the sizes that the lines mention
         self.sizes: set[str] = set()
         self._program = program
-        self._printer = SizePrinter(program.inputs, shape="")
+        names = Names(names_of(program))
+        self.shapes = {a.name: names.fresh(f"{a.name}_shape") for a in program.inputs if a.role != "size"}
+        self._printer = SizePrinter(program.inputs, self.shapes, shape="")
         self._bindings = {binding.name: binding.value for binding in program.sizes}
         self._given = given
         self._shown = "{{" + library.shown_shape + "}}"
@@ -51,13 +47,15 @@ class _Checks:
         lines = []
         for requirement in program.requirements:
             values = ", ".join(f"{name} = {{{name}}}" for name in self._mention(requirement.condition))
-            failed = template("not {0}").fill(self._printer.code(requirement.condition))
+            failed = self._printer.code(_negated(requirement.condition))
             lines += _refusal(failed.text, _escaped(requirement.message) + (f" ({values})" if values else ""))
         for argument in checked:
             lines += self._shape(argument)
         data = [argument for argument in checked if argument.batched]
         if len(data) > 1:
-            batches = (f"{a.name}={a.name}" + (f"[:{-len(a.shape)}]" if a.shape else "") for a in data)
+            batches = (
+                f"{a.name}={self.shapes[a.name]}" + (f"[:{-len(a.shape)}]" if a.shape else "") for a in data
+            )
             lines.append(f"{module.respell('_match_batches')}({', '.join(batches)})")
             self.arrays.update(argument.name for argument in data)
         bindings = needed(program.sizes, self.sizes)
@@ -74,25 +72,30 @@ class _Checks:
     def _rank(self, argument: Input) -> list[str]:
         self.arrays.add(argument.name)
         expected = _shape_text(argument, [self._printer.code(size).text for size in argument.shape])
-        failed = f"len({argument.name}) {'<' if argument.batched else '!='} {len(argument.shape)}"
+        failed = (
+            f"len({self.shapes[argument.name]}) {'<' if argument.batched else '!='} {len(argument.shape)}"
+        )
         return _refusal(
-            failed, f"{argument.name} has shape {self._shown.format(argument.name)}, expected {expected}"
+            failed,
+            f"{argument.name} has shape {self._shown.format(self.shapes[argument.name])}, expected {expected}",
         )
 
     def _shape(self, argument: Input) -> list[str]:
-        name, rank = argument.name, len(argument.shape)
+        name, shape, rank = argument.name, self.shapes[argument.name], len(argument.shape)
         doubtful = [size for axis, size in enumerate(argument.shape) if not self._is_read(size, name, axis)]
         if not doubtful and (rank or argument.batched):
             return []
         self.arrays.add(name)
         self._mention(*argument.shape)
         sizes = [self._printer.integer(size).text for size in argument.shape]
-        failed = f"{name}{f'[{-rank}:]' if argument.batched else ''} != {tuple_text(sizes)}"
+        failed = f"{shape}{f'[{-rank}:]' if argument.batched else ''} != {tuple_text(sizes)}"
         if argument.batched and rank == 1:
-            failed = f"not {name} or {name}[-1] != {sizes[0]}"  # Slicing a torch.Size is slow.
+            failed = f"not {shape} or {shape}[-1] != {sizes[0]}"  # Slicing a torch.Size is slow.
         expected = _shape_text(argument, [size if size.isdigit() else f"{{{size}}}" for size in sizes])
         reason = ", ".join(map(self._origin, sizes_in(*doubtful))) or ("as declared" if rank else "a scalar")
-        return _refusal(failed, f"{name} has shape {self._shown.format(name)}, expected {expected}: {reason}")
+        return _refusal(
+            failed, f"{name} has shape {self._shown.format(shape)}, expected {expected}: {reason}"
+        )
 
     def _is_read(self, size: Node, name: str, axis: int) -> bool:
         """Whether the size is read from this very axis, which therefore cannot be wrong."""
@@ -109,6 +112,15 @@ class _Checks:
             if sources
             else f"{size} = {self._printer.code(value).text}"
         )
+
+
+def _negated(condition: Node) -> Node:
+    if not isinstance(condition, Apply) or condition.function not in _OPPOSITES:
+        return Apply("not", (condition,))
+    function, (left, right) = _OPPOSITES[condition.function], condition.arguments
+    if isinstance(left, Const):
+        return Apply(_MIRRORED.get(function, function), (right, left))
+    return Apply(function, (left, right))
 
 
 def _shape_text(argument: Input, sizes: list[str]) -> str:
