@@ -72,13 +72,9 @@ class _Checks:
     def _rank(self, argument: Input) -> list[str]:
         self.arrays.add(argument.name)
         expected = _shape_text(argument, [self._printer.code(size).text for size in argument.shape])
-        failed = (
-            f"len({self.shapes[argument.name]}) {'<' if argument.batched else '!='} {len(argument.shape)}"
-        )
-        return _refusal(
-            failed,
-            f"{argument.name} has shape {self._shown.format(self.shapes[argument.name])}, expected {expected}",
-        )
+        shape = self.shapes[argument.name]
+        failed = f"len({shape}) {'<' if argument.batched else '!='} {len(argument.shape)}"
+        return _refusal(failed, f"{argument.name} has shape {self._shown.format(shape)}, expected {expected}")
 
     def _shape(self, argument: Input) -> list[str]:
         name, shape, rank = argument.name, self.shapes[argument.name], len(argument.shape)
