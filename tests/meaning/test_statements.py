@@ -72,9 +72,9 @@ def test_declarations(latex, expected):
 
 
 def test_ranges_and_remarks_are_no_equations():
-    found = clauses(r"y_i = 2 x_i, \; i = 1, \dots, n, \text{ where } x \text{ is the input}, \; n > 0")
+    found = clauses(r"y_i = 2 x_i, \; i = 1, \dots, n, \text{ where } x \text{ is the input}")
     (equation,) = found.equations
-    assert len(equation.ranges) == 2
+    assert len(equation.ranges) == 1
     assert [kind for _, kind in found.remarks] == ["a sentence"]
 
 

@@ -33,7 +33,7 @@ def signature(latex, **options):
         (r"\mathbb{E}_{x \sim p}[x^2] - \mathbb{E}_{x \sim q}[x^2]", "x:d1 x_q:d1"),
         (r"N_k = \sum_{n=1}^N r_{nk} \\ \pi_k = N_k / N", "r:d2"),
         (r"L = \sum_i L_i \\ L_i = x_i^2", "x:d1"),
-        (r"K_*^\top K^{-1} \mathbf{y}", "y:d1 K_star:p2 K:p2"),
+        (r"K_*^\top K^{-1} \mathbf{y}", "K:d2 y:d1 K_star:p2"),
         (r"\sum_{i \in P} x_i^2 - \sum_{i \in Q} x_i^2", "P:d1 x:d1 Q:d1"),
         (r"\frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}}", "x:d0 mu:c0 sigma_sq:c0 epsilon:c0"),
     ],

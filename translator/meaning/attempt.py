@@ -49,6 +49,7 @@ class Attempt:
         clauses = self._combined(own)
         lexicon = self._lexicon(clauses)
         definitions = [d for scope in lexicon.survey.scopes for d in read_definitions(lexicon, scope)]
+        self._account_for(own, lexicon)
         _tell_results_apart(definitions)
         definitions = self._without_restatements(definitions)
         schedule = Schedule(definitions)
@@ -102,17 +103,24 @@ class Attempt:
             run, kind = own.remarks[0] if own.remarks else ((), "a range or a remark")
             if not (own.declarations or own.signatures) or kind != "a sentence":
                 raise not_a_computation(kind, extent(run, Span(0, len(self.latex))))
-        for run, kind in own.remarks:
-            if run and kind == "a condition":
-                self.readings.assume(f"the condition {self.quote(extent(run))}", "true", extent(run))
-            elif run:
-                self.readings.note(f"not computed, since it is {kind}: {self.quote(extent(run))}")
         equations = [replace(e, members=list(e.members)) for e in (*own.equations, *self.borrowed.equations)]
         declarations, signatures = (
             own.declarations + self.borrowed.declarations,
             self.borrowed.signatures + own.signatures,
         )
         return replace(own, equations=equations, declarations=declarations, signatures=signatures)
+
+    def _account_for(self, own: Clauses, lexicon: Lexicon) -> None:
+        """Nothing is passed over in silence. A condition on an index could change the result."""
+        indices = {name for scope in lexicon.survey.scopes for name in scope.indices}
+        for run, kind in own.remarks:
+            if not run or any(run is used for used in lexicon.conditions_used):
+                continue
+            compared = {plain_name(item) for item in run} if kind == "an inequality" else set()
+            if kind == "a condition" or not indices.isdisjoint(compared):
+                self.readings.assume(f"the condition {self.quote(extent(run))}", "true", extent(run))
+            else:
+                self.readings.note(f"not computed, since it is {kind}: {self.quote(extent(run))}")
 
     def _without_restatements(self, definitions: list[Definition]) -> list[Definition]:
         """Of `y = f(x), where y_i = ...`, the second says more."""

@@ -16,7 +16,8 @@ from translator.meaning.symbols.heads import argument_items, head_of, overload
 from translator.meaning.symbols.mentions import mention_of
 from translator.meaning.vocabulary.conventions import INDEX_LETTERS, SMALL_GREEK
 from translator.meaning.vocabulary.known import KNOWN
-from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.names import COUNTER, Name, stem_of
+from translator.meaning.vocabulary.notation import bound_by, reduction_of
 from translator.meaning.vocabulary.readings import Readings
 from translator.meaning.vocabulary.surface import at, bracket, descend, rebuild, runs_in, word
 from translator.syntax import Macros, parse
@@ -59,7 +60,7 @@ def _identity(item: Item, following: Item | None) -> Name | None:
     dropped = {
         number
         for number, piece in enumerate(mention.pieces)
-        if (piece.place == "sub" and piece.variable in (Name("i"), Name("j")))
+        if (piece.place == "sub" and piece.variable in (Name("i"), Name("j"), Name(COUNTER)))
         or (piece.place == "raised" and (piece.variable == Name("T") or mention.name().sup == "sq"))
     }
     name = mention.name(dropped)
@@ -83,6 +84,13 @@ def _mentioned(runs: list[Run]) -> set[Name]:
 def _defines(equation: Equation) -> Name | None:
     head = head_of(equation.members[0]) if equation.relations else None
     return _identity(head.symbol, head.arguments) if head else None
+
+
+def _sampled_in(equation: Equation) -> set[Name]:
+    """The variables, other than indices, that its sums and expectations run over."""
+    items = (item for member in equation.members for item in descend(member) if reduction_of(item, item))
+    bound = (name for item in items if type(item) is Scripted and item.sub for name in bound_by(item.sub))
+    return {name._replace(font="") for name in bound if name.base in ("x", "y", "z", "a", "s")}
 
 
 def _can_lend(equation: Equation, name: Name) -> bool:
@@ -122,6 +130,7 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
     settled = results | keyed | _mentioned([head.arguments.body for head in heads if head.arguments])
     settled |= {name._replace(detail="") for name in results}
     wanted = _mentioned([member for e in own.equations for member in e.members[bool(e.relations) :]])
+    free = wanted - {name for equation in own.equations for name in _sampled_in(equation)}
     lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
     for depth in range(_ROUNDS):
         count = len(borrowed.equations)
@@ -138,6 +147,8 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
                 if depth and offer == "functions" and (len(name.base) == 1 or name.base in SMALL_GREEK):
                     continue  # a letter may mean something else that far away
                 needs = _mentioned(equation.members[1:])
+                if not free.isdisjoint(_sampled_in(equation)):
+                    continue  # its y would be a stack, and the equation's y one sample
                 if (
                     _can_lend(equation, name)
                     and results.isdisjoint(needs)

@@ -191,6 +191,7 @@ class Usage:
             return [symbol.name for symbol in factors if symbol and self._rank(symbol.name) > 1]
         if reading == rules.INNER:
             mapped = any(is_op(arg, "apply") or is_op(arg, "join") for arg in term.args)
+            names = [symbol.name for factor in _factors(term) if (symbol := symbol_of(factor))] or names
             return [name for name in names if name.base == "w" or (mapped and name.base in ("v", "a"))]
         scales = term.option == "odot" and ranks == [1, 1]
         return [

@@ -325,6 +325,7 @@ class RankProblem:
         op, args = term.op, term.args
         if op in ("all", "slice"):
             raise error("not-supported", "a colon belongs in the subscript of an array", term.span)
+        self.followed.update(args[:1] if op == "product" else ())
         if op == "index":
             return self._index(term)
         if op in ("identity", "ones", "moment", "norm", "softmax_over"):

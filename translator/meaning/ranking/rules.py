@@ -96,7 +96,7 @@ def broadcast(left: str, right: str, additive: bool) -> Rule:
             yield (
                 (*(SCALAR, kind)[::order], kind),
                 "",
-                _SPREAD.get(look, 30) + onto_matrix * (look == "number"),
+                _SPREAD.get(look, 30) + onto_matrix * (look in ("number", "other")),
             )
             for smaller in ARRAYS:
                 if rank_of(smaller) < rank_of(kind):
@@ -274,7 +274,7 @@ def join(style: str, look: str, listed: bool) -> Rule:
     for whole in VECTORS:
         facing = 10 * (whole != (ROW if style == "row" else COLUMN)) if table else int(whole == ROW)
         symbols = look in _LOWER or style == "concat" or (style == ";" and look != "number")
-        yield (SCALAR, whole), STACKED, facing + 22 * (symbols and style != "entries" and not table)
+        yield (SCALAR, whole), STACKED, facing + (6 * (look == "lower vector") if table else 22 * (symbols and style != "entries"))
         for part in VECTORS if style != "entries" else ():
             across = (table or look == "transposed") and part != (ROW if style == "row" else COLUMN)
             yield (

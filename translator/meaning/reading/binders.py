@@ -12,6 +12,7 @@ from translator.meaning.vocabulary.conventions import INDEX_LETTERS, SURE_INDICE
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     MULTIPLICATIVE,
+    bound_by,
     candidates,
     implied_indices,
     is_bare_sum,
@@ -33,7 +34,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
 )
 from translator.meaning.vocabulary.terms import Fold, Index, Op, Ref, Term
-from translator.syntax.tree import Item, Run, Scripted
+from translator.syntax.tree import Item, Run, Scripted, Sign
 
 if TYPE_CHECKING:
     from translator.meaning.reading.reader import Reader
@@ -77,6 +78,8 @@ def _unconditioned(reader: Reader, body: Run) -> Run:
 def _reach(cursor: Cursor, names: set[Name]) -> int:
     """The body runs over operators for as long as its index is used."""
     end = cursor.term_end(cursor.position)
+    inner = (item.sub for item in cursor.run[cursor.position : end] if type(item) is Scripted and reduction_of(item, item))
+    names = names and names.union(*(bound_by(sub) for sub in inner if sub))  # an inner sum's body is in this one
     if not names:  # a sum over all entries ends at the next one
         end = next((n for n in range(cursor.position + 1, end) if is_bare_sum(cursor.run[n])), end)
         end -= sign(cursor.run[end - 1]) in MULTIPLICATIVE and end - 1 > cursor.position
@@ -133,6 +136,11 @@ def _fold(reader: Reader, reduction: str, sub: Run, sup: Run, body: Run, span: S
     if samples:
         reader.lexicon.stacks.update(dict.fromkeys(_sets_in(sub), samples[0]) if len(samples) == 1 else {})
         indices[samples[0]] = Index(span, Name("sample"), sampled=samples)
+    for run in reader.scope.equation.ranges:  # `where i \ne y`, after the formula
+        stated = has(run, ("=", "in")) and has(sub, ("=", "in", "<="))
+        if not stated and not names_in(run).isdisjoint(set(names) - set(reader.bound)):
+            sub = (*sub, Sign(span, ","), *run)
+            reader.lexicon.conditions_used.append(run)
     depth = len(reader.bound)
     reader.bound += names
     conditions = read_ranges(reader, indices, sub, sup)

@@ -39,6 +39,7 @@ def _part(context: Elaborator, term: Term) -> _Part:
     body, _ = open_fold(context, term)
     if len(term.indices) > 1 or term.conditions or context.ranges.of[term.indices[0]].moving:
         raise error("not-supported", "the length of this list is not a size", term.span, "write it as a sum")
+    context.needed.append((context.ranges.of[term.indices[0]].count, term))
     return _Part(term.body, body, term.indices[0], term.reduction == "each_reversed")
 
 

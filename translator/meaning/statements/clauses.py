@@ -175,6 +175,8 @@ def _add_statement(piece: Run, clauses: Clauses) -> None:
             clauses.sampled += variables_in(members[0])
         kind = "an inequality" if relation in COMPARISONS else _STATED.get(relation, "a relation")
         clauses.remarks.append((piece, kind))
+        for equation in clauses.equations[-8:] if relation in COMPARISONS and not count else ():
+            equation.ranges.append(piece)
         if count == 0 or (relation in COMPARISONS and whole_number(members[count + 1]) is None):
             return
     if relations and not members[0] and len(members) > 1:

@@ -7,7 +7,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 
 from translator.meaning.vocabulary.conventions import SHORT_WORDS, SMALL_GREEK
-from translator.meaning.vocabulary.known import is_known
+from translator.meaning.vocabulary.known import OPERATORS, is_known
 from translator.meaning.vocabulary.readings import Readings
 from translator.meaning.vocabulary.surface import (
     LEAVES,
@@ -111,7 +111,8 @@ class Words:
     def _letters(self, letters: Run, following: Item | None, script: bool) -> Run:
         text = "".join(map(_piece, letters))
         called = bracket(following, ("(", "[", "{")) is not None
-        if self._is_word(text, letters, called, script):
+        prefixed = called and not is_known(fold_case(text)) and text[1:] in OPERATORS and text not in self.keyed
+        if not prefixed and self._is_word(text, letters, called, script):
             return (_as_word(text, letters),)
         if called and len(text) == len(letters):
             for start in range(1, len(text) - 2):
@@ -162,7 +163,7 @@ class Words:
         following = core(run[position + 1])
         if f"{item.text}_{getattr(following, 'text', '')}" in self.keyed:
             return True
-        if item.text in self.keyed:
+        if item.text in self.keyed or (bracket(at(run, position + 2)) and spell((following,)) in ("f", "g")):
             return False
         if item.text == "delta":  # a correction to a count, as in N - δN
             return spell(run[position + 1 :]) == "N"

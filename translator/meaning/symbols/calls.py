@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from translator.meaning.statements.derivatives import is_derivative
 from translator.meaning.symbols.heads import ARGUMENT_SEPARATORS
 from translator.meaning.vocabulary.conventions import (
     CONSTANT_WORDS,
@@ -32,8 +33,9 @@ def is_function(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> boo
         return False
     if has(body, (*ARGUMENT_SEPARATORS, *RELATIONS)) or (name.detail == "∂" and name.base.startswith("grad")):
         return True
-    lone = len(body) == 1 and (stem_of(body[0]) is not None or type(body[0]) is Number)
-    if name in lexicon.operands and name.letter != "sigma" and not (lone and name.letter in FUNCTION_LETTERS):
+    only = stem_of(body[0]) if len(body) == 1 else None
+    lone = not is_derivative(only) if only else len(body) == 1 and type(body[0]) is Number
+    if name in lexicon.operands and name != Name("sigma") and not (lone and name.letter in FUNCTION_LETTERS):
         return False
     if (
         name.base in SMALL_GREEK
@@ -55,7 +57,8 @@ def is_function(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> boo
         layer = (
             weights is not None and weights.base == "W" and (name.base == "delta" or not has(body, ADDITIVE))
         )
-        return layer and len(body) > 1 and _ask_call(lexicon, name, group, 15)
+        needless = not raised and all(stem_of(item) for item in body) and not is_derivative(weights or name)
+        return (layer or needless) and len(body) > 1 and _ask_call(lexicon, name, group, 15)
     nested = len(body) == 2 and type(body[1]) is Group and type(body[0]) in (Letter, Word, Scripted)
     needless = not raised and not has(body, ADDITIVE | MULTIPLICATIVE) and type(body[0]) is not Fraction
     if name.base in WEIGHT_LETTERS or name.font == "bold":

@@ -45,6 +45,7 @@ class Evidence:
 class Lexicon:
     def __init__(self, survey: Survey, evidence: Evidence, readings: Readings) -> None:
         self.survey, self.evidence, self.readings = survey, evidence, readings
+        self.conditions_used: list[Run] = []  # those after an equation that a sum took up
         self.stacks: dict[Name, Name] = {}  # a set, and the variable that runs over its members
         self.spellings: dict[Name, tuple[Mention, set[int]]] = {}
         self._resolved: dict[tuple[int, int], tuple[Item, Resolved]] = {}
@@ -97,7 +98,9 @@ class Lexicon:
             for mention in (*scope.left, *scope.right):
                 chosen = survey.index_pieces(mention, scope)
                 whole = mention.name(chosen) if chosen else None
-                summed = (
+                beside = whole in scope.values and any(mention.item is head.symbol for head in scope.heads)
+                beside = beside and not any(m.stem == mention.stem and survey.index_pieces(m, scope) for m in scope.right)
+                summed = beside or (
                     whole in survey.defined
                     and mention.name() in survey.defined
                     and any(
@@ -198,7 +201,15 @@ class Lexicon:
         """The free indices of a left side, beyond those that its name has `taken`."""
         right = [member for number, member in enumerate(scope.equation.members) if number != scope.target]
         free = [name for name in scope.free if name in scope.indices and name not in taken]
-        return [name for name in free if any(uses(member, {name}) for member in right)]
+        return [name for name in free if any(uses(member, {name}) for member in right) and self._is_axis(name, scope)]
+
+    def _is_axis(self, index: Name, scope: Scope) -> bool:
+        """The c of `p(w_c) = u_c / Z` more likely picks one word than lists them all."""
+        carriers = {m.stem.base for m in scope.left if any(index in piece.names for piece in m.pieces)}
+        if index.base in "ijkn" or not scope.heads or carriers != {"w"}:
+            return True
+        costs = {"an argument": 0, "an axis of the result": 10}
+        return self.readings.ask(f"the index {index.python}", costs, scope.equation.span) != "an argument"
 
     def is_indexed(self, name: Name) -> bool:
         return any(found.name == name and found.positions for _, found in self._resolved.values())

@@ -129,6 +129,8 @@ def _is_letter_t(item: Item | None) -> bool:
 
 
 def _read_superscript(sup: Run, mention: Mention) -> None:
+    if len(sup) == 1 and type(inner := sup[0]) is Scripted and type(inner.base) is Group and not inner.sub:
+        sup = (inner.base, *(inner.sup or ()))  # h^{(1)^T}
     while sign(at(sup, 0)) == "prime" or (_is_mark(sup) and not _is_pointwise_power(sup)):
         mention.pieces.append(Piece(sup[:1], "mark"))
         sup = sup[1 + (sign(at(sup, 1)) == ",") :]

@@ -32,14 +32,14 @@ if TYPE_CHECKING:
 def seeds_of(survey: Survey, scope: Scope) -> set[Name]:
     seeds: set[Name] = set()
     # In `L_i = -f_{y_i}` only the label has the i, and a batch of labels does the same job.
-    pieces = [
-        piece for mention in scope.right if id(mention) not in survey.class_labels for piece in mention.pieces
-    ]
+    carriers = (m for m in scope.right if id(m) not in survey.class_labels and not survey.is_keyed(m))
+    pieces = [piece for mention in carriers for piece in mention.pieces]
     on_right = {name for piece in pieces if not is_class_label(piece.variable) for name in piece.names}
     in_arguments = {id(i) for head in scope.heads if head.arguments for i in descend(head.arguments.body)}
     for mention in scope.left:
         if id(mention.item) not in in_arguments and id(mention) not in survey.nested:
             seeds.update(_free_on_left(survey, mention, scope, on_right))
+    passed: dict[Name, bool] = {}
     for mention in (*scope.right, *scope.left):
         whole = any(
             sign(at(piece.run, 0)) in (":", "cdot") and len(piece.run) == 1 for piece in mention.pieces
@@ -47,16 +47,26 @@ def seeds_of(survey: Survey, scope: Scope) -> set[Name]:
         for position, piece in enumerate(mention.pieces):
             keyed = mention.name({position}) in survey.keys and mention.name() not in survey.keys
             keyed = keyed and piece.place != "raised" and mention.name({position}) not in survey.bare
+            if piece.place == "bracket" and _is_only_a_number(mention, piece, scope, on_right):
+                continue
             if piece.place == "bracket" or ((whole or keyed) and piece.place != "mark"):
                 seeds.update(name for name in letters_in(piece) if piece.variable or may_count(name, scope))
             elif (
                 piece.variable and id(mention) not in survey.nested and _picks(survey, mention, piece, scope)
             ):
-                seeds.add(piece.variable)
+                if piece.variable not in passed:
+                    passed[piece.variable] = _only_names_arguments(survey, piece.variable, scope)
+                seeds.update([piece.variable] * (piece.variable in survey.defined or not passed[piece.variable]))
         only_key = [key for key in survey.keys if key.stem == mention.stem] == [mention.stem]
         if len(mention.pieces) > 1 and only_key and mention.stem not in survey.bare:
             seeds.update(p.variable for p in mention.pieces if p.variable and p.place == "sub")
     return seeds
+
+
+def _is_only_a_number(mention: Mention, piece: Piece, scope: Scope, on_right: set[Name]) -> bool:
+    """In `w[n] = \\cos(n)`, n is the function's argument."""
+    alone = len(mention.pieces) == 1 and any(mention.item is head.symbol for head in scope.heads)
+    return alone and piece.names.isdisjoint(on_right | scope.in_bounds) and not scope.bound
 
 
 def _free_on_left(survey: Survey, mention: Mention, scope: Scope, on_right: set[Name]) -> list[Name]:
@@ -116,7 +126,7 @@ def _picks(survey: Survey, mention: Mention, piece: Piece, scope: Scope) -> bool
     gates = worded or survey.labels[mention.stem] & {"f", "o", "h", "g"} or any(n.base == "i" for n in survey.defined)
     cluster = [p for p in mention.pieces if piece.cluster and p.cluster == piece.cluster]
     counters = all(name.base in "ijkl" or name in scope.indices for p in cluster for name in p.names)
-    return counters and not gates and not _only_names_arguments(survey, variable, scope)
+    return counters and not gates
 
 
 def _only_names_arguments(survey: Survey, letter: Name, scope: Scope) -> bool:
@@ -139,14 +149,15 @@ def _only_names_arguments(survey: Survey, letter: Name, scope: Scope) -> bool:
         for m in scope.right
         if [p.variable and p.variable.base in SURE_INDICES for p in m.pieces if p.place != "raised"] == [True]
     ]
-    sample = scope.target is not None and len({mention.name() for mention in single}) > 1
+    singles = set(map(id, single))
+    sample = scope.target is not None and (len({m.name() for m in single}) > 1 or all(m.stem.font for m in single))
     users = [
         m
         for m in users
         if id(m) not in survey.class_labels and not any(is_class_label(p.variable) for p in m.pieces)
     ]
     return all(
-        id(mention.item) in passed or (sample and any(mention is m for m in single)) for mention in users
+        id(mention.item) in passed or (sample and id(mention) in singles) for mention in users
     )
 
 

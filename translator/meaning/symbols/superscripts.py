@@ -108,6 +108,8 @@ def _lean_to_power(lexicon: Lexicon, mention: Mention, piece: Piece, chosen: set
     stem, first = mention.stem, piece.run[0]
     raised = next(iter(sorted(piece.names)), Name(""))
     constant = stem.base in SMALL_GREEK and not stem.font and stem.letter not in ("theta", "phi", "mu")
+    if type(first) is Scripted and first.sub and (stem_of(first) or stem).letter == "pi":
+        return -40
     if type(first) is Scripted and first.sub:
         return 40 if not is_weight(stem) or stem.font == "" else -25
     if piece.names <= lexicon.raised_on_left:

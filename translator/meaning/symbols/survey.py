@@ -60,6 +60,7 @@ class Survey:
         for scope in self.scopes:
             for mention in (*scope.left, *scope.right):
                 self.labels[mention.stem].update(label(p.run) for p in mention.pieces if p.place == "sub")
+                self.labels[mention.stem].update([mention.name().sub] * mention.name().sub.isalpha())
         self._sort_binders()
         self.steps = self._steps()
         for scope in self.scopes:
@@ -238,10 +239,15 @@ class Survey:
                 if piece.variable or all(n.base in INDEX_LETTERS for n in lower):
                     scope.indices.update(set(lower) - self.steps - scope.samples)
 
+    def is_keyed(self, mention: Mention) -> bool:
+        """With its subscripts, whatever power it has."""
+        raised = {position for position, piece in enumerate(mention.pieces) if piece.place == "raised"}
+        return mention.name() in self.keys or (len(raised) < len(mention.pieces) and mention.name(raised) in self.keys)
+
     def _is_named(self, mention: Mention) -> bool:
         sizes = self.labels[mention.stem] <= {"k", "v", "q", "h", "model"}
         head_size = mention.stem == Name("d") and mention.name().sub in ("k", "v") and sizes
-        whole = mention.name() in self.keys and all(piece.place != "bracket" for piece in mention.pieces)
+        whole = self.is_keyed(mention) and all(piece.place != "bracket" for piece in mention.pieces)
         return head_size or whole
 
     def index_pieces(self, mention: Mention, scope: Scope) -> set[int]:
@@ -253,7 +259,8 @@ class Survey:
         named = self._is_named(mention)
         chosen = set()
         for position, piece in enumerate(mention.pieces):
-            if piece.place == "bracket" or not mention.stem.base:
+            argument = piece.variable in scope.free and piece.variable not in scope.indices
+            if (piece.place == "bracket" and not argument) or not mention.stem.base:
                 chosen.add(position)
             elif piece.place in ("sub", "paren") and not piece.names.isdisjoint(scope.indices):
                 summed = not piece.names.isdisjoint(scope.bound) and mention.stem.base != "d"

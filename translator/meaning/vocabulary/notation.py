@@ -112,6 +112,13 @@ def _both_scripted(sides: list[Run]) -> bool:
     return type(first) is Scripted and any(type(item) is Letter for item in first.sub or ())
 
 
+def bound_by(sub: Run) -> list[Name]:
+    r"""Whatever is around it: `i \ne j` binds both, and `j \ne i` only j."""
+    sure, possible = candidates(sub)
+    pair = len(possible) == 2 and possible == sorted(possible) and all(name.base in "ijkl" for name in possible)
+    return sure or (possible if pair else possible[:1])
+
+
 def listing_range(item: Item) -> Run:
     r"""The range of `\{x_i\}_{i=1}^n` or `\{x_i \mid 1 \le i \le n\}`; empty for anything else."""
     group = bracket(item, ("{", "(", "["))
@@ -161,8 +168,7 @@ def uses(run: Run, names: set[Name]) -> bool:
     """Whether a run uses one of these indices, without binding it anew."""
     for position, item in enumerate(run):
         if type(item) is Scripted and item.sub and reduction_of(item, at(run, position + 1)):
-            sure, possible = candidates(item.sub)
-            names = names - set(sure or possible[:1])
+            names = names - set(bound_by(item.sub))
         if is_bare_sum(item):
             names = names - set(implied_indices(run[position + 1 :]))
         nested = type(item) is Scripted and any(
