@@ -36,6 +36,7 @@ MISREAD = [
 ]
 CRASHED = [
     r"x \geq",
+    r"\sum^k \max_i (v)_k",
     r"\sum_{ij}^{j} \exp",
     r"\sqrt{(v) \otimes VT}",
     r"L = \{l_1, \dots, l_N\}^\top, \quad l = \max\{d(p), 0\}",
