@@ -18,7 +18,13 @@ from translator.diagnostics import ASSUMPTION, ERROR_CODES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LIBRARIES = {"np": np, "math": math, "scipy": scipy, "expit": scipy.special.expit, "softmax": scipy.special.softmax}
+LIBRARIES = {
+    "np": np,
+    "math": math,
+    "scipy": scipy,
+    "expit": scipy.special.expit,
+    "softmax": scipy.special.softmax,
+}
 # Unequal, so that a wrong axis cannot pass. Later axes are shorter, so that least squares has one answer.
 LENGTHS = (7, 5, 4, 3, 6, 2, 8, 9)
 
@@ -38,7 +44,9 @@ EXAMPLES = [
 ]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```python" in text_of(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in text_of(page)], ids=lambda page: page.name
+)
 def test_python_examples_run(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     namespace = {"__name__": "__main__"}
@@ -78,7 +86,9 @@ def draw(formula, rng):
 
 def call(function, values, backend):
     convert = torch.from_numpy if backend == "torch" else np.array
-    return np.asarray(function(**{k: convert(v) if isinstance(v, np.ndarray) else v for k, v in values.items()}))
+    return np.asarray(
+        function(**{k: convert(v) if isinstance(v, np.ndarray) else v for k, v in values.items()})
+    )
 
 
 @pytest.mark.parametrize("backend", ["numpy", "torch"])
@@ -88,7 +98,9 @@ def test_notation_examples(latex, reference, backend):
     function, rng = formula.compile(backend), np.random.default_rng(0)
     first = draw(formula, rng)
     data = [symbol.name for symbol in formula.inputs if symbol.role == "data"]
-    samples = [first | {name: value for name, value in draw(formula, rng).items() if name in data} for _ in range(3)]
+    samples = [
+        first | {name: value for name, value in draw(formula, rng).items() if name in data} for _ in range(3)
+    ]
     expected = [np.asarray(eval(reference, LIBRARIES | sample), dtype=float) for sample in samples]
     np.testing.assert_allclose(call(function, samples[0], backend), expected[0], rtol=1e-7, atol=1e-12)
     if data:
@@ -100,7 +112,9 @@ def test_notation_examples(latex, reference, backend):
 
 def table(text, heading):
     section = text.split(f"## {heading}\n")[1].split("\n## ")[0]
-    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in re.findall(r"^\|.*", section, re.MULTILINE)][2:]
+    return [
+        [cell.strip() for cell in row.split("|")[1:-1]] for row in re.findall(r"^\|.*", section, re.MULTILINE)
+    ][2:]
 
 
 def test_every_code_is_listed_and_its_example_raises_it():
@@ -120,7 +134,11 @@ def test_the_sample_error_is_word_for_word():
 
 
 def test_the_limits_are_those_of_the_code():
-    stated = [int(match[0].replace(",", "")) for _, value in table(text_of("docs/errors.md"), "Limits") if (match := re.match(r"[\d,]+\b", value))]
+    stated = [
+        int(match[0].replace(",", ""))
+        for _, value in table(text_of("docs/errors.md"), "Limits")
+        if (match := re.match(r"[\d,]+\b", value))
+    ]
     names = "CHARACTERS DEPTH EXPANDED_TOKENS TERMS TERM_DEPTH SCRIPT_PIECES ATTEMPTS TABLE_ROWS"
     assert stated == [getattr(limits, f"MAX_{name}") for name in names.split()]
 
@@ -133,7 +151,9 @@ def test_names(latex, name):
 
 def test_the_readme_shows_the_code_that_is_generated():
     (shown,) = blocks(text_of("README.md"), "py")
-    (command,) = re.findall(r"^\$ tex2tensor '(.*)' --backend torch --no-checks$", text_of("README.md"), re.MULTILINE)
+    (command,) = re.findall(
+        r"^\$ tex2tensor '(.*)' --backend torch --no-checks$", text_of("README.md"), re.MULTILINE
+    )
     assert shown in translator.translate(command).code("torch", checks=False)
 
 

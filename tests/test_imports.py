@@ -21,7 +21,11 @@ LAYERS = [
 
 def layer_of(module):
     parts = module.split(".")[1:]
-    return next(LAYERS.index(name) for size in (2, 1, 0) if (name := ".".join(parts[:size])) in LAYERS and (size or not parts))
+    return next(
+        LAYERS.index(name)
+        for size in (2, 1, 0)
+        if (name := ".".join(parts[:size])) in LAYERS and (size or not parts)
+    )
 
 
 def imports_of(path):
@@ -45,13 +49,21 @@ def test_imports_point_down_the_pipeline():
 
 
 def test_the_wheel_lists_every_package():
-    listed = set(re.findall(r'^    "(translator[\w.]*)",$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE))
-    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "translator").rglob("__init__.py")}
+    listed = set(
+        re.findall(r'^    "(translator[\w.]*)",$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
+    )
+    found = {
+        ".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "translator").rglob("__init__.py")
+    }
     assert listed == found | {"translator.grammar"}
 
 
 @pytest.mark.parametrize("backend", ["numpy", "torch", "jax"])
 def test_printing_code_loads_no_array_library(backend):
-    script = f"import sys, translator; translator.translate('y = Wx + b').code({backend!r}); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    script = (
+        f"import sys, translator; translator.translate('y = Wx + b').code({backend!r}); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert {"numpy", "torch", "jax", "scipy", "sympy", "lark"}.isdisjoint(loaded)

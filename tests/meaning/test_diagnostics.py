@@ -37,13 +37,38 @@ def test_what_is_no_computation_is_named(latex, kind):
         (r"y = a +", "malformed", "an operand is missing", "+"),
         (r"y = \nabla (x^2)", "not-supported", "cannot differentiate an expression", r"\nabla"),
         (r"L = x^2 \\ g = \nabla_x L", "not-supported", "cannot differentiate L", r"\nabla_x L"),
-        (r"x_1 + x_3 + \dots + x_n", "not-supported", "the terms around the dots do not count in steps of 1", "x_1"),
+        (
+            r"x_1 + x_3 + \dots + x_n",
+            "not-supported",
+            "the terms around the dots do not count in steps of 1",
+            "x_1",
+        ),
         (r"z + \text{f('x')}", "not-supported", "cannot compute with this text", None),
         (r"a = b + 1 \\ b = 2 a", "cycle", "these definitions need each other: a → b → a", "b = 2 a"),
-        (r"2 x, x \in \mathbb{R}^3, x \in \mathbb{R}^4", "shape-mismatch", "x has two shapes: (3) and (4)", None),
-        (r"\sum_{i,j} x_{ij}, x \in \mathbb{R}^n", "shape-mismatch", "cannot take so many indices of x_{ij} (a vector)", "x_{ij}"),
-        (r"a + b, a \in \mathbb{R}^n, b \in \mathbb{R}^m", "shape-mismatch", "cannot add a (n) and b (m)", "a + b"),
-        (r"\det A, A \in \mathbb{R}^{2 \times 3}", "shape-mismatch", "cannot take the determinant of A (2 × 3)", r"\det A"),
+        (
+            r"2 x, x \in \mathbb{R}^3, x \in \mathbb{R}^4",
+            "shape-mismatch",
+            "x has two shapes: (3) and (4)",
+            None,
+        ),
+        (
+            r"\sum_{i,j} x_{ij}, x \in \mathbb{R}^n",
+            "shape-mismatch",
+            "cannot take so many indices of x_{ij} (a vector)",
+            "x_{ij}",
+        ),
+        (
+            r"a + b, a \in \mathbb{R}^n, b \in \mathbb{R}^m",
+            "shape-mismatch",
+            "cannot add a (n) and b (m)",
+            "a + b",
+        ),
+        (
+            r"\det A, A \in \mathbb{R}^{2 \times 3}",
+            "shape-mismatch",
+            "cannot take the determinant of A (2 × 3)",
+            r"\det A",
+        ),
     ],
 )
 def test_wording_and_place(latex, code, message, marked):
@@ -63,7 +88,11 @@ def test_the_place_is_found_through_a_macro():
     [
         ("W x", {"W": (4, 3), "x": (4,)}, r"W^\top x fits"),
         (r"Q K", {"Q": (5, 4), "K": (7, 4)}, r"Q K^\top fits"),
-        (r"W^\top x + b", {"W": (4, 3), "x": (32, 4), "b": (3,)}, "if the first axis of x is a batch, leave it out"),
+        (
+            r"W^\top x + b",
+            {"W": (4, 3), "x": (32, 4), "b": (3,)},
+            "if the first axis of x is a batch, leave it out",
+        ),
     ],
 )
 def test_help_names_the_fix(latex, shapes, help):

@@ -67,7 +67,10 @@ def test_statements_are_split_and_joined(latex, expected):
     ],
 )
 def test_declarations(latex, expected):
-    found = {spell(d.subject): [size.text(lambda name: name.python) for size in d.shape] for d in clauses(latex).declarations}
+    found = {
+        spell(d.subject): [size.text(lambda name: name.python) for size in d.shape]
+        for d in clauses(latex).declarations
+    }
     assert found == expected
 
 

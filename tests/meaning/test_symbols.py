@@ -20,7 +20,10 @@ def signature(latex, **options):
         (r"\gamma \odot \hat{x}", "x_hat:d1 gamma:p1"),
         (r"L(\mathbf{w}, b) = \|\mathbf{X} \mathbf{w} + b\|", "w:d1 b:d0 X:d2"),
         (r"\log(1 + \exp(-y w^\top x))", "y:d0 x:d1 w:p1"),
-        (r"\mathbf{x}_t = \alpha \mathbf{x}_0 + \sigma_t \epsilon_t", "x_0:d1 epsilon_t:d1 alpha:c0 sigma_t:c0"),
+        (
+            r"\mathbf{x}_t = \alpha \mathbf{x}_0 + \sigma_t \epsilon_t",
+            "x_0:d1 epsilon_t:d1 alpha:c0 sigma_t:c0",
+        ),
         (r"\frac{x_i}{\|\mathbf{x}\|}", "x:d1 i:i0"),
         (r"i_t = \sigma(W_{ii} x_t + b_i)", "x_t:d1 W_ii:p2 b_i:p1"),
         (r"m_t = \beta m_{t-1} + g_t / (1 - \beta^t)", "m_tm1:d0 g_t:d0 beta:c0 t:c0"),

@@ -290,7 +290,9 @@ class RankProblem:
             self.pointwise_calls.add(call)
             return variables[0]
         result = self.results[call] = self._fresh()
-        scoring = not SCALAR_FUNCTIONS.isdisjoint((name.letter, spelling)) and (name.base != "s" or call.args[1:])
+        scoring = not SCALAR_FUNCTIONS.isdisjoint((name.letter, spelling)) and (
+            name.base != "s" or call.args[1:]
+        )
         if call in self.entries or (scoring and name.font != "bold"):
             gives = "scalar"
         else:
@@ -366,7 +368,11 @@ class RankProblem:
                 and set(free_indices(left)).isdisjoint(free_indices(right))
             ):
                 looks = ["lower vector"] * 2
-            if looks[1] == "transposed" and looks[0] in ("lower", "lower vector") and term not in self.followed:
+            if (
+                looks[1] == "transposed"
+                and looks[0] in ("lower", "lower vector")
+                and term not in self.followed
+            ):
                 looks = ["column", "transposed"]  # nothing follows a b^T, so it is an outer product
             gated = term.option == "otimes" and any(map(is_gate, term.args))
             return _table(rules.product, "gate" if gated else term.option, *looks)

@@ -126,7 +126,9 @@ def product(operator: str, left: str, right: str) -> Rule:
         gated = operator == "gate"
         yield from (((a, b, MATRIX), OUTER, 15 * gated) for a in VECTORS for b in VECTORS)
         yield (MATRIX, MATRIX, MATRIX), KRONECKER, 0
-        yield from _hadamard(True, 0 if gated else 25 - 10 * (not {"mapped", "call"}.isdisjoint((left, right))))
+        yield from _hadamard(
+            True, 0 if gated else 25 - 10 * (not {"mapped", "call"}.isdisjoint((left, right)))
+        )
     else:
         if operator != "@":
             yield from _scaling(operator, left, right)
@@ -274,7 +276,11 @@ def join(style: str, look: str, listed: bool) -> Rule:
     for whole in VECTORS:
         facing = 10 * (whole != (ROW if style == "row" else COLUMN)) if table else int(whole == ROW)
         symbols = look in _LOWER or style == "concat" or (style == ";" and look != "number")
-        yield (SCALAR, whole), STACKED, facing + (6 * (look == "lower vector") if table else 22 * (symbols and style != "entries"))
+        yield (
+            (SCALAR, whole),
+            STACKED,
+            facing + (6 * (look == "lower vector") if table else 22 * (symbols and style != "entries")),
+        )
         for part in VECTORS if style != "entries" else ():
             across = (table or look == "transposed") and part != (ROW if style == "row" else COLUMN)
             yield (

@@ -167,7 +167,9 @@ def _may_be_any_activation(reader: Reader, group: Group) -> bool:
     survey = reader.lexicon.survey
     layer = any((stem := stem_of(item)) and stem.base in ("W", "U", "Theta") for item in descend(group.body))
     items = (item for scope in survey.scopes for run in scope.equation.members for item in descend(run))
-    return layer and not any(sign(item) in ("odot", "circ", "*", "otimes") or word(item) in ("log", "tanh") for item in items)
+    return layer and not any(
+        sign(item) in ("odot", "circ", "*", "otimes") or word(item) in ("log", "tanh") for item in items
+    )
 
 
 def _family(reader: Reader, item: Item) -> Name | None:

@@ -78,8 +78,14 @@ def _unconditioned(reader: Reader, body: Run) -> Run:
 def _reach(cursor: Cursor, names: set[Name]) -> int:
     """The body runs over operators for as long as its index is used."""
     end = cursor.term_end(cursor.position)
-    inner = (item.sub for item in cursor.run[cursor.position : end] if type(item) is Scripted and reduction_of(item, item))
-    names = names and names.union(*(bound_by(sub) for sub in inner if sub))  # an inner sum's body is in this one
+    inner = (
+        item.sub
+        for item in cursor.run[cursor.position : end]
+        if type(item) is Scripted and reduction_of(item, item)
+    )
+    names = names and names.union(
+        *(bound_by(sub) for sub in inner if sub)
+    )  # an inner sum's body is in this one
     if not names:  # a sum over all entries ends at the next one
         end = next((n for n in range(cursor.position + 1, end) if is_bare_sum(cursor.run[n])), end)
         end -= sign(cursor.run[end - 1]) in MULTIPLICATIVE and end - 1 > cursor.position

@@ -109,7 +109,9 @@ def _is_alias(lexicon: Lexicon, scope: Scope, head: Head) -> bool:
 
 def _stands_alone(left: Run, failure: TranslationError) -> bool:
     """`A ⊗ B = [a matrix full of dots]`."""
-    operation = all(sign(item) in ("otimes", "odot", "circ") or stem_of(item) for item in left) and len(left) == 3
+    operation = (
+        all(sign(item) in ("otimes", "odot", "circ") or stem_of(item) for item in left) and len(left) == 3
+    )
     return operation and bool(sign(left[1])) and failure.diagnostic.code == "not-supported"
 
 

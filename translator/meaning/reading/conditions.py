@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
 from translator.meaning.statements.declarations import count_name
+from translator.meaning.statements.rows import is_prose
 from translator.meaning.vocabulary.names import COUNTER, Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, set_builder
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
+    core,
     extent,
     fold_case,
     has,
@@ -60,6 +62,8 @@ def read_condition(reader: Reader, run: Run, span: Span) -> Term:
         listed = split(unwrap(sides[0]), (",",))
         member = read_membership(reader, [reader.expression(part, span) for part in listed], sides[1])
         return member if relations == ["in"] else apply(span, "not", member)
+    if len(run) == 1 and stem_of(run[0]) and not is_prose(core(run[0])):
+        return apply(span, "nonzero", reader.expression(run, span))
     if not relations or not all(relation in COMPARISONS for relation in relations):
         help = "a condition compares with =, \\ne, <, \\le, > or \\ge, or uses \\in"
         raise error("not-supported", f"cannot test the condition {show(run)}", span, help)

@@ -110,7 +110,10 @@ def read_list(reader: Reader, body: Run, span: Span) -> Term:
     if len(rows) > 1 and any(has(row, (",",)) for row in rows):
         cells = tuple(tuple(split(row, (",",))) for row in rows)
         return read_matrix(reader, Table(span, "matrix", cells))
-    parts = tuple(reader.expression(part, span) for part in split(body[: -1 if sign(body[-1]) == ";" else None], (",", ";")))
+    parts = tuple(
+        reader.expression(part, span)
+        for part in split(body[: -1 if sign(body[-1]) == ";" else None], (",", ";"))
+    )
     return Op(span, "join", parts, ";" if len(rows) > 1 else ",")
 
 

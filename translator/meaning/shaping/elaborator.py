@@ -75,12 +75,19 @@ class Elaborator:
     def _doubt_sets(self) -> None:
         """A set is taken for a whole axis. If that axis has a life of its own, it may be only a part."""
         ranges = [found for found in self.ranges.of.values() if not found.index.sampled]
-        summed = {access.slot for found in ranges if not found.index.group and not found.free for access in found.accesses}
+        summed = {
+            access.slot
+            for found in ranges
+            if not found.index.group and not found.free
+            for access in found.accesses
+        }
         for found in ranges:
             group, length = found.index.group, self.sizes.resolve(found.count).name
             declared = length is not None and length in self.givens.sizes and length.detail != "count"
             if group and (declared or any(access.slot in summed for access in found.accesses)):
-                self.readings.assume(f"the set {group.python}", "the whole axis; give it a shape for a mask", found.index.span)
+                self.readings.assume(
+                    f"the set {group.python}", "the whole axis; give it a shape for a mask", found.index.span
+                )
 
     def _tie_steps(self) -> None:
         """A state has the same shape at every time step."""

@@ -66,7 +66,9 @@ def node_of(context: Elaborator, form: Linear, origin: Poly = ZERO) -> Node:
 def open_index(context: Elaborator, index: Index, free: bool = False) -> None:
     others = [other for bound in (index.low, index.high) if bound for other in free_indices(bound)]
     if any(other not in context.ranges.of for other in others):
-        raise error("not-supported", "this bound uses an index that comes after it", index.span, "write two sums")
+        raise error(
+            "not-supported", "this bound uses an index that comes after it", index.span, "write two sums"
+        )
     context.ranges.open(index, context.linear, others, free)
 
 

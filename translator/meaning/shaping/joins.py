@@ -134,9 +134,7 @@ def _blocks(context: Elaborator, term: Op) -> Value:
 def _block(context: Elaborator, term: Term, cell: Value, height: Poly, width: Poly) -> Value:
     """A cell as a matrix: a 0 fills its block, and a vector is one column or one row."""
     kind = context.ranked.terms[term]
-    varies = {SCALAR: (False, False), COLUMN: (True, False), ROW: (False, True)}.get(
-        kind, (True, True)
-    )
+    varies = {SCALAR: (False, False), COLUMN: (True, False), ROW: (False, True)}.get(kind, (True, True))
     own = iter(cell.shape)
     shape = (height, width) if number_of(term) == 0 else tuple(next(own) if long else ONE for long in varies)
     if not all(map(context.sizes.equate, shape, (height, width))):

@@ -36,7 +36,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Group, Item, Letter, Run, Sign, Word
+from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Sign, Word
 
 _CONDITIONAL = ("if", "for", "forall", "otherwise", "st")
 _STATED = {
@@ -177,7 +177,15 @@ def _add_statement(piece: Run, clauses: Clauses) -> None:
         clauses.remarks.append((piece, kind))
         for equation in clauses.equations[-8:] if relation in COMPARISONS and not count else ():
             equation.ranges.append(piece)
-        if count == 0 or (relation in COMPARISONS and whole_number(members[count + 1]) is None):
+        bounded = (
+            relation == "in"
+            and bool(members[0])
+            and type(members[0][0]) is Fraction
+            and not clauses.equations
+        )
+        if (count == 0 and not bounded) or (
+            relation in COMPARISONS and whole_number(members[count + 1]) is None
+        ):
             return
     if relations and not members[0] and len(members) > 1:
         members, relations, count = members[1:], relations[1:], count - 1

@@ -129,7 +129,7 @@ def _letters(item: Scripted) -> Run:
     sub = item.sub or ()
     if any(type(part) is Letter and part.text.islower() and len(part.text) == 1 for part in sub):
         return () if has(sub, ("dots",)) else sub
-    return unwrap(item.sup) if item.sup and spell(item.sup) in ("Group(<i>", "Group(<j>") else ()
+    return unwrap(item.sup) if item.sup and spell(item.sup) in ("Group(<i>", "Group(<j>", "Group(<t>") else ()
 
 
 def _without_subscript(item: Item) -> Item:

@@ -62,7 +62,9 @@ class Pattern:
 
     def end_at(self, last: Run, span: Span) -> bool:
         """Run on to this term, or for ever if there is none."""
-        scripts = (script for item in last if type(item) is Scripted for script in (item.sub, item.sup) if script)
+        scripts = (
+            script for item in last if type(item) is Scripted for script in (item.sub, item.sup) if script
+        )
         high = next((s for s in scripts if self._gives(last, s)), ()) if last else (Sign(span, "infty"),)
         self.high = high
         return bool(high)

@@ -188,4 +188,6 @@ def is_range(piece: Run) -> bool:
     start = split(sides[-1], (",", "dots", ":"))[0]
     listed = has(sides[-1], (",",)) and whole_number(start) is not None
     numbers = all(whole_number((item,)) is not None or sign(item) or type(item) is Letter for item in start)
-    return len(sides) == 2 and plain and numbers and len(start) <= 3 and (has(sides[1], ("dots", ":")) or listed)
+    return (
+        len(sides) == 2 and plain and numbers and len(start) <= 3 and (has(sides[1], ("dots", ":")) or listed)
+    )

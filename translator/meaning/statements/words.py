@@ -111,7 +111,9 @@ class Words:
     def _letters(self, letters: Run, following: Item | None, script: bool) -> Run:
         text = "".join(map(_piece, letters))
         called = bracket(following, ("(", "[", "{")) is not None
-        prefixed = called and not is_known(fold_case(text)) and text[1:] in OPERATORS and text not in self.keyed
+        prefixed = (
+            called and not is_known(fold_case(text)) and text[1:] in OPERATORS and text not in self.keyed
+        )
         if not prefixed and self._is_word(text, letters, called, script):
             return (_as_word(text, letters),)
         if called and len(text) == len(letters):

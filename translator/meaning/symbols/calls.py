@@ -44,6 +44,8 @@ def is_function(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> boo
         and _is_complement(body)
     ):
         return False
+    if name in lexicon.survey.applied and not name.font:
+        return True
     if name.letter in FUNCTION_LETTERS or name.font in ("cal", "bb") or name.sub in MODEL_LABELS or lone:
         return True
     if len(name.base) > 1 and name.base not in SMALL_GREEK and not name.base[0].isupper():

@@ -138,7 +138,7 @@ def _read_size(size: int | str, macros: Macros | None) -> Poly | None:
 def find(key: Key, names: Mapping[Name, str], stacks: Mapping[Name, Name]) -> Name | None:
     """The symbol that a key means, among these with their Python names. Of several versions, the first.
 
-    A set stands for the stack of its members.
+    `stacks` are other names that an array goes by.
     """
     exact = [name for name in names if name._replace(version=0) == key.name]
     for matches in (exact, [name for name, python in names.items() if python == key.text]):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from translator.meaning.symbols.heads import Head, argument_items, overload
 from translator.meaning.symbols.mentions import Mention, Piece
+from translator.meaning.symbols.namesakes import find_namesakes
 from translator.meaning.symbols.scopes import Scope, is_class_label
 from translator.meaning.symbols.superscripts import find_variances, is_numbered, is_weight, raised_reading
 from translator.meaning.symbols.survey import Survey
 from translator.meaning.vocabulary.conventions import (
-    SIZE_LETTERS,
     SMALL_GREEK,
 )
 from translator.meaning.vocabulary.names import Name, plain_name
@@ -46,7 +46,9 @@ class Lexicon:
     def __init__(self, survey: Survey, evidence: Evidence, readings: Readings) -> None:
         self.survey, self.evidence, self.readings = survey, evidence, readings
         self.conditions_used: list[Run] = []  # those after an equation that a sum took up
-        self.stacks: dict[Name, Name] = {}  # a set, and the variable that runs over its members
+        self.stacks: dict[
+            Name, Name
+        ] = {}  # other names for an array: a set of samples, or its elements' letter
         self.spellings: dict[Name, tuple[Mention, set[int]]] = {}
         self._resolved: dict[tuple[int, int], tuple[Item, Resolved]] = {}
         groups = [head.arguments for scope in survey.scopes for head in scope.heads if head.arguments]
@@ -76,7 +78,7 @@ class Lexicon:
             for mention in (*scope.left, *scope.right)
             if mention.stem.font == "bold" and (chosen := survey.index_pieces(mention, scope))
         }
-        self._namesakes = self._find_namesakes()
+        self._namesakes = find_namesakes(survey, self._sizes())
         self.heads: dict[Name, Head] = {}
         self.head_scopes: dict[Name, Scope] = {}
         self.values: set[Name] = set()
@@ -88,38 +90,6 @@ class Lexicon:
                     self.head_scopes[self.function_name(name, head.arguments)] = scope
                 else:
                     self.values.add(name)
-
-    def _find_namesakes(self) -> dict[Name, Name]:
-        r"""Arrays that share their letter with a scalar: N_k beside a size N, or L_i in `L = \sum_i L_i`."""
-        survey = self.survey
-        found: dict[Name, Name] = {}
-        sizes = self._sizes() - survey.keys
-        for scope in survey.scopes:
-            for mention in (*scope.left, *scope.right):
-                chosen = survey.index_pieces(mention, scope)
-                whole = mention.name(chosen) if chosen else None
-                beside = whole in scope.values and any(mention.item is head.symbol for head in scope.heads)
-                beside = beside and not any(m.stem == mention.stem and survey.index_pieces(m, scope) for m in scope.right)
-                summed = beside or (
-                    whole in survey.defined
-                    and mention.name() in survey.defined
-                    and any(
-                        plain_name(head.symbol) == whole and any(m.stem == mention.stem for m in other.right)
-                        for other in survey.scopes
-                        for head in other.heads
-                    )
-                )
-                if whole and (
-                    summed
-                    or (
-                        whole in sizes
-                        and whole not in scope.indices
-                        and whole.base in SIZE_LETTERS
-                        and not whole.font
-                    )
-                ):
-                    found.setdefault(whole, mention.name())
-        return found
 
     def _raised(self, head: Head) -> list[Name]:
         mention = self.survey.mention(head.symbol)
@@ -168,9 +138,15 @@ class Lexicon:
         positions = [mention.pieces[position] for position in sorted(chosen)]
         name = self._array(look, len(positions)) if positions else self._in_bold(look, item)
         resolved = Resolved(
-            name, look if positions and look not in self._namesakes else name, positions, exponent, transposed
+            name,
+            look if positions and (look, len(positions)) not in self._namesakes else name,
+            positions,
+            exponent,
+            transposed,
         )
         self.spellings.setdefault(resolved.name, (mention, chosen | dropped))
+        if resolved.look != name:
+            self.stacks.setdefault(resolved.look, name)
         self._resolved[id(item), id(scope)] = (item, resolved)
         return resolved
 
@@ -201,7 +177,11 @@ class Lexicon:
         """The free indices of a left side, beyond those that its name has `taken`."""
         right = [member for number, member in enumerate(scope.equation.members) if number != scope.target]
         free = [name for name in scope.free if name in scope.indices and name not in taken]
-        return [name for name in free if any(uses(member, {name}) for member in right) and self._is_axis(name, scope)]
+        return [
+            name
+            for name in free
+            if any(uses(member, {name}) for member in right) and self._is_axis(name, scope)
+        ]
 
     def _is_axis(self, index: Name, scope: Scope) -> bool:
         """The c of `p(w_c) = u_c / Z` more likely picks one word than lists them all."""
@@ -216,8 +196,8 @@ class Lexicon:
 
     def _array(self, name: Name, indices: int) -> Name:
         r"""`x_i` is an element of `\mathbf{x}`, and `w_{ij}` one of `\mathbf{W}`."""
-        if name in self._namesakes:
-            return self._namesakes[name]
+        if (name, indices) in self._namesakes:
+            return self._namesakes[name, indices]
         if name.font or name in self._whole:
             return name
         twins = [name._replace(font="bold")]

@@ -56,7 +56,9 @@ def seeds_of(survey: Survey, scope: Scope) -> set[Name]:
             ):
                 if piece.variable not in passed:
                     passed[piece.variable] = _only_names_arguments(survey, piece.variable, scope)
-                seeds.update([piece.variable] * (piece.variable in survey.defined or not passed[piece.variable]))
+                seeds.update(
+                    [piece.variable] * (piece.variable in survey.defined or not passed[piece.variable])
+                )
         only_key = [key for key in survey.keys if key.stem == mention.stem] == [mention.stem]
         if len(mention.pieces) > 1 and only_key and mention.stem not in survey.bare:
             seeds.update(p.variable for p in mention.pieces if p.variable and p.place == "sub")
@@ -123,7 +125,11 @@ def _picks(survey: Survey, mention: Mention, piece: Piece, scope: Scope) -> bool
     if variable.base not in SURE_INDICES or variable.font or mention.name() in survey.defined:
         return False
     worded = mention.stem.base in SIZE_LETTERS and any(len(text) > 2 for text in survey.labels[mention.stem])
-    gates = worded or survey.labels[mention.stem] & {"f", "o", "h", "g"} or any(n.base == "i" for n in survey.defined)
+    gates = (
+        worded
+        or survey.labels[mention.stem] & {"f", "o", "h", "g"}
+        or any(n.base == "i" for n in survey.defined)
+    )
     cluster = [p for p in mention.pieces if piece.cluster and p.cluster == piece.cluster]
     counters = all(name.base in "ijkl" or name in scope.indices for p in cluster for name in p.names)
     return counters and not gates
@@ -150,15 +156,15 @@ def _only_names_arguments(survey: Survey, letter: Name, scope: Scope) -> bool:
         if [p.variable and p.variable.base in SURE_INDICES for p in m.pieces if p.place != "raised"] == [True]
     ]
     singles = set(map(id, single))
-    sample = scope.target is not None and (len({m.name() for m in single}) > 1 or all(m.stem.font for m in single))
+    sample = scope.target is not None and (
+        len({m.name() for m in single}) > 1 or all(m.stem.font for m in single)
+    )
     users = [
         m
         for m in users
         if id(m) not in survey.class_labels and not any(is_class_label(p.variable) for p in m.pieces)
     ]
-    return all(
-        id(mention.item) in passed or (sample and id(mention) in singles) for mention in users
-    )
+    return all(id(mention.item) in passed or (sample and id(mention) in singles) for mention in users)
 
 
 def _definers(survey: Survey, name: Name) -> list[Scope]:

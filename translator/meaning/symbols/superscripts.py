@@ -31,7 +31,12 @@ def find_variances(lexicon: Lexicon) -> set[Name]:
     ]
     if sigmas:
         items = [i for scope in lexicon.survey.scopes for run in scope.equation.members for i in descend(run)]
-        rooted = {id(i) for root in items if isinstance(root, Root | Group) and _is_smoothed(root.body) for i in root.body}
+        rooted = {
+            id(i)
+            for root in items
+            if isinstance(root, Root | Group) and _is_smoothed(root.body)
+            for i in root.body
+        }
         heads = [head.arguments for scope in lexicon.survey.scopes for head in scope.heads if head.arguments]
         rooted.update(id(item) for group in heads for item in group.body)
         for mention in sigmas:
@@ -42,7 +47,11 @@ def find_variances(lexicon: Lexicon) -> set[Name]:
 
 
 def _is_smoothed(run: Run) -> bool:
-    return len(run) == 3 and has(run, ("+",)) and any((stem_of(item) or Name("")).letter == "epsilon" for item in run)
+    return (
+        len(run) == 3
+        and has(run, ("+",))
+        and any((stem_of(item) or Name("")).letter == "epsilon" for item in run)
+    )
 
 
 def raised_reading(
@@ -56,7 +65,9 @@ def raised_reading(
     ):
         return "a label"
     if piece.variable == Name("T") and not defining:
-        student = mention.name()._replace(sup="S") in lexicon.survey.written and not mention.stem.base.isupper()
+        student = (
+            mention.name()._replace(sup="S") in lexicon.survey.written and not mention.stem.base.isupper()
+        )
         if student:  # p^T beside p^S: a teacher and a student
             return "a label"
         return _letter_t(lexicon, mention, without)
@@ -119,6 +130,15 @@ def _lean_to_power(lexicon: Lexicon, mention: Mention, piece: Piece, chosen: set
         return 40 if valued or raised in lexicon.survey.keys else -40
     if piece.variable is None and not has(piece.run, ADDITIVE):
         return 25 if piece.names & (lexicon.operands | scope.indices) and not is_weight(stem) else -40
+    siblings = {name.sup for name in lexicon.survey.written if name.stem == stem and len(name.sup) == 1}
+    valued = any(raised in other.values for other in lexicon.survey.scopes)
+    if (
+        chosen
+        and len({sup for sup in siblings if sup.isalpha()}) > 1
+        and not valued
+        and raised not in scope.indices
+    ):
+        return -40  # x_i^s beside x_i^t
     known = raised in lexicon.survey.keys or raised in lexicon.operands
     if raised.base in SMALL_GREEK:
         policy = raised.letter in MODEL_LABELS | {"pi", "mu"} and not known
@@ -136,7 +156,9 @@ def _lean_to_power(lexicon: Lexicon, mention: Mention, piece: Piece, chosen: set
         return -15 if sample or chosen else 25
     if is_weight(stem) and not (known and stem.base not in WEIGHT_LETTERS):
         return 15 if stem.base in ("A", "P", "M") and raised.base in ("k", "n", "t") else -40 + 25 * known
-    if known or (constant and raised.base in POWER_LETTERS and not (chosen and raised.base.isupper())):
+    if known or (
+        constant and raised.base in POWER_LETTERS | {"i", "j"} and not (chosen and raised.base.isupper())
+    ):
         return 40
     if lexicon.carriers[raised] or raised.base not in POWER_LETTERS or raised.base.isupper():
         return -40

@@ -46,6 +46,7 @@ class Survey:
         self.declared = declared
         self.bare: set[Name] = set()  # names that stand without brackets after them
         self.called: set[Name] = set()
+        self.applied: set[Name] = set()  # to one symbol, which nobody brackets for a product
         self.written: set[Name] = set()  # every name, with all scripts taken as labels
         self.sets: set[Name] = set()
         self.nested: set[int] = set()  # mentions inside another's script, like the τ_i of α_{τ_i}
@@ -113,6 +114,8 @@ class Survey:
                 called = group is not None and (
                     group.open == "(" or takes_square_brackets(mention.name(), group)
                 )
+                if group and called and len(group.body) == 1 and stem_of(group.body[0]):
+                    self.applied.add(mention.name())
                 self._add(mention, called, scope, found)
             elif type(item) is Scripted and (listed := listing_range(item)):
                 scope.bound.update(candidates(listed)[0])
@@ -242,7 +245,9 @@ class Survey:
     def is_keyed(self, mention: Mention) -> bool:
         """With its subscripts, whatever power it has."""
         raised = {position for position, piece in enumerate(mention.pieces) if piece.place == "raised"}
-        return mention.name() in self.keys or (len(raised) < len(mention.pieces) and mention.name(raised) in self.keys)
+        return mention.name() in self.keys or (
+            len(raised) < len(mention.pieces) and mention.name(raised) in self.keys
+        )
 
     def _is_named(self, mention: Mention) -> bool:
         sizes = self.labels[mention.stem] <= {"k", "v", "q", "h", "model"}

@@ -115,7 +115,9 @@ def _both_scripted(sides: list[Run]) -> bool:
 def bound_by(sub: Run) -> list[Name]:
     r"""Whatever is around it: `i \ne j` binds both, and `j \ne i` only j."""
     sure, possible = candidates(sub)
-    pair = len(possible) == 2 and possible == sorted(possible) and all(name.base in "ijkl" for name in possible)
+    pair = (
+        len(possible) == 2 and possible == sorted(possible) and all(name.base in "ijkl" for name in possible)
+    )
     return sure or (possible if pair else possible[:1])
 
 
