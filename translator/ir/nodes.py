@@ -67,7 +67,7 @@ class Dimension(Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Entry(Node):
-    """One of the whole numbers in an input with the role "size", as in `stride[0]`. Only in a `SizeBinding`."""
+    """A whole number in an input with the role "size", as in `stride[0]`. Only in a `SizeBinding`."""
 
     input: str
     position: int
