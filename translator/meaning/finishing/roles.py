@@ -72,6 +72,8 @@ class Usage:
         self._users = {part: term for term in self.terms for part in parts(term)}
         self._first_uses: dict[Name, Term] = {t.name: t for t in reversed(self.terms) if type(t) is Ref}
         self.has_arrays = any(ranked.terms.values())
+        elements = (t for t in self.terms if type(t) is Op and t.op == "index" and not ranked.terms[t])
+        self.folded.update(symbol.name for t in elements if (symbol := symbol_of(t)) and self._meets_array(t))
         self._handed_on = self._only_handed_on()
         self.sampled = givens.sampled | {
             term.args[0].name
@@ -103,6 +105,13 @@ class Usage:
                 self.folded.add(term.args[0].name)
             inner = tight or not is_pointwise(term, self.ranked)
             pending += [(part, inner, crossed or type(term) is Fold) for part in parts(term)]
+
+    def _meets_array(self, term: Term) -> bool:
+        return (
+            term in self._users
+            and is_op(self._users[term], "add")
+            and self.ranked.terms[self._users[term]] != 0
+        )
 
     def spreads(self, scalar: Term) -> bool:
         """Whether a scalar reaches an array through work that is all element by element."""

@@ -92,11 +92,12 @@ def broadcast(left: str, right: str, additive: bool) -> Rule:
         yield (kind, -kind, kind), "", 15
     for look, other, order in ((left, right, 1), (right, left, -1)):
         for kind in ARRAYS:
+            onto_whole = 14 * (look == "element" and other in (*_LOWER, "vector"))
             onto_matrix = 22 * (additive and rank_of(kind) > 1 and other in ("capital", "matrix sum"))
             yield (
                 (*(SCALAR, kind)[::order], kind),
                 "",
-                _SPREAD.get(look, 30) + onto_matrix * (look in ("number", "other")),
+                _SPREAD.get(look, 30) + onto_whole + onto_matrix * (look in ("number", "other")),
             )
             for smaller in ARRAYS:
                 if rank_of(smaller) < rank_of(kind):
@@ -275,7 +276,7 @@ def join(style: str, look: str, listed: bool) -> Rule:
     table = style in ("row", "column")
     for whole in VECTORS:
         facing = 10 * (whole != (ROW if style == "row" else COLUMN)) if table else int(whole == ROW)
-        symbols = look in _LOWER or style == "concat" or (style == ";" and look != "number")
+        symbols = look in (*_LOWER, "call") or style == "concat" or (style == ";" and look != "number")
         yield (
             (SCALAR, whole),
             STACKED,

@@ -9,7 +9,6 @@ from translator.meaning.reading.groups import read_list
 from translator.meaning.reading.reader import Reader
 from translator.meaning.statements.clauses import Equation, not_a_computation
 from translator.meaning.statements.derivatives import is_derivative
-from translator.meaning.symbols.faces import is_constant
 from translator.meaning.symbols.heads import Head, argument_items, head_of
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.scopes import Scope
@@ -160,9 +159,6 @@ def _check_property(lexicon: Lexicon, scope: Scope, members: dict[int, Term]) ->
     if all(
         type(term) is Ref and is_derivative(term.name) and term.name not in lexicon.values for term in terms
     ) and (not scope.heads or len(lexicon.survey.scopes) == 1):
-        raise not_a_computation("a derivative of an unknown function", equation.span)
-    names = {t.name for t in walk(*terms) if isinstance(t, Ref | Call) and not is_constant(t.name)}
-    if scope.target is None and len(names) == 1 and all(map(is_derivative, names)):
         raise not_a_computation("a derivative of an unknown function", equation.span)
     if scope.target != 0:
         return

@@ -28,8 +28,8 @@ from translator.meaning.shaping.matrices import (
 from translator.meaning.shaping.pointwise import combine
 from translator.meaning.shaping.values import Axes, Value, call, multiply, negate, total
 from translator.meaning.vocabulary.conventions import HEAD_SIZE_LABELS
-from translator.meaning.vocabulary.polynomials import Poly
-from translator.meaning.vocabulary.terms import Op, Ref, Term, is_op, number_of, walk
+from translator.meaning.vocabulary.polynomials import ONE, Poly
+from translator.meaning.vocabulary.terms import Op, Ref, Term, free_indices, is_op, number_of, walk
 
 if TYPE_CHECKING:
     from translator.meaning.shaping.elaborator import Elaborator
@@ -152,6 +152,14 @@ def _pow(context: Elaborator, term: Op) -> Value:
         return result
     if number is not None and not math.isfinite(number):
         raise error("not-a-computation", "this is a limit, not a computation", term.span)
+    form = context.written_form(term.args[1])
+    if free_indices(term.args[1]) and (
+        form is None or list(form.factors.values()) != [ONE] or form.rest.names
+    ):
+        help = "sum over the exponent itself"
+        raise error(
+            "not-supported", "a matrix's exponent can only be an index plus a number", term.span, help
+        )
     require_square(context, term, base, "inverse" if number == -1 else "power")
     fractional = (
         number != int(number) if number is not None else any(is_op(t, "div") for t in walk(term.args[1]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from translator.meaning.statements.derivatives import is_derivative
 from translator.meaning.symbols.heads import (
     argument_items,
 )
@@ -85,6 +86,7 @@ def _free_on_left(survey: Survey, mention: Mention, scope: Scope, on_right: set[
     recombined = recombined and all(
         p.variable in on_right and p.place == "sub" and label(p.run).islower() for p in pieces
     )
+    recombined = recombined and not is_derivative(mention.stem)
     scalar = not mention.stem.font and not mention.stem.base.isupper()
     found = []
     for piece in pieces:

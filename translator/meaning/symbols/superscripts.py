@@ -148,7 +148,8 @@ def _lean_to_power(lexicon: Lexicon, mention: Mention, piece: Piece, chosen: set
     if raised in scope.indices:
         if stem.base in WEIGHT_LETTERS or (stem.font == "bold" and stem.base.islower()):
             return -40 if stem.base != "w" or stem.font or chosen else -10
-        if constant and not chosen:
+        whole = not chosen and not stem.font and len(mention.pieces) == 1 and stem in lexicon.survey.written
+        if (constant and not chosen) or (whole and stem.base in ("p", "q", "r")):
             return 40
         sample = raised.base in ("i", "j", "l", "ell", "h") and not any(
             p.variable == raised for p in _others(scope)
