@@ -124,6 +124,7 @@ DOUBTFUL = [
     r"\mathrm{LeakyReLU}(x)",
     r"1/2 x",
     r"h = \sigma(W x)",
+    r"p_i = \sigma(\mathbf{z})_i",
     r"V \mathrm{softmax}(K^\top Q)",
     r"\mathrm{std}(x)",
     r"\exp(t \mathbf{A})",

@@ -26,7 +26,7 @@ from translator.meaning.vocabulary.kinds import (
 )
 from translator.meaning.vocabulary.names import Name, Namer, identifier
 from translator.meaning.vocabulary.polynomials import Poly
-from translator.meaning.vocabulary.terms import Call, Ref, Term, is_op, walk
+from translator.meaning.vocabulary.terms import Call, Ref, Term, free_indices, is_op, walk
 
 _ORDER = {"data": 0, "parameter": 1}
 
@@ -179,6 +179,14 @@ class Assembler:
 
     def _demand_sizes(self) -> None:
         """An index or an identity that nothing measures takes its length as an argument."""
+        for assignment in self.assignments:
+            varying = {index for _, body in assignment.parts for index in free_indices(body)}
+            for index in (index for index in assignment.indices if index not in varying):
+                if self.measures.is_unnamed(self.context.ranges.of[index].count):
+                    message = f"{index.name.python} is an index on the left, but the right side does not depend on it"
+                    raise error(
+                        "unknown-size", message, index.span, "remove it, or declare the result's shape"
+                    )
         for size, term in self.context.needed:
             if self.measures.is_unnamed(size) and is_op(term, "ones"):
                 help = r"give its size, as in \mathbf{1}_n, or declare what it is added to"

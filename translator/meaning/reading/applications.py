@@ -95,7 +95,7 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         if is_known(spelling) and cursor.following is not None and (group or spelling in OPERATORS):
             return read_known(reader, cursor, spelling)
         if group and group.open in "([" and group.open and _is_letter_function(reader, found.name, group):
-            return read_known(reader, cursor, _LETTER_FUNCTIONS[found.name])
+            return read_known(reader, cursor, _letter_function(reader, found.name, cursor))
         if (
             group
             and "KL" in (stem.base, found.name.sub)
@@ -160,6 +160,19 @@ def _is_letter_function(reader: Reader, name: Name, group: Group) -> bool:
         costs = {"the logistic function": 0, "a function to supply": 15}
         return reader.readings.ask(r"\sigma", costs, group.span) == "the logistic function"
     return True
+
+
+def _letter_function(reader: Reader, name: Name, cursor: Cursor) -> str:
+    """`σ(z)_i` is as often a softmax."""
+    brackets = cursor.following
+    if name.base != "sigma" or type(brackets) is not Scripted or not brackets.sub:
+        return _LETTER_FUNCTIONS[name]
+    costs = {"the logistic function": 0, "softmax": 10}
+    return (
+        "softmax"
+        if reader.readings.ask(r"\sigma of a vector", costs, brackets.span) == "softmax"
+        else "sigmoid"
+    )
 
 
 def _may_be_any_activation(reader: Reader, group: Group) -> bool:

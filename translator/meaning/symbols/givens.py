@@ -118,7 +118,8 @@ class Givens:
             matches = [(whole, 0)]
         for name, stacked in matches:
             if not (declaration.origin and self._shapes[name]):
-                stacked = stacked or (self._lexicon.family_axes(name) if declaration.origin and shape else 0)
+                of_member = declaration.origin and shape and shape[0].name not in self._lexicon.operands
+                stacked = stacked or (self._lexicon.family_axes(name) if of_member else 0)
                 given = _given(shape, stacked, reason, declaration.span)
                 self._shapes[name].append(given._replace(origin=declaration.origin))
 

@@ -24,10 +24,15 @@ class Doubt:
     assumed: bool
     advice: str = ""
 
+    def _rivals(self) -> list[str]:
+        """The runner-up, and any other answer that is nearly as good as the one taken."""
+        rivals = sorted((c for c in self.costs if c != self.answer), key=self.costs.__getitem__)
+        return rivals[:1] + [c for c in rivals[1:] if self.costs[c] - self.costs.get(self.answer, 0) <= CLOSE]
+
     def diagnostic(self) -> Diagnostic:
         choices = (
             self.answer,
-            *sorted((c for c in self.costs if c != self.answer), key=self.costs.__getitem__),
+            *self._rivals(),
         )
         message = f"{self.question}: taken as {self.answer}"
         if len(choices) > 1:
