@@ -183,7 +183,7 @@ class Assembler:
             varying = {index for _, body in assignment.parts for index in free_indices(body)}
             for index in (index for index in assignment.indices if index not in varying):
                 if self.measures.is_unnamed(self.context.ranges.of[index].count):
-                    message = f"{index.name.python} is an index on the left, but the right side does not depend on it"
+                    message = f"{index.name.python} is an index on the left, but not on the right"
                     raise error(
                         "unknown-size", message, index.span, "remove it, or declare the result's shape"
                     )
