@@ -35,6 +35,7 @@ MISREAD = [
     ),
 ]
 CRASHED = [
+    r"V = 2 f \\ f(V) = V^2 \\ y = V + f",
     r"x \geq",
     r"\sum^k \max_i (v)_k",
     r"\sum_{ij}^{j} \exp",

@@ -24,13 +24,17 @@ class Schedule:
         for definition in definitions:
             self._by_name[definition.name].append(definition)
         self._reassigned = {d.name for d in definitions if d.assigns or self._updates(d)}
+        # A definition that a function's argument hides is another symbol than that argument.
+        hidden = {
+            name for d in definitions for name in d.leading if d.is_function and not self.resolve(name, d)
+        }
         self.versioned: dict[Definition, Name] = {}
         self.parts: dict[Name, list[Definition]] = defaultdict(list)
         for name, alike in self._by_name.items():
             if name not in self._reassigned:
                 _check_single(alike)
             for number, definition in enumerate(alike, 1):
-                version = number if name in self._reassigned else 0
+                version = number if name in self._reassigned else int(name in hidden)
                 self.versioned[definition] = name._replace(version=version)
                 self.parts[name._replace(version=version)].append(definition)
         self.uses = {d: self._used_by(d) for d in definitions}
