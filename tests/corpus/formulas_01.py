@@ -11,92 +11,24 @@ import torch
 import torch.distributions as D
 import torch.nn.functional as F
 from corpus.cases import case, const, function, in_torch, integers, normal, positive, simplex, spd, unit
+from corpus.references_01_06 import (
+    DEGREES,
+    NEIGHBOURS,
+    bits,
+    gate_inputs,
+    layer,
+    relu,
+    reward,
+    run_optimiser,
+    run_recurrent,
+    scaled,
+    sdpa,
+    signs,
+    via_jax,
+)
 from numpy.linalg import norm
 from scipy.spatial import distance
 from scipy.special import expit, log_expit, softmax
-
-NEIGHBOURS = np.array(
-    [[0, 1, 0, 1, 0], [1, 0, 1, 0, 1], [0, 0, 0, 1, 0], [1, 1, 0, 0, 1], [0, 0, 1, 1, 0]], dtype=bool
-)
-
-DEGREES = np.diag([2.0, 1.0, 3.0, 5.0, 4.0])
-
-
-def signs(*shape):
-    return lambda rng: rng.choice([-1.0, 1.0], size=shape or None)
-
-
-def bits(*shape):
-    return lambda rng: rng.integers(2, size=shape).astype(float)
-
-
-def scaled(factor, *shape):
-    return lambda rng: factor * rng.normal(size=shape)
-
-
-def relu(x):
-    return np.maximum(x, 0)
-
-
-def mix(x, seed=0):
-    """Vector to scalar."""
-    return x @ np.cos(1.3 * np.arange(x.shape[-1]) + seed)
-
-
-def layer(n_in, n_out, seed=0):
-    """Vector to vector."""
-    weight = np.random.default_rng(seed).normal(size=(n_in, n_out)) / np.sqrt(n_in)
-    return lambda x: np.tanh(x @ weight)
-
-
-def reward(x, y):
-    return np.tanh(mix(x, 1)) + np.sin(mix(y, 2))
-
-
-def sdpa(q, k, v, **options):
-    return in_torch(F.scaled_dot_product_attention, q, k, v, **options)
-
-
-def via_jax(operation, *args, **kwargs):
-    with jax.enable_x64(True):
-        return np.asarray(operation(*args, **kwargs))
-
-
-def run_recurrent(kind, x, state, weights):
-    """One step of a torch.nn recurrent layer or cell; `weights` is (W_i, b_i, W_h, b_h) per gate."""
-    module = kind(len(x), len(weights[1]), dtype=torch.float64)
-    is_cell = isinstance(module, torch.nn.RNNCellBase)
-    for offset, name in enumerate(["weight_ih", "bias_ih", "weight_hh", "bias_hh"]):
-        getattr(module, name if is_cell else name + "_l0").data = torch.tensor(
-            np.concatenate(weights[offset::4])
-        )
-    x, *state = (torch.tensor(a if is_cell else a[None]) for a in (x, *state))
-    result = module(x, tuple(state) if len(state) == 2 else state[0])
-    result = result if is_cell else result[1]
-    return [
-        part.detach().numpy().reshape(-1) for part in (result if isinstance(result, tuple) else (result,))
-    ]
-
-
-def gate_inputs(gates):
-    """W_{i?}, b_{i?}, W_{h?}, b_{h?} for each gate, with 5 input and 3 hidden features."""
-    draws = {"W_{i%s}": normal(3, 5), "b_{i%s}": normal(3), "W_{h%s}": normal(3, 3), "b_{h%s}": normal(3)}
-    return {name % gate: draw for gate in gates for name, draw in draws.items()}
-
-
-def run_optimiser(kind, theta, grad, state, names, t=1, **options):
-    """Step number `t` of a torch.optim optimiser; `names` maps LaTeX spellings to its state."""
-    parameter = torch.nn.Parameter(torch.tensor(theta))
-    parameter.grad = torch.tensor(grad)
-    optimiser = kind([parameter], **options)
-    optimiser.state[parameter] = {
-        "step": torch.tensor(t - 1.0),
-        **{k: torch.tensor(v) for k, v in state.items()},
-    }
-    optimiser.step()
-    after = {"param": parameter.detach(), **optimiser.state[parameter]}
-    return {symbol: after[name].numpy() for symbol, name in names.items()}
-
 
 case(
     "torch-gelu-tanh",

@@ -10,86 +10,28 @@ import scipy.stats
 import torch
 import torch.nn.functional as F
 from corpus.cases import case, const, function, in_torch, integers, normal, positive, simplex, spd, unit
+from corpus.references_01_06 import (
+    NEIGHBOURS,
+    bits,
+    gradient,
+    layer,
+    leaky_relu,
+    neighbours,
+    run_optimiser,
+    run_recurrent,
+    sdpa,
+    standardised,
+    via_jax,
+)
 from numpy.linalg import norm
 from scipy.spatial import distance
 from scipy.special import expit, softmax
-
-NEIGHBOURS = np.array(
-    [[0, 1, 0, 1, 0], [1, 0, 1, 0, 1], [0, 0, 0, 1, 0], [1, 1, 0, 0, 1], [0, 0, 1, 1, 0]], dtype=bool
-)
-
-
-def bits(*shape):
-    return lambda rng: rng.integers(2, size=shape).astype(float)
-
-
-def leaky_relu(x):
-    return np.where(x > 0, x, 0.2 * x)
-
-
-def layer(n_in, n_out, seed=0):
-    """Vector to vector."""
-    weight = np.random.default_rng(seed).normal(size=(n_in, n_out)) / np.sqrt(n_in)
-    return lambda x: np.tanh(x @ weight)
-
-
-def standardised(x):
-    return (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
-
-
-def sdpa(q, k, v, **options):
-    return in_torch(F.scaled_dot_product_attention, q, k, v, **options)
-
-
-def via_jax(operation, *args, **kwargs):
-    with jax.enable_x64(True):
-        return np.asarray(operation(*args, **kwargs))
-
-
-def gradient(loss, *args):
-    """Autograd's gradients of a scalar PyTorch function."""
-    leaves = [torch.tensor(a, dtype=torch.float64, requires_grad=True) for a in args]
-    return [g.numpy() for g in torch.autograd.grad(loss(*leaves), leaves)]
-
-
-def neighbours(N, i):
-    return np.flatnonzero(N[i])
 
 
 def gcn_norm(A):
     """D^{-1/2} (A + I) D^{-1/2}."""
     A = A + np.eye(len(A))
     return A / np.sqrt(np.outer(A.sum(1), A.sum(1)))
-
-
-def run_recurrent(kind, x, state, weights):
-    """One step of a torch.nn recurrent layer or cell; `weights` is (W_i, b_i, W_h, b_h) per gate."""
-    module = kind(len(x), len(weights[1]), dtype=torch.float64)
-    is_cell = isinstance(module, torch.nn.RNNCellBase)
-    for offset, name in enumerate(["weight_ih", "bias_ih", "weight_hh", "bias_hh"]):
-        getattr(module, name if is_cell else name + "_l0").data = torch.tensor(
-            np.concatenate(weights[offset::4])
-        )
-    x, *state = (torch.tensor(a if is_cell else a[None]) for a in (x, *state))
-    result = module(x, tuple(state) if len(state) == 2 else state[0])
-    result = result if is_cell else result[1]
-    return [
-        part.detach().numpy().reshape(-1) for part in (result if isinstance(result, tuple) else (result,))
-    ]
-
-
-def run_optimiser(kind, theta, grad, state, names, t=1, **options):
-    """Step number `t` of a torch.optim optimiser; `names` maps LaTeX spellings to its state."""
-    parameter = torch.nn.Parameter(torch.tensor(theta))
-    parameter.grad = torch.tensor(grad)
-    optimiser = kind([parameter], **options)
-    optimiser.state[parameter] = {
-        "step": torch.tensor(t - 1.0),
-        **{k: torch.tensor(v) for k, v in state.items()},
-    }
-    optimiser.step()
-    after = {"param": parameter.detach(), **optimiser.state[parameter]}
-    return {symbol: after[name].numpy() for symbol, name in names.items()}
 
 
 case(

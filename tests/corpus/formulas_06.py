@@ -10,59 +10,22 @@ import scipy.stats
 import torch
 import torch.nn.functional as F
 from corpus.cases import case, const, function, in_torch, integers, normal, positive, simplex, unit
+from corpus.references_01_06 import (
+    DEGREES,
+    NEIGHBOURS,
+    gradient,
+    layer,
+    mix,
+    policy,
+    relu,
+    signs,
+    sqnorm,
+    standardised,
+    via_jax,
+)
 from numpy.linalg import inv, norm
 from scipy.spatial import distance
 from scipy.special import expit
-
-NEIGHBOURS = np.array(
-    [[0, 1, 0, 1, 0], [1, 0, 1, 0, 1], [0, 0, 0, 1, 0], [1, 1, 0, 0, 1], [0, 0, 1, 1, 0]], dtype=bool
-)
-
-DEGREES = np.diag([2.0, 1.0, 3.0, 5.0, 4.0])
-
-
-def signs(*shape):
-    return lambda rng: rng.choice([-1.0, 1.0], size=shape or None)
-
-
-def sqnorm(x):
-    return (x**2).sum(-1)
-
-
-def relu(x):
-    return np.maximum(x, 0)
-
-
-def mix(x, seed=0):
-    """Vector to scalar."""
-    return x @ np.cos(1.3 * np.arange(x.shape[-1]) + seed)
-
-
-def layer(n_in, n_out, seed=0):
-    """Vector to vector."""
-    weight = np.random.default_rng(seed).normal(size=(n_in, n_out)) / np.sqrt(n_in)
-    return lambda x: np.tanh(x @ weight)
-
-
-def policy(seed):
-    """The probability pi(action | state), called as pi(action, state)."""
-    return lambda action, state: expit(0.6 * mix(action, seed) + 0.3 * mix(state, 2 * seed + 1))
-
-
-def standardised(x):
-    return (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
-
-
-def via_jax(operation, *args, **kwargs):
-    with jax.enable_x64(True):
-        return np.asarray(operation(*args, **kwargs))
-
-
-def gradient(loss, *args):
-    """Autograd's gradients of a scalar PyTorch function."""
-    leaves = [torch.tensor(a, dtype=torch.float64, requires_grad=True) for a in args]
-    return [g.numpy() for g in torch.autograd.grad(loss(*leaves), leaves)]
-
 
 case(
     "torch-elu",

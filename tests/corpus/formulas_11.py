@@ -4,64 +4,23 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from corpus.cases import case, const, function, in_torch, integers, normal, positive, simplex, unit
+from corpus.references_07_11 import (
+    NEIGHBOURS,
+    denoiser,
+    labels,
+    layer,
+    mix,
+    policy,
+    rbf,
+    reward,
+    sq,
+    standardise,
+    wide,
+)
 from numpy.linalg import norm
 from scipy import special, stats
 from scipy.spatial.distance import cdist
 from scipy.special import expit, log_expit, softmax
-
-NEIGHBOURS = np.array(
-    [[0, 1, 1, 0, 0], [0, 0, 1, 0, 1], [1, 0, 0, 1, 1], [0, 1, 0, 0, 0], [1, 0, 0, 1, 0]], dtype=bool
-)
-
-
-def mix(x, seed=0):
-    return x @ np.cos(1.7 * np.arange(x.shape[-1]) + seed)
-
-
-def layer(n_in, n_out, seed=0):
-    weight = np.random.default_rng(seed).normal(size=(n_in, n_out)) / np.sqrt(n_in)
-    return lambda x: np.tanh(x @ weight)
-
-
-def policy(seed):
-    return lambda action, state: expit(0.6 * mix(action, seed) + 0.3 * mix(state, 2 * seed + 1))
-
-
-def reward(a, b):
-    return np.sin(mix(a, 1)) + 0.4 * mix(a, 2) * mix(b, 3)
-
-
-def denoiser(x, t):
-    return np.tanh(x + 0.1 * np.asarray(t)[..., None])
-
-
-def sq(x):
-    return (x**2).sum(-1)
-
-
-def rbf(a, b):
-    return np.exp(-((a - b) ** 2).sum(-1) / 4)
-
-
-def standardise(x):
-    return (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
-
-
-def wide(*shape):
-    return lambda rng: 4 * rng.normal(size=shape)
-
-
-def labels(rows, columns):
-    """Indicator rows, each with both values."""
-    return lambda rng: np.array(
-        [rng.permutation(np.arange(columns) < rng.integers(1, columns)) for _ in range(rows)], dtype=float
-    )
-
-
-def gradient(f, x):
-    x = torch.tensor(x, requires_grad=True)
-    return torch.autograd.grad(f(x), x)[0].numpy()
-
 
 case(
     "torch-relu6",
