@@ -150,9 +150,7 @@ def _changes(readings: Readings) -> list[tuple[int, tuple[str, str]]]:
 
 def _without_culprits(borrowed: Borrowed, failure: Diagnostic) -> Borrowed:
     marks = [failure.start, *(note.span.start for note in failure._notes)]
-    equations = [
-        e for e in borrowed.equations if not any(e.span.start <= mark < e.span.end for mark in marks[:1])
-    ]
+    equations = [e for e in borrowed.equations if not e.span.start <= failure.start < e.span.end]
     blamed = [d for d in borrowed.declarations if any(d.span.start <= mark < d.span.end for mark in marks)]
     if blamed:
         return replace(borrowed, declarations=[d for d in borrowed.declarations if d is not blamed[-1]])

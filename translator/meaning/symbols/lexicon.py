@@ -46,9 +46,8 @@ class Lexicon:
     def __init__(self, survey: Survey, evidence: Evidence, readings: Readings) -> None:
         self.survey, self.evidence, self.readings = survey, evidence, readings
         self.conditions_used: list[Run] = []  # those after an equation that a sum took up
-        self.stacks: dict[
-            Name, Name
-        ] = {}  # other names for an array: a set of samples, or its elements' letter
+        # Other names for an array: a set of samples, or its elements' letter.
+        self.stacks: dict[Name, Name] = {}
         self.spellings: dict[Name, tuple[Mention, set[int]]] = {}
         self._resolved: dict[tuple[int, int], tuple[Item, Resolved]] = {}
         groups = [head.arguments for scope in survey.scopes for head in scope.heads if head.arguments]
@@ -57,6 +56,7 @@ class Lexicon:
         }
         self.named = survey.keys | survey.defined | evidence.arrays | evidence.sizes
         self._whole = survey.bare | evidence.arrays | survey.keys
+        self._sizes = evidence.sizes | {name for scope in survey.scopes for name in scope.in_bounds}
         self.operands = {name for scope in survey.scopes for name in scope.values | scope.in_bounds}
         self.raised_on_left = {
             name for scope in survey.scopes for head in scope.heads for name in self._raised(head)
@@ -78,7 +78,7 @@ class Lexicon:
             for mention in (*scope.left, *scope.right)
             if mention.stem.font == "bold" and (chosen := survey.index_pieces(mention, scope))
         }
-        self._namesakes = find_namesakes(survey, self._sizes())
+        self._namesakes = find_namesakes(survey, self._sizes)
         self.heads: dict[Name, Head] = {}
         self.head_scopes: dict[Name, Scope] = {}
         self.values: set[Name] = set()
@@ -155,7 +155,7 @@ class Lexicon:
         bold = name._replace(font="bold")
         if name.font or bold not in self.survey.bare or name in self.named or name in self.survey.called:
             return name
-        if name in self._sizes() or (len(name.base) == 1 and name.base not in "ABSUVWXxw"):
+        if name in self._sizes or (len(name.base) == 1 and name.base not in "ABSUVWXxw"):
             return name
         costs = {"the bold one": 0, "another symbol": 15}
         return (
@@ -206,10 +206,7 @@ class Lexicon:
         if len(name.base) == 1 or name.base in SMALL_GREEK:
             capital = name._replace(base=name.base.capitalize())
             twins += [capital._replace(font="bold"), capital] if indices > 1 else []
-        return next((twin for twin in twins if twin in self._whole and twin not in self._sizes()), name)
-
-    def _sizes(self) -> set[Name]:
-        return self.evidence.sizes | {name for scope in self.survey.scopes for name in scope.in_bounds}
+        return next((twin for twin in twins if twin in self._whole and twin not in self._sizes), name)
 
     def _is_fixed_position(self, mention: Mention, position: int, chosen: set[int], defining: bool) -> bool:
         """`x_1`, `x_N` or `X_{i,:}`, where the slot is an axis."""
@@ -237,7 +234,7 @@ class Lexicon:
             return number is not None and number < 10 and self._picks_element(mention, position, chosen)
         if number == 0:
             return stripped in self.survey.keys or self._starts_at_zero()
-        return number is not None or (bool(piece.names) and piece.names <= self._sizes())
+        return number is not None or (bool(piece.names) and piece.names <= self._sizes)
 
     def _picks_element(self, mention: Mention, position: int, chosen: set[int]) -> bool:
         """Whether a digit is a position, where no index ever takes its place."""
