@@ -1,7 +1,6 @@
-"""Imports point one way, and the wheel lists every package."""
+"""Imports point one way, and printing code loads no array library."""
 
 import ast
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("version", "encoding", "diagnostics", "limits", "grammar", "syntax", "ir"),
+    *("version", "encoding", "diagnostics", "limits", "syntax", "ir"),
     *("meaning.analysis", "meaning.snippets", "meaning.vocabulary", "meaning.statements", "meaning.symbols"),
     *("meaning.reading", "meaning.ranking", "meaning.shaping", "meaning.finishing"),
     *("meaning.borrowing", "meaning.attempt", "meaning.search", "meaning"),
@@ -46,16 +45,6 @@ def test_imports_point_down_the_pipeline():
         ours = (name for name in imports_of(path) if name.split(".")[0] == "translator")
         upward += [(module, name) for name in ours if layer_of(name) > layer_of(module)]
     assert upward == []
-
-
-def test_the_wheel_lists_every_package():
-    listed = set(
-        re.findall(r'^    "(translator[\w.]*)",$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
-    )
-    found = {
-        ".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "translator").rglob("__init__.py")
-    }
-    assert listed == found | {"translator.grammar"}
 
 
 @pytest.mark.parametrize("backend", ["numpy", "torch", "jax"])

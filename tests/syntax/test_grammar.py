@@ -13,22 +13,18 @@ from translator.syntax import commands, parse, tables, to_latex
 from translator.syntax.builder import Builder
 from translator.syntax.vocabulary import BUILT_IN
 
+GRAMMAR = (Path(__file__).parents[2] / "grammar/latex.lark").read_text(encoding="utf-8")
+
 
 def test_the_grammar_has_no_conflicts_and_its_stored_tables_are_current():
     refresh = "run: python -m translator.syntax.refresh"
-    assert tables.compile_grammar(tables.grammar_text()) == tables.stored_tables(), refresh
+    assert tables.compile_grammar(GRAMMAR) == tables.stored_tables(), refresh
 
 
 @pytest.mark.parametrize("rule", ["%extend atom: atom LETTER", "%extend item: LETTER"])
 def test_a_conflict_would_be_refused(rule):
     with pytest.raises(GrammarError, match=r"Shift/Reduce|Reduce/Reduce"):
-        tables.compile_grammar(f"{tables.grammar_text()}\n{rule}\n")
-
-
-def test_an_edited_grammar_is_used_before_its_tables_are_refreshed(monkeypatch):
-    edited = f"{tables.grammar_text()}\n%declare NOVEL\n%extend atom: NOVEL\n"
-    monkeypatch.setattr(tables, "grammar_text", lambda: edited)
-    assert any("NOVEL" in row for row in tables.load_tables().actions)
+        tables.compile_grammar(f"{GRAMMAR}\n{rule}\n")
 
 
 def test_refreshing_writes_the_stored_tables(monkeypatch):
@@ -36,7 +32,7 @@ def test_refreshing_writes_the_stored_tables(monkeypatch):
     monkeypatch.setattr(Path, "write_text", lambda path, text, encoding: written.update({path: text}))
     runpy.run_module("translator.syntax.refresh", run_name="__main__")
     ((path, text),) = written.items()
-    assert (path.name, text) == ("latex.json", path.read_text(encoding="utf-8"))
+    assert (path.name, text) == ("tables.json", path.read_text(encoding="utf-8"))
 
 
 def test_rules_and_builders_match():

@@ -8,18 +8,18 @@ from typing import Any
 from translator.diagnostics import NOWHERE, TranslationError, error
 from translator.syntax.builder import Builder
 from translator.syntax.delimiters import pair_delimiters
-from translator.syntax.tables import END_OF_INPUT, load_tables
+from translator.syntax.tables import END_OF_INPUT, stored_tables
 from translator.syntax.terminals import CLOSING, SCRIPTS, Terminal
 from translator.syntax.tree import Run, Sign
 
-_tables = cache(load_tables)
+_tables = cache(stored_tables)
 _END = Terminal(END_OF_INPUT, Sign(NOWHERE, ""))
 
 
 def parse_terminals(terminals: list[Terminal]) -> Run:
     """The top-level run, with its spacing still as it was written."""
     terminals = [*pair_delimiters(terminals), _END]
-    _, start, accept, rules, actions = _tables()
+    start, accept, rules, actions = _tables()
     builder = Builder()
     states = [start]
     values: list[Any] = []

@@ -1,10 +1,12 @@
-"""`python -m translator.syntax.refresh` stores the tables of the grammar as it now stands."""
+"""`python -m translator.syntax.refresh`, in a clone, stores the tables of the grammar as it now stands."""
 
 import json
-from importlib import resources
+from pathlib import Path
 
-from translator.syntax.tables import compile_grammar, grammar_text
+from translator.syntax.tables import STORED, compile_grammar
+
+GRAMMAR = Path(__file__).parents[2] / "grammar" / "latex.lark"
 
 if __name__ == "__main__":
-    with resources.as_file(resources.files("translator.grammar") / "latex.json") as path:
-        path.write_text(json.dumps(compile_grammar(grammar_text())._asdict()) + "\n", encoding="utf-8")
+    tables = compile_grammar(GRAMMAR.read_text(encoding="utf-8"))
+    STORED.write_text(json.dumps(tables._asdict()) + "\n", encoding="utf-8")

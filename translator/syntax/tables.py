@@ -1,17 +1,17 @@
 """The LALR tables that Lark makes of the grammar.
 
 Importing Lark and analysing the grammar take longer than the rest of a cold start, so the tables
-are kept beside the grammar. They are used only while they match it.
+are stored in the package. The grammar itself, grammar/latex.lark, is needed only to rebuild them.
 """
 
 from __future__ import annotations
 
 import json
-import zlib
-from importlib import resources
+from pathlib import Path
 from typing import Any, NamedTuple
 
 END_OF_INPUT = "$END"
+STORED = Path(__file__).with_name("tables.json")
 
 
 class Rule(NamedTuple):
@@ -23,25 +23,15 @@ class Rule(NamedTuple):
 class Tables(NamedTuple):
     """An action is a state to shift to or, if negative, `~n` to reduce by rule n."""
 
-    checksum: int
     start: int
     accept: int
     rules: list[Rule]
     actions: list[dict[str, int]]
 
 
-def grammar_text() -> str:
-    return _resource("latex.lark")
-
-
 def stored_tables() -> Tables:
-    stored = json.loads(_resource("latex.json"))
+    stored = json.loads(STORED.read_text(encoding="utf-8"))
     return Tables(**stored | {"rules": [Rule(*rule) for rule in stored["rules"]]})
-
-
-def load_tables() -> Tables:
-    grammar, stored = grammar_text(), stored_tables()
-    return stored if stored.checksum == zlib.crc32(grammar.encode()) else compile_grammar(grammar)
 
 
 def compile_grammar(grammar: str) -> Tables:
@@ -75,8 +65,4 @@ def compile_grammar(grammar: str) -> Tables:
         )
         for rule in lark.rules
     ]
-    return Tables(zlib.crc32(grammar.encode()), 0, states.index(table.end_states["start"]), rules, actions)
-
-
-def _resource(name: str) -> str:
-    return resources.files("translator.grammar").joinpath(name).read_text(encoding="utf-8")
+    return Tables(0, states.index(table.end_states["start"]), rules, actions)

@@ -1,1 +1,0 @@
-"""The grammar files, installed as `translator.grammar`."""
