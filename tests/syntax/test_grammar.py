@@ -57,5 +57,5 @@ def test_every_built_in_command_is_read_or_refused_by_name():
 
 def test_every_sign_prints_as_a_spelling_of_itself():
     for spelling, name in commands.SIGNS.items():
-        items = parse(f"a {spelling} b").items
-        assert items[1].text == parse(to_latex(items)).items[1].text == name
+        items = parse(f"aa {spelling} b = c").items
+        assert items[2].text == parse(to_latex(items)).items[2].text == name

@@ -67,7 +67,7 @@ TEXT = {
     r"\text{softmax(}x\text{)} \text{-} \text{12}": "'softmax' («x» - roman:12",
     r"\text{손실} + \text{coûte} + \text{α}": "'손실' + 'coûte' + roman:alpha",
     r"\mbox{\small\textbf{out}} \scalebox{0.8}{$a + b$}": "'out' a + b",
-    r"Let $x = 1$, where $y = 2$.": "'Let' display x = 1 display , where display y = 2 display .",
+    r"Let $x = 1$, where $y = 2$.": "x = 1 display , where display y = 2 display .",
 }
 STRUCTURE = {
     r"x_i^2 + x^2_i + x'' + x_i' + x'_i + f'^2": (

@@ -109,8 +109,10 @@ class _Drawing:
                 return self._sign(item)
             case tree.Accent(name="underline"):
                 return f'<munder accentunder="true">{self.run(item.body)}<mo>_</mo></munder>'
+            case tree.Accent() if item.name not in _ACCENTS:
+                return f'<mstyle mathcolor="{escape(item.name)}">{self.run(item.body)}</mstyle>'
             case tree.Accent():
-                mark = f'<mo stretchy="false">{_ACCENTS.get(item.name, "ˆ")}</mo>'
+                mark = f'<mo stretchy="false">{_ACCENTS[item.name]}</mo>'
                 return f'<mover accent="true" class="{item.name}">{self.run(item.body)}{mark}</mover>'
             case tree.Scripted():
                 return self._scripted(item, caption)

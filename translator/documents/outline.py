@@ -36,7 +36,7 @@ def outline(latex: str, macros: Macros) -> Outline:
         left = items[start:position] if sign in ("in", ":", *_DEFINES) else ()
         if left and (sign == "in" or (sign == ":" and "to" in signs) or _is_group(left[-1], "|")):
             declares.update(_names(left, scripts=False))
-        elif sign in _DEFINES and len(left) > 1 and _is_group(left[-1], "(", "["):
+        elif sign in _DEFINES and _is_head(left) and not _is_derivative(items[position + 1 : position + 2]):
             functions.update(_names(left[:-1], scripts=False))
         # "x = y \in R^n" declares x too, so a short left side is kept.
         if sign in _SEPARATES or position - start > 60:
@@ -44,6 +44,20 @@ def outline(latex: str, macros: Macros) -> Outline:
     mentions = frozenset(_names(items, scripts=True))
     defines = any(isinstance(item, tree.Sign) and item.text in _DEFINES for item in items[1:-1])
     return Outline(mentions, frozenset(declares), frozenset(functions), defines)
+
+
+def _is_head(run: tree.Run) -> bool:
+    return len(run) > 1 and _is_group(run[-1], "(", "[")
+
+
+def _is_derivative(run: tree.Run) -> bool:
+    """Written out at a call, such a body would only trade one unknown for another."""
+    match run:
+        case (
+            tree.Fraction(numerator=(tree.Letter(text="d"), _, *_), denominator=(tree.Letter(text="d"), _)),
+        ):
+            return True
+    return False
 
 
 def _is_group(item: tree.Item, *brackets: str) -> bool:
@@ -65,16 +79,4 @@ def _names(run: tree.Run, *, scripts: bool) -> Iterator[str]:
             elif isinstance(item, tree.Word):
                 yield item.text.lower()
             else:
-                runs += _parts(item)
-
-
-def _parts(item: tree.Item) -> list[tree.Run]:
-    if isinstance(item, tree.Accent | tree.Group | tree.Brace):
-        return [item.body]
-    if isinstance(item, tree.Root):
-        return [item.body, item.degree or ()]
-    if isinstance(item, tree.Fraction):
-        return [item.numerator, item.denominator]
-    if isinstance(item, tree.Binomial):
-        return [item.top, item.bottom]
-    return [cell for row in item.rows for cell in row] if isinstance(item, tree.Table) else []
+                runs += tree.runs_of(item)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from translator.limits import MAX_DEPTH
 from translator.syntax.commands import OPERATORS
-from translator.syntax.reader import too_deep
+from translator.syntax.stream import too_deep
 from translator.syntax.terminals import CLOSING, OPENING, Terminal, ends_operand, is_sign, starts_operand
 from translator.syntax.tree import Sign
 
@@ -19,6 +19,8 @@ _AFTER_OPERAND = 2  # a |b|
 _SIGNED_AFTER_OPERAND = 8  # a |-b|, where the bar more often closes something
 _ALONE = 20
 _ALONE_THOUGH_SIDED = 30
+_INFIX_OPENS = 45  # \sum_j \mid x_j \mid: dearer than the two bars of p(a \mid b \mid c)
+_ALONE_AT_THE_END = 40
 _READINGS_KEPT = 8
 _ALONE_AS = {"|": "mid", "||": "parallel"}
 
@@ -137,15 +139,23 @@ def _extend(terminals: list[Terminal], at: int, width: int, readings: _Readings,
         after_placeholder = after_placeholder and terminals[at - 2].kind == "BAR"
         if side != "left" and opened and opened[-1][0] == name and (after_operand or after_placeholder):
             offer(opened[:-1], "CLOSE", 0, reading)
-        if may_open and not (side == "infix" and after_operand):
+        if may_open:
             if len(opened) > MAX_DEPTH and reading.cost <= _NESTED * len(opened):
                 raise too_deep(bar.leaf.span)
             cost = _NESTED * bool(opened)
-            if after_operand and side != "left":
+            if after_operand and side == "infix":
+                cost += _INFIX_OPENS
+            elif after_operand and side != "left":
                 cost += _SIGNED_AFTER_OPERAND if signed or placeholder else _AFTER_OPERAND
             if len(opened) <= MAX_DEPTH:
                 offer((*opened, (name, side == "left")), "OPEN", cost, reading)
-        offer(opened, "SIGN", _ALONE_THOUGH_SIDED if side in ("left", "right") else _ALONE, reading)
+        offer(opened, "SIGN", _cost_alone(side, right), reading)
+
+
+def _cost_alone(side: str, right: Terminal | None) -> int:
+    if side == "infix" and (right is None or right.kind in CLOSING or is_sign(right, ("=", ".", ","))):
+        return _ALONE_AT_THE_END
+    return _ALONE_THOUGH_SIDED if side in ("left", "right") else _ALONE
 
 
 def _neighbour(terminals: list[Terminal], at: int, direction: int) -> Terminal | None:

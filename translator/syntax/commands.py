@@ -108,6 +108,8 @@ SIGN_SPELLINGS = {
     "bigodot": r"\bigodot",
 }
 SIGNS = _by_spelling(SIGN_SPELLINGS)
+# Marks that a Markdown converter escaped. TeX has no use for these commands in a formula.
+ESCAPED = {"\\" + mark: mark for mark in "*+-=<^"}
 # Two signs typed side by side that are one relation.
 DIGRAPHS = {":=": ":=", "=:": "=:", "<=": "<=", ">=": ">=", "==": "=", "!=": "!=", "->": "to"}
 NEGATIONS = {"=": "!=", "in": "notin", "equiv": "!="}
@@ -149,6 +151,7 @@ OPERATORS = frozenset(
     | {"mod", "cup", "cap", "setminus", "land", "lor"}
 )
 SEPARATORS = frozenset({",", ";", ":", ".", *CONNECTIVES.values()})
+SCRIPTED_SIGNS = frozenset({"sum", "prod", "int", "nabla", "partial", "bigcup", "bigcap"})
 INFIXES = RELATIONS | OPERATORS | SEPARATORS
 
 # Delimiters go by the name of their Group.
@@ -206,11 +209,11 @@ ACCENTS = _by_spelling(
         "hat": r"\hat \widehat \Hat",
         "tilde": r"\tilde \widetilde \Tilde",
         "bar": r"\bar \overline \widebar \Bar",
-        "vec": r"\vec",
-        "dot": r"\dot",
-        "ddot": r"\ddot",
-        "check": r"\check \widecheck",
-        "breve": r"\breve",
+        "vec": r"\vec \Vec",
+        "dot": r"\dot \Dot",
+        "ddot": r"\ddot \Ddot",
+        "check": r"\check \widecheck \Check",
+        "breve": r"\breve \Breve",
         "underline": r"\underline \underbar",
         "overrightarrow": r"\overrightarrow",
         "overleftarrow": r"\overleftarrow",
@@ -220,7 +223,8 @@ FRACTIONS = _by_spelling(
     {"FRAC": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "BINOM": r"\binom \dbinom \tbinom"}
 )
 MARKS = {r"\over": "OVER", r"\choose": "CHOOSE"}
-STACKS = {r"\underset": "_", r"\overset": "^", r"\stackrel": "^"}
+STACKS = {r"\underset": "_", r"\overset": "^", r"\stackrel": "^", r"\accentset": "^"}
+BASE_FIRST_STACKS = {r"\stackon": r"\overset", r"\stackunder": r"\underset"}
 BRACES = {r"\underbrace": "_", r"\underbracket": "_", r"\overbrace": "^", r"\overbracket": "^"}
 # Set over "=", these and the word "def" make it a definition.
 DEFINING_MARKS = frozenset((r"\triangle", r"\Delta", r"\vartriangle", r"\bigtriangleup"))
@@ -255,7 +259,7 @@ FONT_SWITCHES = _fonts(
     ("cal", False, r"\cal"),
     ("sans", True, r"\sf \sffamily"),
     ("roman", True, r"\rm \tt \sc \rmfamily \ttfamily \scshape \upshape \normalfont"),
-    ("", True, r"\it \em \sl \itshape"),
+    ("", True, r"\it \em \sl \itshape \slshape"),
 )
 TEXT_FONTS = _fonts(
     ("roman", True, r"\text \textrm \textnormal \textup \textmd \texttt \textsc \mbox \hbox \fbox"),
@@ -276,7 +280,7 @@ SPACES = {
     **dict.fromkeys((r"\enspace", r"\enskip"), 9),
     **dict.fromkeys((r"\quad", r"\qquad", r"\hfill", r"\hfil"), 18),
 }
-KERNS = frozenset((r"\kern", r"\mkern", r"\hskip", r"\mskip", r"\vskip"))
+KERNS = frozenset((r"\kern", r"\mkern", r"\hskip", r"\mskip", r"\vskip", r"\raise", r"\lower"))
 LINE_BREAKS = frozenset(("\\\\", r"\cr", r"\newline", r"\tabularnewline"))
 
 # Layout, and its arguments: "*" an optional star, "o" an optional argument, "m" a required one.
@@ -288,14 +292,18 @@ IGNORED = _by_spelling(
             \hdashline \toprule \midrule \bottomrule \strut \mathstrut \theequation \qedhere \qed \unskip
             \vfill \smallskip \medskip \bigskip \makeatletter \makeatother \begingroup \endgroup \long \global
             \unboldmath \leavevmode \nonscript \noexpand \/ \- \@ \mathop \mathbin \mathrel \mathord
-            \mathopen \mathclose \mathpunct \mathinner""",
+            \mathopen \mathclose \mathpunct \mathinner \raggedright \raggedleft \blacksquare \normalcolor
+            \expandafter \nobreakdash \selectfont \indent \newpage""",
         "o": r"\displaybreak \allowdisplaybreaks \linebreak \nolinebreak \pagebreak \footnotemark",
         "m": r"""\ref \eqref \cref \Cref \autoref \phantom \hphantom \vphantom \stepcounter \refstepcounter
-            \noalign \cline \mspace \leftroot \uproot \index""",
+            \noalign \cline \mspace \leftroot \uproot \index \raisetag \tikzmark \tikzmarkend \vadjust""",
         "*m": r"\tag \vspace",
-        "om": r"\label \color \footnote \usepackage \documentclass \cellcolor",
+        "om": r"\label \color \footnote \usepackage \documentclass \cellcolor \rowcolor \marginpar",
+        "*om": r"\caption",
+        "mom": r"\captionof",
+        "ommmmm": r"\patchcmd",
         "oom": r"\cite \citep \citet",
-        "mm": r"\addtocounter \setcounter \setlength \addtolength \fontsize",
+        "mm": r"\addtocounter \setcounter \setlength \addtolength \settowidth \fontsize",
         "omm": r"\rule",
         "mmm": r"\definecolor",
     }
@@ -304,18 +312,24 @@ IGNORED = _by_spelling(
 MATH_WRAPPERS = _by_spelling(
     {
         "": r"""\boxed \Aboxed \ensuremath \mathclap \mathllap \mathrlap \lefteqn \shoveleft \shoveright
-            \displaylines \eqalign \vcenter""",
-        "o": r"\smash \smashoperator \bbox \mathlarger \mathsmaller",
-        "om": r"\textcolor \mathcolor",
+            \displaylines \eqalign \vcenter \ensurestackMath \medmath""",
+        "o": r"\smash \smashoperator \bbox \mathlarger \mathsmaller \cramped",
+        "oo": r"\mathmakebox",
+        "m": r"\scaleobj",
+        "om": r"\textcolor \mathcolor \eqnmark \eqnmarkbox \tikzmarknode",
     }
 )
 TEXT_WRAPPERS = _by_spelling(
     {
         "": r"\rlap \llap \clap",
         "oo": r"\makebox \framebox",
-        "om": r"\colorbox \parbox",
-        "mo": r"\scalebox \raisebox",
-        "mm": r"\resizebox \fcolorbox",
+        "m": r"\adjustbox",
+        "om": r"\colorbox",
+        "omm": r"\fcolorbox",
+        "ooom": r"\parbox",
+        "mo": r"\scalebox",
+        "moo": r"\raisebox",
+        "*mm": r"\resizebox",
     }
 )
 

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
 from translator.diagnostics import TranslationError, error
 from translator.syntax import commands as c
+from translator.syntax.colours import accented, tint
+from translator.syntax.defaults import FUNCTION_NAMES
 from translator.syntax.expansion import braced
 from translator.syntax.parser import parse_terminals
 from translator.syntax.reader import Handler, Reader
-from translator.syntax.terminals import is_sign
-from translator.syntax.tokens import DIGITS, Token, spelling
+from translator.syntax.terminals import ends_operand, is_sign
+from translator.syntax.tokens import DIGITS, LATIN, Token, spelling
 
 _STYLES = frozenset(
     (*c.FONT_SWITCHES, r"\color", r"\displaystyle", r"\textstyle", r"\scriptstyle", r"\small")
@@ -29,10 +33,27 @@ def _group(reader: Reader, opener: Token) -> None:
 def _font(reader: Reader, command: Token) -> None:
     start, outer = len(reader.out), (reader.font, reader.words)
     reader.set_font(*(c.MATH_FONTS.get(command.text) or c.FONT_SWITCHES[command.text]))
+    if reader.words:
+        _brace_name(reader, command)
     span = command.span.to(reader.contents(command))
     reader.font, reader.words = outer
     if not _only_letters(reader, start):
         reader.close_group(start, span, layout=True)
+
+
+def _brace_name(reader: Reader, command: Token) -> None:
+    r"""Whoever writes `\mathrm mean` means the whole name. Not so in `\mathrm dx` or `^\mathrm Tab`."""
+    stream = reader.stream
+    if stream.upcoming().text not in LATIN:
+        return
+    name = re.match("[a-zA-Z]*", stream.ahead(24))
+    assert name
+    is_word = re.fullmatch("(?!(?:d.)+$)[a-zA-Z][a-z]{2}.*", name[0]) and not (
+        reader.in_script and name[0][0] == "T"
+    )
+    if is_word or name[0].lower() in FUNCTION_NAMES:
+        letters = [stream.pending.pop() for _ in name[0]]
+        stream.push([command._replace(text="{"), *letters, letters[-1]._replace(text="}", tight=False)])
 
 
 def _switch(reader: Reader, command: Token) -> None:
@@ -52,6 +73,37 @@ def _wrapper(reader: Reader, command: Token) -> None:
     reader.stream.skip(c.MATH_WRAPPERS[command.text], command)
     start = len(reader.out)
     reader.close_group(start, command.span.to(reader.contents(command)), layout=True)
+
+
+def _colour_name(reader: Reader, command: Token) -> str:
+    reader.stream.optional(command)
+    return spelling(reader.stream.argument(command))
+
+
+def _coloured(reader: Reader, command: Token) -> None:
+    name, start = _colour_name(reader, command), len(reader.out)
+    span = command.span.to(reader.contents(command))
+    tint(reader.out, start, name)
+    # A text that is one such symbol and no more is the key of an option.
+    is_key = (
+        command.text == r"\mathcolor"
+        and not start
+        and re.fullmatch(r"(?:[_^].*|'*)", reader.stream.ahead(40))
+    )
+    if is_key and len(reader.out) == 1 and reader.out[0].colour and "=" not in reader.stream.ahead(40):
+        reader.out[:] = accented(reader.out[0])
+    else:
+        reader.close_group(start, span, layout=True)
+
+
+def _colour_switch(reader: Reader, command: Token) -> None:
+    r"""In MathJax, `\color{red}{x}` colours the braces only."""
+    name, start = _colour_name(reader, command), len(reader.out)
+    if reader.stream.pending[-1].text == "{":
+        reader.step()
+        tint(reader.out, start, name)
+    else:
+        reader.colour = (start, name)
 
 
 def _script(reader: Reader, mark: Token) -> None:
@@ -74,6 +126,8 @@ def _refuse_missing_braces(reader: Reader, mark: Token) -> None:
         second = pending[-2].text
         if second not in DIGITS and not (second == "." and first.text != "-" and pending[-3].text in DIGITS):
             return
+        if first.text != "-" and pending[-3].text == mark.text:
+            return  # the second digit has a script of its own, as in \epsilon_11_n
         text = reader.stream.ahead(12)
         example = text[: len(text) - len(text[1:].lstrip("0123456789."))].rstrip(".")
     else:
@@ -153,6 +207,15 @@ def _stack(reader: Reader, command: Token) -> None:
         out += terminals
 
 
+def _base_first_stack(reader: Reader, command: Token) -> None:
+    stream = reader.stream
+    stream.optional(command)
+    base, script = stream.argument(command), stream.argument(command)
+    stream.spend(len(base) + len(script), command)
+    usual = command._replace(text=c.BASE_FIRST_STACKS[command.text], primitive=True)
+    stream.push([usual, *braced(script, command), *braced(base, command)])
+
+
 def _defines(script: list[Token]) -> bool:
     letters = "".join(token.text for token in script if token.text.isalpha())
     return letters.lower() in ("def", "defn") or any(token.text in c.DEFINING_MARKS for token in script)
@@ -164,6 +227,9 @@ def _brace(reader: Reader, command: Token) -> None:
         stream.skip("oo", command)
     reader.emit("BRACE", command.span)
     reader.argument(command)
+    # A brace may take in the operator after its term: \underbrace{a \cdot}_{\text{weight}} x.
+    overhangs = is_sign(reader.out[-2], c.OPERATORS) and ends_operand(reader.out[-3])
+    overhang = [reader.out.pop(-2)] if overhangs else []
     stream.accept(r"\limits")
     label: list[Token] = []
     if stream.accept(c.BRACES[command.text]):
@@ -173,6 +239,7 @@ def _brace(reader: Reader, command: Token) -> None:
             label += braced(stream.argument(first), first)
         stream.spend(len(label), command)
     _label(reader, label, command)
+    reader.out += overhang
 
 
 def _label(reader: Reader, tokens: list[Token], command: Token) -> None:
@@ -213,6 +280,9 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(c.FRACTIONS, _fraction),
     **dict.fromkeys(c.ACCENTS, _accent),
     **dict.fromkeys(c.STACKS, _stack),
+    **dict.fromkeys(c.BASE_FIRST_STACKS, _base_first_stack),
     **dict.fromkeys(c.BRACES, _brace),
+    **dict.fromkeys((r"\textcolor", r"\mathcolor"), _coloured),
+    r"\color": _colour_switch,
     **dict.fromkeys(_ARROWS, _arrow),
 }

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from translator.syntax.commands import GREEK
+from translator.syntax.commands import GREEK, WORDS
 from translator.syntax.tokens import LATIN
 
 _OPERATORS = """argmax argmin softmax logsoftmax softplus sigmoid relu ReLU GELU gelu Var Cov tr Tr trace diag
     sign sgn rank erf clip logsumexp arcsinh arccosh arctanh sech concat"""
+FUNCTION_NAMES = frozenset(
+    name.lower() for name in (*WORDS.values(), *_OPERATORS.split(), "mean", "std", "sqrt", "abs", "KL")
+)
 
 _BODIES = {
     **{name: rf"\operatorname{{{name}}}" for name in _OPERATORS.split()},
@@ -22,6 +25,9 @@ _BODIES = {
     "eqdef": r"\coloneqq",
     "half": r"\frac{1}{2}",
     **{name: rf"\begin{{{name}}} #1 \end{{{name}}}" for name in ("cases", "matrix", "pmatrix")},
+    **dict.fromkeys(("dd", "dif"), r"\mathrm{d}"),
+    "num": "#1",
+    "shortminus": "-",
     "pmod": r"(\bmod #1)",
     "textsubscript": r"_{\text{#1}}",
     "textsuperscript": r"^{\text{#1}}",
@@ -31,6 +37,9 @@ PAIRED = {
     r"\abs": r"\lvert #1 \rvert",
     r"\floor": r"\lfloor #1 \rfloor",
     r"\ceil": r"\lceil #1 \rceil",
+    r"\rbr": "(#1)",
+    r"\sbr": "[#1]",
+    r"\cbr": r"\{#1\}",
 }
 
 _SMALL = frozenset(name for name in (*LATIN, *GREEK) if name.islower())
@@ -44,12 +53,19 @@ _FAMILIES = (
     ("b", _SMALL | _CAPITAL, r"\mathbf"),
     ("t", _CAPITAL, r"\mathsf"),
     ("g", _CAPITAL, r"\mathcal"),
+    ("c", _CAPITAL, r"\mathcal"),
     ("cal", _CAPITAL, r"\mathcal"),
     ("s", _CAPITAL, r"\mathbb"),
     ("bb", _CAPITAL, r"\mathbb"),
     ("ev", _SMALL, ""),
     ("em", _CAPITAL, ""),
     ("et", _CAPITAL, r"\mathsf"),
+)
+# A letter and a suffix: \Xcal, \Rbb.
+_SUFFIXES = (
+    ("cal", _CAPITAL, r"\mathcal"),
+    ("bb", _CAPITAL, r"\mathbb"),
+    ("bf", _SMALL | _CAPITAL, r"\mathbf"),
 )
 
 NAMES = (*(f"\\{name}" for name in _BODIES), *PAIRED)
@@ -58,8 +74,9 @@ NAMES = (*(f"\\{name}" for name in _BODIES), *PAIRED)
 def default_body(command: str) -> str | None:
     """The replacement text of an undefined command, if it has a usual one. It takes #1 at most."""
     name = command[1:]
-    for prefix, letters, font in _FAMILIES:
-        letter = name[len(prefix) :]
-        if name.startswith(prefix) and letter in letters:
+    spellings = [(name.removeprefix(prefix), letters, font) for prefix, letters, font in _FAMILIES]
+    spellings += [(name.removesuffix(suffix), letters, font) for suffix, letters, font in _SUFFIXES]
+    for letter, letters, font in spellings:
+        if letter != name and letter in letters:
             return font + "{" + (letter if letter in LATIN else f"\\{letter}") + "}"
     return PAIRED.get(command) or _BODIES.get(name)

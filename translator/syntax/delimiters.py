@@ -8,7 +8,7 @@ from translator.diagnostics import Note, TranslationError, error
 from translator.limits import MAX_DEPTH
 from translator.syntax.bars import pair_bars
 from translator.syntax.commands import CLOSERS, OPENERS, RELATIONS, SEPARATORS
-from translator.syntax.reader import too_deep
+from translator.syntax.stream import too_deep
 from translator.syntax.terminals import CLOSING, OPENING, Terminal, ends_operand, is_sign, starts_operand
 from translator.syntax.tree import Sign
 
@@ -30,7 +30,7 @@ class _Level:
 def pair_delimiters(terminals: list[Terminal]) -> list[Terminal]:
     terminals = list(terminals)
     levels = [_Level(-1)]
-    for at, (kind, leaf, _) in enumerate(terminals):
+    for at, (kind, leaf, _, _) in enumerate(terminals):
         level = levels[-1]
         if kind in OPENING:
             levels.append(_Level(at))
@@ -112,7 +112,7 @@ def _angle(terminals: list[Terminal], level: _Level, at: int) -> bool:
 def _check_depth(terminals: list[Terminal]) -> None:
     """Bars count too, now that they are paired."""
     depth = 0
-    for kind, leaf, _ in terminals:
+    for kind, leaf, _, _ in terminals:
         depth += (kind in OPENING) - (kind in CLOSING)
         if depth > MAX_DEPTH:
             raise too_deep(leaf.span)

@@ -46,6 +46,7 @@ ENVIRONMENTS = {
 _BARS = {"vmatrix": "|", "Vmatrix": "||"}
 # Papers patch matrices to take a stretch or columns: [1.5], [cc|c]. A first cell follows it.
 _MATRIX_OPTION = r"\[([\d.]+|[lcr|]{2,})\]\s*(?![\s&_^]|\\\\|\\end)"
+_ESCAPED_BRACKETS = (r"\[", r"\(")
 _POSITIONS = ("[t]", "[b]", "[c]", "[l]", "[r]")
 
 _Cell = list[Terminal]
@@ -57,6 +58,10 @@ def _math(reader: Reader, opener: Token) -> None:
     if opener.text == "$" and stream.pending[-1].text == "$":
         opener = Token("$$", *opener.span.to(stream.take().span))
     closer = MATH_DELIMITERS[opener.text]
+    if opener.text in _ESCAPED_BRACKETS and _touches_operand(reader, opener):
+        reader.emit("OPEN", opener.span, opener.text[1])
+        reader.emit("CLOSE", reader.until((closer,), opener, closer).span, opener.text[1])
+        return
     _display(reader, opener.span)
     span = reader.until(("$" if closer == "$$" else closer,), opener, closer).span
     if closer == "$$" and stream.take().text != "$":
@@ -64,6 +69,14 @@ def _math(reader: Reader, opener: Token) -> None:
     _display(reader, span)
     if reader.depth == 1:
         read_prose(reader)
+
+
+def _touches_operand(reader: Reader, opener: Token) -> bool:
+    r"""Markdown escapes brackets too: `\mathbb{E}\[x\]`."""
+    if not reader.out or reader.prose_end == len(reader.out):
+        return False
+    last = reader.out[-1]
+    return is_sign(last, c.OPERATORS) or (ends_operand(last) and last.leaf.span.end == opener.start)
 
 
 def _display(reader: Reader, span: Span) -> None:
@@ -90,7 +103,9 @@ def _begin(reader: Reader, command: Token) -> None:
         _display(reader, opener.span)
     start = len(reader.out)
     reader.environments.append((name, start))
+    outer, reader.in_table = reader.in_table, reader.in_table or kind in ("matrix", "cases")
     closer = _read_to_end(reader, name, opener)
+    reader.in_table = outer
     reader.environments.pop()
     if kind == "display":
         _display(reader, closer.span)
@@ -211,6 +226,9 @@ def _rows(body: list[Terminal]) -> _Rows:
 
 def _emit_table(reader: Reader, kind: str, rows: _Rows, begin: Span, end: Span) -> None:
     reader.emit("TABLE", begin, kind)
+    # A column that is empty all the way down only widens a gap: "a && b".
+    filled = {column for row in rows for column, cell in enumerate(row) if cell}
+    rows = [[cell for column, cell in enumerate(row) if column in filled] for row in rows]
     for r, row in enumerate(rows):
         if r:
             reader.emit("ROW", begin)

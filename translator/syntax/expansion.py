@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from translator.diagnostics import TranslationError, error
 from translator.limits import MAX_EXPANDED_TOKENS
+from translator.syntax.controls import CONTROLS
 from translator.syntax.macros import DEFINERS, NO_VALUE, Definitions, Macro, Macros, Parameter, default_macro
 from translator.syntax.stream import Stream
-from translator.syntax.tokens import BLANKS, DIGITS, Token, placed, spelling
+from translator.syntax.tokens import BLANKS, DIGITS, SPACE, Token, placed
 from translator.syntax.vocabulary import BUILT_IN, TAKE_ARGUMENTS
 
 _STAR = Token(r"\BooleanTrue", 0, 0)
-_CONDITIONS = {r"\ifmmode": True, r"\iftrue": True, r"\iffalse": False}
-# Tests of an argument, and which of the branches that follow is kept if it is given and if it is not.
-_TESTS = {
-    r"\IfBooleanTF": (0, 1),
-    r"\IfBooleanT": (0, None),
-    r"\IfValueTF": (0, 1),
-    r"\IfValueT": (0, None),
-    r"\IfNoValueTF": (1, 0),
-    r"\IfNoValueF": (0, None),
-}
-_CONTROL = frozenset((*_CONDITIONS, *_TESTS, r"\else", r"\fi", r"\mathchoice", r"\csname", r"\@ifstar"))
+_LINE_WIDTH = 80
 _COST_OF_A_CALL = 16  # in tokens: expanding a macro is slower than copying a token
 
 
@@ -33,6 +25,15 @@ class Expander(Stream):
         super().__init__(tokens, length)
         self.definitions = Definitions(macros)
         self._budget = MAX_EXPANDED_TOKENS
+        self._tokens = tokens
+
+    def blank_before(self, token: Token) -> int:
+        """How wide the white space before a token is in the text. A new line counts as wide."""
+        at = bisect_left(self._tokens, token.start, key=lambda other: other.start) - 1
+        blank = self._tokens[at] if at >= 0 else token
+        if blank.text not in BLANKS:
+            return 0
+        return blank.end - blank.start if blank.text == SPACE else _LINE_WIDTH
 
     def peek(self) -> Token:
         while True:
@@ -43,8 +44,9 @@ class Expander(Stream):
                 self.push(self._expand(self.pending.pop(), macro))
             elif token.text in DEFINERS:
                 self.definitions.read(self.pending.pop(), self)
-            elif token.text in _CONTROL:
-                self.push(self._control(self.pending.pop()))
+            elif token.text in CONTROLS:
+                self.spend(_COST_OF_A_CALL, token)
+                self.push(CONTROLS[token.text](self, self.pending.pop()))
             else:
                 return token
 
@@ -125,7 +127,17 @@ class Expander(Stream):
                 given = self.optional(use)
                 arguments.append(placed(parameter.tokens, use) if given is None else given)
             case "s":
-                arguments.append(placed([_STAR], use) if self.accept("*") else [])
+                mark = parameter.tokens[0].text if parameter.tokens else "*"
+                arguments.append(placed([_STAR], use) if self.accept(mark) else [])
+            case "d":
+                opener, closer, *default = parameter.tokens
+                if self.accept(opener.text):
+                    arguments.append(self.until(closer.text, use, nesting=opener.text))
+                else:
+                    arguments.append(placed(default, use))
+            case "e":
+                given = self.argument(use) if self.accept(parameter.tokens[0].text) else None
+                arguments.append(placed(NO_VALUE, use) if given is None else given)
             case "u":
                 arguments.append(self.until(parameter.tokens[0].text, use))
                 self._expect(parameter.tokens[1:], use)
@@ -137,39 +149,6 @@ class Expander(Stream):
     def _expect(self, tokens: tuple[Token, ...], use: Token) -> None:
         if not all(self.accept(token.text) for token in tokens):
             raise _misuse(use)
-
-    def _control(self, command: Token) -> list[Token]:
-        """Carry out a conditional or the like, and return the tokens that it leaves."""
-        name = command.text
-        self.spend(_COST_OF_A_CALL, command)
-        if name == r"\else" or not _CONDITIONS.get(name, True):
-            self._skip_branch(command)
-        elif name == r"\csname":
-            return [command._replace(text="\\" + spelling(self.until(r"\endcsname", command)))]
-        elif name == r"\mathchoice":
-            return self._choose(command, 4, 0)
-        elif name == r"\@ifstar":
-            starred, plain = self.argument(command), self.argument(command)
-            self.spend(len(starred) + len(plain), command)
-            return starred if self.accept("*") else plain
-        elif name in _TESTS:
-            given = spelling(self.argument(command)) not in ("", NO_VALUE[0].text)
-            return self._choose(command, 1 + name.endswith("TF"), _TESTS[name][not given])
-        return []
-
-    def _choose(self, command: Token, count: int, chosen: int | None) -> list[Token]:
-        branches = [self.argument(command) for _ in range(count)]
-        self.spend(sum(map(len, branches)), command)
-        return [] if chosen is None else branches[chosen]
-
-    def _skip_branch(self, command: Token) -> None:
-        depth = 0
-        while self.pending[-1].text:
-            text = self.pending.pop().text
-            if not depth and text in (r"\else", r"\fi"):
-                return
-            depth += (text.startswith(r"\if") and text != r"\iff") - (text == r"\fi")
-        raise error("malformed", f"{command.text} is never closed", command.span, r"add the missing \fi")
 
 
 def braced(tokens: list[Token], at: Token) -> list[Token]:

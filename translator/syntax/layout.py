@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 
 from translator.diagnostics import TranslationError, error
-from translator.syntax import constructs, defaults, environments, symbols, text
+from translator.syntax import constructs, defaults, environments, numbers, symbols, tags, text
 from translator.syntax.characters import latex_for
 from translator.syntax.commands import REFUSED
 from translator.syntax.expansion import Expander
@@ -14,7 +14,11 @@ from translator.syntax.terminals import Terminal
 from translator.syntax.tokens import Token, placed, primitives
 from translator.syntax.vocabulary import BUILT_IN
 
-_HANDLERS = symbols.HANDLERS | constructs.HANDLERS | text.HANDLERS | environments.HANDLERS
+_HANDLERS = {
+    token: handler
+    for part in (constructs, symbols, numbers, tags, text, environments)
+    for token, handler in part.HANDLERS.items()
+}
 _STRAY = {
     "}": ("} closes nothing", "remove it, or add the missing {"),
     r"\]": (r"\] closes nothing", r"remove it, or add the missing \["),

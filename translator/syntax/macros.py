@@ -21,7 +21,8 @@ _DRAWING = frozenset(
 
 
 class Parameter(NamedTuple):
-    """`kind` is "m" (required), "o" (optional), "s" (a star) or "u" (reaching until `tokens`).
+    """`kind` is "m" (required), "o" (optional), "s" (a star or other mark), "u" (reaching until `tokens`),
+    "d" (between the first two `tokens`, or else the rest of them) or "e" (after a mark, such as `_`).
 
     Two kinds have no number in the body: "prefix", tokens that must follow the macro's name, and
     "size", the star or size that a paired delimiter may be given.
@@ -161,6 +162,17 @@ class Definitions:
                 parameters.append(
                     Parameter("o", tuple(signature.argument(name)) if kind == "O" else NO_VALUE)
                 )
+            elif kind in ("r", "R", "d", "D"):
+                pair = (*signature.argument(name), *signature.argument(name))
+                default = signature.argument(name) if kind.isupper() else NO_VALUE
+                parameters.append(Parameter("d", (*pair, *default)))
+            elif kind in ("g", "G"):
+                default = signature.argument(name) if kind.isupper() else NO_VALUE
+                parameters.append(Parameter("d", (*tokenize("{}"), *default)))
+            elif kind == "t" and signature.upcoming().text:
+                parameters.append(Parameter("s", (signature.pending.pop(),)))
+            elif kind == "e":
+                parameters += [Parameter("e", (mark,)) for mark in signature.argument(name)]
             elif kind not in ("+", "!"):
                 return _UNREADABLE
         return Macro(body, tuple(parameters))
@@ -173,6 +185,7 @@ def _each(names: str, reader: Callable[[Definitions, Token, Stream], Macro]) -> 
 _Reader = Callable[[Definitions, Token, Stream], Macro]
 DEFINERS = {
     **_each(r"\newcommand \renewcommand \providecommand \DeclareRobustCommand", Definitions._command),
+    **_each(r"\newrobustcmd \renewrobustcmd \newmathcommand \renewmathcommand", Definitions._command),
     **_each(r"\newenvironment \renewenvironment", Definitions._environment),
     **_each(r"\def \gdef \edef \xdef", Definitions._def),
     **_each(r"\let", Definitions._let),

@@ -23,7 +23,7 @@ def parse_terminals(terminals: list[Terminal]) -> Run:
     builder = Builder()
     states = [start]
     values: list[Any] = []
-    for at, (kind, leaf, _) in enumerate(terminals):
+    for at, (kind, leaf, _, _) in enumerate(terminals):
         while states[-1] != accept:
             action = actions[states[-1]].get(kind)
             if action is None:
@@ -44,7 +44,7 @@ def parse_terminals(terminals: list[Terminal]) -> Run:
 
 def _unexpected(terminals: list[Terminal], at: int) -> TranslationError:
     """Delimiters are paired and arguments present, which leaves few ways to break the grammar."""
-    kind, leaf, _ = terminals[at]
+    kind, leaf, _, _ = terminals[at]
     if kind in SCRIPTS and at and terminals[at - 1].kind in (*CLOSING, "PRIMES"):
         what, example = (
             ("subscript", "{x_a}_b or x_{a,b}") if kind == "SUB" else ("superscript", "{x^a}^b or x^{a^b}")

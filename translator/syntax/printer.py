@@ -21,6 +21,7 @@ from translator.syntax.tree import (
     Sign,
     Table,
     Word,
+    sign_of,
 )
 
 _FONTS = {
@@ -60,10 +61,10 @@ def _run(items: Sequence[Item], tight: bool) -> str:
 
 
 def _spaced(items: Sequence[Item], at: int, tight: bool) -> bool:
-    before, item = _sign(items[at - 1]), _sign(items[at])
+    before, item = sign_of(items[at - 1]), sign_of(items[at])
     if tight or item in (",", ";", ".", "!", "/", "_") or before in ("/", "_"):
         return False
-    if before in ("+", "-") and (at == 1 or _sign(items[at - 2]) in c.INFIXES):
+    if before in ("+", "-") and (at == 1 or sign_of(items[at - 2]) in c.INFIXES):
         return False
     if before in _SPACED or item in _SPACED or before in (",", ";", ":"):
         return True
@@ -81,10 +82,6 @@ def _would_join(before: str, text: str) -> bool:
     return text[:1].isdigit() and before[-1:].isdigit()
 
 
-def _sign(item: Item) -> str:
-    return item.text if isinstance(item, Sign) else ""
-
-
 def _item(item: Item, tight: bool) -> str:
     match item:
         case Letter(text=text, font=font) | Number(text=text, font=font):
@@ -96,6 +93,8 @@ def _item(item: Item, tight: bool) -> str:
             return "\\" + text if "\\" + text in c.WORDS else rf"\text{{{text.translate(_ESCAPED)}}}"
         case Sign(text=text):
             return _SIGNS.get(text) or rf"\text{{ {text} }}"
+        case Accent(name=name, body=body) if "\\" + name not in c.ACCENTS:
+            return rf"\mathcolor{{{name}}}{{{_run(body, tight)}}}"
         case Accent(name=name, body=body):
             return rf"\{name}{{{_run(body, tight)}}}"
         case Scripted():
@@ -118,7 +117,7 @@ def _item(item: Item, tight: bool) -> str:
 
 def _scripted(item: Scripted, tight: bool) -> str:
     sup = item.sup or ()
-    primes = next((at for at, part in enumerate(sup) if _sign(part) != "prime"), len(sup))
+    primes = next((at for at, part in enumerate(sup) if sign_of(part) != "prime"), len(sup))
     return _item(item.base, tight) + "'" * primes + _script("_", item.sub or ()) + _script("^", sup[primes:])
 
 

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable, Container, Mapping
 from typing import TypeAlias
 
-from translator.diagnostics import Span, TranslationError, error
+from translator.diagnostics import Span
 from translator.limits import MAX_DEPTH
+from translator.syntax.colours import tint
 from translator.syntax.commands import SIGNS
 from translator.syntax.expansion import Expander
-from translator.syntax.stream import never_closed
-from translator.syntax.terminals import SCRIPTS, Terminal, outline
+from translator.syntax.stream import never_closed, too_deep
+from translator.syntax.terminals import SCRIPTS, Terminal, is_sign, outline
 from translator.syntax.tokens import DIGITS, LATIN, Token
 from translator.syntax.tree import Font, Letter, Number, Sign, Word
 
@@ -29,7 +30,13 @@ class Reader:
         self.font: Font = ""
         self.words = False  # letters in a row make a word
         self.in_script = False
+        self.in_subscript = False
         self.in_argument = False
+        self.in_table = False
+        self.brackets = 0  # how many are open
+        self.decimal_comma = False  # one has been read
+        self.prose_end = -1  # the length of `out` after the last words between formulas
+        self.colour: tuple[int, str] | None = None  # where in `out` this group switched one on, and its name
         self.environments: list[tuple[str, int]] = []  # each with the length of `out` at its start
         self.depth = 0
         self.superscript_end = -1  # the length of `out` after the last scripts that held a superscript
@@ -76,12 +83,15 @@ class Reader:
 
     def until(self, closers: Container[str], opener: Token, missing: str) -> Token:
         """Read up to a closer and take it. A font that was switched on the way ends there."""
-        font, words = self.font, self.words
+        font, words, colour = self.font, self.words, self.colour
+        self.colour = None
         while (token := self.stream.peek()).text not in closers:
             if not token.text or token.text in ("}", r"\end"):
                 raise never_closed(opener, missing)
             self.step()
-        self.font, self.words = font, words
+        if self.colour:
+            tint(self.out, *self.colour)
+        self.font, self.words, self.colour = font, words, colour
         return self.stream.take()
 
     def contents(self, owner: Token) -> Span:
@@ -114,10 +124,11 @@ class Reader:
 
     def script(self, owner: Token) -> None:
         r"""Read a script. It inherits no font: the i of `\mathbf{x_i}` is the i of `\mathbf{x}_i`."""
-        outer = self.font, self.words, self.in_script
+        outer = self.font, self.words, self.in_script, self.in_subscript
         self.font, self.words, self.in_script = "", False, True
+        self.in_subscript = self.in_subscript or owner.text != "^"
         self.argument(owner)
-        self.font, self.words, self.in_script = outer
+        self.font, self.words, self.in_script, self.in_subscript = outer
 
     def close_group(self, start: int, span: Span, *, layout: bool) -> None:
         """Put braces around what was read since `start`, if they can matter. `layout` ones hold a style."""
@@ -127,6 +138,8 @@ class Reader:
         if len(out) - start < 2 or out[start].kind in SCRIPTS:
             return
         balanced, statements, infix = outline(out[start:])
+        if not self.in_argument and not infix and is_sign(out[-1], (".", ",")):
+            return  # the braces also hold the sentence's punctuation
         if infix or (balanced and not layout and not statements):
             self._brace(start, span)
         elif balanced:
@@ -156,10 +169,5 @@ class Reader:
 def _widened(terminal: Terminal, span: Span) -> Terminal:
     leaf = terminal.leaf
     if isinstance(leaf, Letter | Number):
-        return Terminal(terminal.kind, type(leaf)(span.to(leaf.span), leaf.text, leaf.font, leaf.tight))
+        return terminal._replace(leaf=type(leaf)(span.to(leaf.span), leaf.text, leaf.font, leaf.tight))
     return Terminal(terminal.kind, Word(span.to(leaf.span), leaf.text))
-
-
-def too_deep(span: Span) -> TranslationError:
-    message = f"the formula nests more than {MAX_DEPTH} levels deep"
-    return error("limit", message, span, "give the inner part a name, in a statement of its own")

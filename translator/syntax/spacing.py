@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from translator.syntax.commands import CONNECTIVES, INFIXES, OPERATORS, RELATIONS
-from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Sign, Word
+from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Sign, Word, sign_of
 
 # Each kind of spacing as it was written, the weakest first, and the sign that it becomes. An "edge"
 # is where an aligned block begins or ends.
@@ -23,19 +23,15 @@ _CONTINUED = RELATIONS | OPERATORS | frozenset(CONNECTIVES.values()) - {"otherwi
 _DEFINITIONS = frozenset(("=", ":=", "leftarrow"))
 
 
-def _sign(item: Item) -> str:
-    return item.text if isinstance(item, Sign) else ""
-
-
 def without_spacing(items: Sequence[Item], listing: bool = False) -> Run:
     r"""A nested run. With `listing`, a wide space between two operands is a comma: `[a \quad b]`."""
     kept = [item for item in items if not (isinstance(item, Sign) and item.text in _SPACING)]
-    if not listing or len(kept) == len(items) or any(_sign(item) in INFIXES for item in kept):
+    if not listing or len(kept) == len(items) or any(sign_of(item) in INFIXES for item in kept):
         return tuple(kept)
     listed: list[Item] = []
     for at, item in enumerate(items):
-        if _sign(item) not in _SPACING:
-            if listed and _sign(items[at - 1]) == "gap":
+        if sign_of(item) not in _SPACING:
+            if listed and sign_of(items[at - 1]) == "gap":
                 listed.append(Sign(items[at - 1].span, ","))
             listed.append(item)
     return tuple(listed)
@@ -47,7 +43,7 @@ def with_statement_breaks(items: Run) -> Run:
     spacing: Sign | None = None
     defining = False  # the row so far holds a definition
     for at, item in enumerate(items):
-        text = _sign(item)
+        text = sign_of(item)
         if isinstance(item, Sign) and text in _SPACING:
             if spacing is None or _STRENGTH[text] > _STRENGTH[spacing.text]:
                 spacing = item
@@ -55,7 +51,7 @@ def with_statement_breaks(items: Run) -> Run:
         if spacing and kept and (name := _split_name(kept[-1], spacing, items[at : at + 2])):
             kept[-1], spacing = name, None
             continue
-        if spacing and kept and _parts(spacing.text, _sign(kept[-1]), items, at, defining):
+        if spacing and kept and _parts(spacing.text, sign_of(kept[-1]), items, at, defining):
             kept.append(Sign(spacing.span, _SPACING[spacing.text]))
         defining = defining or text in _DEFINITIONS
         spacing = None
@@ -76,11 +72,11 @@ def _split_name(before: Item, spacing: Sign, after: Run) -> Word | None:
 def _parts(spacing: str, before: str, items: Run, at: int, defining: bool) -> bool:
     if _SPACING[spacing] != "gap":
         return True
-    if before in _CONTINUED or (spacing != "gap" and _sign(items[at]) in RELATIONS):
+    if before in _CONTINUED or (spacing != "gap" and sign_of(items[at]) in RELATIONS):
         return False
     if spacing != "newline":
         return True
     # TeX sees a space, but a line that begins with "name =" after a whole definition is a new row.
     first = items[at]
     named = isinstance(first.base if isinstance(first, Scripted) else first, Letter | Word | Accent)
-    return defining and named and next(filter(None, map(_sign, items[at : at + 3])), "") in _DEFINITIONS
+    return defining and named and next(filter(None, map(sign_of, items[at : at + 3])), "") in _DEFINITIONS

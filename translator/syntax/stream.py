@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from translator.diagnostics import TranslationError, error
+from translator.diagnostics import Span, TranslationError, error
+from translator.limits import MAX_DEPTH
 from translator.syntax.tokens import BLANKS, Token
 
 _NO_ARGUMENT = frozenset(("", "}", "&", "$", "\\\\", "^", "_", r"\end", r"\right"))
@@ -21,6 +22,14 @@ class Stream:
     def ahead(self, count: int) -> str:
         """The text of the next few tokens."""
         return "".join([token.text for token in self.pending[: -count - 1 : -1]])
+
+    def skip_text(self, length: int, span: Span) -> Span:
+        """Drop the tokens that spell the next `length` characters, and extend the span over them."""
+        while length > 0:
+            token = self.pending.pop()
+            length -= len(token.text)
+            span = span.to(token.span)
+        return span
 
     def upcoming(self) -> Token:
         """The next token that is not blank, which stays in the stream while the blanks go."""
@@ -84,3 +93,8 @@ class Stream:
 
 def never_closed(opener: Token, closer: str) -> TranslationError:
     return error("malformed", f"{opener.text} is never closed", opener.span, f"add the missing {closer}")
+
+
+def too_deep(span: Span) -> TranslationError:
+    message = f"the formula nests more than {MAX_DEPTH} levels deep"
+    return error("limit", message, span, "give the inner part a name, in a statement of its own")

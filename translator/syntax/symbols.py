@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 
-from translator.diagnostics import Span, error
+from translator.diagnostics import error
 from translator.syntax import commands as c
 from translator.syntax.characters import latex_for
 from translator.syntax.reader import Handler, Reader
+from translator.syntax.tags import skip_equation_number
 from translator.syntax.terminals import Terminal, ends_operand, is_sign
 from translator.syntax.tokens import (
     ALPHANUMERIC,
     BLANKS,
-    DIGITS,
     LATIN,
     NEWLINE,
     PARAGRAPH,
@@ -24,23 +24,8 @@ from translator.syntax.tree import Letter, Number
 
 _BARE_CONNECTIVE = re.compile(r"(where|otherwise|and|with|for|if|or|else)(?=\s|\\[ ,;\\]|~|\\end|$)|s\.t\.")
 _CONNECTIVE_INITIALS = frozenset("woafies")
-# A plain comma parts thousands only before a zero, which no number in a list would begin with.
-_THOUSANDS = re.compile(r"(\{,\}|\\,|,(?=0))(?=\d\d\d(?!\d))")
-_EXPONENT = re.compile(
-    r"(?:[eE]|\\(?:mathrm|text|textrm)\{[eE]\})(?:([+-]?\d{1,3})(?!\d)|\{([+-]?\d{1,3})\}|\{([+-])\}(\d{1,3}))"
-    r"|\\(?:mathrm|text|textrm)\{[eE]([+-]?)\}(\d{1,3})"
-)
 _LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|\\[a-z]+)")
 _WORD_SPACES = {SPACE: "", r"\,": "", r"\!": "", "\\ ": " ", "~": " ", r"\;": " ", r"\:": " ", "-": "-"}
-
-
-def _skip_text(reader: Reader, length: int, span: Span) -> Span:
-    """Drop the tokens that spell the next `length` characters, and extend the span over them."""
-    while length > 0:
-        token = reader.stream.pending.pop()
-        length -= len(token.text)
-        span = span.to(token.span)
-    return span
 
 
 def _letter(reader: Reader, token: Token) -> None:
@@ -63,7 +48,7 @@ def _bare_connective(reader: Reader, first: Token) -> bool:
     # With nothing after them the letters are a product or a name.
     if found.end() == len(text) and found.group() != "otherwise":
         return False
-    reader.emit("SIGN", _skip_text(reader, found.end() - 1, first.span), c.CONNECTIVES[found.group()])
+    reader.emit("SIGN", reader.stream.skip_text(found.end() - 1, first.span), c.CONNECTIVES[found.group()])
     return True
 
 
@@ -76,7 +61,7 @@ def _upright_word(reader: Reader, first: Token) -> None:
             token = pending.pop()
             text, span = text + token.text[-1], span.to(token.span)
         if text[-1] == "_" and (braced := re.match(r"\{(\w+)\}", reader.stream.ahead(24), re.ASCII)):
-            text, span = text + braced.group(1), _skip_text(reader, braced.end(), span)
+            text, span = text + braced.group(1), reader.stream.skip_text(braced.end(), span)
         joint = pending[-1].text
         if joint not in _WORD_SPACES or pending[-2].text not in LATIN:
             break
@@ -95,52 +80,6 @@ def _upright_word(reader: Reader, first: Token) -> None:
         reader.emit_word(span, text)
 
 
-def _number(reader: Reader, first: Token) -> None:
-    stream, pending = reader.stream, reader.stream.pending
-    text, span = "0." if first.text == "." else first.text, first.span
-    digits = [text]
-    pointed = first.text == "."
-    while True:
-        token = pending[-1]
-        if token.text in DIGITS or (token.text == "." and not pointed and pending[-2].text in DIGITS):
-            pointed = pointed or token.text == "."
-            digits.append(token.text)
-            span = span.to(pending.pop().span)
-        elif token.text in ("{", r"\,", ",") and (found := _THOUSANDS.match(stream.ahead(7))):
-            span = _skip_text(reader, found.end(), span)
-        else:
-            break
-    if token.text in ("e", "E", r"\mathrm", r"\text", r"\textrm") and (
-        found := _EXPONENT.match(stream.ahead(11))
-    ):
-        digits += ["e", *filter(None, found.groups())]
-        span = _skip_text(reader, found.end(), span)
-    _refuse_second_number(reader, span)
-    reader.out.append(Terminal("NUMBER", Number(span, "".join(digits), reader.font, first.tight)))
-
-
-def _refuse_second_number(reader: Reader, span: Span) -> None:
-    """TeX sets "2 3" as 23 and a reader of the source sees a product, so neither is safe."""
-    pending = reader.stream.pending
-    joint = pending[-1].text
-    if (joint in (SPACE, ".") and pending[-2].text in DIGITS) and not reader.in_script:
-        advice = r"close the gap, or put \cdot or a comma between them"
-        raise error("malformed", "two numbers stand side by side", span.to(pending[-2].span), advice)
-
-
-def _point(reader: Reader, token: Token) -> None:
-    pending = reader.stream.pending
-    if pending[-1].text in DIGITS:
-        _number(reader, token)
-    elif pending[-1].text == "." or reader.stream.ahead(4) == " . .":
-        span = token.span
-        while pending[-1].text == "." or reader.stream.ahead(2) == " .":
-            span = span.to(pending.pop().span)
-        reader.emit("SIGN", span, "dots")
-    else:
-        reader.emit("SIGN", token.span, ".")
-
-
 def _sign(reader: Reader, token: Token) -> None:
     name = c.SIGNS[token.text]
     pending = reader.stream.pending
@@ -152,9 +91,35 @@ def _sign(reader: Reader, token: Token) -> None:
     elif name == "=" and reader.out and is_sign(reader.out[-1], (":",)):
         reader.emit("SIGN", reader.out.pop().leaf.span.to(token.span), ":=")
     elif token.text == r"\cdot" and reader.stream.ahead(2) == r"\cdot\cdot":
-        reader.emit("SIGN", _skip_text(reader, len(r"\cdot\cdot"), token.span), "dots")
+        reader.emit("SIGN", reader.stream.skip_text(len(r"\cdot\cdot"), token.span), "dots")
     else:
         reader.emit("SIGN", token.span, name)
+
+
+def _underscore(reader: Reader, token: Token) -> None:
+    r"""`\_` joins the parts of a name, unless Markdown only escaped a subscript: `u\_{1}`, `\sum\_i`."""
+    before = reader.out[-1] if reader.out else None
+    ahead = reader.stream.ahead(12)
+    if before is None or reader.words or re.match(r"\\(?:text|math(?:rm|it|tt))[a-z]*\{\w+\}\\_", ahead):
+        is_script = False
+    elif isinstance(before.leaf, Letter) and len(before.leaf.text) == 1 and before.leaf.tight:
+        is_script = ahead[:1] in ("{", "\\") and not ahead.startswith(r"\_")
+    elif isinstance(before.leaf, Letter) and before.leaf.text in LATIN and not before.leaf.font:
+        is_script = not re.match(r"\w\w|\w?\\_|\s|\Z", ahead)
+    else:
+        named = before.kind == "WORD" and re.match(r"\w\w|\\text|\\math", ahead)
+        takes_scripts = before.kind in ("LETTER", "WORD", "END", "CLOSE", "BAR", "PRIMES")
+        is_script = not named and (takes_scripts or is_sign(before, c.SCRIPTED_SIGNS))
+    if is_script and reader.stream.pending[-1].text not in ("", "}", SPACE):
+        reader.stream.push([token._replace(text="_", tight=False)])
+    else:
+        reader.emit("SIGN", token.span, "_")
+
+
+def _escaped(reader: Reader, token: Token) -> None:
+    if token.text == r"\^" and reader.stream.ahead(2) == "{}":
+        reader.stream.skip_text(2, token.span)
+    reader.stream.push([token._replace(text=c.ESCAPED[token.text])])
 
 
 def _negation(reader: Reader, token: Token) -> None:
@@ -171,9 +136,13 @@ def _named_letter(reader: Reader, token: Token) -> None:
 
 
 def _delimiter(reader: Reader, token: Token, side: str = "") -> None:
+    if token.text == "(" and skip_equation_number(reader, token):
+        return
     if token.text in c.OPENERS:
+        reader.brackets += 1
         reader.emit("OPEN", token.span, c.OPENERS[token.text])
     elif token.text in c.CLOSERS:
+        reader.brackets = max(reader.brackets - 1, 0)
         reader.emit("CLOSE", token.span, c.CLOSERS[token.text])
     else:
         name, written_for = c.BARS[token.text]
@@ -206,12 +175,31 @@ def _space(reader: Reader, first: Token) -> None:
         span = span.to(pending.pop().span)
     if width >= c.GAP_WIDTH:
         reader.emit("SPACE", span, "gap")
+    elif width < 0:
+        _overprint(reader, width)
+
+
+def _overprint(reader: Reader, width: int) -> None:
+    r"""Before there was a font for them, ℝ and 𝟙 were set as `I\!R` and `1\!\!1`."""
+    last, second = reader.out[-1].leaf if reader.out else None, reader.stream.pending[-1]
+    if not isinstance(last, Letter | Number):
+        return
+    letter = (
+        last.text == "I" and second.text in tuple("REPN") and (last.font == "roman" or second.text == "R")
+    )
+    if letter or (last.text == second.text == "1" and width < -c.SPACES[r"\,"]):
+        reader.out.pop()
+        span = last.span.to(reader.stream.pending.pop().span)
+        leaf = Letter(span, second.text, "bb") if letter else Number(span, "1", "bb")
+        reader.out.append(Terminal("LETTER" if letter else "NUMBER", leaf))
 
 
 def _horizontal_space(reader: Reader, token: Token) -> None:
     reader.stream.accept("*")
     length = spelling(reader.stream.argument(token))
-    if not re.match(r"-|[01]?\.?\d*\s*(pt|mu)|[2-5]\s*(pt|mu)", length):
+    if length.startswith("-"):
+        _overprint(reader, -c.GAP_WIDTH)
+    elif not re.match(r"[01]?\.?\d*\s*(pt|mu)|[2-5]\s*(pt|mu)", length):
         reader.emit("SPACE", token.span, "gap")
 
 
@@ -219,14 +207,14 @@ def _kern(reader: Reader, token: Token) -> None:
     found = _LENGTH.match(reader.stream.ahead(12))
     if not found:
         raise error("malformed", f"{token.text} is not followed by a length", token.span)
-    _skip_text(reader, found.end(), token.span)
+    reader.stream.skip_text(found.end(), token.span)
 
 
 def _line_break(reader: Reader, token: Token) -> None:
     stream = reader.stream
     # A bracket after \\ holds a length, unless it begins the next row.
     found = re.match(rf"\*?\s?\[{_LENGTH.pattern}\s*\]|\*", stream.ahead(16))
-    reader.end_cell(_skip_text(reader, found.end(), token.span) if found else token.span, "break")
+    reader.end_cell(reader.stream.skip_text(found.end(), token.span) if found else token.span, "break")
 
 
 def _newline(reader: Reader, token: Token) -> None:
@@ -241,7 +229,6 @@ def _newline(reader: Reader, token: Token) -> None:
 
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(LATIN, _letter),
-    **dict.fromkeys(DIGITS, _number),
     **dict.fromkeys(c.LETTERS, _named_letter),
     **dict.fromkeys(c.WORDS, lambda reader, token: reader.emit_word(token.span, c.WORDS[token.text])),
     **dict.fromkeys(c.SIGNS, _sign),
@@ -252,7 +239,8 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(c.LINE_BREAKS, _line_break),
     **dict.fromkeys((NEWLINE, PARAGRAPH, r"\par"), _newline),
     SPACE: lambda reader, token: None,
-    ".": _point,
+    **dict.fromkeys(c.ESCAPED, _escaped),
+    r"\_": _underscore,
     r"\not": _negation,
     r"\hspace": _horizontal_space,
 }

@@ -17,6 +17,7 @@ class Terminal(NamedTuple):
     kind: str
     leaf: Letter | Word | Number | Sign
     side: str = ""
+    colour: str = ""  # of a letter that has one to itself
 
 
 OPENING = frozenset(("BEGIN", "OPEN", "TABLE"))
@@ -51,7 +52,7 @@ class Outline(NamedTuple):
 
 def outline(terminals: list[Terminal]) -> Outline:
     depth, statements, infix = 0, False, False
-    for kind, leaf, _ in terminals:
+    for kind, leaf, _, _ in terminals:
         if kind in OPENING:
             depth += 1
         elif kind in CLOSING:

@@ -9,8 +9,8 @@ from translator.limits import MAX_DEPTH
 from translator.syntax import commands as c
 from translator.syntax.characters import latex_for
 from translator.syntax.expansion import braced
-from translator.syntax.reader import Handler, Reader, too_deep
-from translator.syntax.stream import never_closed
+from translator.syntax.reader import Handler, Reader
+from translator.syntax.stream import never_closed, too_deep
 from translator.syntax.terminals import Terminal
 from translator.syntax.tokens import ALPHANUMERIC, BLANKS, LATIN, Token, placed, tokenize
 from translator.syntax.tree import Number
@@ -123,10 +123,18 @@ def _emit_phrase(reader: Reader, characters: list[Token]) -> None:
             endings.append(characters[found.start() : found.end(1)])
             end = found.start()
     middle = text[start:end]
-    if middle.strip():
+    if middle.strip() == ")" and _opened_in_words(reader):
+        reader.emit_word(characters[text.index(")", start)].span, ")")
+    elif middle.strip():
         _emit_piece(reader, characters[end - len(middle.lstrip()) : start + len(middle.rstrip())])
     for ending in reversed(endings):
         _emit_piece(reader, ending, connective=True)
+
+
+def _opened_in_words(reader: Reader) -> bool:
+    r"""As in `\text{(for $x > 0$)}`, where the opening bracket is part of a Word."""
+    words = "".join(terminal.leaf.text for terminal in reader.out[-60:] if terminal.kind == "WORD")
+    return not reader.brackets and words.count("(") > words.count(")")
 
 
 def _emit_piece(reader: Reader, characters: list[Token], connective: bool = False) -> None:
@@ -159,6 +167,7 @@ def read_prose(reader: Reader, *, leading: bool = False) -> None:
         del pending[at + 1 :]
         reader.stream.push([*tokens, tokens[-1]._replace(text="}")])
         _read_text(reader, tokens[0])
+        reader.prose_end = len(reader.out)
 
 
 HANDLERS: dict[str, Handler] = {

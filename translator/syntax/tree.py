@@ -9,6 +9,7 @@ its arguments keep their own.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -87,7 +88,8 @@ class Sign:
 class Accent:
     r"""`name` is hat, tilde, bar, vec, dot, ddot, check, breve, underline, overrightarrow or overleftarrow.
 
-    The wide forms are the same accents (`\overline` is bar).
+    The wide forms are the same accents (`\overline` is bar). Any other name is a colour, such as "teal",
+    on a letter that only its colour tells from another; `\mathcolor{teal}{x}` alone spells one.
     """
 
     span: Span
@@ -175,3 +177,35 @@ Item: TypeAlias = (
     Letter | Word | Number | Sign | Accent | Scripted | Group | Fraction | Binomial | Root | Brace | Table
 )
 Run: TypeAlias = tuple[Item, ...]
+
+
+def sign_of(item: Item) -> str:
+    """The name of a Sign, and "" for anything else."""
+    return item.text if isinstance(item, Sign) else ""
+
+
+def runs_of(item: Item) -> list[Run]:
+    """The runs directly inside an item. The base of a script counts as one."""
+    match item:
+        case Scripted():
+            return [(item.base,), item.sub or (), item.sup or ()]
+        case Accent() | Group() | Brace():
+            return [item.body]
+        case Root():
+            return [item.body, item.degree or ()]
+        case Fraction():
+            return [item.numerator, item.denominator]
+        case Binomial():
+            return [item.top, item.bottom]
+        case Table():
+            return [cell for row in item.rows for cell in row]
+    return []
+
+
+def walk(run: Run) -> Iterator[Item]:
+    """Every item at any depth, in no particular order."""
+    pending = list(run)
+    while pending:
+        item = pending.pop()
+        yield item
+        pending += [inner for part in runs_of(item) for inner in part]

@@ -28,11 +28,23 @@ FIXED = frozenset(
 
 TAKE_ARGUMENTS = frozenset(
     {r"\sqrt", r"\substack", r"\xrightarrow", r"\xleftarrow", r"\hspace", r"\intertext", r"\shortintertext"}
-    | {*c.ACCENTS, *c.FRACTIONS, *c.STACKS, *c.BRACES, *c.OPERATOR_NAMES}
+    | {*c.ACCENTS, *c.FRACTIONS, *c.STACKS, *c.BASE_FIRST_STACKS, *c.BRACES, *c.OPERATOR_NAMES}
     | {*c.MATH_FONTS, *c.TEXT_FONTS, *c.MATH_WRAPPERS, *c.TEXT_WRAPPERS}
 )
 
 BUILT_IN = frozenset(
-    {r"\not", r"\par", *FIXED, *TAKE_ARGUMENTS, *c.LETTERS, *c.WORDS, *c.SIGNS, *c.MARKS, *c.FONT_SWITCHES}
+    {
+        r"\not",
+        r"\par",
+        r"\eqno",
+        r"\leqno",
+        *FIXED,
+        *TAKE_ARGUMENTS,
+        *c.LETTERS,
+        *c.WORDS,
+        *c.SIGNS,
+        *c.MARKS,
+        *c.FONT_SWITCHES,
+    }
     | {*c.OPENERS, *c.CLOSERS, *c.BARS, *c.SIZES, *c.SPACES, *c.KERNS, *c.LINE_BREAKS, *c.IGNORED, *c.REFUSED}
 )
