@@ -28,6 +28,9 @@ def adam(
     m_tm1: (...), g_t: (...), v_tm1: (...), theta_tm1: (...)
     -> m_t: (...), v_t: (...), theta_t: (...)
     """
+    m_tm1, g_t, v_tm1, theta_tm1, beta_1, beta_2, t, alpha, epsilon = _floats(
+        m_tm1, g_t, v_tm1, theta_tm1, beta_1, beta_2, t, alpha, epsilon
+    )
     dtype = np.result_type(m_tm1, g_t, v_tm1, theta_tm1, 1.0)
     g_t = np.asarray(g_t, dtype)
 
@@ -37,3 +40,16 @@ def adam(
     v_hat_t = v_t / (1 - beta_2**t)
     theta_t = theta_tm1 - alpha * m_hat_t / (np.sqrt(v_hat_t) + epsilon)
     return Result(m_t, v_t, theta_t)
+
+
+def _floats(*values):
+    """The values, with lists made arrays, and arrays of integers or booleans made floats."""
+    for value in values:
+        if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
+            values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
+            kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
+            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
+            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
+            break
+    return values if len(values) > 1 else values[0]

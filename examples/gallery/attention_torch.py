@@ -9,38 +9,69 @@ def attention(Q: torch.Tensor, K: torch.Tensor, V: torch.Tensor) -> torch.Tensor
 
     Q: (..., n, d_k), K: (..., m, d_k), V: (..., m, p) -> (..., n, p)
     """
-    _check_attention(Q, K, V)
+    Q, K, V = _floats(Q, K, V)
+    _check("Q: (..., n, d_k); K: (..., m, d_k); V: (..., m, p)", Q, K, V)
     return _attention(Q, K, V)
 
 
-def _check_attention(Q, K, V):
-    Q_shape = getattr(Q, "shape", ())
-    K_shape = getattr(K, "shape", ())
-    V_shape = getattr(V, "shape", ())
-    if len(Q_shape) < 2:
-        raise ValueError(f"Q has shape {tuple(Q_shape)}, expected (..., n, d_k)")
-    if len(K_shape) < 2:
-        raise ValueError(f"K has shape {tuple(K_shape)}, expected (..., m, d_k)")
-    if len(V_shape) < 2:
-        raise ValueError(f"V has shape {tuple(V_shape)}, expected (..., m, p)")
-    d_k = Q_shape[-1]
-    m = K_shape[-2]
-    p = V_shape[-1]
-    if K_shape[-2:] != (m, d_k):
-        raise ValueError(f"K has shape {tuple(K_shape)}, expected (..., {m}, {d_k}): d_k is from Q")
-    if V_shape[-2:] != (m, p):
-        raise ValueError(f"V has shape {tuple(V_shape)}, expected (..., {m}, {p}): m is from K")
-    _match_batches(Q=Q_shape[:-2], K=K_shape[:-2], V=V_shape[:-2])
-
-
-def _match_batches(**batches):
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = None if torch.compiler.is_compiling() else hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
     owners = {}
-    for name, batch in batches.items():
-        for axis in range(-len(batch), 0):
-            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
-            if batch[axis] != batches[other][axis]:
-                ours, theirs = tuple(batch), tuple(batches[other])
-                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
+
+
+def _floats(*values, like=None):
+    """The values, with arrays of integers or booleans made tensors of floats."""
+    for value in values:
+        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+            if any(isinstance(v, (list, tuple)) for v in values):
+                raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
+            values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
+            break
+    return values if len(values) > 1 else values[0]
 
 
 def _attention(query, key, value, mask=None, **options):
@@ -54,3 +85,18 @@ def _attention(query, key, value, mask=None, **options):
         mask = mask.to(query.dtype)
     result = F.scaled_dot_product_attention(*parts[:3], attn_mask=mask, **options)
     return result.reshape(*leading, *result.shape[-2:])
+
+
+_passed = set()  # the calls of _check that need no second look
+
+
+def _tensor(value, *others):
+    """`value` as a tensor of floats. Anything else takes the dtype and device of `others`."""
+    if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
+        return value
+    tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
+    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    device = tensors[0].device if tensors else None
+    if hasattr(value, "shape") or isinstance(value, (list, tuple)):
+        return torch.as_tensor(value, dtype=dtype, device=device)
+    return torch.full((), value, dtype=dtype, device=device)

@@ -19,67 +19,103 @@ def diffusion_step(
 
     x_t: (..., n), z: (..., n) -> (..., n)
     """
-    _check_diffusion_step(x_t, z, alpha_t, alpha_bar_t, t, sigma_t)
+    x_t, z, alpha_t, alpha_bar_t, sigma_t = _floats(x_t, z, alpha_t, alpha_bar_t, sigma_t)
+    _check(
+        "x_t: (..., n); z: (..., n); alpha_t: (); alpha_bar_t: (); t: (); sigma_t: ()", x_t, z,
+        alpha_t, alpha_bar_t, t, sigma_t,
+    )
     n = x_t.shape[-1]
-    epsilon_theta = _returning(epsilon_theta, "epsilon_theta", n)
-    alpha_t = _tensor(alpha_t, x_t, z)
-    alpha_bar_t = _tensor(alpha_bar_t, x_t, z)
+    epsilon_theta = _returning(epsilon_theta, "epsilon_theta", n, like=(x_t,))
 
-    product = (1 - alpha_t) / torch.sqrt(1 - alpha_bar_t) * epsilon_theta(x_t, t)  # (..., n)
-    return 1 / torch.sqrt(alpha_t) * (x_t - product) + sigma_t * z
+    product = (1 - alpha_t) / torch.sqrt(_tensor(1 - alpha_bar_t, x_t)) * epsilon_theta(x_t, t)  # (..., n)
+    return 1 / torch.sqrt(_tensor(alpha_t, x_t)) * (x_t - product) + sigma_t * z
 
 
-def _check_diffusion_step(x_t, z, alpha_t, alpha_bar_t, t, sigma_t):
-    x_t_shape = getattr(x_t, "shape", ())
-    z_shape = getattr(z, "shape", ())
-    alpha_t_shape = getattr(alpha_t, "shape", ())
-    alpha_bar_t_shape = getattr(alpha_bar_t, "shape", ())
-    t_shape = getattr(t, "shape", ())
-    sigma_t_shape = getattr(sigma_t, "shape", ())
-    if len(x_t_shape) < 1:
-        raise ValueError(f"x_t has shape {tuple(x_t_shape)}, expected (..., n)")
-    n = x_t_shape[-1]
-    if not z_shape or z_shape[-1] != n:
-        raise ValueError(f"z has shape {tuple(z_shape)}, expected (..., {n}): n is from x_t")
-    if alpha_t_shape != ():
-        raise ValueError(f"alpha_t has shape {tuple(alpha_t_shape)}, expected (): a scalar")
-    if alpha_bar_t_shape != ():
-        raise ValueError(f"alpha_bar_t has shape {tuple(alpha_bar_t_shape)}, expected (): a scalar")
-    if t_shape != ():
-        raise ValueError(f"t has shape {tuple(t_shape)}, expected (): a scalar")
-    if sigma_t_shape != ():
-        raise ValueError(f"sigma_t has shape {tuple(sigma_t_shape)}, expected (): a scalar")
-    _match_batches(x_t=x_t_shape[:-1], z=z_shape[:-1])
-
-
-def _match_batches(**batches):
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = None if torch.compiler.is_compiling() else hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
     owners = {}
-    for name, batch in batches.items():
-        for axis in range(-len(batch), 0):
-            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
-            if batch[axis] != batches[other][axis]:
-                ours, theirs = tuple(batch), tuple(batches[other])
-                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
 
 
-def _returning(function, name, *sizes):
-    """The function, with a check that its result's last axes have these sizes."""
+def _floats(*values, like=None):
+    """The values, with arrays of integers or booleans made tensors of floats."""
+    for value in values:
+        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+            if any(isinstance(v, (list, tuple)) for v in values):
+                raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
+            values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
+            break
+    return values if len(values) > 1 else values[0]
+
+
+def _tensor(value, *others):
+    """`value` as a tensor of floats. Anything else takes the dtype and device of `others`."""
+    if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
+        return value
+    tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
+    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    device = tensors[0].device if tensors else None
+    if hasattr(value, "shape") or isinstance(value, (list, tuple)):
+        return torch.as_tensor(value, dtype=dtype, device=device)
+    return torch.full((), value, dtype=dtype, device=device)
+
+
+def _returning(function, name, *sizes, like=None):
+    """The function, with its result checked to end in these sizes, and made floats `like` those."""
 
     def checked(*arguments):
         result = function(*arguments)
+        if like is not None:
+            result = _tensor(result, *like)
         shape = tuple(getattr(result, "shape", ()))
-        if shape[-len(sizes) :] != sizes:
+        if sizes and shape[-len(sizes) :] != sizes:
             raise ValueError(f"{name} returned shape {shape}, expected one that ends in {sizes}")
         return result
 
     return checked
 
 
-def _tensor(value, *others):
-    """`value` as a tensor. A Python number takes the dtype and device of `others`."""
-    if torch.is_tensor(value):
-        return value
-    tensors = [other for other in others if torch.is_tensor(other)]
-    dtypes = [tensor.dtype for tensor in tensors if tensor.is_floating_point()]
-    device = tensors[0].device if tensors else None
-    return torch.full((), value, dtype=dtypes[0] if dtypes else torch.float64, device=device)
+_passed = set()  # the calls of _check that need no second look

@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 
 
@@ -10,52 +8,78 @@ def graph_convolution(A: np.ndarray, X: np.ndarray, W: np.ndarray) -> np.ndarray
 
     A: (..., n, n), X: (..., n, m), W: (m, p) -> (..., n, p)
     """
-    _check_graph_convolution(A, X, W)
+    A, X, W = _floats(A, X, W)
+    _check("A: (..., n, n); X: (..., n, m); W: (m, p)", A, X, W)
     m, p = W.shape
     n = A.shape[-2]
-    dtype = np.result_type(A, X, W, 1.0)
+    dtype = np.result_type(A, X, W)
 
     A_tilde = A + np.eye(n, dtype=dtype)  # (..., n, n)
     d = A_tilde.sum(axis=-1)  # (..., n)
     S = A_tilde / np.sqrt(d[..., None] * d[..., None, :])  # (..., n, n)
-    return np.maximum(S @ (_Rows(X) @ W) if p < m else _Rows(S @ X) @ W, 0)
+    return np.maximum(S @ (X @ W) if p < m else S @ X @ W, 0)
 
 
-def _check_graph_convolution(A, X, W):
-    A_shape = getattr(A, "shape", ())
-    X_shape = getattr(X, "shape", ())
-    W_shape = getattr(W, "shape", ())
-    if len(A_shape) < 2:
-        raise ValueError(f"A has shape {A_shape}, expected (..., n, n)")
-    if len(W_shape) != 2:
-        raise ValueError(f"W has shape {W_shape}, expected (m, p)")
-    m = W_shape[0]
-    n = A_shape[-2]
-    if A_shape[-2:] != (n, n):
-        raise ValueError(f"A has shape {A_shape}, expected (..., {n}, {n}): n is from A")
-    if X_shape[-2:] != (n, m):
-        raise ValueError(
-            f"X has shape {X_shape}, expected (..., {n}, {m}): n is from A, m is from W"
-        )
-    _match_batches(A=A_shape[:-2], X=X_shape[:-2])
-
-
-def _match_batches(**batches):
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
     owners = {}
-    for name, batch in batches.items():
-        for axis in range(-len(batch), 0):
-            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
-            if batch[axis] != batches[other][axis]:
-                ours, theirs = tuple(batch), tuple(batches[other])
-                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
 
 
-class _Rows:
-    """`_Rows(x) @ W` is `x @ W` as one product, where NumPy would make one for each leading index."""
+def _floats(*values):
+    """The values, with lists made arrays, and arrays of integers or booleans made floats."""
+    for value in values:
+        if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
+            values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
+            kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
+            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
+            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
+            break
+    return values if len(values) > 1 else values[0]
 
-    def __init__(self, x):
-        self.x = x
 
-    def __matmul__(self, matrix):
-        *leading, size = self.x.shape
-        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])
+_passed = set()  # the calls of _check that need no second look

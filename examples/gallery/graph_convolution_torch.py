@@ -8,51 +8,87 @@ def graph_convolution(A: torch.Tensor, X: torch.Tensor, W: torch.Tensor) -> torc
 
     A: (..., n, n), X: (..., n, m), W: (m, p) -> (..., n, p)
     """
-    _check_graph_convolution(A, X, W)
+    A, X, W = _floats(A, X, W)
+    _check("A: (..., n, n); X: (..., n, m); W: (m, p)", A, X, W)
     m, p = W.shape
     n = A.shape[-2]
-    like = _tensor(1.0, A, X, W)
 
-    A_tilde = A + torch.eye(n, dtype=like.dtype, device=A.device)  # (..., n, n)
+    A_tilde = A + torch.eye(n, dtype=A.dtype, device=A.device)  # (..., n, n)
     d = A_tilde.sum(dim=-1)  # (..., n)
     S = A_tilde / torch.sqrt(d[..., None] * d[..., None, :])  # (..., n, n)
     return torch.relu(S @ (X @ W) if p < m else S @ X @ W)
 
 
-def _check_graph_convolution(A, X, W):
-    A_shape = getattr(A, "shape", ())
-    X_shape = getattr(X, "shape", ())
-    W_shape = getattr(W, "shape", ())
-    if len(A_shape) < 2:
-        raise ValueError(f"A has shape {tuple(A_shape)}, expected (..., n, n)")
-    if len(W_shape) != 2:
-        raise ValueError(f"W has shape {tuple(W_shape)}, expected (m, p)")
-    m = W_shape[0]
-    n = A_shape[-2]
-    if A_shape[-2:] != (n, n):
-        raise ValueError(f"A has shape {tuple(A_shape)}, expected (..., {n}, {n}): n is from A")
-    if X_shape[-2:] != (n, m):
-        raise ValueError(
-            f"X has shape {tuple(X_shape)}, expected (..., {n}, {m}): n is from A, m is from W"
-        )
-    _match_batches(A=A_shape[:-2], X=X_shape[:-2])
-
-
-def _match_batches(**batches):
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = None if torch.compiler.is_compiling() else hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
     owners = {}
-    for name, batch in batches.items():
-        for axis in range(-len(batch), 0):
-            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
-            if batch[axis] != batches[other][axis]:
-                ours, theirs = tuple(batch), tuple(batches[other])
-                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
+
+
+def _floats(*values, like=None):
+    """The values, with arrays of integers or booleans made tensors of floats."""
+    for value in values:
+        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+            if any(isinstance(v, (list, tuple)) for v in values):
+                raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
+            values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
+            break
+    return values if len(values) > 1 else values[0]
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):
-    """`value` as a tensor. A Python number takes the dtype and device of `others`."""
-    if torch.is_tensor(value):
+    """`value` as a tensor of floats. Anything else takes the dtype and device of `others`."""
+    if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
-    tensors = [other for other in others if torch.is_tensor(other)]
-    dtypes = [tensor.dtype for tensor in tensors if tensor.is_floating_point()]
+    tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
+    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
     device = tensors[0].device if tensors else None
-    return torch.full((), value, dtype=dtypes[0] if dtypes else torch.float64, device=device)
+    if hasattr(value, "shape") or isinstance(value, (list, tuple)):
+        return torch.as_tensor(value, dtype=dtype, device=device)
+    return torch.full((), value, dtype=dtype, device=device)

@@ -9,6 +9,7 @@ def huber_loss(x: torch.Tensor, y: torch.Tensor, delta: float) -> torch.Tensor:
 
     x: (...), y: (...) -> (...)
     """
+    x, y, delta = _floats(x, y, delta)
     x = _tensor(x, y)
 
     x_minus_y = x - y
@@ -17,11 +18,24 @@ def huber_loss(x: torch.Tensor, y: torch.Tensor, delta: float) -> torch.Tensor:
     return torch.where(abs_x_minus_y <= delta, 0.5 * x_minus_y**2, product)
 
 
+def _floats(*values, like=None):
+    """The values, with arrays of integers or booleans made tensors of floats."""
+    for value in values:
+        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+            if any(isinstance(v, (list, tuple)) for v in values):
+                raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
+            values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
+            break
+    return values if len(values) > 1 else values[0]
+
+
 def _tensor(value, *others):
-    """`value` as a tensor. A Python number takes the dtype and device of `others`."""
-    if torch.is_tensor(value):
+    """`value` as a tensor of floats. Anything else takes the dtype and device of `others`."""
+    if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
-    tensors = [other for other in others if torch.is_tensor(other)]
-    dtypes = [tensor.dtype for tensor in tensors if tensor.is_floating_point()]
+    tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
+    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
     device = tensors[0].device if tensors else None
-    return torch.full((), value, dtype=dtypes[0] if dtypes else torch.float64, device=device)
+    if hasattr(value, "shape") or isinstance(value, (list, tuple)):
+        return torch.as_tensor(value, dtype=dtype, device=device)
+    return torch.full((), value, dtype=dtype, device=device)

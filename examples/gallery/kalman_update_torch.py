@@ -20,45 +20,75 @@ def kalman_update(
     P: (..., n, n), R: (..., m, m), x: (..., n), z: (..., m), H: (m, n)
     -> x_prime: (..., n), P_prime: (..., n, n)
     """
-    _check_kalman_update(P, R, x, z, H)
+    P, R, x, z, H = _floats(P, R, x, z, H)
+    _check("P: (..., n, n); R: (..., m, m); x: (..., n); z: (..., m); H: (m, n)", P, R, x, z, H)
     n = H.shape[1]
-    like = _tensor(1.0, P, R, x, z, H)
 
     S = H @ P @ H.T + R  # (..., m, m)
-    K = _solve(S.mT, H @ P.mT).mT  # (..., n, m)
+    K = _widened(_solve)(S.mT, H @ P.mT).mT  # (..., n, m)
     x_prime = x + _matvec(K, z - x @ H.T)  # (..., n)
-    P_prime = (torch.eye(n, dtype=like.dtype, device=P.device) - K @ H) @ P  # (..., n, n)
+    P_prime = (torch.eye(n, dtype=P.dtype, device=P.device) - K @ H) @ P  # (..., n, n)
     return Result(x_prime, P_prime)
 
 
-def _check_kalman_update(P, R, x, z, H):
-    P_shape = getattr(P, "shape", ())
-    R_shape = getattr(R, "shape", ())
-    x_shape = getattr(x, "shape", ())
-    z_shape = getattr(z, "shape", ())
-    H_shape = getattr(H, "shape", ())
-    if len(H_shape) != 2:
-        raise ValueError(f"H has shape {tuple(H_shape)}, expected (m, n)")
-    m, n = H_shape
-    if P_shape[-2:] != (n, n):
-        raise ValueError(f"P has shape {tuple(P_shape)}, expected (..., {n}, {n}): n is from H")
-    if R_shape[-2:] != (m, m):
-        raise ValueError(f"R has shape {tuple(R_shape)}, expected (..., {m}, {m}): m is from H")
-    if not x_shape or x_shape[-1] != n:
-        raise ValueError(f"x has shape {tuple(x_shape)}, expected (..., {n}): n is from H")
-    if not z_shape or z_shape[-1] != m:
-        raise ValueError(f"z has shape {tuple(z_shape)}, expected (..., {m}): m is from H")
-    _match_batches(P=P_shape[:-2], R=R_shape[:-2], x=x_shape[:-1], z=z_shape[:-1])
-
-
-def _match_batches(**batches):
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = None if torch.compiler.is_compiling() else hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
     owners = {}
-    for name, batch in batches.items():
-        for axis in range(-len(batch), 0):
-            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
-            if batch[axis] != batches[other][axis]:
-                ours, theirs = tuple(batch), tuple(batches[other])
-                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
+
+
+def _floats(*values, like=None):
+    """The values, with arrays of integers or booleans made tensors of floats."""
+    for value in values:
+        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+            if any(isinstance(v, (list, tuple)) for v in values):
+                raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
+            values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
+            break
+    return values if len(values) > 1 else values[0]
 
 
 def _matvec(A, x):
@@ -76,11 +106,27 @@ def _solve(matrix, right):
     return torch.linalg.solve(matrix, torch.broadcast_to(right, (*leading, *right.shape[-2:])))
 
 
+def _widened(operation):
+    """The operation, in float32 for tensors of half precision, which it does not take."""
+
+    def run(x, *arguments, **options):
+        dtype = torch.promote_types(x.dtype, torch.float32)
+        others = [a.to(dtype) if torch.is_tensor(a) and a.dtype.itemsize == 2 else a for a in arguments]
+        return operation(x.to(dtype), *others, **options).to(x.dtype)
+
+    return run
+
+
+_passed = set()  # the calls of _check that need no second look
+
+
 def _tensor(value, *others):
-    """`value` as a tensor. A Python number takes the dtype and device of `others`."""
-    if torch.is_tensor(value):
+    """`value` as a tensor of floats. Anything else takes the dtype and device of `others`."""
+    if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
-    tensors = [other for other in others if torch.is_tensor(other)]
-    dtypes = [tensor.dtype for tensor in tensors if tensor.is_floating_point()]
+    tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
+    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
     device = tensors[0].device if tensors else None
-    return torch.full((), value, dtype=dtypes[0] if dtypes else torch.float64, device=device)
+    if hasattr(value, "shape") or isinstance(value, (list, tuple)):
+        return torch.as_tensor(value, dtype=dtype, device=device)
+    return torch.full((), value, dtype=dtype, device=device)

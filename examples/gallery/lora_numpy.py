@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 
 
@@ -10,40 +8,73 @@ def lora(x: np.ndarray, W_0: np.ndarray, B: np.ndarray, A: np.ndarray, alpha: fl
 
     x: (..., k), W_0: (d, k), B: (d, r), A: (r, k) -> (..., d)
     """
-    _check_lora(x, W_0, B, A, alpha)
+    x, W_0, B, A, alpha = _floats(x, W_0, B, A, alpha)
+    _check("x: (..., k); W_0: (d, k); B: (d, r); A: (r, k); alpha: ()", x, W_0, B, A, alpha)
     r = B.shape[1]
 
-    return _Rows(x) @ W_0.T + _Rows(_Rows(x) @ A.T) @ (alpha / r * B).T
+    return x @ W_0.T + x @ A.T @ (alpha / r * B).T
 
 
-def _check_lora(x, W_0, B, A, alpha):
-    x_shape = getattr(x, "shape", ())
-    W_0_shape = getattr(W_0, "shape", ())
-    B_shape = getattr(B, "shape", ())
-    A_shape = getattr(A, "shape", ())
-    alpha_shape = getattr(alpha, "shape", ())
-    if len(W_0_shape) != 2:
-        raise ValueError(f"W_0 has shape {W_0_shape}, expected (d, k)")
-    if len(B_shape) != 2:
-        raise ValueError(f"B has shape {B_shape}, expected (d, r)")
-    d, k = W_0_shape
-    r = B_shape[1]
-    if not x_shape or x_shape[-1] != k:
-        raise ValueError(f"x has shape {x_shape}, expected (..., {k}): k is from W_0")
-    if B_shape != (d, r):
-        raise ValueError(f"B has shape {B_shape}, expected ({d}, {r}): d is from W_0")
-    if A_shape != (r, k):
-        raise ValueError(f"A has shape {A_shape}, expected ({r}, {k}): r is from B, k is from W_0")
-    if alpha_shape != ():
-        raise ValueError(f"alpha has shape {alpha_shape}, expected (): a scalar")
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
+    owners = {}
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
 
 
-class _Rows:
-    """`_Rows(x) @ W` is `x @ W` as one product, where NumPy would make one for each leading index."""
+def _floats(*values):
+    """The values, with lists made arrays, and arrays of integers or booleans made floats."""
+    for value in values:
+        if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
+            values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
+            kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
+            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
+            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
+            break
+    return values if len(values) > 1 else values[0]
 
-    def __init__(self, x):
-        self.x = x
 
-    def __matmul__(self, matrix):
-        *leading, size = self.x.shape
-        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])
+_passed = set()  # the calls of _check that need no second look

@@ -1,4 +1,3 @@
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,89 +38,85 @@ def lstm_cell(
     U_o: (m, m), b_o: (m,)
     -> c_t: (..., m), h_t: (..., m)
     """
-    _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o)
+    x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o = _floats(
+        x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o
+    )
+    _check(
+        "x_t: (..., n); h_tm1: (..., m); c_tm1: (..., m); W_i: (m, n); U_i: (m, m); b_i: (m,); "
+        "W_f: (m, n); U_f: (m, m); b_f: (m,); W_g: (m, n); U_g: (m, m); b_g: (m,); W_o: (m, n); "
+        "U_o: (m, m); b_o: (m,)",
+        x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o,
+    )
 
-    i_t = scipy.special.expit(_Rows(x_t) @ W_i.T + _Rows(h_tm1) @ U_i.T + b_i)  # (..., m)
-    f_t = scipy.special.expit(_Rows(x_t) @ W_f.T + _Rows(h_tm1) @ U_f.T + b_f)  # (..., m)
-    g_t = np.tanh(_Rows(x_t) @ W_g.T + _Rows(h_tm1) @ U_g.T + b_g)  # (..., m)
-    o_t = scipy.special.expit(_Rows(x_t) @ W_o.T + _Rows(h_tm1) @ U_o.T + b_o)  # (..., m)
+    i_t = scipy.special.expit(x_t @ W_i.T + h_tm1 @ U_i.T + b_i)  # (..., m)
+    f_t = scipy.special.expit(x_t @ W_f.T + h_tm1 @ U_f.T + b_f)  # (..., m)
+    g_t = np.tanh(x_t @ W_g.T + h_tm1 @ U_g.T + b_g)  # (..., m)
+    o_t = scipy.special.expit(x_t @ W_o.T + h_tm1 @ U_o.T + b_o)  # (..., m)
     c_t = f_t * c_tm1 + i_t * g_t  # (..., m)
     h_t = o_t * np.tanh(c_t)  # (..., m)
     return Result(c_t, h_t)
 
 
-def _check_lstm_cell(x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o):
-    x_t_shape = getattr(x_t, "shape", ())
-    h_tm1_shape = getattr(h_tm1, "shape", ())
-    c_tm1_shape = getattr(c_tm1, "shape", ())
-    W_i_shape = getattr(W_i, "shape", ())
-    U_i_shape = getattr(U_i, "shape", ())
-    b_i_shape = getattr(b_i, "shape", ())
-    W_f_shape = getattr(W_f, "shape", ())
-    U_f_shape = getattr(U_f, "shape", ())
-    b_f_shape = getattr(b_f, "shape", ())
-    W_g_shape = getattr(W_g, "shape", ())
-    U_g_shape = getattr(U_g, "shape", ())
-    b_g_shape = getattr(b_g, "shape", ())
-    W_o_shape = getattr(W_o, "shape", ())
-    U_o_shape = getattr(U_o, "shape", ())
-    b_o_shape = getattr(b_o, "shape", ())
-    if len(W_i_shape) != 2:
-        raise ValueError(f"W_i has shape {W_i_shape}, expected (m, n)")
-    m, n = W_i_shape
-    if not x_t_shape or x_t_shape[-1] != n:
-        raise ValueError(f"x_t has shape {x_t_shape}, expected (..., {n}): n is from W_i")
-    if not h_tm1_shape or h_tm1_shape[-1] != m:
-        raise ValueError(f"h_tm1 has shape {h_tm1_shape}, expected (..., {m}): m is from W_i")
-    if not c_tm1_shape or c_tm1_shape[-1] != m:
-        raise ValueError(f"c_tm1 has shape {c_tm1_shape}, expected (..., {m}): m is from W_i")
-    if U_i_shape != (m, m):
-        raise ValueError(f"U_i has shape {U_i_shape}, expected ({m}, {m}): m is from W_i")
-    if b_i_shape != (m,):
-        raise ValueError(f"b_i has shape {b_i_shape}, expected ({m},): m is from W_i")
-    if W_f_shape != (m, n):
-        raise ValueError(
-            f"W_f has shape {W_f_shape}, expected ({m}, {n}): m is from W_i, n is from W_i"
-        )
-    if U_f_shape != (m, m):
-        raise ValueError(f"U_f has shape {U_f_shape}, expected ({m}, {m}): m is from W_i")
-    if b_f_shape != (m,):
-        raise ValueError(f"b_f has shape {b_f_shape}, expected ({m},): m is from W_i")
-    if W_g_shape != (m, n):
-        raise ValueError(
-            f"W_g has shape {W_g_shape}, expected ({m}, {n}): m is from W_i, n is from W_i"
-        )
-    if U_g_shape != (m, m):
-        raise ValueError(f"U_g has shape {U_g_shape}, expected ({m}, {m}): m is from W_i")
-    if b_g_shape != (m,):
-        raise ValueError(f"b_g has shape {b_g_shape}, expected ({m},): m is from W_i")
-    if W_o_shape != (m, n):
-        raise ValueError(
-            f"W_o has shape {W_o_shape}, expected ({m}, {n}): m is from W_i, n is from W_i"
-        )
-    if U_o_shape != (m, m):
-        raise ValueError(f"U_o has shape {U_o_shape}, expected ({m}, {m}): m is from W_i")
-    if b_o_shape != (m,):
-        raise ValueError(f"b_o has shape {b_o_shape}, expected ({m},): m is from W_i")
-    _match_batches(x_t=x_t_shape[:-1], h_tm1=h_tm1_shape[:-1], c_tm1=c_tm1_shape[:-1])
-
-
-def _match_batches(**batches):
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
     owners = {}
-    for name, batch in batches.items():
-        for axis in range(-len(batch), 0):
-            other = name if batch[axis] == 1 else owners.setdefault(axis, name)
-            if batch[axis] != batches[other][axis]:
-                ours, theirs = tuple(batch), tuple(batches[other])
-                raise ValueError(f"{name} has batch axes {ours}, which clash with {other}'s {theirs}")
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
 
 
-class _Rows:
-    """`_Rows(x) @ W` is `x @ W` as one product, where NumPy would make one for each leading index."""
+def _floats(*values):
+    """The values, with lists made arrays, and arrays of integers or booleans made floats."""
+    for value in values:
+        if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
+            values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
+            kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
+            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
+            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
+            break
+    return values if len(values) > 1 else values[0]
 
-    def __init__(self, x):
-        self.x = x
 
-    def __matmul__(self, matrix):
-        *leading, size = self.x.shape
-        return (self.x.reshape(math.prod(leading), size) @ matrix).reshape(*leading, matrix.shape[1])
+_passed = set()  # the calls of _check that need no second look

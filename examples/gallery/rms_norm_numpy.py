@@ -6,15 +6,71 @@ def rms_norm(x: np.ndarray, gamma: np.ndarray, epsilon: float) -> np.ndarray:
 
     x: (..., d), gamma: (d,) -> (..., d)
     """
-    _check_rms_norm(x, gamma)
+    x, gamma, epsilon = _floats(x, gamma, epsilon)
+    _check("x: (..., d); gamma: (d,)", x, gamma)
     return gamma * x / np.sqrt((x**2).mean(axis=-1, keepdims=True) + epsilon)
 
 
-def _check_rms_norm(x, gamma):
-    x_shape = getattr(x, "shape", ())
-    gamma_shape = getattr(gamma, "shape", ())
-    if len(gamma_shape) != 1:
-        raise ValueError(f"gamma has shape {gamma_shape}, expected (d,)")
-    d = gamma_shape[0]
-    if not x_shape or x_shape[-1] != d:
-        raise ValueError(f"x has shape {x_shape}, expected (..., {d}): d is from gamma")
+def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
+    """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
+    found = [getattr(array, "shape", ()) for array in arrays]
+    call = (shapes, *found, *sizes.values(), *derived, *required)
+    try:
+        call = hash(call)
+    except TypeError:  # a size is symbolic
+        call = None
+    if call and call in _passed:
+        return
+    entries = []
+    for entry, shape in zip(shapes.split("; ") if shapes else (), found, strict=True):
+        name, text = entry.split(": ")
+        axes = [size for size in text[1:-1].rstrip(",").split(", ") if size not in ("", "...")]
+        batch = max(len(shape) - len(axes), 0) if "..." in text else 0
+        entries.append((name, text, axes, tuple(shape[:batch]), tuple(shape[batch:])))
+    origins = {size: [f"{size} is an argument"] for size in sizes}
+    for name, text, axes, batch, own in sorted(entries, key=lambda entry: "..." in entry[1]):
+        for axis, size in enumerate(axes):
+            if size not in sizes and not size.isdigit():
+                if len(own) != len(axes):
+                    raise ValueError(f"{name} has shape {batch + own}, expected {text}")
+                sizes[size], origins[size] = own[axis], [f"{size} is from {name}"]
+    for label, rule in dict(derived).items():
+        size, parts = label.partition(" = ")[0].partition(" is ")[0], rule.__code__.co_varnames
+        sizes[size] = rule(*[sizes[part] for part in parts])
+        origins[size] = [label] if size != label else [origins[part][0] for part in parts]
+    for message, rule in dict(required).items():
+        if not rule(*[sizes[part] for part in rule.__code__.co_varnames]):
+            values = ", ".join(f"{part} = {sizes[part]}" for part in rule.__code__.co_varnames)
+            raise ValueError(f"{message} ({values})" if values else message)
+    for name, text, axes, batch, own in entries:
+        wanted = tuple([int(size) if size.isdigit() else sizes[size] for size in axes])
+        if own != wanted:
+            shown = str((..., *wanted) if "..." in text else wanted).replace("Ellipsis", "...")
+            mine = [[f"{size} is from {name}"] for size in axes if axes.count(size) == 1]
+            notes = {n: 0 for s in axes if origins.get(s) not in mine for n in origins.get(s, ())}
+            reason = ", ".join(notes) or ("as declared" if axes else "a scalar")
+            raise ValueError(f"{name} has shape {batch + own}, expected {shown}: {reason}")
+    owners = {}
+    for name, _, _, batch, _ in entries:
+        for axis in [axis for axis in range(-len(batch), 0) if batch[axis] != 1]:
+            other, theirs = owners.setdefault(axis, (name, batch))
+            if batch[axis] != theirs[axis]:
+                raise ValueError(f"{name} has batch axes {batch}, which clash with {other}'s {theirs}")
+    if call and len(_passed) < 10_000:
+        _passed.add(call)
+
+
+def _floats(*values):
+    """The values, with lists made arrays, and arrays of integers or booleans made floats."""
+    for value in values:
+        if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
+            values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
+            kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
+            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
+            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
+            break
+    return values if len(values) > 1 else values[0]
+
+
+_passed = set()  # the calls of _check that need no second look

@@ -1,6 +1,5 @@
 """Every row of the table of functions, in every spelling, against an independent value."""
 
-import builtins
 import math
 
 import mpmath as mp
@@ -9,11 +8,9 @@ import pytest
 import torch
 from backends.running import BACKENDS, call, compiled
 
-from translator.backends.code import names_in
-from translator.backends.helpers import helpers_of
+import translator
 from translator.ir.functions import BY_SPELLING, FUNCTIONS, evaluate
 from translator.ir.nodes import Apply, Const, Input, Output, Program, Read, Statement
-from translator.ir.reserved import RESERVED
 
 
 def sigmoid(x):
@@ -177,6 +174,7 @@ def test_rows_that_share_a_spelling_are_named_variants():
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_helpers_use_no_built_in_that_a_formula_could_shadow(backend):
-    for name, source in helpers_of(backend).items():
-        assert {word for word in names_in(source) if word in vars(builtins)} <= RESERVED, name
+@pytest.mark.parametrize("name", ["zip", "hash", "set", "any", "sorted", "list"])
+def test_a_function_may_have_the_name_of_a_built_in_that_helpers_use(backend, name):
+    function = translator.translate(r"y = W x", name=name).compile(backend)
+    assert call(function, backend, {"W": np.ones((2, 3), int), "x": np.ones(3)})[0].tolist() == [3, 3]

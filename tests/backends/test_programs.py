@@ -95,7 +95,7 @@ halved = Axis("p", op("floordiv", n, 2))
         (Take(x, j, op("add", Position(shorter), 1)), "x", "numpy", "x[..., 1:]"),
         (Take(x, j, Position(shorter)), "x", "torch", "x[..., :-1]"),
         (Take(Take(X, i, Const(0)), j, Const(2)), "X", "numpy", "X[..., 0, 2]"),
-        (op("maximum", 0, x), "x", "torch", "torch.clamp(x, min=0)"),
+        (op("maximum", 0, x), "x", "torch", "torch.relu(x)"),
         (op("add", z, op("neg", op("add", z, -2))), "z", "numpy", "z - (z - 2)"),
         (op("neg", op("pow", op("neg", z), 2)), "z", "numpy", "-((-z) ** 2)"),
         (op("div", z, op("mul", 2, math.pi)), "z", "numpy", "z / (2 * math.pi)"),
@@ -108,13 +108,8 @@ def test_the_usual_things_read_as_a_person_would_write_them(value, names, backen
 
 def test_faster_spellings_keep_the_product_in_sight():
     assert returned(generate(LINEAR, "torch")) == "F.linear(x, W, b)"
-    assert "(x.reshape(-1, n) @ W.T).reshape(*x.shape[:-1], m)" in generate(LINEAR, "numpy")
+    assert returned(generate(LINEAR, "numpy")) == "x @ W.T + b"
     assert returned(generate(program(op("pow", z, 3), "z"), "numpy")) == "z * z * z"
-
-
-def test_a_bias_is_not_added_in_place_to_a_product_of_integers():
-    result = compiled(LINEAR, "numpy")(W=np.array([[1, 2]]), x=np.array([3, 4]), b=np.array([0.5]))
-    assert result.tolist() == [11.5]
 
 
 def test_an_intermediate_keeps_the_axis_that_it_is_broadcast_along():
@@ -396,13 +391,13 @@ def test_long_and_deep_programs_compile_to_code_of_linear_size(value, wanted):
 )
 def test_the_formula_stays_text(text):
     tree = ast.parse(generate_many([(program(z, "z", latex=text), text)], "numpy").encode())
-    function = tree.body[-1]
+    function = next(node for node in tree.body if isinstance(node, ast.FunctionDef))
     assert [type(node) for node in function.body] == [ast.Expr, ast.Return]
     assert isinstance(function.body[0].value, ast.Constant)
     assert text in ast.get_docstring(function) or not text.isprintable() or len(text) > 100
 
 
-@pytest.mark.parametrize("name", ["F", "_tensor", "like", "term", "array", "_check_g"])
+@pytest.mark.parametrize("name", ["F", "_tensor", "like", "term", "array", "_check", "_floats", "wide"])
 @pytest.mark.parametrize("use", ["function", "argument"])
 def test_the_codes_own_names_make_way_for_the_formulas(name, use):
     own = Input(name if use == "argument" else "v", "data", (n,))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from translator.backends.helpers.arguments import FROM_THE_CALLER, FROM_THE_CONSTRUCTOR
 from translator.backends.libraries import LIBRARIES
 from translator.backends.names import Globals
 from translator.backends.printer import function_definition, module_source
@@ -26,7 +27,8 @@ def generate(
 
     options = Options(LIBRARIES[backend], checks, optimize)
     names = Globals([program], backend)
-    return module_source([program], [layer_definition(program, options, names)], options.library, names)
+    source = module_source([program], [layer_definition(program, options, names)], options.library, names)
+    return source.replace(f"{{size}} {FROM_THE_CALLER}", f"{{size}} {FROM_THE_CONSTRUCTOR}")
 
 
 def generate_many(

@@ -22,7 +22,6 @@ from translator.backends.values import (
     ARRAY,
     EITHER,
     NUMBER,
-    Kind,
     Layout,
     Value,
     frame_for,
@@ -31,7 +30,7 @@ from translator.backends.values import (
     ordered,
 )
 from translator.ir.functions import FUNCTIONS, Function
-from translator.ir.nodes import Apply, Axis, Const, Node
+from translator.ir.nodes import Apply, Axis, Const, Dtype, Node
 
 _LOGIC = frozenset({"and", "or", "not"})
 _SYMMETRIC = frozenset({"maximum", "minimum"})
@@ -45,8 +44,8 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
     if row.name == "add":
         return _sum(scope, node, frame)
     if nodes[0] not in scope.known and (plainer := tidied(node)):
-        return scope.lower(plainer, hint)
-    values = [scope.lower(argument, frame) for argument in nodes]
+        return scope.lower_wide(plainer, hint)
+    values = [scope.lower_wide(argument, frame) for argument in nodes]
     if row.name == "nonzero" and values[0].kind == "boolean":
         return values[0]
     if row.name == "indicator":
@@ -94,7 +93,7 @@ def _condition(scope: Scope, value: Value) -> Value:
 
 def _typed(
     scope: Scope, row: Function, values: list[Value], nodes: Sequence[Node]
-) -> tuple[list[Value], Kind]:
+) -> tuple[list[Value], Dtype]:
     """The arguments in the kinds that the function wants, and the kind of its result."""
     if row.name in _LOGIC:
         return [_condition(scope, value) for value in values], "boolean"
@@ -108,22 +107,28 @@ def _typed(
         conditions and kinds == {"boolean"}
     ):
         return conditions + values, values[0].kind
-    values = [scope.real(value, node) for value, node in zip(values, nodes, strict=True)]
+    values = [scope.wide_real(value, node) for value, node in zip(values, nodes, strict=True)]
     if row.name in ROUNDINGS and values[0].form == NUMBER:
         return values, "integer"
     return conditions + values, "boolean" if row.result == "boolean" else "real"
 
 
-def _operation(code: Code, parts: Sequence[Value], layout: Layout, kind: Kind) -> Value:
+def _promoted(code: Code, parts: Sequence[Value], layout: Layout, kind: Dtype) -> Value:
+    """The result of a function that gives the precision of its widest argument."""
+    wide = kind == "real" and any(part.wide for part in parts)
+    return joined(code, parts, layout, kind)._replace(wide=wide)
+
+
+def _operation(code: Code, parts: Sequence[Value], layout: Layout, kind: Dtype) -> Value:
     """The result of Python's own arithmetic, which is a Python number if its operands all are."""
-    value = joined(code, parts, layout, kind)
+    value = _promoted(code, parts, layout, kind)
     form = max(part.form for part in parts)
     if form == ARRAY:
         return value
     return value._replace(form=form, scalars=frozenset().union(*[part.scalars for part in parts]))
 
 
-def _call(scope: Scope, row: Function, values: list[Value], layout: Layout, kind: Kind) -> Value:
+def _call(scope: Scope, row: Function, values: list[Value], layout: Layout, kind: Dtype) -> Value:
     library = scope.library.name
     if row.code(library) == "{0}":
         return values[0]
@@ -141,7 +146,7 @@ def _call(scope: Scope, row: Function, values: list[Value], layout: Layout, kind
     else:
         values = _arguments(scope, row, values)
         code = scope.spell(row.code(library), *values)
-    return joined(code, values, layout, kind)
+    return _promoted(code, values, layout, kind)
 
 
 def _are_numbers(row: Function, values: list[Value]) -> bool:
@@ -191,7 +196,7 @@ def _constant_power(scope: Scope, values: list[Value], exponent: float, layout: 
     return _operation(scope.spell("{0} ** {1}", base, power), [base, power], layout, "real")
 
 
-def product(scope: Scope, values: Sequence[Value], layout: Layout, kind: Kind = "real") -> Value:
+def product(scope: Scope, values: Sequence[Value], layout: Layout, kind: Dtype = "real") -> Value:
     """The product of aligned values."""
     result = values[0]
     for value in values[1:]:
@@ -211,7 +216,7 @@ def product(scope: Scope, values: Sequence[Value], layout: Layout, kind: Kind = 
 def _sum(scope: Scope, node: Apply, frame: Layout) -> Value:
     taken = [None, *map(subtracted, node.arguments[1:])]
     nodes = [inner or argument for inner, argument in zip(taken, node.arguments, strict=True)]
-    values, kind = _typed(scope, FUNCTIONS["add"], [scope.lower(term, frame) for term in nodes], nodes)
+    values, kind = _typed(scope, FUNCTIONS["add"], [scope.lower_wide(term, frame) for term in nodes], nodes)
     signs = [" - " if inner else " + " for inner in taken]
     if scope.optimize and "linear" in scope.library.spellings:
         _fuse_biases(scope, values, signs)
@@ -228,11 +233,17 @@ def _sum(scope: Scope, node: Apply, frame: Layout) -> Value:
 
 
 def _fuse_biases(scope: Scope, values: list[Value], signs: list[str]) -> None:
-    """Replace each `x @ W.T + b` by the library's one call, or by an addition in place."""
+    """Replace each `x @ W.T + b` by the library's one call."""
     for n in range(len(values) - 2, -1, -1):
         for term, bias in ((values[n], values[n + 1]), (values[n + 1], values[n])):
             fits = term.linear and bias.layout == term.layout[-1:] and not bias.batch
-            if term.linear and fits and signs[n] == signs[n + 1] == " + " and bias.text.count("(") == 0:
-                values[n : n + 2] = [term.spelt(scope.call("linear", *term.linear, bias, term))]
+            if (
+                term.linear
+                and fits
+                and signs[n] == signs[n + 1] == " + "
+                and "(" not in bias.text
+                and not bias.wide
+            ):
+                values[n : n + 2] = [term.spelt(scope.call("linear", *term.linear, bias))]
                 del signs[n + 1]
                 break

@@ -165,7 +165,7 @@ def _gather(scope: Scope, value: Value, node: Take, hint: Layout) -> Value:
         and not node.clamp
     ):
         return diagonals(scope, relabelled(value, (axis,), (node.position.axis,)))
-    index = compact(scope, scope.lower(node.position, hint))
+    index = compact(scope, scope.lower_wide(node.position, hint))
     if index.kind != "integer":
         index = index.spelt(scope.call("to_integer", scope.array(index)), kind="integer")
     if node.clamp:

@@ -10,7 +10,10 @@ from translator.ir.nodes import Apply, Axis, Contract, Input, Kernel, Node, Prog
 from translator.ir.walk import children, walk
 
 _SUMS = frozenset({"add", "neg"})
-_INVERTING = frozenset({"inverse", "solve", "determinant", "log_determinant", "log_abs_determinant"})
+_INVERTING = frozenset({
+    "inverse", "solve", "determinant", "log_determinant", "log_abs_determinant",
+    "symmetric_power", "principal_power",
+})  # fmt: skip
 # How far from a parameter to look for its role, which keeps the time linear.
 _REACH = 64
 

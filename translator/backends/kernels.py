@@ -1,4 +1,4 @@
-"""Lowering operations on whole axes, and calls of the functions that the caller supplies."""
+"""Lowering operations on whole axes."""
 
 from __future__ import annotations
 
@@ -22,7 +22,6 @@ from translator.backends.scope import Scope
 from translator.backends.sizes import is_static
 from translator.backends.tidying import is_euclidean
 from translator.backends.values import (
-    ARRAY,
     NUMBER,
     Layout,
     Value,
@@ -42,17 +41,6 @@ def lower_kernel(scope: Scope, node: Kernel, hint: Layout) -> Value:
     return _RULES.get(node.name, _on_last_axes)(scope, node, hint)
 
 
-def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
-    outer = outer_axes(node, hint)
-    values = [whole(scope, operand, outer, real=False) for operand in node.operands]
-    if values and all(value.form != ARRAY for value in values) and any(value.scalars for value in values):
-        values = [scope.argument(value) if value.scalars else value for value in values]
-    layout = (*outer, *node.result)
-    known = scope.checks and all(axis.size is not None for axis in layout)
-    name = scope.supplied(node.function, tuple([scope.size(axis).text for axis in layout if known]))
-    return joined(Code(f"{name}({', '.join(value.text for value in values)})"), values, layout)
-
-
 def outer_axes(node: Kernel | Call, hint: Layout) -> Axes:
     """The axes that the operation is repeated over."""
     return ordered(tuple([axis for axis in node.free if axis not in node.result]), hint)
@@ -62,7 +50,7 @@ def whole(scope: Scope, operand: Operand, outer: Axes, *, real: bool = True) -> 
     """An operand with its core axes last and at full length, and the others aligned to `outer`."""
     frame = (*[None if axis in operand.core else axis for axis in outer], *operand.core)
     value = scope.lower(operand.value, frame)
-    return spread(scope, scope.real(value, operand.value) if real else value, frame, operand.core)
+    return spread(scope, scope.real(value) if real else value, frame, operand.core)
 
 
 def _on_last_axes(scope: Scope, node: Kernel, hint: Layout, name: str = "") -> Value:
@@ -166,7 +154,7 @@ def _solve(scope: Scope, node: Kernel, hint: Layout) -> Value:
     alike = matrix.batch == right.batch and (
         len(matrix.layout) == len(right.layout) or not (outer or right.batch)
     )
-    code = scope.call("solve", matrix, right) if alike else scope.spell("_solve({0}, {1})", matrix, right)
+    code = scope.call("solve" if alike else "solve_broadcast", matrix, right)
     return compact(scope, joined(code, (matrix, right), layout))
 
 

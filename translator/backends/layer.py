@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from translator.backends.checks import check_statement
 from translator.backends.code import tuple_text
 from translator.backends.initialisation import Start, starts
 from translator.backends.lowering import lower
@@ -13,7 +14,6 @@ from translator.backends.printer import (
     Definition,
     annotation,
     body_lines,
-    checking,
     class_name,
     docstring,
     result_type,
@@ -42,9 +42,9 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
     if not (converted := body.scope.precision.converted).isdisjoint(held):
         # A constant that must become a tensor is a local variable from then on.
         body = lower(program, options, module, {n: held[n] for n in held if n not in converted}, held)
-    check, call = checking(_trusting(program, parameters), options, module, held, "is from the constructor")
+    check = check_statement(_trusting(program, parameters), module, held) if options.checks else ""
     result, returned = result_type(program, body, options.library, module)
-    lines, code = body_lines(program, body, call, returned, " " * 8)
+    lines, code = body_lines(program, body, check, returned, " " * 8)
     arguments = ", ".join(["self", *(f"{a.name}: {annotation(a, options.library)}" for a in passed)])
     signature = wrapped(f"    def forward({arguments}) -> {returned}:")
 
@@ -67,7 +67,7 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
     opening = f"class {_name(program)}(torch.nn.Module):\n{docstring(program, body, passed, '    ')}"
     first, last = ([_method(method) for method in methods] for methods in (before, after))
     layer = "\n\n".join([opening, *first, "\n".join([signature, *lines]), *last])
-    return Definition([result, layer, check], "\n".join([result, "torch", *first, signature, code, check]))
+    return Definition([result, layer], "\n".join([result, "torch", *first, signature, code]))
 
 
 def _name(program: Program) -> str:
@@ -98,15 +98,14 @@ def _constructor_sizes(program: Program, parameters: list[Input]) -> tuple[list[
 
 def _with_fixed_sizes(program: Program, fixed: list[Input]) -> Program:
     names = {size.name for size in fixed}
-    inputs = (argument if argument.batched else replace(argument, row=False) for argument in program.inputs)
+    inputs = (a if a.batched else replace(a, row=False, column=False) for a in program.inputs)
     sizes = tuple(binding for binding in program.sizes if binding.name not in names)
     return replace(program, inputs=(*inputs, *fixed), sizes=sizes)
 
 
 def _trusting(program: Program, parameters: list[Input]) -> Program:
     """The program without checks on the parameters, which the constructor made in their shapes."""
-    measured = {name for binding in program.sizes for name in measured_in(binding.value)}
-    trusted = {parameter.name for parameter in parameters} - measured
+    trusted = {parameter.name for parameter in parameters}
     return replace(
         program, inputs=tuple(replace(a, loose=True) if a.name in trusted else a for a in program.inputs)
     )

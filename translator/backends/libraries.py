@@ -2,6 +2,7 @@
 
 In a template, `{0}` is an operand. `{axis}` is a keyword argument such as `axis=-1`, with `keepdims` where
 that is wanted. `{like}` gives a new array the inputs' dtype and device, and `{dtype}` is that dtype alone.
+`{wide}` is a dtype that can count positions.
 A name that starts with an underscore is a function of `helpers`.
 """
 
@@ -19,24 +20,26 @@ class Library(NamedTuple):
     most_axes: dict[str, int]
     axis: str = "axis"
     keepdims: str = "keepdims"
-    shown_shape: str = "{}"  # a shape as a message should show it
     takes_numbers: bool = True  # its functions accept Python numbers
     numbers_keep_dtype: bool = False  # and what they give then leaves an array's dtype alone
     has_devices: bool = False  # a new array must be given a device
     traces_sizes: bool = False  # a size argument may arrive as a traced array
-    is_literal: bool = False  # it never folds a batch into one product, nor picks a faster power
+    is_literal: bool = False  # it picks no faster way to a power or an einsum
 
 
 _NUMPY = {
     # Making and arranging arrays
     "to_real": "{0}.astype({dtype})",
+    "to_wide": "{0}.astype({wide})",
+    "narrow": "{0}.astype({dtype}, copy=False)",
     "to_integer": "{0}.astype(int)",
+    "to_mask": "np.asarray({0}) != 0",
     "real_scalar": "np.asarray({0}, {like})",
     "scalar": "np.asarray({0})",
     "real_vector": "np.array({0}, {like})",
     "full": "np.full({1}, {0}, {like})",
     "positions": "np.arange({0})",
-    "real_positions": "np.arange({0}, {like})",
+    "real_positions": "np.arange({0}, dtype={wide})",
     "identity": "np.eye({0}, {like})",
     "rectangular_identity": "np.eye({0}, {1}, {like})",
     "transpose": "{0}.swapaxes(-1, -2)",
@@ -47,8 +50,6 @@ _NUMPY = {
     "copy": "{0}.copy()",
     "einsum": "np.einsum({0}, {1}, {2}, optimize=True)",
     "plain_einsum": "np.einsum({0}, {1}, {2})",  # of operands with the same axes, which needs no planning
-    # x, W, the bias, and x @ W.T
-    "linear": "np.add({3}, {2}, out={3} if {3}.dtype == {2}.dtype else None)",
     "gather": "_gather({0}, {1})",
     "concatenate": "np.concatenate({0}, {axis})",
     "concatenate_broadcast": "_concatenate({0}, {axis})",
@@ -89,8 +90,9 @@ _NUMPY = {
     "log_determinant": "_logdet({0})",
     "log_abs_determinant": "np.linalg.slogdet({0}).logabsdet",
     "inverse": "np.linalg.inv({0})",
-    "pseudo_inverse": "np.linalg.pinv({0})",
+    "pseudo_inverse": "_pinv({0})",
     "solve": "np.linalg.solve({0}, {1})",
+    "solve_broadcast": "_solve({0}, {1})",
     "matrix_power": "np.linalg.matrix_power({0}, {1})",
     "matrix_powers": "_matrix_powers({0}, {1}, {2})",
     "symmetric_power": "_symmetric_power({0}, {1})",
@@ -101,11 +103,9 @@ _NUMPY = {
 }
 
 _JAX = {
-    **{
-        name: code.replace("np.", "jnp.")
-        for name, code in _NUMPY.items()
-        if name not in ("windows", "linear")
-    },
+    **{name: code.replace("np.", "jnp.") for name, code in _NUMPY.items() if name != "windows"},
+    "narrow": "{0}.astype({dtype})",
+    "pseudo_inverse": "jnp.linalg.pinv({0})",
     "transpose": "{0}.mT",
     "copy": "{0}",
     "einsum": "jnp.einsum({0}, {1}, {2})",
@@ -123,7 +123,11 @@ _JAX = {
 _TORCH = {
     **{name: code.replace("np.", "torch.") for name, code in _NUMPY.items() if name != "windows"},
     "to_real": "{0}.to({dtype})",
+    "to_wide": "{0}.to({wide})",
+    "narrow": "{0}.to({dtype})",
     "to_integer": "{0}.long()",
+    "to_mask": "{0} != 0",
+    "real_positions": "torch.arange({0}, {device}, dtype={wide})",
     "real_scalar": "torch.full((), {0}, {like})",
     "scalar": "torch.as_tensor({0}, {device})",
     # A blocking copy would make a GPU wait.
@@ -144,8 +148,8 @@ _TORCH = {
     "max": "{0}.amax({axis})",
     "min": "{0}.amin({axis})",
     "logsumexp": "torch.logsumexp({0}, {axis})",
-    "median": "{0}.quantile(0.5, {axis})",
-    "masked_median": "{0}.nanquantile(0.5, {axis})",
+    "median": "_widened(torch.quantile)({0}, 0.5, {axis})",
+    "masked_median": "_widened(torch.nanquantile)({0}, 0.5, {axis})",
     "frobenius_norm": "torch.linalg.vector_norm({0}, {axis})",
     "vector_norm": "torch.linalg.vector_norm({0}, {1}, {axis})",
     "softmax": "torch.softmax({0}, {axis})",
@@ -155,12 +159,22 @@ _TORCH = {
     "logcumsumexp": "torch.logcumsumexp({0}, {axis})",
     "layer_norm": "F.layer_norm({0}, {0}.shape[-1:], eps={1})",
     "kth_largest": "{0}.topk({1}).values[..., -1]",
-    "matrix_norm": "torch.linalg.matrix_norm({0}, {1})",
-    "nuclear_norm": 'torch.linalg.matrix_norm({0}, "nuc")',
+    "matrix_norm": "_widened(torch.linalg.matrix_norm)({0}, {1})",
+    "nuclear_norm": '_widened(torch.linalg.matrix_norm)({0}, "nuc")',
     "trace": "{0}.diagonal(dim1=-2, dim2=-1).sum(dim=-1)",
     "diag": "torch.diag_embed({0})",
-    "log_determinant": "torch.logdet({0})",
-    "matrix_exp": "torch.linalg.matrix_exp({0}.contiguous())",
+    "determinant": "_widened(torch.linalg.det)({0})",
+    "log_determinant": "_widened(torch.logdet)({0})",
+    "log_abs_determinant": "_widened(_log_abs_det)({0})",
+    "inverse": "_widened(torch.linalg.inv)({0})",
+    "pseudo_inverse": "_widened(torch.linalg.pinv)({0})",
+    "solve": "_widened(torch.linalg.solve)({0}, {1})",
+    "solve_broadcast": "_widened(_solve)({0}, {1})",
+    "matrix_power": "_widened(torch.linalg.matrix_power)({0}, {1})",
+    "matrix_powers": "_widened(_matrix_powers)({0}, {1}, {2})",
+    "symmetric_power": "_widened(_symmetric_power)({0}, {1})",
+    "principal_power": "_widened(_principal_power)({0}, {1})",
+    "matrix_exp": "_widened(torch.linalg.matrix_exp)({0}.contiguous())",
     "unfold": "{0}.unfold({1}, {2}, {3})",
 }
 
@@ -178,7 +192,6 @@ LIBRARIES = {
         {**_ONE_AXIS, "prod": 1, "median": 1, "masked_median": 1},
         axis="dim",
         keepdims="keepdim",
-        shown_shape="tuple({})",
         takes_numbers=False,
         has_devices=True,
     ),
@@ -186,6 +199,7 @@ LIBRARIES = {
 
 # Each module that generated code may mention, with its import: the standard library's, then the others.
 STANDARD_IMPORTS = {
+    "builtins": "import builtins",
     "math": "import math",
     "Callable": "from collections.abc import Callable",
     "NamedTuple": "from typing import NamedTuple",

@@ -9,13 +9,14 @@ from translator.backends.arranging import arranged, diagonals, spread
 from translator.backends.code import literal, names_in
 from translator.backends.elementwise import lower_apply
 from translator.backends.indexing import lower_take
-from translator.backends.kernels import lower_call, lower_kernel
+from translator.backends.kernels import lower_kernel
 from translator.backends.masking import Masking, branches
 from translator.backends.names import Globals
 from translator.backends.products import lower_contract
 from translator.backends.reductions import lower_reduce
 from translator.backends.scope import Line, Options, Rule, Scope
 from translator.backends.sizes import needed
+from translator.backends.supplied import lower_call, wrappers
 from translator.backends.survey import live_statements, survey, tall_nodes, wanted_layouts
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value, masked
 from translator.ir.nodes import (
@@ -67,7 +68,7 @@ def lower(
     wanted = wanted_layouts(statements, returned) if len(statements) > 1 else {}
     for statement, order in zip(statements, orders, strict=True):
         for node in tall_nodes(order[:-1], _TALLEST):
-            scope.known[node] = scope.named(scope.lower(node))
+            scope.known[node] = scope.named(scope.lower_wide(node))
         _lower_statement(scope, statement, wanted.get(statement.name), statement.name in returned)
     results = [scope.variables[output.source] for output in program.outputs]
     lines = scope.lines
@@ -112,9 +113,7 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
     if sum(isinstance(node, Position) for node in everything) > 1:
         scope.ranges = {}
     for node in everything:
-        if isinstance(node, Contract):
-            scope.product_count += len(node.factors) - 1
-        elif isinstance(node, Read | Call):
+        if isinstance(node, Read | Call):
             for axis in node.axes if isinstance(node, Read) else node.result:
                 if axis.size is None:
                     scope.measures.setdefault(axis, []).append(node)
@@ -128,6 +127,8 @@ def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, 
     for splits in range(_MOST_SPLITS, -1, -1):
         scope.texts = {}
         value = scope.known.get(node) or scope.lower_in_place(node, wanted)
+        if returned:
+            value = scope.narrowed(value)
         if value.layout != wanted:
             value = arranged(scope, spread(scope, value, axes, axes, own=returned), axes)
         lines = [*scope.lines[start[0] :], Line("return" if returned else statement.name, value.text, "")]
@@ -163,20 +164,10 @@ def _part_to_name(scope: Scope, line: Line) -> Node | None:
 def _prologue(program: Program, scope: Scope, mentioned: set[str]) -> list[str]:
     ranges = [f"{name} = {code}" for code, name in (scope.ranges or {}).items() if name in mentioned]
     mentioned |= names_in("\n".join(ranges))
-    checked = []
-    for function, aliases in scope.aliases.items():
-        given = scope.spelling.get(function, function)
-        # The alias that reuses the function's own name must be made last.
-        for expected, alias in reversed(aliases.items()):
-            wrapped = f'{scope.module.respell("_returning")}({given}, "{function}", {", ".join(expected)})'
-            checked += [f"{alias} = {wrapped if expected else given}"] if expected or alias != given else []
-            mentioned |= names_in(" ".join(expected))
+    checked = wrappers(scope)
+    mentioned |= names_in("\n".join(checked))
     sizes = scope.sizes.assignments(needed(program.sizes, mentioned))
-    # A mask of zeros and ones is as good as a boolean one.
-    masks = [
-        f"{a.name} = {a.name} != 0" for a in program.inputs if a.dtype == "boolean" and a.name in mentioned
-    ]
-    return sizes + checked + masks + scope.precision.prologue(mentioned) + ranges
+    return sizes + scope.precision.prologue(mentioned) + checked + ranges
 
 
 def _const(scope: Scope, node: Const, hint: Layout) -> Value:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Iterable, Sequence
 
 from translator.backends.helpers import helpers_of
 from translator.ir.nodes import Program
 from translator.ir.reserved import RESERVED
+
+# Imports, and keywords of helpers, that a formula may use too.
+_OUR_NAMES = ("F", "sliding_window_view", "derived", "required")
 
 
 class Names:
@@ -42,14 +46,16 @@ class Globals(Names):
     def __init__(self, programs: Sequence[Program], library: str) -> None:
         super().__init__(name for program in programs for name in (program.name, *names_of(program)))
         self.is_shared = len(programs) > 1
-        clashes = [name for name in ("F", "sliding_window_view", *helpers_of(library)) if name in self._taken]
+        clashes = [name for name in (*_OUR_NAMES, *helpers_of(library)) if name in self._taken]
         self.renamed = {name: self.fresh("functional" if name == "F" else name) for name in clashes}
+        hidden = [program.name for program in programs if hasattr(builtins, program.name)]
+        self.renamed |= {name: f"builtins.{name}" for name in hidden}
 
     def respell(self, code: str) -> str:
         """Our own code, with those names changed."""
         if not self.renamed:
             return code
-        return re.sub(r"(?<![\w.])\w+", lambda found: self.renamed.get(found[0], found[0]), code)
+        return re.sub(r'"[^"\n]*"|(?<![\w.])\w+', lambda found: self.renamed.get(found[0], found[0]), code)
 
     def importing(self, name: str, line: str) -> str:
         """The line that imports `name`, under its new name if it has one."""

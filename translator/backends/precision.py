@@ -7,6 +7,7 @@ from functools import cached_property
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names
 from translator.ir.nodes import Input, Program
+from translator.ir.usage import Usage, Use
 
 # In a layer, the buffer that follows `.to(...)` when no parameter or real argument can.
 LAYER_ANCHOR = "self._like"
@@ -16,12 +17,20 @@ _MOST_CONSULTED = 8
 class Precision:
     """Collects what the body asks for, then gives the lines that must come before it.
 
+    A real array that is computed with holds floats by then. Any other input may only suggest a dtype.
     `held` spells a layer's attributes, and is None in a function.
     """
 
     def __init__(
-        self, program: Program, library: Library, module: Globals, names: Names, held: dict[str, str] | None
+        self,
+        program: Program,
+        usage: Usage,
+        library: Library,
+        module: Globals,
+        names: Names,
+        held: dict[str, str] | None,
     ) -> None:
+        self._usage = usage
         self._library = library
         self._module = module
         self._names = names
@@ -30,7 +39,17 @@ class Precision:
         self._inputs = [a for a in program.inputs if a.role not in ("function", "size", "index")]
         self._reals = {argument.name: argument for argument in self._inputs if argument.dtype == "real"}
         self._like = ""
+        self._wide = names.fresh("wide")
         self.converted: set[str] = set()  # the scalar inputs that are made arrays before the body
+
+    @cached_property
+    def may_be_half(self) -> bool:
+        return self._is_layer or any(a.role != "constant" or a.shape for a in self._reals.values())
+
+    @cached_property
+    def keeps_constants(self) -> bool:
+        """Whether a constant becomes an array only where a function needs one."""
+        return self._library.has_devices and self.may_be_half
 
     def convert(self, scalars: frozenset[str]) -> None:
         """Make one of these inputs an array, and so anything computed from them all."""
@@ -42,9 +61,14 @@ class Precision:
         return all(name in scalars for name in self._witnesses)
 
     def dtype(self) -> str:
-        if not self._library.has_devices or (self._anchor and self._anchor.batched):
-            return "dtype"
+        if not self._library.has_devices:
+            return f"{self._witnesses[0]}.dtype" if self._anchor and len(self._witnesses) == 1 else "dtype"
         return f"{self._holder()}.dtype" if self._holder() else "torch.float64"
+
+    def wide(self) -> str:
+        if not self._library.has_devices:
+            return "float"
+        return self._wide if self.may_be_half else self.dtype()
 
     def device(self) -> str:
         holder = self._spelt(self._arrays[0].name) if self._arrays else self._holder()
@@ -54,30 +78,48 @@ class Precision:
         device = self.device() if self._library.has_devices else ""
         return f"dtype={self.dtype()}" + (f", {device}" if device else "")
 
+    def held_dtype(self) -> str:
+        """The last argument of `_floats` in a layer, whose parameters set the dtype."""
+        if self._anchor and self._anchor.name in self._held:
+            return f", like={self._spelt(self._anchor.name)}"
+        return ""
+
+    def models(self, without: str = "") -> list[str]:
+        """The values that `_tensor` should take a dtype and a device from."""
+        if self._anchor:
+            return [self._spelt(self._anchor.name)]
+        others = [self._spelt(name) for name in self._witnesses[:_MOST_CONSULTED] if name != without]
+        return others + self._device_witnesses if self._library.has_devices else others
+
     def tensor(self, code: str, without: str = "") -> str:
-        return f"{self._module.respell('_tensor')}({', '.join([code, *self._others(without)])})"
+        return f"{self._module.respell('_tensor')}({', '.join([code, *self.models(without)])})"
 
     def prologue(self, mentioned: set[str]) -> list[str]:
         converted = [name for name in self._reals if name in self.converted]
         if self._library.has_devices:
-            return [*map(self._to_tensor, converted), *self._torch_dtype(mentioned)]
+            lines = [f"{name} = {self.tensor(self._spelt(name), without=name)}" for name in converted]
+            return lines + self._torch_dtypes(mentioned)
         module, typed = self._library.module, not self._library.numbers_keep_dtype
-        lines = [f"{name} = {module}.asarray({name}{', dtype' * typed})" for name in converted]
-        if "dtype" in mentioned or (lines and typed):
-            lines.insert(0, f"dtype = {module}.result_type({', '.join([*self._witnesses, '1.0'])})")
+        dtype = f", {self.dtype()}" if typed else ""
+        lines = [f"{name} = {module}.asarray({name}{dtype})" for name in converted]
+        if "dtype" in mentioned or (lines and dtype == ", dtype"):
+            lines.insert(0, f"dtype = {self._common_dtype()}")
         return lines
 
-    def _to_tensor(self, name: str) -> str:
-        given = self._spelt(name)
-        if self._others(name):
-            return f"{name} = {self.tensor(given, without=name)}"
-        return f"{name} = {given} if torch.is_tensor({given}) else torch.tensor({given}, dtype=torch.float64)"
+    def _common_dtype(self) -> str:
+        if self._anchor:
+            return f"{self._library.module}.result_type({', '.join(self._witnesses)})"
+        if all(self._is_promoted(self._reals[name]) for name in self._witnesses):
+            return f"{self._library.module}.result_type({', '.join([*self._witnesses, '1.0'])})"
+        return f"{self._module.respell('_dtype')}({', '.join(self._witnesses)})"
 
-    def _torch_dtype(self, mentioned: set[str]) -> list[str]:
-        if "dtype" in mentioned and self._anchor:
-            name = self._anchor.name
-            return [f"dtype = {name}.dtype if {name}.is_floating_point() else torch.get_default_dtype()"]
-        return [f"{self._like} = {self.tensor('1.0')}"] if self._like and self._like in mentioned else []
+    def _torch_dtypes(self, mentioned: set[str]) -> list[str]:
+        lines = []
+        if self._wide in mentioned:
+            lines.append(f"{self._wide} = torch.promote_types({self.dtype()}, torch.float32)")
+        if self._like and (lines or self._like in mentioned):
+            lines.insert(0, f"{self._like} = {self.tensor('1.0')}")
+        return lines
 
     def _spelt(self, name: str) -> str:
         return self._held.get(name, name)
@@ -92,9 +134,8 @@ class Precision:
             self._like = self._names.fresh("like")
         return self._like
 
-    def _others(self, without: str) -> list[str]:
-        others = [self._spelt(name) for name in self._witnesses[:_MOST_CONSULTED] if name != without]
-        return others if self._real_arrays else others + self._device_witnesses
+    def _is_promoted(self, argument: Input) -> bool:
+        return argument.dtype == "real" and self._usage.names.get(argument.name) == Use.COMPUTED
 
     @cached_property
     def _preference(self) -> dict[str, tuple[bool, int]]:
@@ -102,15 +143,12 @@ class Precision:
 
     @cached_property
     def _arrays(self) -> list[Input]:
-        """The inputs that cannot be Python numbers, the real ones first."""
-        found = [
-            a for a in self._inputs if (a.shape and not a.loose) or (self._is_layer and a.role == "parameter")
-        ]
-        return sorted(found, key=lambda argument: argument.dtype != "real")
+        """The inputs that are surely arrays, those that surely hold floats first."""
+        found = [a for a in self._inputs if (a.shape and not a.loose) or self._is_weight(a)]
+        return sorted(found, key=lambda argument: not self._is_promoted(argument))
 
-    @cached_property
-    def _real_arrays(self) -> list[Input]:
-        return [argument for argument in self._arrays if argument.dtype == "real"]
+    def _is_weight(self, argument: Input) -> bool:
+        return self._is_layer and argument.role == "parameter" and argument.dtype == "real"
 
     @cached_property
     def _device_witnesses(self) -> list[str]:
@@ -119,25 +157,15 @@ class Precision:
 
     @cached_property
     def _anchor(self) -> Input | None:
-        """The one input whose dtype the others can be taken to share, if there is such an input."""
-        parameters = [argument for argument in self._real_arrays if argument.role == "parameter"]
-        if parameters and self._is_layer:
-            return parameters[0]
-        candidates = self._real_arrays or [argument for argument in self._reals.values() if argument.batched]
-        if len(candidates) != 1 or not candidates[0].batched:
-            return None
-        if not self._real_arrays:
-            self.converted.add(candidates[0].name)
-        return candidates[0]
+        """An array of floats whose dtype the others can be taken to share, if there is one."""
+        weights = filter(self._is_weight, self._arrays)
+        return next(weights, None) or next(filter(self._is_promoted, self._arrays), None)
 
     @cached_property
     def _witnesses(self) -> list[str]:
         """The inputs that decide the dtype: the data and a parameter, or failing those the constants."""
-        arrays, reals = self._real_arrays, self._reals.values()
-        data = [argument.name for argument in (*arrays, *reals) if argument.batched]
-        fixed = (
-            [a.name for a in arrays if not a.batched][:1]
-            if arrays
-            else [a.name for a in reals if a.role == "parameter"]
-        )
-        return list(dict.fromkeys(data + fixed)) or list(self._reals)
+        reals = [a for a in self._reals.values() if self._is_promoted(a) or not self._anchor]
+        data = [argument.name for argument in reals if argument.batched]
+        arrays = [a.name for a in reals if not a.batched and a.shape]
+        fixed = arrays[:1] or [argument.name for argument in reals if argument.role == "parameter"]
+        return data + fixed or [argument.name for argument in reals]

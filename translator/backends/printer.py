@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from translator.backends.checks import check_function
+from translator.backends.arguments import conversions
+from translator.backends.checks import check_statement
 from translator.backends.code import names_in, tuple_text
 from translator.backends.helpers import helpers_of
 from translator.backends.libraries import IMPORTS, STANDARD_IMPORTS, Library
@@ -30,24 +31,13 @@ class Definition(NamedTuple):
 def function_definition(program: Program, options: Options, module: Globals, title: str = "") -> Definition:
     body = lower(program, options, module, {})
     library = options.library
-    check, call = checking(program, options, module, {}, "is an argument")
+    check = check_statement(program, module, {}) if options.checks else ""
     result, returned = result_type(program, body, library, module)
     parameters = ", ".join(f"{a.name}: {annotation(a, library)}" for a in program.inputs)
     header = wrapped(f"def {program.name}({parameters}) -> {returned}:")
-    lines, code = body_lines(program, body, call, returned, "    ")
+    lines, code = body_lines(program, body, check, returned, "    ")
     function = "\n".join([header, docstring(program, body, program.inputs, "    ", title), *lines])
-    return Definition([result, function, check], "\n".join([result, header, code, check]))
-
-
-def checking(
-    program: Program, options: Options, module: Globals, spelling: dict[str, str], given: str
-) -> tuple[str, str]:
-    """The function that checks shapes, and the line that calls it."""
-    if not options.checks:
-        return "", ""
-    name = module.fresh(f"_check_{program.name}")
-    source, arguments = check_function(program, name, options.library, module, given)
-    return wrapped(source), source and f"{name}({', '.join(spelling.get(a, a) for a in arguments)})"
+    return Definition([result, function], "\n".join([result, header, code]))
 
 
 def annotation(argument: Input, library: Library) -> str:
@@ -77,35 +67,16 @@ def result_type(program: Program, body: Body, library: Library, module: Globals)
 
 def body_lines(program: Program, body: Body, check: str, result: str, indent: str) -> tuple[list[str], str]:
     """The lines of a function's body, and their code without comments."""
-    opening = _squeezed_rows(program, body)
-    opening += [check] * bool(check) + body.prologue
+    opening = [*conversions(program, body), *filter(None, [check]), *body.prologue]
     values = ", ".join(value.text for value in body.results)
     code = [(line, "") for line in opening] + [
         (f"{line.name} = {line.code}", line.shape) for line in body.lines
     ]
     code.append((f"return {values}" if len(body.results) == 1 else f"return {result}({values})", ""))
     lines = [commented(indent + line, comment) for line, comment in code]
-    if len(opening) > 1 or (opening and len(code) > 3):
+    if len(opening) > 2 or (opening and len(code) > len(opening) + 1):
         lines.insert(len(opening), "")
     return lines, "\n".join(line for line, _ in code)
-
-
-def _squeezed_rows(program: Program, body: Body) -> list[str]:
-    """Lines that drop the 1 of each input declared 1 × h.
-
-    In data that 1 may as well be a batch axis, and it stays unless it would broadcast against something else.
-    """
-    spreads = any(len(value.layout) > 1 for value in body.results)
-    several = sum(argument.batched for argument in program.inputs) > 1
-    lines = []
-    for argument in program.inputs:
-        name, shape = argument.name, f'getattr({argument.name}, "shape", ())'
-        if argument.row and not argument.loose and not argument.batched:
-            lines.append(f"{name} = {name}[0] if {shape}[:-1] == (1,) else {name}")
-        elif argument.row and not argument.loose and (spreads or several):
-            axes = shape if spreads else f"{shape}[1:]"
-            lines.append(f"{name} = {name}[..., 0, :] if {axes}[-2:-1] == (1,) else {name}")
-    return lines
 
 
 def docstring(

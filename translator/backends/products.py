@@ -123,21 +123,7 @@ def _one_matrix(scope: Scope, left: Value, right: Value, inner: Axis, hint: Layo
     turned = arranged(scope, weight, (inner, *column))
     if not column:
         return _matmul(scope, x, turned, layout)
-    linear = (x, arranged(scope, weight, (*column, inner)))
-    if not scope.library.is_literal:
-        return _matmul(scope, x, turned, layout)._replace(linear=linear)
-    if not scope.optimize or not (x.batch or len(rows) > 1):
-        return _matmul(scope, x, turned, layout)
-    value = joined(_flattened_product(scope, x, turned, inner, column[0]), (x, weight), layout)
-    # Only the memory of a lone product is worth the longer spelling of its bias.
-    return value._replace(linear=linear) if scope.product_count == 1 else value
-
-
-def _flattened_product(scope: Scope, x: Value, matrix: Value, inner: Axis, column: Axis) -> Code:
-    if scope.product_count > 1 or not x.text.isidentifier() or inner.size is None or column.size is None:
-        return scope.spell("_Rows({0}) @ {1}", x, matrix)
-    code = "({0}.reshape(-1, {2}) @ {1}).reshape(*{0}.shape[:-1], {3})"
-    return scope.spell(code, x, matrix, scope.size(inner), scope.size(column))
+    return _matmul(scope, x, turned, layout)._replace(linear=(x, arranged(scope, weight, (*column, inner))))
 
 
 def _matmul(scope: Scope, left: Value, right: Value, layout: Layout) -> Value:

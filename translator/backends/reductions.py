@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from translator.backends.arranging import compact, flattened, spread
 from translator.backends.scope import Scope
-from translator.backends.values import Kind, Layout, Value, masked, order_under
-from translator.ir.nodes import Axis, Reduce
+from translator.backends.values import Layout, Value, masked, order_under
+from translator.ir.nodes import Axis, Dtype, Reduce
 
 _KEEP_INTEGERS = frozenset({"max", "min", "argmax", "argmin"})
 _OF_BOOLEANS = {"max": "any", "min": "all"}
@@ -18,7 +18,7 @@ def lower_reduce(scope: Scope, node: Reduce, hint: Layout) -> Value:
     if value.kind == "boolean" and name in _OF_BOOLEANS:
         name = _OF_BOOLEANS[name]
     elif value.kind == "boolean" or name not in _KEEP_INTEGERS:
-        value = scope.real(value, node.operand)
+        value = scope.real(value)
     return reduced(scope, name, value, node.axes, hint)
 
 
@@ -38,5 +38,5 @@ def reduced(
     along = scope.along(*sorted(map(value.position, axes)), keep=keep)
     if not rest and not value.batch and name in ("sum", "mean", "frobenius_norm"):
         along = ""
-    kind: Kind = "integer" if name.startswith("arg") else value.kind
+    kind: Dtype = "integer" if name.startswith("arg") else value.kind
     return value.spelt(scope.call(name, value, *extra, axis=along), kept if keep else rest, kind)

@@ -10,12 +10,13 @@ from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
 from translator.backends.sizes import SizePrinter
-from translator.backends.values import ARRAY, EITHER, NUMBER, Kind, Layout, Value
+from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
 from translator.ir.nodes import (
     Apply,
     Axis,
     Call,
     Contract,
+    Dtype,
     Kernel,
     Node,
     Position,
@@ -24,6 +25,7 @@ from translator.ir.nodes import (
     Reduce,
     Take,
 )
+from translator.ir.usage import Usage
 
 # Longer code is set aside under a name, since Python limits how deep an expression may nest.
 LONGEST_OPERAND = 240
@@ -66,21 +68,31 @@ class Scope:
         self.names = Names(names_of(program))
         self.sizes = SizePrinter(program.inputs, spelling)
         self.spelling = spelling
-        self.precision = Precision(program, self.library, module, self.names, held)
+        self._held = held or {}
+        self.inputs = {argument.name: argument for argument in program.inputs}
+        self.usage = Usage(program)
+        self.precision = Precision(program, self.usage, self.library, module, self.names, held)
         self.lines: list[Line] = []
         self.variables: dict[str, Value] = {}
         self.shared: set[Node] = set()
         self.known: dict[Node, Value] = {}
         self.measures: dict[Axis, list[Node]] = {}  # nodes that can tell the length of an axis with no size
-        self.product_count = 0
         self.given_names: dict[Node, str] = {}  # of definitions that have moved into a branch
         self.texts: dict[Node, str] = {}  # of the current statement's nodes
         self.ranges: dict[str, str] | None = None  # names for the code of ranges, if several are needed
-        self.aliases: dict[str, dict[tuple[str, ...], str]] = {}  # of supplied functions, by expected sizes
+        # Names for each supplied function, by what is asked of its result, as arguments of `_returning`.
+        self.aliases: dict[str, dict[tuple[str, ...], str]] = {}
         self._rules = rules
 
     def lower(self, node: Node, hint: Layout = ()) -> Value:
         """The node's value. `hint` is the layout that its user would like, which is not binding."""
+        return self.narrowed(self.lower_wide(node, hint))
+
+    def narrowed(self, value: Value) -> Value:
+        return value.spelt(self.call("narrow", value), kind=value.kind) if value.wide else value
+
+    def lower_wide(self, node: Node, hint: Layout = ()) -> Value:
+        """The same, for a user that can take more precision than the inputs have."""
         value = self.known.get(node)
         if value is None:
             value = self.lower_in_place(node, hint)
@@ -105,7 +117,7 @@ class Scope:
             self.known.popitem()
 
     def lower_real(self, node: Node, hint: Layout = ()) -> Value:
-        return self.real(self.lower(node, hint), node)
+        return self.real(self.lower(node, hint))
 
     def named(self, value: Value, stem: str = "term") -> Value:
         """The value, in a form that can be mentioned twice without being computed twice."""
@@ -122,30 +134,26 @@ class Scope:
         spelt = template(self.module.respell(code))
         if spelt.repeated:
             operands = tuple(
-                self.named(operand, "product" if operand.linear else "term")
-                if n in spelt.repeated and isinstance(operand, Value)
-                else operand
+                self.named(operand) if n in spelt.repeated and isinstance(operand, Value) else operand
                 for n, operand in enumerate(operands)
             )
-        for hole in ("like", "dtype", "device"):
+        for hole in ("like", "dtype", "wide", "device"):
             if f"{{{hole}}}" in code:
                 texts[hole] = getattr(self.precision, hole)()
         filled = spelt.fill(*operands, **texts)
         if "" in texts.values():
-            return filled._replace(text=filled.text.replace(", )", ")").replace("(, ", "("))
+            return filled._replace(
+                text=filled.text.replace(", )", ")").replace("(, ", "(").replace(", , ", ", ")
+            )
         return filled
 
     def call(self, operation: str, *operands: Spelt, **texts: object) -> Code:
         """Spell one of the library's operations."""
         return self.spell(self.library.spellings[operation], *operands, **texts)
 
-    def supplied(self, function: str, sizes: tuple[str, ...]) -> str:
-        """The name to call a supplied function by, where its result must end in axes of these sizes."""
-        aliases = self.aliases.setdefault(function, {})
-        if sizes not in aliases:
-            own = function if sizes else self.spelling.get(function, function)
-            aliases[sizes] = self.names.fresh(function) if aliases else own
-        return aliases[sizes]
+    def is_held(self, name: str) -> bool:
+        """Whether the input is an attribute of a layer rather than an argument."""
+        return name in self._held
 
     def along(self, *positions: int, keep: bool = False) -> str:
         axes = str(positions[0] if len(positions) == 1 else positions)
@@ -159,7 +167,7 @@ class Scope:
         self.known[node] = value = self.named(self.lower(node), "result")
         return Code(f"{value.text}.shape[{value.position(axis)}]")
 
-    def positions(self, axis: Axis, kind: Kind) -> Value:
+    def positions(self, axis: Axis, kind: Dtype) -> Value:
         size = self.size(axis)
         code = self.call("real_positions" if kind == "real" else "positions", size).text
         if self.ranges is not None and axis.size is not None:
@@ -169,7 +177,7 @@ class Scope:
                     f"{stem}_{size.text}" if size.text.isidentifier() else "positions"
                 )
             code = self.ranges[code]
-        return Value(code, layout=(axis,), kind=kind)
+        return Value(code, layout=(axis,), kind=kind, wide=kind == "real" and self.precision.may_be_half)
 
     def shape_text(self, value: Value) -> str:
         sizes = [self.size_text(axis.size) if axis else "1" for axis in value.layout]
@@ -178,7 +186,7 @@ class Scope:
     def size_text(self, size: Node | None) -> str:
         return "?" if size is None else _PLAIN_SIZES.code(size).text
 
-    def real(self, value: Value, node: Node | None = None) -> Value:
+    def real(self, value: Value) -> Value:
         """Integers and booleans as reals, in the inputs' dtype rather than the one the library would pick."""
         if value.kind == "real":
             return value
@@ -186,15 +194,23 @@ class Scope:
             return value._replace(text=f"float({value.text})", precedence=ATOM, kind="real")
         if value.kind == "integer" and value.form != ARRAY and not value.batch:
             return value._replace(kind="real")
+        return value.spelt(self.call("to_real", self.array(value)), kind="real")
+
+    def wide_real(self, value: Value, node: Node) -> Value:
+        """The same, but integers keep their digits where the inputs have half precision."""
         if isinstance(node, Position):
             return self.positions(node.axis, "real")
-        return value.spelt(self.call("to_real", self.array(value)), kind="real")
+        if value.kind != "integer" or (value.form != ARRAY and not value.batch):
+            return self.real(value)
+        value = value.spelt(self.call("to_wide", self.array(value)), kind="real")
+        return value._replace(wide=self.precision.may_be_half)
 
     def array(self, value: Value) -> Value:
         """The value, made sure to be an array."""
         if value.form == ARRAY:
             return value
-        if value.scalars:
+        # A constant stays a Python number for as long as it can: 1 - 0.999 is 0 in bfloat16.
+        if value.scalars and (value.batch or not self.precision.keeps_constants):
             self.precision.convert(value.scalars)
             return value._replace(form=ARRAY)
         if value.kind != "real":

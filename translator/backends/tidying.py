@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from translator.ir.nodes import Apply, Const, Contract, Kernel, Node, Position
-
-_COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
+from translator.ir.usage import COMPARISONS
 
 
 def is_euclidean(norm: Kernel) -> bool:
@@ -17,12 +16,14 @@ def tidied(node: Apply) -> Node | None:
     left, right = node.arguments
     if node.function == "div" and isinstance(left, Const) and abs(left.value) < 10 and _is(right, 2):
         return Const(left.value / 2)
+    if node.function == "maximum" and (_is(left, 0) or _is(right, 0)) and node.free:
+        return Apply("relu", (right if _is(left, 0) else left,))
     if node.function == "mul" and _is(left, 1) and isinstance(right, Apply | Contract):
         return right
     # Squaring a root would lose the gradient at zero.
     if node.function == "pow" and isinstance(left, Kernel) and is_euclidean(left) and _is(right, 2):
         return Contract((Apply("pow", (left.operands[0].value, right)),), left.operands[0].core)
-    if node.function in _COMPARISONS:
+    if node.function in COMPARISONS:
         return _without_common_offset(node.function, left, right)
     return None
 

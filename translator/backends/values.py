@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from translator.backends.code import ATOM, Spelt
-from translator.ir.nodes import Apply, Axis, Node
+from translator.ir.nodes import Apply, Axis, Dtype, Node
 
 # An array's own axes, after any batch axes. None is an axis of length 1, kept for broadcasting.
 Layout: TypeAlias = tuple[Axis | None, ...]
-Kind: TypeAlias = Literal["real", "integer", "boolean"]
 # Surely a Python number; a scalar input, or arithmetic on one, which may be either; surely an array.
 NUMBER, EITHER, ARRAY = range(3)
 
@@ -21,12 +20,16 @@ class Value(NamedTuple):
     text: str
     precedence: int = ATOM
     layout: Layout = ()
-    kind: Kind = "real"
+    kind: Dtype = "real"
     form: int = ARRAY
     batch: frozenset[str] = _NONE  # the data inputs whose batch axes it has
     loose: bool = False  # it has no axes of its own, and broadcasts as it comes
+    is_opaque: bool = False  # it may be any object
     scalars: frozenset[str] = _NONE  # the real inputs that make its form EITHER
     linear: tuple[Value, Value] | None = None  # x and W, if it is x @ W.T and a bias could be fused with it
+    wide: bool = (
+        False  # it comes from positions, and so has at least single precision whatever the inputs have
+    )
 
     @property
     def axes(self) -> tuple[Axis, ...]:
@@ -36,18 +39,21 @@ class Value(NamedTuple):
     def is_plain_scalar(self) -> bool:
         return not self.layout and not self.batch
 
-    def spelt(self, code: Spelt, layout: Layout | None = None, kind: Kind | None = None) -> Value:
+    def spelt(self, code: Spelt, layout: Layout | None = None, kind: Dtype | None = None) -> Value:
         """An array computed from this value alone."""
         layout = self.layout if layout is None else layout
         loose = self.loose and not layout
-        return Value(code.text, code.precedence, layout, kind or self.kind, ARRAY, self.batch, loose)
+        wide = self.wide and kind is None
+        return Value(
+            code.text, code.precedence, layout, kind or self.kind, ARRAY, self.batch, loose, wide=wide
+        )
 
     def position(self, axis: Axis) -> int:
         """Counted from the end, so that batch axes make no difference."""
         return self.layout.index(axis) - len(self.layout)
 
 
-def joined(code: Spelt, parts: Iterable[Value], layout: Layout, kind: Kind = "real") -> Value:
+def joined(code: Spelt, parts: Iterable[Value], layout: Layout, kind: Dtype = "real") -> Value:
     """An array computed from several values."""
     batched = [part for part in parts if part.batch]
     loose = bool(batched) and not layout and all(part.loose for part in batched)

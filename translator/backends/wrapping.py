@@ -8,7 +8,9 @@ from itertools import pairwise
 WIDTH = 100
 _COMMENT_WIDTH = 110
 _MOST_LINES = 24  # of one term or argument each
-_TOKEN = re.compile(r'f?"(?:[^"\\]|\\.)*"|[()\[\]]|, | (?:if|else|for|[-+*/@|&]|[<>=!]=|[<>]) ')
+_TOKEN = re.compile(
+    r'f?"(?:[^"\\]|\\.)*"|lambda[\w, ]*:|[()\[\]{}]|, | (?:if|else|for|[-+*/@|&]|[<>=!]=|[<>]) '
+)
 _LOOSEST_FIRST = (
     ("for", "if", "else"),
     ("==", "!=", "<", ">", "<=", ">="),
@@ -17,6 +19,8 @@ _LOOSEST_FIRST = (
     ("+", "-"),
     ("*", "/", "@"),
 )
+_LITERAL = re.compile(r'"([^"]*)"(,?)')
+_ONE_A_LINE = re.compile(r'self, |\w+: |"[^"]*": ')  # parameters, and the entries of a table
 _HEAD = re.compile(r"return |[\w., ]+ = ")
 
 
@@ -67,10 +71,10 @@ def _outermost(code: str) -> list[re.Match[str]]:
     """The operators, commas and brackets that no bracket encloses."""
     depth, found = 0, []
     for token in _TOKEN.finditer(code):
-        depth = max(depth - (token[0] in ")]"), 0)
+        depth = max(depth - (token[0] in ")]}"), 0)
         if not depth:
             found.append(token)
-        depth += token[0] in "(["
+        depth += token[0] in "([{"
     return found
 
 
@@ -93,14 +97,14 @@ def _expression(indent: str, code: str) -> list[str]:
     pieces = [code[start:end].rstrip() for start, end in zip([0, *cuts], [*cuts, len(code)], strict=True)]
     if commas and not pieces[-1].endswith(","):
         pieces[-1] += ","
-    if pieces[1][0] in "*/" or len(pieces) > _MOST_LINES:
+    if pieces[1][0] in "*/" or len(pieces) > _MOST_LINES or (commas and not _ONE_A_LINE.match(code)):
         pieces = filled(pieces, WIDTH - len(indent))
     return [line for piece in pieces for line in _expression(indent, piece)]
 
 
 def _at_a_bracket(indent: str, code: str) -> list[str]:
     tokens = _outermost(code)
-    pairs = [(a, b) for a, b in pairwise(tokens) if a[0] in "([" and b[0] in ")]"]
+    pairs = [(a, b) for a, b in pairwise(tokens) if a[0] in "([{" and b[0] in ")]}"]
     if not pairs:
         return _string(indent, code)
     opening, closing = max(pairs, key=lambda pair: pair[1].start() - pair[0].end())
@@ -116,8 +120,10 @@ def _bracketed(indent: str, head: str, inside: str, tail: str) -> list[str]:
 
 
 def _string(indent: str, code: str) -> list[str]:
-    """A long message, as two literals that meet after its colon."""
-    before, colon, after = code.partition(": ")
-    if not (colon and code.startswith('f"') and "{" in before and "{" not in after):
+    """A long list of shapes, as adjacent literals that each end with a whole entry."""
+    literal = _LITERAL.fullmatch(code)
+    if not literal:
         return [indent + code]
-    return [f'{indent}{before}: "', f'{indent}"{after}']
+    entries = re.split(r"(?<=;) ", literal[1])
+    *lines, last = filled(entries, WIDTH - len(indent) - 3)
+    return [*(f'{indent}"{line} "' for line in lines), f'{indent}"{last}"{literal[2]}']

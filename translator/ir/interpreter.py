@@ -34,6 +34,7 @@ from translator.ir.nodes import (
     Size,
     Take,
 )
+from translator.ir.usage import Usage
 from translator.limits import stack_room
 
 
@@ -49,6 +50,8 @@ def _argument(given: Input, value: Any) -> Any:
     array = np.asarray(value)
     if given.row and array.ndim > len(given.shape):
         array = array[0]
+    if given.column and array.ndim > len(given.shape):
+        array = array[:, 0]
     return array.astype(float) if given.dtype == "real" and given.role != "size" else array
 
 
@@ -87,7 +90,17 @@ class _Interpreter:
 
     def __init__(self, program: Program, values: Mapping[str, Any]) -> None:
         self._program = program
-        self._named = {given.name: _argument(given, values[given.name]) for given in program.inputs}
+        usage = Usage(program)
+        self._objects = {
+            given.name: values[given.name]
+            for given in program.inputs
+            if usage.is_opaque(given) and not isinstance(values[given.name], np.ndarray)
+        }
+        self._named = {
+            given.name: _argument(given, values[given.name])
+            for given in program.inputs
+            if given.name not in self._objects
+        }
         self._arrays: dict[Node, Array] = {}
         self._found_sizes: dict[Axis, int] = {}
 
@@ -184,10 +197,11 @@ class _Interpreter:
 
     def _repeat(self, node: Kernel | Call) -> Array:
         outer = [axis for axis in node.free if axis not in node.result]
-        for operand in node.operands:
+        operands = [operand for operand in node.operands if not self._is_object(operand.value)]
+        for operand in operands:
             self._array(operand.value)
         arrays = []
-        for operand in node.operands:
+        for operand in operands:
             # A core axis hides a repeated one that is the same object.
             axes = [Axis("", Const(self._size(a))) if a in operand.core else a for a in outer]
             arrays.append(self._over(operand.value, [*axes, *operand.core]))
@@ -195,7 +209,7 @@ class _Interpreter:
         for point in np.ndindex(self._shape(outer)):
             parts = [
                 array[(..., *point, *(slice(None) for _ in operand.core))]
-                for array, operand in zip(arrays, node.operands, strict=True)
+                for array, operand in zip(arrays, operands, strict=True)
             ]
             results.append(np.asarray(self._apply(node, parts)))
         if not results:
@@ -203,8 +217,14 @@ class _Interpreter:
         shape, split = results[0].shape, results[0].ndim - len(node.result)
         return np.stack(results, axis=split).reshape(shape[:split] + self._shape(outer) + shape[split:])
 
+    def _is_object(self, node: Node) -> bool:
+        return isinstance(node, Read) and node.name in self._objects
+
     def _apply(self, node: Kernel | Call, parts: list[Array]) -> Any:
         if isinstance(node, Call):
+            for place, operand in enumerate(node.operands):
+                if isinstance(operand.value, Read) and self._is_object(operand.value):
+                    parts.insert(place, self._objects[operand.value.name])
             return self._named[node.function](*parts)
         if node.name == "windows":  # the one kernel whose operands do not tell its result's shape
             parts = [*parts, np.asarray(self._size(node.result[1]))]

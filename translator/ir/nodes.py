@@ -210,6 +210,7 @@ class Call(Node):
 
 
 Role: TypeAlias = Literal["data", "parameter", "constant", "size", "index", "function"]
+Dtype: TypeAlias = Literal["boolean", "integer", "real"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,16 +218,18 @@ class Input:
     """An argument of the generated function. Only data is batched.
 
     A scalar of any role may arrive as a Python number. A `loose` input's shape is not checked, and no
-    size is read from it: it broadcasts as it comes, or only goes to a supplied function. An input
-    that is a `row` was declared 1 × h, has the shape (h,) here, and is also accepted as (1, h).
+    size is read from it: it broadcasts as it comes, or only goes to a supplied function, and may then
+    be any object. A `row` was declared 1 × h, has the shape (h,) here, and is also accepted as (1, h).
+    A `column` was declared h × 1, and is also accepted as (h, 1).
     """
 
     name: str
     role: Role
     shape: tuple[Node, ...] = ()
-    dtype: Literal["real", "integer", "boolean"] = "real"
+    dtype: Dtype = "real"
     loose: bool = False
     row: bool = False
+    column: bool = False
 
     @property
     def batched(self) -> bool:

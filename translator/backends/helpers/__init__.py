@@ -1,0 +1,42 @@
+"""Small functions that generated code carries along where its library has no single call for the job.
+
+Each file holds the source of one topic's helpers, by the libraries that share it. Shared source is written
+for NumPy, with the words of `_DIALECTS` for what differs. A module gets only the helpers that it mentions.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from translator.backends.helpers import arguments, arrays, exponentials, fused, matrices, special
+
+_TOPICS = (arguments, arrays, exponentials, fused, matrices, special)
+_DIALECTS = {
+    "numpy": {"AXIS": "axis", r"DETACH\((\w+)\)": r"\1"},
+    "jax": {r"\bnp\.": "jnp.", "AXIS": "axis", "DETACH": "jax.lax.stop_gradient"},
+    "torch": {
+        r"\bnp\.": "torch.",
+        "AXIS": "dim",
+        r"DETACH\((\w+)\)": r"\1.detach()",
+        r"\.astype\(": ".to(",
+        r"\.swapaxes\(-1, -2\)": ".mT",
+        "keepdims": "keepdim",
+    },
+}
+_NAME = re.compile(r"(?:def )?(\w+)")
+
+
+@cache
+def helpers_of(library: str) -> dict[str, str]:
+    """Each helper's source, by name."""
+    groups = [
+        source.strip()
+        for topic in _TOPICS
+        for libraries, source in topic.SOURCES.items()
+        if library in libraries.split()
+    ]
+    text = "\n\n\n".join(groups)
+    for pattern, spelling in _DIALECTS[library].items():
+        text = re.sub(pattern, spelling, text)
+    return {_NAME.findall(source, 0, 80)[0]: source for source in text.split("\n\n\n")}

@@ -1,0 +1,62 @@
+r"""What a program does with each value, which says how freely its input may be converted.
+
+In `\sum_c 1[y = c] \log p_c + f(s)`, p is computed with, y is only compared, and s is only passed on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from translator.ir.nodes import Apply, Call, Input, Node, Program, Read, Take
+from translator.ir.walk import children
+
+COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
+
+
+class Use(IntEnum):
+    """Each asks more of a value than the one before."""
+
+    PASSED = 0  # to a supplied function, or back to the caller
+    EXACT = 1  # indexed, compared or used as a position: an array, whose integers must not be rounded
+    COMPUTED = 2
+
+
+class Usage:
+    """The most that is asked of each input and each call. What the outputs do not need has no entry."""
+
+    def __init__(self, program: Program) -> None:
+        self.names: dict[str, Use] = {output.source: Use.PASSED for output in program.outputs}
+        self.nodes: dict[Node, Use] = {}
+        for statement in reversed(program.statements):
+            if statement.name in self.names:
+                is_spread = len(statement.value.free) < len(statement.axes)
+                self._ask(statement.value, Use.COMPUTED if is_spread else self.names[statement.name])
+
+    def is_opaque(self, given: Input) -> bool:
+        """Whether the input may be any object."""
+        return given.loose and self.names.get(given.name, Use.PASSED) == Use.PASSED
+
+    def _ask(self, root: Node, use: Use) -> None:
+        pending = [(root, use)]
+        while pending:
+            node, use = pending.pop()
+            if isinstance(node, Read):
+                self.names[node.name] = max(use, self.names.get(node.name, use))
+            elif node not in self.nodes or self.nodes[node] < use:
+                self.nodes[node] = use
+                pending += _asked_of_children(node, use)
+
+
+def _asked_of_children(node: Node, use: Use) -> Iterator[tuple[Node, Use]]:
+    if isinstance(node, Take):
+        yield node.operand, max(use, Use.EXACT)
+        yield node.position, Use.EXACT
+        return
+    asked = Use.COMPUTED
+    if isinstance(node, Call):
+        asked = Use.PASSED
+    elif isinstance(node, Apply) and node.function in COMPARISONS:
+        asked = Use.EXACT
+    for child in children(node):
+        yield child, asked
