@@ -10,9 +10,11 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("version", "encoding", "diagnostics", "limits", "syntax", "ir"),
-    *("meaning.analysis", "meaning.snippets", "meaning.vocabulary", "meaning.statements", "meaning.symbols"),
-    *("meaning.reading", "meaning.ranking", "meaning.shaping", "meaning.finishing"),
-    *("meaning.borrowing", "meaning.attempt", "meaning.search", "meaning"),
+    *("meaning.analysis", "meaning.snippets", "meaning.choices", "meaning.vocabulary"),
+    *("meaning.ranks", "meaning.shapes", "meaning.operators"),
+    *("meaning.statements", "meaning.symbols", "meaning.terms", "meaning.program"),
+    *("meaning.borrowing", "meaning.attempt", "meaning.settling", "meaning.rivals"),
+    *("meaning.analysing", "meaning"),
     *("optimize", "backends", "runtime", "symbolic", "display", "formula", "documents"),
     *("command", "cli", "notebook", "__main__", ""),
 ]

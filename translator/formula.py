@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from translator.backends import generate
@@ -49,6 +51,29 @@ class Formula:
     def assumptions(self) -> tuple[Diagnostic, ...]:
         """Guesses that could change the numbers, each with the way to settle it."""
         return self._analysis.assumptions
+
+    @property
+    def readings(self) -> dict[str, str]:
+        """Answers that, given to `translate` with the same other options, yield this reading."""
+        return self._analysis.doubts.readings
+
+    def alternatives(self) -> tuple[Formula, ...]:
+        """The next best whole readings, best first, each with different code."""
+        return tuple(formula for _, formula in self._alternatives)
+
+    @cached_property
+    def _alternatives(self) -> list[tuple[dict[str, str], Formula]]:
+        """Each with the answers that pick it."""
+        if not self.outputs:
+            return []
+        found, seen = [], {self.code()}
+        for answers, analysis in self._analysis.doubts.alternatives():
+            formula = Formula(self._latex, analysis, self._macros)
+            with suppress(TranslationError):  # a reading that no back end can spell is no alternative
+                if (code := formula.code()) not in seen:
+                    seen.add(code)
+                    found.append((answers, formula))
+        return found
 
     def symbol(self, key: str) -> Symbol:
         """The symbol with this LaTeX spelling or Python name. Raises KeyError if there is none."""
@@ -125,9 +150,13 @@ def translate(
     macros: str | None = None,
     name: str | None = None,
     strict: bool = False,
+    examples: Mapping[str, object] | None = None,
+    batch_axes: int | None = None,
 ) -> Formula:
     """Translate a LaTeX formula, or raise TranslationError. docs/api.md describes the options."""
-    options = Options(shapes or {}, roles or {}, readings or {}, outputs or (), name, strict)
+    options = Options(
+        shapes or {}, roles or {}, readings or {}, outputs or (), name, strict, examples or {}, batch_axes
+    )
     return translate_in_context(latex, options, read_macros(macros) if macros else None, ())
 
 

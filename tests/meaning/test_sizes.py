@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import translator
-from translator.meaning.shaping.sizes import Sizes
+from translator.meaning.shapes.sizes import Sizes
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.polynomials import Poly
 

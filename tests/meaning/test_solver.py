@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from translator.meaning.ranking.solver import solve
+from translator.meaning.ranks.solver import solve
 
 
 def random_factors(rng):

@@ -2,14 +2,14 @@
 
 import pytest
 
-from translator.meaning.statements.preparation import prepare
-from translator.meaning.vocabulary.readings import Readings
+from translator.meaning.choices.questions import Choices
+from translator.meaning.symbols.preparation import prepare
 from translator.meaning.vocabulary.surface import spell
 from translator.syntax import parse
 
 
 def clauses(latex, keyed=()):
-    return prepare(parse(latex).items, set(keyed), Readings({}, {}))
+    return prepare(parse(latex).items, set(keyed), Choices())
 
 
 def members(latex, keyed=()):

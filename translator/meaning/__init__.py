@@ -1,6 +1,6 @@
-"""Surface tree -> statements -> symbols and terms -> ranks -> sizes -> typed program."""
+"""Surface tree -> statements -> symbols -> terms -> ranks -> shapes -> program."""
 
+from translator.meaning.analysing import analyse
 from translator.meaning.analysis import Analysis, Options, Symbol
-from translator.meaning.search import analyse
 
 __all__ = ["Analysis", "Options", "Symbol", "analyse"]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from translator.diagnostics import Diagnostic
 from translator.ir.nodes import Program
@@ -19,6 +20,8 @@ class Options:
     outputs: Sequence[str] = ()
     name: str | None = None
     strict: bool = False
+    examples: Mapping[str, object] = field(default_factory=dict)
+    batch_axes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,23 @@ class Symbol:
     reason: str
 
 
+class Doubts(Protocol):
+    """What else the text could mean. None of it is worked out until it is asked for."""
+
+    @property
+    def assumptions(self) -> tuple[Diagnostic, ...]: ...
+
+    @property
+    def readings(self) -> dict[str, str]:
+        """Answers that yield this reading."""
+
+    def alternatives(self) -> Iterator[tuple[dict[str, str], Analysis]]:
+        """The next best readings, best first, each with the answers that it changes."""
+
+    def table(self) -> str:
+        """Every question, with the features and the cost of each answer."""
+
+
 @dataclass(frozen=True)
 class Analysis:
     """`notes` are the readings taken and the context used or dropped, a sentence each."""
@@ -41,13 +61,13 @@ class Analysis:
     symbols: tuple[Symbol, ...]
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
-    find_assumptions: Callable[[], tuple[Diagnostic, ...]]  # the search for runners-up waits until asked for
     notes: tuple[str, ...]
     symbol: Callable[[str], Symbol]
+    doubts: Doubts
 
     @property
     def assumptions(self) -> tuple[Diagnostic, ...]:
-        return self.find_assumptions()
+        return self.doubts.assumptions
 
     def explain(self) -> str:
         rows = [("symbol", "role", "shape", "why")]
@@ -62,5 +82,7 @@ def shape_text(symbol: Symbol) -> str:
     """The shape as a caller sees it, with "..." for the batch axes."""
     if symbol.role == "function":
         return "-"
-    parts = ["..."] * (symbol.role == "data") + [str(size) for size in symbol.shape]
-    return f"({parts[0]},)" if len(parts) == 1 and symbol.role != "data" else f"({', '.join(parts)})"
+    sizes = [str(size) for size in symbol.shape]
+    if symbol.role == "data":
+        return f"({', '.join(['...', *sizes])})"
+    return f"({sizes[0]},)" if len(sizes) == 1 else f"({', '.join(sizes)})"

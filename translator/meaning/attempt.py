@@ -1,198 +1,268 @@
-"""One pass from clauses to a program, under one set of answers."""
+"""One pass from the surface tree to a program, under one set of answers."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from translator.diagnostics import Span, error
+from translator.diagnostics import NOWHERE, Span, TranslationError, error
 from translator.meaning.borrowing import Borrowed
-from translator.meaning.finishing.assembly import Assembler, Assembly
-from translator.meaning.finishing.rivals import record_rivals
-from translator.meaning.finishing.roles import Usage
-from translator.meaning.finishing.verdict import ranked_by, without_needless_ranks
-from translator.meaning.ranking.clashes import rank_error
-from translator.meaning.ranking.network import best_solution
-from translator.meaning.ranking.problem import RankProblem
-from translator.meaning.ranking.solver import Solution
-from translator.meaning.reading.definitions import read_definitions
-from translator.meaning.reading.descriptions import name_descriptions
-from translator.meaning.reading.expansion import Expander
-from translator.meaning.reading.ordering import Schedule
-from translator.meaning.shaping.elaborator import Elaborator
-from translator.meaning.statements.clauses import Clauses, not_a_computation
-from translator.meaning.statements.derivatives import is_derivative, subject_of
-from translator.meaning.symbols.brackets import subscript_brackets
-from translator.meaning.symbols.givens import Givens, earlier_step
-from translator.meaning.symbols.heads import head_of
+from translator.meaning.choices.questions import CAP, Answers, Choices, Effect, Topic
+from translator.meaning.choices.weights import FREE, Features, weigh
+from translator.meaning.operators import entry_of
+from translator.meaning.operators.calls import only_handed_on
+from translator.meaning.program.assembly import Assembler, Assembly
+from translator.meaning.program.fitting import check_examples, check_roles
+from translator.meaning.program.usage import Usage
+from translator.meaning.ranks.clashes import rank_error
+from translator.meaning.ranks.network import best_solution
+from translator.meaning.ranks.problem import RankProblem
+from translator.meaning.ranks.rivals import record_rivals
+from translator.meaning.ranks.rows import cost
+from translator.meaning.ranks.solver import Solution
+from translator.meaning.ranks.verdict import (
+    Charge,
+    Ranked,
+    Strain,
+    charges_in,
+    ranked_by,
+    without_needless_ranks,
+)
+from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.statements.clauses import CONDITION, INEQUALITY, SENTENCE, Clauses, not_a_computation
+from translator.meaning.statements.derivatives import subject_of
+from translator.meaning.symbols.candidates.brackets import subscript_brackets
 from translator.meaning.symbols.keys import Keys
-from translator.meaning.symbols.lexicon import Evidence, Lexicon
-from translator.meaning.symbols.mentions import mention_of
-from translator.meaning.symbols.survey import Survey
-from translator.meaning.vocabulary.names import plain_name
-from translator.meaning.vocabulary.readings import Readings
-from translator.meaning.vocabulary.surface import Phrase, core, extent
-from translator.meaning.vocabulary.terms import Call, Definition, Ref, walk
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.occurrences import Occurrences
+from translator.meaning.symbols.preparation import prepare
+from translator.meaning.symbols.stating import Matcher, stated_by, with_context
+from translator.meaning.terms.binders import CONDITION_MET
+from translator.meaning.terms.definitions import read_definitions
+from translator.meaning.terms.descriptions import name_descriptions
+from translator.meaning.terms.expansion import Expander
+from translator.meaning.terms.ordering import Schedule
+from translator.meaning.vocabulary.definitions import Assignment, Definition
+from translator.meaning.vocabulary.givens import Givens
+from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.vocabulary.surface import Kind, Phrase, core, extent
+from translator.meaning.vocabulary.terms import FunctionCall, Ref, walk
+from translator.syntax.tree import Run
 
-_QUOTED = 60
+UPDATES = Topic("the updates of {}", Effect.NUMBERS)
+UNUSED = Topic("the {}", Effect.NUMBERS)
+_MAX_READ, _MAX_QUOTED, _MAX_TAIL = 480, 60, 17  # characters of a quotation
+
+
+@dataclass(frozen=True)
+class Task:
+    """What every reading of one text starts from."""
+
+    latex: str
+    items: Run
+    keys: Keys
+    title: str | None = None
+    borrowed: Borrowed = field(default_factory=Borrowed)
+
+    @cached_property
+    def _source(self) -> str:
+        return self.latex + self.borrowed.text
+
+    def quote(self, span: Span) -> str:
+        text = " ".join(self._source[span.start : min(span.end, span.start + _MAX_READ)].split())
+        return (
+            text
+            if len(text) <= _MAX_QUOTED
+            else f"{text[: _MAX_QUOTED - _MAX_TAIL - 3]} … {text[-_MAX_TAIL:]}"
+        )
 
 
 class Attempt:
-    def __init__(self, latex: str, borrowed: Borrowed, keys: Keys, readings: Readings) -> None:
-        self.latex, self.borrowed, self.keys, self.readings = latex, borrowed, keys, readings
-        self.quote = _quoter(latex + borrowed.text)
-        self.problem: RankProblem | None = None
-        self.solution: Solution | None = None
-        self.usage: Usage | None = None
+    """Has either its `assembly` or its `failure`."""
 
-    def run(self, own: Clauses, title: str | None) -> Assembly:
-        clauses = self._combined(own)
+    assembly: Assembly
+    usage: Usage
+
+    def __init__(self, task: Task, given: Answers, forced: Answers) -> None:
+        self.task, self.choices = task, Choices(given, forced)
+        self.failure: TranslationError | None = None
+        self._solved: tuple[RankProblem, Solution] | None = None
+        self._unused: Features = FREE
+        try:
+            self._run()
+        except TranslationError as failure:
+            self.failure = failure
+
+    def _run(self) -> None:
+        task, choices = self.task, self.choices
+        own = prepare(task.items, task.keys.spellings(), choices)
+        clauses = _with_borrowed(own, task)
         lexicon = self._lexicon(clauses)
-        definitions = [d for scope in lexicon.survey.scopes for d in read_definitions(lexicon, scope)]
-        self._account_for(own, lexicon)
-        _tell_results_apart(definitions)
-        definitions = self._without_restatements(definitions)
-        schedule = Schedule(definitions)
-        _refuse_known_derivatives(schedule, lexicon)
-        for first, second in schedule.crossed_updates():
-            question = f"the updates of {first.name.python} and {second.name.python}"
-            self.readings.assume(question, "in order, so that the second sees the new value", second.span)
-        expander = Expander(schedule)
-        results = _default_results(schedule)
-        assignments = expander.assignments(results)
-        used = walk(
-            *(term for a in assignments for positions, body in a.parts for term in (*positions, body))
-        )
-        bounds = walk(
-            *(bound for d in definitions for index in d.ranges for bound in (index.low, index.high) if bound)
-        )
-        names = {
-            t.name._replace(version=0): t.name.python for t in (*used, *bounds) if isinstance(t, Ref | Call)
-        }
-        names |= {definition.name: definition.name.python for definition in definitions}
-        givens = Givens(clauses, self.keys, lexicon, definitions, names)
-        if self.keys.outputs:
-            results = [_requested(text, givens, schedule) for text in self.keys.outputs]
+        definitions = [
+            d
+            for number, eq in enumerate(lexicon.text.equations)
+            for d in read_definitions(lexicon, eq, number)
+        ]
+        self._account_for_remarks(own, lexicon)
+        schedule = self._schedule(definitions, lexicon)
+        results = schedule.default_results()
+        assignments = Expander(schedule).assignments(results)
+        matcher = Matcher(clauses, lexicon, schedule.definitions, _names(schedule.definitions, assignments))
+        matcher.obey(task.keys, Span(0, len(task.latex)))
+        givens = matcher.givens
+        if task.keys.outputs:
+            results = [_requested(text, givens, schedule) for text in task.keys.outputs]
             assignments = Expander(schedule).assignments(results)
-        problem = self.problem = RankProblem(givens, self.readings, self.quote)
-        for assignment in assignments:
-            problem.add(assignment)
-        solution = self.solution = best_solution(problem)
-        if solution is None:
-            raise rank_error(problem, assignments)
-        written = ranked_by(problem, solution)
-        for given, fits in givens.review_borrowed(written.symbols):
-            if not fits:
-                raise error("shape-mismatch", "a declaration from elsewhere does not fit", given.span)
-            self.readings.note(f"from {given.origin}: {self.quote(given.span)}")
+        problem, written = self._rank(assignments, givens)
         ranked = without_needless_ranks(written, problem, assignments)
-        context = Elaborator(assignments, ranked, givens, self.readings, self.quote)
-        self.usage = Usage(assignments, ranked, givens)
-        self._cite(schedule, results)
+        context = Elaborator(assignments, ranked, givens, choices, task.quote, entry_of)
+        self.usage = Usage(assignments, ranked, problem)
+        self._cite(schedule.reached_from(results))
         outputs = list(dict.fromkeys(schedule.versioned[definition] for definition in results))
-        return Assembler(context, assignments, self.usage, problem, written, lexicon).assemble(
-            self.latex, title, outputs
+        self.assembly = Assembler(context, assignments, self.usage, problem, written, lexicon).assemble(
+            task.latex, task.title, outputs
         )
+        check_roles(self.assembly, givens)
+        if task.keys.examples.shapes:
+            check_examples(self.assembly, context, self.usage, task.keys.examples)
+        self._account_for_givens(givens, lexicon)
 
-    def find_rivals(self, succeeded: bool) -> None:
-        if self.problem and self.solution:
-            record_rivals(self.problem, self.solution, self.usage if succeeded else None)
+    def _lexicon(self, clauses: Clauses) -> Lexicon:
+        keys = self.task.keys
+        stated = stated_by(clauses, keys)
+        name_descriptions(clauses.equations)
+        for equation in clauses.equations:
+            subscript_brackets(equation, stated.arrays, stated.functions, self.choices)
+        text = Occurrences(clauses.equations)
+        keys.recognise(text.written | {mention.stem for mention in text.mentions})
+        text.stated = with_context(stated_by(clauses, keys), clauses, text.called)
+        return Lexicon(text, self.choices)
 
-    def _combined(self, own: Clauses) -> Clauses:
-        if not own.equations and (own.remarks or not (own.declarations or own.signatures)):
-            run, kind = own.remarks[0] if own.remarks else ((), "a range or a remark")
-            if not (own.declarations or own.signatures) or kind != "a sentence":
-                raise not_a_computation(kind, extent(run, Span(0, len(self.latex))))
-        equations = [replace(e, members=list(e.members)) for e in (*own.equations, *self.borrowed.equations)]
-        declarations, signatures = (
-            own.declarations + self.borrowed.declarations,
-            self.borrowed.signatures + own.signatures,
-        )
-        return replace(own, equations=equations, declarations=declarations, signatures=signatures)
-
-    def _account_for(self, own: Clauses, lexicon: Lexicon) -> None:
-        """Nothing is passed over in silence. A condition on an index could change the result."""
-        indices = {name for scope in lexicon.survey.scopes for name in scope.indices}
-        for run, kind in own.remarks:
-            if not run or any(run is used for used in lexicon.conditions_used):
-                continue
-            compared = {plain_name(item) for item in run} if kind == "an inequality" else set()
-            if kind == "a condition" or not indices.isdisjoint(compared):
-                self.readings.assume(f"the condition {self.quote(extent(run))}", "true", extent(run))
-            else:
-                self.readings.note(f"not computed, since it is {kind}: {self.quote(extent(run))}")
-
-    def _without_restatements(self, definitions: list[Definition]) -> list[Definition]:
-        """Of `y = f(x), where y_i = ...`, the second says more."""
+    def _schedule(self, definitions: list[Definition], lexicon: Lexicon) -> Schedule:
+        # Of `y = f(x), where y_i = ...`, the second says more.
         spelled_out = {d.name for d in definitions if d.positions and not d.assigns and not d.borrowed}
         restated = [d for d in definitions if d.name in spelled_out and not d.positions and not d.assigns]
         for definition in restated:
-            self.readings.note(
-                f"not computed, since its elements are defined too: {self.quote(definition.span)}"
+            self.choices.note(
+                f"not computed, since its elements are defined too: {self.task.quote(definition.span)}"
             )
-        return [definition for definition in definitions if definition not in restated]
+        schedule = Schedule([definition for definition in definitions if definition not in restated])
+        _refuse_known_derivatives(schedule, lexicon)
+        for first, second in schedule.crossed_updates():
+            question = UPDATES.about(f"{first.name.python} and {second.name.python}")
+            self.choices.assume(question, second.span, "in order, so that the second sees the new value")
+        return schedule
 
-    def _lexicon(self, clauses: Clauses) -> Lexicon:
-        heads = [
-            (head, d.origin)
-            for d in clauses.declarations
-            if (head := head_of(d.subject)) and not head.arguments
+    def _rank(self, assignments: list[Assignment], givens: Givens) -> tuple[RankProblem, Ranked]:
+        problem = RankProblem(givens, self.choices, self.task.quote, entry_of)
+        problem.opaque = only_handed_on(assignments)
+        for assignment in assignments:
+            problem.add(assignment)
+        solution = best_solution(problem.constraints)
+        if not isinstance(solution, Solution):
+            raise rank_error(problem, solution, assignments[-1].definition.span if assignments else NOWHERE)
+        self._solved = problem, solution
+        ranked = ranked_by(problem, solution)
+        for name, kind in ranked.symbols.items():
+            for given in (given for given in givens.shapes_of(name) if given.origin):
+                if kind not in given.kinds:
+                    raise error("shape-mismatch", "a declaration from elsewhere does not fit", given.span)
+                self.choices.note(f"from {given.origin}: {self.task.quote(given.span)}")
+        return problem, ranked
+
+    def _account_for_remarks(self, own: Clauses, lexicon: Lexicon) -> None:
+        """Nothing is passed over in silence. A condition on an index could change the result."""
+        indices = {name for eq in lexicon.text.equations for name in eq.indices}
+        for run, kind in own.remarks:
+            if not run or any(run is used for used in lexicon.conditions_used):
+                continue
+            span = extent(run)
+            if kind == CONDITION or (kind == INEQUALITY and not indices.isdisjoint(map(plain_name, run))):
+                self.choices.assume(CONDITION_MET.about(self.task.quote(span)), span, "true")
+            else:
+                self.choices.note(f"not computed, since it is {kind}: {self.task.quote(span)}")
+
+    def _account_for_givens(self, givens: Givens, lexicon: Lexicon) -> None:
+        """A declaration or a key that names nothing computed may have been meant for something that is."""
+        if not self.assembly.outputs:
+            return
+        for name, span in givens.unused.items():
+            if (
+                name not in lexicon.text.written | givens.sizes | lexicon.text.sizes
+                and name not in lexicon.spellings
+            ):
+                self._unused += cost("search.unused")
+                self.choices.assume(
+                    UNUSED.about(f"declaration of {name.python}"), span, "of nothing that is computed"
+                )
+        for text in self.task.keys.by_text.keys() - givens.keyed.keys():
+            self.choices.note(f"{text} has an option, but only stands in what is not computed")
+
+    def _cite(self, used: set[Definition]) -> None:
+        borrowed, spans = self.task.borrowed, {definition.span for definition in used}
+        cited = [(signature.origin, signature.span) for signature in borrowed.signatures]
+        cited += [
+            (equation.origin, equation.span) for equation in borrowed.equations if equation.span in spans
         ]
-        subjects = [
-            (mention.name(), origin) for head, origin in heads if (mention := mention_of(head.symbol))
-        ]
-        declared = {name for name, origin in subjects if not origin}
-        signed = {name for signature in clauses.signatures if (name := plain_name(signature.subject[0]))}
-        arrays, functions = declared | self.keys.names("array"), signed | self.keys.names("function")
-        name_descriptions(clauses.equations)
-        for equation in clauses.equations:
-            subscript_brackets(equation, lambda name: False if name in functions else name in arrays or None)
-        survey = Survey(clauses.equations, self.keys, declared)
-        shapes = [declaration.shape for declaration in clauses.declarations] + list(self.keys.shapes.values())
-        sizes = {name for shape in shapes for size in shape for name in size.names}
-        declared |= {name for name, _ in subjects if name not in survey.called or name.base.isupper()}
-        evidence = Evidence(declared | self.keys.names("array"), signed | self.keys.names("function"), sizes)
-        return Lexicon(survey, evidence, self.readings)
+        for origin, span in cited:
+            self.choices.note(f"from {origin}: {self.task.quote(span)}")
 
-    def _cite(self, schedule: Schedule, results: list[Definition]) -> None:
-        reached, pending = set(results), list(results)
-        while pending:
-            found = [used for used in schedule.uses[pending.pop()] if used not in reached]
-            reached.update(found)
-            pending += found
-        for signature in self.borrowed.signatures:
-            self.readings.note(f"from {signature.origin}: {self.quote(signature.span)}")
-        for equation in self.borrowed.equations:
-            if any(definition.span == equation.span for definition in reached):
-                self.readings.note(f"from {equation.origin}: {self.quote(equation.span)}")
+    @property
+    def cost(self) -> int:
+        return self.choices.cost() + weigh(self._unused) + (self._solved[1].cost if self._solved else 0)
 
+    @property
+    def is_at_fault(self) -> bool:
+        return self.failure is not None and self.failure.diagnostic.start <= len(self.task.latex)
 
-def _quoter(source: str) -> Callable[[Span], str]:
-    def quote(span: Span) -> str:
-        text = " ".join(source[span.start : min(span.end, span.start + 8 * _QUOTED)].split())
-        return text if len(text) <= _QUOTED else f"{text[: _QUOTED - 20]} … {text[-17:]}"
+    @cached_property
+    def charges(self) -> list[Charge]:
+        """The costs of the ranks."""
+        return list(charges_in(*self._solved)) if self._solved else []
 
-    return quote
+    @cached_property
+    def _strain(self) -> Strain:
+        # Where all is element by element, any ranks would do, so their cost says nothing.
+        pointwise = not self.failure and all(map(self.usage.ranked.is_pointwise, self.usage.terms))
+        return Strain([] if pointwise else self.charges)
+
+    def strain(self, spans: list[Span]) -> int:
+        return self._strain.within(spans) + weigh(self._unused)
+
+    def price_rank_rivals(self, within: int = CAP) -> None:
+        for question in [
+            question for question in self.choices.doubts if question.topic.effect is Effect.RANKS
+        ]:
+            del self.choices.doubts[question]
+        if self._solved:
+            record_rivals(*self._solved, within)
 
 
-def _tell_results_apart(definitions: list[Definition]) -> None:
-    """Several bare expressions are several results."""
-    for number, definition in enumerate(definitions):
-        if definition.name.detail == "unnamed":
-            definition.name = definition.name._replace(detail=f"unnamed {number}")
+def _with_borrowed(own: Clauses, task: Task) -> Clauses:
+    declares = bool(own.declarations or own.signatures)
+    if not own.equations and (own.remarks or not declares):
+        run, kind = own.remarks[0] if own.remarks else ((), "a range or a remark")
+        if not declares or kind != SENTENCE:
+            raise not_a_computation(kind, extent(run, Span(0, len(task.latex))))
+    borrowed = task.borrowed
+    return replace(
+        own,
+        equations=[replace(e, members=list(e.members)) for e in (*own.equations, *borrowed.equations)],
+        declarations=own.declarations + borrowed.declarations,
+        signatures=borrowed.signatures + own.signatures,
+    )
 
 
-def _default_results(schedule: Schedule) -> list[Definition]:
-    """Definitions that nothing else uses, and recurrent state."""
-    wanted, inputs = set(schedule.results()), schedule.inputs()
-    latest = {definition.name: definition for definition in schedule.definitions if not definition.borrowed}
-    wanted.update(d for name, d in latest.items() if not inputs.isdisjoint(earlier_step(name)))
-    return [definition for definition in schedule.definitions if definition in wanted]
+def _names(definitions: list[Definition], assignments: list[Assignment]) -> dict[Name, str]:
+    """Every symbol that is computed or computed from, with its usual Python name."""
+    bounds = (bound for definition in definitions for index in definition.ranges for bound in index.bounds)
+    terms = walk(*(root for assignment in assignments for root in assignment.roots), *bounds)
+    used = [term.name.original for term in terms if isinstance(term, Ref | FunctionCall)]
+    return {name: name.python for name in (*used, *(definition.name for definition in definitions))}
 
 
 def _requested(text: str, givens: Givens, schedule: Schedule) -> Definition:
-    name = givens.keyed.get(text)
-    found = [definition for definition in schedule.definitions if definition.name == name]
+    found = [definition for definition in schedule.definitions if definition.name == givens.keyed.get(text)]
     if not found:
         defined = ", ".join(dict.fromkeys(definition.name.python for definition in schedule.definitions))
         raise error(
@@ -204,10 +274,10 @@ def _requested(text: str, givens: Givens, schedule: Schedule) -> Definition:
 def _refuse_known_derivatives(schedule: Schedule, lexicon: Lexicon) -> None:
     """A derivative is an input only if the function is not given; we do not differentiate."""
     defined = {d.name._replace(detail="") for d in schedule.definitions if not d.borrowed and not d.assigns}
-    for name in sorted(filter(is_derivative, schedule.inputs())):
+    for name in sorted(name for name in schedule.inputs() if name.kind is Kind.DERIVATIVE):
         mention, _ = lexicon.spellings.get(name, (None, None))
         phrase = mention and core(mention.item)
         subject = subject_of(phrase) if isinstance(phrase, Phrase) else None
-        if phrase and subject in defined and subject and name not in lexicon.survey.keys:
+        if phrase and subject and subject in defined and name not in lexicon.stated.keys:
             help = "translate it alone and use autograd, or give this derivative's shape to pass it in"
             raise error("not-supported", f"cannot differentiate {subject.python}", phrase.span, help)

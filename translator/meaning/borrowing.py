@@ -8,18 +8,20 @@ from weakref import WeakKeyDictionary
 
 from translator.diagnostics import Span, TranslationError
 from translator.ir.functions import BY_SPELLING
+from translator.meaning.choices.questions import Choices
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators import SPELLINGS
 from translator.meaning.snippets import Context, Offer, Snippet
 from translator.meaning.statements.clauses import Clauses, Equation
-from translator.meaning.statements.declarations import Declaration, Signature
-from translator.meaning.statements.preparation import prepare
+from translator.meaning.statements.declarations import Declaration
 from translator.meaning.symbols.heads import argument_items, head_of, overload
-from translator.meaning.symbols.mentions import mention_of
-from translator.meaning.vocabulary.conventions import INDEX_LETTERS, SMALL_GREEK
-from translator.meaning.vocabulary.known import KNOWN
-from translator.meaning.vocabulary.names import COUNTER, Name, stem_of
+from translator.meaning.symbols.mentions import Piece, Place, mention_of
+from translator.meaning.symbols.preparation import prepare
+from translator.meaning.vocabulary.givens import Signature
+from translator.meaning.vocabulary.habits import is_word
+from translator.meaning.vocabulary.names import COUNTER, Name, label, stem_of
 from translator.meaning.vocabulary.notation import bound_by, reduction_of
-from translator.meaning.vocabulary.readings import Readings
-from translator.meaning.vocabulary.surface import at, bracket, descend, rebuild, runs_in, word
+from translator.meaning.vocabulary.surface import at, bracket, descend, rebuild, runs_in, scripts_of, word
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Item, Run, Scripted
 
@@ -44,7 +46,7 @@ def _clauses_of(snippet: Snippet, macros: Macros | None) -> Clauses:
         found = _parsed.get(snippet)
     if found is None:
         try:
-            found = prepare(parse(snippet.latex, macros).items, (), Readings({}, {}))
+            found = prepare(parse(snippet.latex, macros).items, (), Choices())
         except TranslationError:
             found = Clauses()
         with _lock:
@@ -52,17 +54,19 @@ def _clauses_of(snippet: Snippet, macros: Macros | None) -> Clauses:
     return found
 
 
+def _is_no_label(piece: Piece) -> bool:
+    text = label(piece.run)
+    if piece.place is Place.RAISED:
+        return text == "2" or text in LETTERS.plain_transpose
+    return piece.place is Place.SUB and (text in LETTERS.sure_index or piece.variable == Name(COUNTER))
+
+
 def _identity(item: Item, following: Item | None) -> Name | None:
     """A symbol without the scripts that may be indices or a square. A function has a detail."""
     mention = mention_of(item)
     if mention is None:
         return None
-    dropped = {
-        number
-        for number, piece in enumerate(mention.pieces)
-        if (piece.place == "sub" and piece.variable in (Name("i"), Name("j"), Name(COUNTER)))
-        or (piece.place == "raised" and (piece.variable == Name("T") or mention.name().sup == "sq"))
-    }
+    dropped = {number for number, piece in enumerate(mention.pieces) if _is_no_label(piece)}
     name = mention.name(dropped)
     name = name._replace(font="") if name.font == "bold" else name
     call = bracket(following, ("(", "["))
@@ -77,7 +81,7 @@ def _mentioned(runs: list[Run]) -> set[Name]:
         for position, item in enumerate(run):
             symbol = stem_of(item) is not None
             found.update((_identity(item, None), _identity(item, at(run, position + 1))) if symbol else ())
-            pending += runs_in(item)[2 * symbol :] if type(item) is Scripted or not symbol else ()
+            pending += scripts_of(item)[1:] if symbol else runs_in(item)
     return {name for name in found if name}
 
 
@@ -90,7 +94,7 @@ def _sampled_in(equation: Equation) -> set[Name]:
     """The variables, other than indices, that its sums and expectations run over."""
     items = (item for member in equation.members for item in descend(member) if reduction_of(item, item))
     bound = (name for item in items if type(item) is Scripted and item.sub for name in bound_by(item.sub))
-    return {name._replace(font="") for name in bound if name.base in ("x", "y", "z", "a", "s")}
+    return {name._replace(font="") for name in bound if name.base in LETTERS.drawn}
 
 
 def _can_lend(equation: Equation, name: Name) -> bool:
@@ -100,93 +104,106 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False
     if head and head.arguments and not all(argument_items(head.arguments)):
         return False
-    if (
-        head
-        and (exact := BY_SPELLING.get(word(head.symbol), ()))[:1]
-        and len(exact) == 1
-        and not exact[0].default
-    ):
-        return False
-    if head and word(head.symbol) in KNOWN:
-        return False
-    counter = name.stem == name and name.base in INDEX_LETTERS - {"c"}
+    spelling = word(head.symbol) if head else ""
+    variants = BY_SPELLING.get(spelling, ())
+    if spelling in SPELLINGS or (len(variants) == 1 and not variants[0].default):
+        return False  # we know it as well as the paper does
+    counter = name.is_just(LETTERS.index - LETTERS.constant_index)
     return not counter and all(any(stem_of(item) for item in descend(member)) for member in right)
 
 
 def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, keyed: set[Name]) -> Borrowed:
-    borrowed = Borrowed()
-    offsets: dict[Snippet, int] = {}
-
-    def offset(snippet: Snippet) -> int:
-        if snippet not in offsets:
-            offsets[snippet] = length + len(borrowed.text) + 1
-            borrowed.text += f"\n{snippet.latex}"
-        return offsets[snippet]
-
-    results = {name for equation in own.equations if (name := _defines(equation))}
-    heads = [
-        head for e in own.equations if e.relations and (head := head_of(e.members[0])) and head.arguments
-    ]
-    settled = results | keyed | _mentioned([head.arguments.body for head in heads if head.arguments])
-    settled |= {name._replace(detail="") for name in results}
-    wanted = _mentioned([member for e in own.equations for member in e.members[bool(e.relations) :]])
-    free = wanted - {name for equation in own.equations for name in _sampled_in(equation)}
+    """`length` is that of the equation's own text."""
+    borrower = _Borrower(own, macros, length, keyed)
     lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
     for depth in range(_ROUNDS):
-        count = len(borrowed.equations)
-        for snippet, offer in (*lenders, *context):
-            for equation in _clauses_of(snippet, macros).equations if offer != "declarations" else ():
-                name = _defines(equation)
-                if (
-                    name not in wanted
-                    or name in settled
-                    or name is None
-                    or (offer == "functions" and not name.detail)
-                ):
-                    continue
-                if depth and offer == "functions" and (len(name.base) == 1 or name.base in SMALL_GREEK):
-                    continue  # a letter may mean something else that far away
-                needs = _mentioned(equation.members[1:])
-                if not free.isdisjoint(_sampled_in(equation)):
-                    continue  # its y would be a stack, and the equation's y one sample
-                if (
-                    _can_lend(equation, name)
-                    and results.isdisjoint(needs)
-                    and len(borrowed.equations) < _MAX_DEFINITIONS
-                ):
-                    shift = offset(snippet)
-                    members, ranges = (
-                        [_shifted(run, shift) for run in runs] for runs in (equation.members, equation.ranges)
-                    )
-                    borrowed.equations.append(Equation(members, equation.relations, ranges, snippet.origin))
-                    settled.add(name)
-                    lenders += [(near, "definitions") for near in (snippet, *snippet.helpers)]
-                    wanted |= needs - _mentioned(equation.members[:1])
-        if count == len(borrowed.equations):
+        lent = [
+            s
+            for s, offer in (*lenders, *context)
+            if offer != "declarations" and borrower.equations(s, offer, depth)
+        ]
+        if not lent:
             break
-    members = [member for equation in (*own.equations, *borrowed.equations) for member in equation.members]
-    called = {name._replace(detail="") for name in wanted - settled if name.detail.startswith("call")}
-    letters = {stem.base.lower() for member in members for item in descend(member) if (stem := stem_of(item))}
-    for snippet, offer in context:
-        for declaration in _clauses_of(snippet, macros).declarations if offer == "declarations" else ():
-            stem = stem_of(declaration.subject[0])
-            if stem and stem.base.lower() in letters:
-                shift = offset(snippet)
-                span = Span(declaration.span.start + shift, declaration.span.end + shift)
-                of_result = _identity(declaration.subject[0], None) in results
-                borrowed.declarations.append(
-                    replace(declaration, span=span, origin=snippet.origin, of_result=of_result)
+        lenders += [(near, "definitions") for snippet in lent for near in (snippet, *snippet.helpers)]
+    borrower.declarations([snippet for snippet, offer in context if offer == "declarations"])
+    return borrower.borrowed
+
+
+class _Borrower:
+    def __init__(self, own: Clauses, macros: Macros | None, length: int, keyed: set[Name]) -> None:
+        self.own, self.macros, self.length, self.borrowed = own, macros, length, Borrowed()
+        self._offsets: dict[Snippet, int] = {}
+        self.results = {name for equation in own.equations if (name := _defines(equation))}
+        heads = (head_of(equation.members[0]) for equation in own.equations if equation.relations)
+        arguments = _mentioned([head.arguments.body for head in heads if head and head.arguments])
+        self.settled = self.results | keyed | arguments | {name._replace(detail="") for name in self.results}
+        self.wanted = _mentioned(
+            [m for e in own.equations for m in (e.members[1:] if e.relations else e.members)]
+        )
+        self.free = self.wanted - {name for equation in own.equations for name in _sampled_in(equation)}
+
+    def _offset(self, snippet: Snippet) -> int:
+        if snippet not in self._offsets:
+            self._offsets[snippet] = self.length + len(self.borrowed.text) + 1
+            self.borrowed.text += f"\n{snippet.latex}"
+        return self._offsets[snippet]
+
+    def equations(self, snippet: Snippet, offer: Offer, depth: int) -> bool:
+        """Take what the snippet defines and the equation lacks, and say whether there was any."""
+        before = len(self.borrowed.equations)
+        for equation in _clauses_of(snippet, self.macros).equations:
+            name = _defines(equation)
+            if name is None or name not in self.wanted or name in self.settled:
+                continue
+            # A letter may mean something else that far away.
+            if offer == "functions" and (not name.detail or (depth and not is_word(name))):
+                continue
+            needs = _mentioned(equation.members[1:])
+            # Its y must not be a stack where the equation's y is one sample.
+            fits = self.free.isdisjoint(_sampled_in(equation)) and self.results.isdisjoint(needs)
+            if fits and _can_lend(equation, name) and len(self.borrowed.equations) < _MAX_DEFINITIONS:
+                shift = self._offset(snippet)
+                members, ranges = (
+                    [_shifted(run, shift) for run in runs] for runs in (equation.members, equation.ranges)
                 )
-        for signature in _clauses_of(snippet, macros).signatures if offer == "declarations" else ():
-            name = _identity(signature.subject[0], None)
-            if name in called:
-                called.discard(name)
-                shift = offset(snippet)
-                span = Span(signature.span.start + shift, signature.span.end + shift)
-                borrowed.signatures.append(replace(signature, span=span, origin=snippet.origin))
-    return borrowed
+                self.borrowed.equations.append(Equation(members, equation.relations, ranges, snippet.origin))
+                self.settled.add(name)
+                self.wanted |= needs - _mentioned(equation.members[:1])
+        return len(self.borrowed.equations) > before
+
+    def declarations(self, snippets: list[Snippet]) -> None:
+        members = [
+            member
+            for equation in (*self.own.equations, *self.borrowed.equations)
+            for member in equation.members
+        ]
+        letters = {
+            stem.base.lower() for member in members for item in descend(member) if (stem := stem_of(item))
+        }
+        called = {
+            name._replace(detail="") for name in self.wanted - self.settled if name.detail.startswith("call")
+        }
+        for snippet in snippets:
+            clauses = _clauses_of(snippet, self.macros)
+            for declaration in clauses.declarations:
+                stem = stem_of(declaration.subject[0])
+                if stem and stem.base.lower() in letters:
+                    span = _moved(declaration.span, self._offset(snippet))
+                    of_result = _identity(declaration.subject[0], None) in self.results
+                    self.borrowed.declarations.append(
+                        replace(declaration, span=span, origin=snippet.origin, of_result=of_result)
+                    )
+            for signature in clauses.signatures:
+                if (name := _identity(signature.subject[0], None)) in called:
+                    called.discard(name)
+                    span = _moved(signature.span, self._offset(snippet))
+                    self.borrowed.signatures.append(signature._replace(span=span, origin=snippet.origin))
+
+
+def _moved(span: Span, by: int) -> Span:
+    return Span(span.start + by, span.end + by)
 
 
 def _shifted(run: Run, by: int) -> Run:
     moved = (rebuild(item, lambda inner: _shifted(inner, by)) for item in run)
-    return tuple(replace(item, span=Span(item.span.start + by, item.span.end + by)) for item in moved)
+    return tuple(replace(item, span=_moved(item.span, by)) for item in moved)

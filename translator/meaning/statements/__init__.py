@@ -1,1 +1,1 @@
-"""Surface tree -> equations, declarations and remarks."""
+"""Rows, clauses and declarations: what the text states, with no guess about its symbols."""

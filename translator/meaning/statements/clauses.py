@@ -1,4 +1,7 @@
-"""Splitting a text into its statements: equations, declarations, ranges and remarks."""
+r"""Splitting a text into its statements: equations, declarations, ranges and remarks.
+
+y_i = 2 x_i, i = 1, \dots, n, x \in \mathbb{R}^n   ->   an equation with a range, and a declaration
+"""
 
 from __future__ import annotations
 
@@ -6,24 +9,21 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from translator.diagnostics import Span, TranslationError, error
-from translator.meaning.statements.declarations import (
-    Declaration,
-    Signature,
-    from_bars,
-    from_signature,
-    space,
-)
-from translator.meaning.statements.rows import OPERATORS, is_prose, is_range, open_systems, pieces_of, rows_of
-from translator.meaning.vocabulary.conventions import INDEX_LETTERS
-from translator.meaning.vocabulary.known import NOT_COMPUTATIONS
+from translator.meaning.choices.questions import Choices
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.declarations import Declaration, from_bars, from_signature, space
+from translator.meaning.statements.rows import is_prose, is_range, open_systems, pieces_of, rows_of
+from translator.meaning.vocabulary.givens import Signature
+from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     COMPARISONS,
     DEFINES,
+    NOT_COMPUTATIONS,
+    OPERATORS,
     RELATIONS,
     variables_in,
 )
-from translator.meaning.vocabulary.readings import Readings
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -39,6 +39,8 @@ from translator.meaning.vocabulary.surface import (
 from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Sign, Word
 
 _CONDITIONAL = ("if", "for", "forall", "otherwise", "st")
+_MAX_GOVERNED = 8  # equations before a range that it may apply to
+SENTENCE, CONDITION, INEQUALITY = "a sentence", "a condition", "an inequality"
 _STATED = {
     "sim": "a statement about a distribution",
     "propto": "a proportionality",
@@ -78,9 +80,9 @@ def not_a_computation(kind: str, span: Span) -> TranslationError:
     return error("not-a-computation", f"this is {kind}, not a computation", span, help)
 
 
-def split_clauses(run: Run, readings: Readings) -> Clauses:
+def split_clauses(run: Run, choices: Choices) -> Clauses:
     clauses = Clauses()
-    for row in rows_of(open_systems(run), readings):
+    for row in rows_of(open_systems(run), choices):
         for lead, piece in pieces_of(row):
             _classify(lead, piece, clauses)
     return clauses
@@ -89,7 +91,7 @@ def split_clauses(run: Run, readings: Readings) -> Clauses:
 def _without_prose(piece: Run) -> Run:
     """Words before or after an equation are a remark on it."""
     while piece and (is_prose(piece[0]) or (type(piece[0]) is Word and sign(at(piece, 1)) == ":")):
-        piece = piece[1 + (sign(at(piece, 1)) == ":") :]
+        piece = piece[2:] if sign(at(piece, 1)) == ":" else piece[1:]
     while len(piece) > 1 and is_prose(piece[-1]) and not sign(piece[-2]):
         piece = piece[:-1]
     return piece
@@ -99,45 +101,50 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
     if signature := from_signature(piece):
         clauses.signatures.append(signature)
         return
-    if any(map(is_prose, piece)) and not has(piece, RELATIONS) and not has(piece, OPERATORS):
-        clauses.remarks.append((piece, "a sentence"))
+    if any(map(is_prose, piece)) and not has(piece, RELATIONS | OPERATORS):
+        clauses.remarks.append((piece, SENTENCE))
         return
-    whole, piece = piece, _without_prose(piece)
-    sides = split(piece, ("in",))
-    if len(sides) == 2 and (shape := space(split(sides[1], RELATIONS)[0])) is not None:
-        members = split(sides[0], DEFINES)
-        subjects = split(members[0], (",",))
-        named = all(
-            stem_of(at(subject, 0)) and (len(subject) == 1 or (len(subject) == 2 and bracket(subject[1])))
-            for subject in subjects
-        )
-        clauses.declarations += [
-            Declaration(subject, shape, extent(piece)) for subject in subjects if subject
-        ]
-        defined = split(sides[1], DEFINES)[1:]
-        if len(members) == 1 and not defined and (named or len(subjects) > 1):
-            return
-        piece = sides[0] + sides[1][len(split(sides[1], DEFINES)[0]) :]
-    if any(_is_differential(item, after) for item, after in pairwise(piece)) and not any(
-        sign(core(i)) == "int" for i in piece
-    ):
-        raise not_a_computation("a differential equation", extent(whole))
-    if lead == "st" or word(at(piece, 0)) in NOT_COMPUTATIONS:
-        kind = NOT_COMPUTATIONS.get(word(at(piece, 0)), "an optimisation problem")
-        raise not_a_computation(kind, extent(whole))
-    if (
-        is_range(piece)
-        or (lead in _CONDITIONAL and clauses.equations)
-        or (clauses.equations and _bounds(piece))
-    ):
-        for equation in clauses.equations[-8:]:
-            equation.ranges.append(piece)
+    span, rest = extent(piece), _without_declaration(_without_prose(piece), clauses)
+    if rest is None:
+        return
+    if any(_is_differential(*pair) for pair in pairwise(rest)) and all(sign(core(i)) != "int" for i in rest):
+        raise not_a_computation("a differential equation", span)
+    if lead == "st" or word(at(rest, 0)) in NOT_COMPUTATIONS:
+        raise not_a_computation(NOT_COMPUTATIONS.get(word(at(rest, 0)), "an optimisation problem"), span)
+    if is_range(rest) or (clauses.equations and (lead in _CONDITIONAL or _bounds(rest))):
+        _govern(rest, clauses)
         if lead in ("if", "otherwise"):
-            clauses.remarks.append((piece, "a condition"))
-    elif piece:
-        _add_statement(piece, clauses)
+            clauses.remarks.append((rest, CONDITION))
+    elif rest:
+        _add_statement(rest, clauses)
         if lead == "or" and len(clauses.equations) > 1:
             _merge_restatement(clauses.equations)
+
+
+def _govern(condition: Run, clauses: Clauses) -> None:
+    for equation in clauses.equations[-_MAX_GOVERNED:]:
+        equation.ranges.append(condition)
+
+
+def _without_declaration(piece: Run, clauses: Clauses) -> Run | None:
+    r"""Take `\in \mathbb{R}^n` out of a piece. None if that was all it said."""
+    sides = split(piece, ("in",))
+    shape = space(split(sides[1], RELATIONS)[0]) if len(sides) == 2 else None
+    if shape is None:
+        return piece
+    members, after = split(sides[0], DEFINES), split(sides[1], DEFINES)
+    subjects = split(members[0], (",",))
+    clauses.declarations += [Declaration(subject, shape, extent(piece)) for subject in subjects if subject]
+    if len(members) == len(after) == 1 and (len(subjects) > 1 or _is_name(subjects[0])):
+        return None
+    return sides[0] + sides[1][len(after[0]) :]
+
+
+def _is_name(run: Run) -> bool:
+    """`x` or `f(x)`."""
+    return stem_of(at(run, 0)) is not None and (
+        len(run) == 1 or (len(run) == 2 and bracket(run[1]) is not None)
+    )
 
 
 def _merge_restatement(equations: list[Equation]) -> None:
@@ -149,15 +156,16 @@ def _merge_restatement(equations: list[Equation]) -> None:
 
 
 def _is_differential(item: Item, following: Item) -> bool:
-    upright = type(item) is Letter and item.text == "d" and item.font == "roman"
+    upright = type(item) is Letter and item.text in LETTERS.differential and item.font == "roman"
     return (upright and stem_of(following) is not None) or word(following) == "dt"
 
 
 def _bounds(piece: Run) -> bool:
     r"""`1 \le i \le n` or `i \in [n]`."""
     sides = split(piece, ("<", "<=", "in"))
-    names = variables_in(sides[len(sides) == 3]) if len(sides) == 3 or has(piece, ("in",)) else []
-    return bool(names) and all(name.base in INDEX_LETTERS and not name.font for name in names)
+    middle = sides[1] if len(sides) == 3 else sides[0]
+    names = variables_in(middle) if len(sides) == 3 or has(piece, ("in",)) else []
+    return bool(names) and all(is_counter(name) and not name.font for name in names)
 
 
 def _add_statement(piece: Run, clauses: Clauses) -> None:
@@ -169,24 +177,8 @@ def _add_statement(piece: Run, clauses: Clauses) -> None:
         return
     # In `a = b \le c` the definition stands, and the rest is a claim about it.
     count = next((n for n, relation in enumerate(relations) if relation not in DEFINES), len(relations))
-    if count < len(relations):
-        relation = relations[count]
-        if relation == "sim":
-            clauses.sampled += variables_in(members[0])
-        kind = "an inequality" if relation in COMPARISONS else _STATED.get(relation, "a relation")
-        clauses.remarks.append((piece, kind))
-        for equation in clauses.equations[-8:] if relation in COMPARISONS and not count else ():
-            equation.ranges.append(piece)
-        bounded = (
-            relation == "in"
-            and bool(members[0])
-            and type(members[0][0]) is Fraction
-            and not clauses.equations
-        )
-        if (count == 0 and not bounded) or (
-            relation in COMPARISONS and whole_number(members[count + 1]) is None
-        ):
-            return
+    if count < len(relations) and not _note_claim(piece, members, relations[count], count, clauses):
+        return
     if relations and not members[0] and len(members) > 1:
         members, relations, count = members[1:], relations[1:], count - 1
     for member, relation in zip(members[: count + 1], [*relations, *relations[-1:]], strict=False):
@@ -198,6 +190,20 @@ def _add_statement(piece: Run, clauses: Clauses) -> None:
     if "=:" in relations:
         members, relations = members[::-1], relations[::-1]
     clauses.equations.append(Equation(members, relations))
+
+
+def _note_claim(piece: Run, members: list[Run], relation: str, defining: int, clauses: Clauses) -> bool:
+    """Remark on what follows the first `defining` relations, and say whether something is left to compute."""
+    if relation == "sim":
+        clauses.sampled += variables_in(members[0])
+    if relation in COMPARISONS:
+        clauses.remarks.append((piece, INEQUALITY))
+        if not defining:
+            _govern(piece, clauses)
+        return bool(defining) and whole_number(members[defining + 1]) is not None
+    clauses.remarks.append((piece, _STATED.get(relation, "a relation")))
+    bounded_fraction = relation == "in" and type(at(members[0], 0)) is Fraction and not clauses.equations
+    return bool(defining) or bounded_fraction
 
 
 def _without_arrow(piece: Run) -> Run:

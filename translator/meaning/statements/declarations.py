@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from translator.diagnostics import Span, error
-from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.vocabulary.givens import ANY_SIZE, Shape, Signature
+from translator.meaning.vocabulary.names import Name, count_name, label, plain_name, stem_of
 from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.surface import (
     at,
@@ -13,6 +15,9 @@ from translator.meaning.vocabulary.surface import (
     core,
     extent,
     has,
+    is_letter,
+    only,
+    scripts_of,
     show,
     sign,
     split,
@@ -20,10 +25,6 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
 )
 from translator.syntax.tree import Brace, Fraction, Group, Item, Letter, Run, Scripted
-
-Shape = tuple[Poly, ...]
-ANY_SIZE = Poly.of(Name("", detail="any"))
-_NUMBER_SETS = frozenset("RCZNQFK")
 
 
 @dataclass(frozen=True)
@@ -37,49 +38,24 @@ class Declaration:
     of_result: bool = False
 
 
-@dataclass(frozen=True)
-class Signature:
-    subject: Run
-    arguments: tuple[Shape | None, ...]
-    result: Shape | None
-    span: Span
-    origin: str = ""
-
-    @property
-    def is_pointwise(self) -> bool:
-        """A function of one real number is applied to arrays element by element."""
-        return self.arguments == ((),) and self.result == ()
-
-
-def count_name(name: Name) -> Name:
-    """The size of a set."""
-    return Name("n", sub=name.python, detail="count")
-
-
 def space(run: Run) -> Shape | None:
     """The shape of the members of a set such as R^{m × n}. None for other sets."""
-    run = unwrap(run, ("",))
-    if len(run) != 1:
+    item = only(unwrap(run, ("",)))
+    if item is None:
         return None
-    base = core(run[0])
-    sup = unwrap(run[0].sup or (), ("",)) if type(run[0]) is Scripted else ()
-    sub = (run[0].sub or ()) if type(run[0]) is Scripted else ()
-    if sign(at(sup, 0)) in ("+", "*"):
-        sup = ()
+    base, (sub, sup) = core(item), scripts_of(item)
+    sup = unwrap(sup, ("",))
+    sup = () if sign(at(sup, 0)) in ("+", "*") else sup
     if (
         type(base) is Letter
-        and base.text in ("Delta", "S")
-        and (sup or sub)
+        and base.text in LETTERS.simplex | LETTERS.sphere
         and base.font in ("", "bb", "cal")
     ):
-        size = read_size(sup or sub)
-        if size is None or (base.text == "S" and size.offset != -1):
-            return (size, size) if size and base.font == "bb" else None
-        return (size + 1 if size.offset == -1 else size,)
-    numbers = type(base) is Letter and base.text in _NUMBER_SETS and (base.font == "bb" or base.text == "R")
-    if numbers and not sup:
-        return () if getattr(base, "font", "") == "bb" else None
-    if not numbers and not (sup and type(base) is Group):
+        return _simplex_or_sphere(base, read_size(sup or sub)) if sup or sub else None
+    blackboard = type(base) is Letter and base.font == "bb" and base.text in LETTERS.number_set
+    if not sup:
+        return () if blackboard else None
+    if not (blackboard or is_letter(base, LETTERS.reals) or type(base) is Group):
         return None
     shape = read_shape(sup)
     if shape is None:
@@ -87,6 +63,17 @@ def space(run: Run) -> Shape | None:
             "not-supported", f"cannot read the shape {show(sup)}", extent(sup), r"write it as m \times n"
         )
     return shape
+
+
+def _simplex_or_sphere(letter: Letter, size: Poly | None) -> Shape | None:
+    """Their dimension is one less than the length of their points."""
+    if size is None:
+        return None
+    if size.offset == -1:
+        return (size + 1,)
+    if letter.text in LETTERS.simplex:
+        return (size,)
+    return (size, size) if letter.font == "bb" else None
 
 
 def read_shape(run: Run) -> Shape | None:

@@ -2,15 +2,20 @@ r"""A derivative of a function that the formula does not define is an input, wit
 
 from __future__ import annotations
 
-from translator.meaning.vocabulary.known import is_known
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators import is_known
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS
 from translator.meaning.vocabulary.surface import (
+    Kind,
     Phrase,
     at,
     bracket,
     core,
     extent,
     has,
+    is_letter,
+    only,
     sign,
     spell,
     split,
@@ -19,7 +24,7 @@ from translator.meaning.vocabulary.surface import (
 )
 from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Sign
 
-_ARGUMENT_SEPARATORS = (",", ";", "mid")
+GRADIENT = "grad"
 
 
 def name_derivatives(run: Run) -> Run:
@@ -41,10 +46,6 @@ def subject_of(phrase: Phrase) -> Name | None:
     return next((plain_name(item) for item in run if stem_of(item) and not is_known(word(item))), None)
 
 
-def is_derivative(name: Name) -> bool:
-    return name.detail.startswith("∂")
-
-
 def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
     item = run[position]
     variable: Run = ()
@@ -54,7 +55,7 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
         if sign(core(item)) == "partial" and not variable:
             return None
         subject, end = _subject(run, position + 1)
-        pattern = f"{'hessian' if second else 'grad'}_{{variable}}_{{function}}"
+        pattern = ("hessian" if second else GRADIENT) + "_{variable}_{function}"
         return (_phrase(run[position:end], pattern, subject, variable), end) if subject else None
     if type(item) is not Fraction or not _is_d(at(item.numerator, 0)) or not _is_d(at(item.denominator, 0)):
         return None
@@ -77,7 +78,7 @@ def _is_d(item: Item | None) -> bool:
     if type(item) is Scripted and (item.sub or type(at(item.sup or (), 0)) is not Number):
         return False
     return sign(base) == "partial" or (
-        type(base) is Letter and base.text == "d" and base.font in ("", "roman")
+        type(base) is Letter and base.text in LETTERS.differential and base.font in ("", "roman")
     )
 
 
@@ -91,8 +92,9 @@ def _subject(run: Run, start: int, whole: bool = False) -> tuple[Run, int]:
     end += 1
     call = at(run, end)
     if type(call) is Group and call.open == "(":
-        plain = all(len(part) == 1 for part in split(call.body, _ARGUMENT_SEPARATORS))
-        end += whole or plain
+        plain = all(len(part) == 1 for part in split(call.body, ARGUMENT_SEPARATORS))
+        if whole or plain:
+            end += 1
     return run[start:end], end
 
 
@@ -119,7 +121,7 @@ def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
         else ""
     )
     span = extent(items)
-    phrase = Phrase(span, text, items, f"∂{spell(bare(arguments))}{places}")
+    phrase = Phrase(span, text, items, Kind.DERIVATIVE, spell(bare(arguments)) + places)
     sub = tuple(part for run in letters.values() for part in (*run, Sign(span, ",")))[:-1]
     return Scripted(span, phrase, sub, None) if sub else phrase
 
@@ -129,7 +131,11 @@ def _letters(item: Scripted) -> Run:
     sub = item.sub or ()
     if any(type(part) is Letter and part.text.islower() and len(part.text) == 1 for part in sub):
         return () if has(sub, ("dots",)) else sub
-    return unwrap(item.sup) if item.sup and spell(item.sup) in ("Group(<i>", "Group(<j>", "Group(<t>") else ()
+    group = only(item.sup or ())
+    numbered = (
+        type(group) is Group and group.open == "(" and is_letter(only(group.body), LETTERS.sample_number)
+    )
+    return unwrap(item.sup or ()) if numbered else ()
 
 
 def _without_subscript(item: Item) -> Item:

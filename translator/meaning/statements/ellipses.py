@@ -6,14 +6,7 @@ from dataclasses import replace
 
 from translator.meaning.statements.patterns import Pattern
 from translator.meaning.vocabulary.notation import RELATIONS, SEPARATORS
-from translator.meaning.vocabulary.surface import (
-    at,
-    bottom_up,
-    extent,
-    has,
-    runs_in,
-    sign,
-)
+from translator.meaning.vocabulary.surface import at, bottom_up, extent, has, runs_in, sign
 from translator.meaning.vocabulary.surface import split as split_at
 from translator.syntax.tree import Group, Item, Run, Sign, Table
 
@@ -65,7 +58,7 @@ def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
         return None
     reduction, stops = _FORMS[operator]
     stops = stops | {operator, "dots"}
-    first_end, last_start = dots - bool(before), dots + 1 + bool(after)
+    first_end, last_start = dots - 1 if before else dots, dots + 2 if after else dots + 1
     start, end = _reach(run, first_end, -1, stops), _reach(run, last_start, 1, stops)
     first, last = run[start:first_end], run[last_start:end]
     pattern = Pattern.between(first, last)

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from translator.diagnostics import Span, error
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.vocabulary.names import COUNTER, Name
+from translator.meaning.vocabulary.notation import BACKWARDS
 from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.surface import LEAVES, extent, has, rebuild, runs_in, sign, spell, split
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
@@ -75,7 +76,8 @@ class Pattern:
 
     def written(self, reduction: str, span: Span) -> Run:
         low, high = (self.low, self.high)[:: self.step]
-        reduction += "_reversed" * (self.step < 0 and reduction in ("prod", "each"))
+        if self.step < 0 and f"{reduction}_reversed" in BACKWARDS:
+            reduction += "_reversed"
         lower = (Letter(span, COUNTER), Sign(span, "="), *low)
         items = (Scripted(span, Sign(span, reduction), lower, high), Group(span, "", self.body))
         return items if reduction.startswith("each") else (Group(span, "", items),)
@@ -160,7 +162,7 @@ def _generalise(first: Run, last: Run, differences: list[Difference], script: bo
         return None
     # In `x_{i1}` and `x_{in}` only the end differs.
     shared = len(first) == 2 and type(first[0]) is Letter and type(first[1]) is Number and len(last) > 1
-    keep = int(shared and spell(first[:1]) == spell(last[:1]))
+    keep = 1 if shared and spell(first[:1]) == spell(last[:1]) else 0
     differences.append((first[keep:], last[keep:]))
     return (*first[:keep], Sign(extent(first), COUNTER))
 

@@ -4,41 +4,32 @@ from __future__ import annotations
 
 import re
 
-from translator.meaning.vocabulary.conventions import PROSE
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import (
-    ADDITIVE,
     BREAKS,
     CONNECTIVES,
     DEFINES,
-    MULTIPLICATIVE,
+    OPERATORS,
     RELATIONS,
     reduction_of,
 )
-from translator.meaning.vocabulary.readings import Readings
-from translator.meaning.vocabulary.surface import (
-    at,
-    bracket,
-    extent,
-    has,
-    show,
-    sign,
-    split,
-    whole_number,
-)
+from translator.meaning.vocabulary.surface import at, bracket, extent, has, show, sign, split, whole_number
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Table, Word
 
 _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
-
-
-OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
+SPACE = Topic("the space before {}", Effect.TERMS)
+_LONGEST_NAME = 3  # in words
 
 
 def is_prose(item: Item) -> bool:
     if type(item) is not Word:
         return False
     words = item.text.lower().split()
-    sentence = len(words) > 3 or (not PROSE.isdisjoint(words) and item.text not in ("a", "in"))
+    sentence = len(words) > _LONGEST_NAME or (
+        not LETTERS.prose.isdisjoint(words) and item.text not in LETTERS.prose_or_name
+    )
     return sentence or not _NAME.fullmatch(item.text)
 
 
@@ -64,7 +55,7 @@ def _is_system(table: Table) -> bool:
     )
 
 
-def rows_of(run: Run, readings: Readings) -> list[Run]:
+def rows_of(run: Run, choices: Choices) -> list[Run]:
     rows: list[list[Item]] = []
     end = -1
     displayed = True
@@ -74,20 +65,36 @@ def rows_of(run: Run, readings: Readings) -> list[Run]:
         if not row or (rows and _is_tag(row)):
             continue
         if rows and _continues(rows[-1], row, displayed):
-            if sign(rows[-1][-1]) in (",", ".") and sign(row[0]) in RELATIONS:
-                rows[-1].pop()
-            repeated = (
-                sign(row[0]) and sign(row[0]) == sign(at(tuple(rows[-1][-1:]), 0)) and sign(row[0]) != "-"
-            )
-            rows[-1] += row[bool(repeated) :]
-        elif rows and not displayed and _may_be_factor(rows[-1], row):
-            if not broken:
-                readings.assume(f"the space before {show(row[:3])}", "a product", extent(row))
+            _append(rows[-1], row)
+        elif (
+            rows
+            and not displayed
+            and _may_be_factor(rows[-1], row)
+            and _is_factor(rows[-1], row, broken, choices)
+        ):
             rows[-1] += row
         else:
             rows.append(list(row))
         displayed = False
     return [tuple(row) for row in rows]
+
+
+def _append(above: list[Item], row: Run) -> None:
+    """An operator may be repeated across the break, and a relation may follow a comma."""
+    first = sign(row[0])
+    if sign(above[-1]) in (",", ".") and first in RELATIONS:
+        above.pop()
+    repeated = first not in ("", "-") and bool(above) and first == sign(above[-1])
+    above += row[1:] if repeated else row
+
+
+def _is_factor(above: list[Item], row: Run, broken: bool, choices: Choices) -> bool:
+    present = features(
+        "space", base=True, long_equation=broken and any(sign(item) in RELATIONS for item in above)
+    )
+    return choices.whether(
+        SPACE.about(show(row[:3])), extent(row), "a product", "the end of a statement", present
+    )
 
 
 def _is_tag(row: Run) -> bool:
@@ -127,7 +134,9 @@ def pieces_of(row: Run) -> list[tuple[str, Run]]:
         lead = lead if connective == "and" or (lead and not pieces) else connective
         if len(phrase) == 1 and type(phrase[0]) is Group and has(phrase[0].body, RELATIONS) and pieces:
             phrase = phrase[0].body
-        pieces += [(lead, piece) for piece in _between_commas(phrase)] or [(lead, ())] * (lead == "otherwise")
+        pieces += [(lead, piece) for piece in _between_commas(phrase)]
+        if lead == "otherwise" and not phrase:
+            pieces.append((lead, ()))
     return pieces
 
 
@@ -137,17 +146,11 @@ def _between_commas(phrase: Run) -> list[Run]:
     waiting: Run = ()
     parts = [part for part in split(phrase, (",",)) if part]
     for position, part in enumerate(parts):
-        listed = any(has(near, ("dots",)) for near in parts[max(position - 1, 0) : position + 3])
-        counted = whole_number(part) is not None
+        dotted = any(has(near, ("dots",)) for near in parts[max(position - 1, 0) : position + 3])
         if has(part, RELATIONS):
             pieces += [*_expressions_in(waiting), _names_in(waiting) + part]
             waiting = ()
-        elif (
-            pieces
-            and not waiting
-            and (listed or counted)
-            and is_range(pieces[-1] + (Sign(comma.span, "dots"),))
-        ) or (pieces and not waiting and _lacks_values(pieces[-1])):
+        elif pieces and not waiting and _takes_more(pieces[-1], dotted or whole_number(part) is not None):
             pieces[-1] += (comma, *part)
         elif any(map(is_prose, part)):
             listed_names = not has(waiting, OPERATORS) and not is_prose(part[0])
@@ -174,8 +177,10 @@ def _expressions_in(waiting: Run) -> list[Run]:
     return split(waiting[: len(waiting) - len(_names_in(waiting))], (",",))[:-1]
 
 
-def _lacks_values(piece: Run) -> bool:
-    """`a, b = x` may go on with the value of b."""
+def _takes_more(piece: Run, counts_on: bool) -> bool:
+    """`i = 1` may go on with `, 2`, and `a, b = x` with the value of b."""
+    if counts_on and is_range((*piece, Sign(extent(piece), "dots"))):
+        return True
     sides = split(piece, DEFINES)
     return len(sides) > 1 and len(split(sides[0], (",",))) > len(split(sides[-1], (",",)))
 

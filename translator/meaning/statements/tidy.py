@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
 
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.derivatives import name_derivatives
-from translator.meaning.vocabulary.conventions import INDEX_LETTERS
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.readings import Readings
-from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, descend, runs_in, sign
+from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, sign
 from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 
@@ -23,7 +21,11 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 braces.append(item)
                 whole = len(item.body) == 1 or _is_call(item.body) or sign(at(item.body, 0)) in ("+", "-")
                 tidied += item.body if whole else [Group(item.span, "", item.body)]
-            elif type(item) is Letter and item.font == "cal" and item.text in INDEX_LETTERS - {"ell", "l"}:
+            elif (
+                type(item) is Letter
+                and item.font == "cal"
+                and item.text in LETTERS.index - LETTERS.norm_space
+            ):
                 tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
             elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
                 tidied.append(Sign(item.span, "mod"))
@@ -36,37 +38,6 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
         return name_derivatives(tuple(tidied))
 
     return bottom_up(run, change)
-
-
-def primes_as_transposes(run: Run, readings: Readings) -> Run:
-    """Statistics writes `X'X`. Where a primed capital touches its own letter, every prime is a transpose."""
-    runs = (run, *(inner for item in descend(run) for inner in runs_in(item)))
-    pairs = (pair for inner in runs for pair in pairwise(inner) if _is_primed(pair[0]) != _is_primed(pair[1]))
-    touching = next(
-        (a for a, b in pairs if (stem := stem_of(a)) and stem == stem_of(b) and stem.base.isupper()), None
-    )
-    if (
-        touching is None
-        or readings.ask("the prime", {"a transpose": 0, "a label": 20}, touching.span) == "a label"
-    ):
-        return run
-
-    def change(items: Run) -> Run:
-        top = (Sign(touching.span, "top"),)
-        return tuple(
-            replace(item, sup=top) if type(item) is Scripted and _is_primed(item) else item for item in items
-        )
-
-    return bottom_up(run, change)
-
-
-def _is_primed(item: Item) -> bool:
-    return (
-        type(item) is Scripted
-        and item.sup is not None
-        and len(item.sup) == 1
-        and sign(item.sup[0]) == "prime"
-    )
 
 
 def _is_call(run: Run) -> bool:

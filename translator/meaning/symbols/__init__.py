@@ -1,1 +1,1 @@
-"""Which symbols a text has: their names, indices, faces and stated shapes."""
+"""What each written symbol is."""

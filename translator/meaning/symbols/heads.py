@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.symbols.mentions import mention_of
-from translator.meaning.vocabulary.conventions import CAPITAL_GREEK, SMALL_GREEK
+from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import ADDITIVE, reduction_of
+from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, reduction_of
 from translator.meaning.vocabulary.surface import (
     bracket,
     core,
     descend,
     has,
+    is_letter,
     runs_in,
     sign,
     spell,
@@ -21,8 +23,6 @@ from translator.meaning.vocabulary.surface import (
     unwrap,
 )
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Table
-
-ARGUMENT_SEPARATORS = (",", ";", "mid", "parallel")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def head_of(run: Run) -> Head | None:
 
 def _steps_on(run: Run) -> bool:
     """`x(t + 1)`."""
-    return len(run) == 3 and type(run[0]) is Letter and run[0].text in "tnk"
+    return len(run) == 3 and type(run[0]) is Letter and run[0].text in LETTERS.head_step
 
 
 def tuple_of(run: Run) -> list[Item] | None:
@@ -91,7 +91,7 @@ def target_of(equation: Equation) -> int | None:
     last = head_of(members[-1])
     if last and not last.arguments:
         earlier = {stem_of(item) for member in members[:-1] for item in descend(member)}
-        if stem_of(last.symbol) not in earlier and stem_of(last.symbol) not in (Name("I"), Name("I", "bold")):
+        if stem_of(last.symbol) not in earlier and not is_letter(core(last.symbol), LETTERS.identity):
             return len(members) - 1
     return 0
 
@@ -104,14 +104,12 @@ def argument_items(group: Group) -> list[Item | None]:
 
 def overload(name: Name, group: Group) -> Name:
     """`p(x)` and `p(y | x)` are two functions: densities are told apart by their arguments' letters."""
-    if name.base not in ("p", "q", "P", "Pr") or name.font in ("bold", "cal"):
+    if name.base not in LETTERS.density or name.font in ("bold", "cal"):
         return name
     parts = split(group.body, ARGUMENT_SEPARATORS)
     stems = [next((stem.letter for item in part if (stem := stem_of(item))), "") for part in parts]
-    stems = [
-        stem + "s" * any(sign(item) == ":" for item in descend(part))
-        for stem, part in zip(stems, parts, strict=True)
-    ]
+    ranged = [any(sign(item) == ":" for item in descend(part)) for part in parts]
+    stems = [f"{stem}s" if several else stem for stem, several in zip(stems, ranged, strict=True)]
     bars = [sign(item) for item in group.body if sign(item) in ARGUMENT_SEPARATORS]
     given = ["_given_" if bar == "mid" else "_" for bar in bars]
     return name._replace(detail="".join(stem + bar for stem, bar in zip(stems, [*given, ""], strict=True)))
@@ -119,9 +117,11 @@ def overload(name: Name, group: Group) -> Name:
 
 def takes_square_brackets(name: Name, group: Group) -> bool:
     """Square brackets make a call only after a name that is surely a function."""
-    worded = len(name.base) > 2 and name.base[0].isupper() and name.base not in CAPITAL_GREEK
-    lettered = name.base in ("f", "g", "sigma", "phi", "Pr") and not name.font
-    return group.open == "[" and (worded or lettered or name.font in ("cal", "bb") or name.sub == "KL")
+    worded = len(name.base) > 2 and name.base[0].isupper() and name.base not in LETTERS.capital_greek
+    lettered = name.base in LETTERS.square_call and not name.font
+    return group.open == "[" and (
+        worded or lettered or name.font in ("cal", "bb") or name.sub in LETTERS.divergence
+    )
 
 
 def same_arguments(first: Group, second: Group) -> bool:
@@ -132,4 +132,4 @@ def subscript_parameter(symbol: Item) -> Name | None:
     r"""The β of `\text{Swish}_\beta(x)`."""
     sub = symbol.sub or () if type(symbol) is Scripted else ()
     name = plain_name(sub[0]) if len(sub) == 1 else None
-    return name if name and (name.base in SMALL_GREEK or len(name.base) == 1) else None
+    return name if name and (is_greek(name) or len(name.base) == 1) else None

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import get_args
 
 from translator.diagnostics import TranslationError, error
+from translator.ir.nodes import Role
 from translator.meaning.analysis import Options
-from translator.meaning.statements.declarations import Shape, count_name, read_size
+from translator.meaning.choices.questions import Choices
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.declarations import read_size
 from translator.meaning.statements.tidy import tidy
-from translator.meaning.statements.words import Words, spelled_out
+from translator.meaning.symbols.candidates.words import Words, spelled_out
+from translator.meaning.symbols.examples import read_examples
 from translator.meaning.symbols.heads import head_of, overload
-from translator.meaning.symbols.mentions import Mention, mention_of
-from translator.meaning.vocabulary.names import Name, identifier, plain_name
+from translator.meaning.symbols.mentions import Mention, Place, is_class_label, mention_of
+from translator.meaning.vocabulary.givens import Shape
+from translator.meaning.vocabulary.kinds import MAX_RANK
+from translator.meaning.vocabulary.names import SQUARED, Name, count_name, identifier, plain_name
 from translator.meaning.vocabulary.polynomials import Poly
-from translator.meaning.vocabulary.readings import Readings
-from translator.meaning.vocabulary.surface import bracket, spell
+from translator.meaning.vocabulary.surface import Kind, bracket, spell
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Run
 
-ROLES = ("data", "parameter", "constant", "size", "index", "function")
+ROLES = get_args(Role)
+_MAX_INDICES = 4  # left out of one key
+_MAX_LISTED = 20
 _PYTHON_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 
 
@@ -48,7 +56,7 @@ def read_key(text: str, macros: Macros | None) -> Key:
             ) from None
         return Key(text)
     spelling = spelled_out(run)
-    run = tidy(Words(Readings({}, {}), {spelling}).join(run), [])
+    run = tidy(Words(Choices(), {spelling}).join(run), [])
     head = head_of(run)
     mention = mention_of(head.symbol) if head else None
     key = Key(text, run, mention, mention.name() if mention else None, spelling)
@@ -67,6 +75,7 @@ class Keys:
             ("shapes", options.shapes),
             ("roles", options.roles),
             ("readings", options.readings),
+            ("examples", options.examples),
         ):
             if not isinstance(option, Mapping):
                 raise error("bad-option", f"{what} must be a dictionary")
@@ -74,10 +83,12 @@ class Keys:
             raise error(
                 "bad-option", "outputs must be a list of symbols", help=f"write [{options.outputs!r}]"
             )
-        texts = dict.fromkeys([*options.shapes, *options.roles, *options.outputs])
+        texts = dict.fromkeys([*options.shapes, *options.roles, *options.examples, *options.outputs])
         self.by_text = {text: read_key(text, macros) for text in texts}
         self.shapes = {text: _read_shape(text, shape, macros) for text, shape in options.shapes.items()}
-        self.roles, self.outputs = options.roles, options.outputs
+        self.examples = read_examples(options.examples, options.batch_axes)
+        functions = [text for text, example in options.examples.items() if callable(example)]
+        self.roles, self.outputs = dict.fromkeys(functions, "function") | dict(options.roles), options.outputs
         for text, role in self.roles.items():
             if role not in ROLES:
                 raise error(
@@ -100,22 +111,26 @@ class Keys:
         for key in strangers:
             key.name = by_python.get(key.text, key.name)
 
-    def names(self, role: str = "") -> set[Name]:
-        """Those with this role, those with a shape ("array"), or all."""
-        texts: Collection[str] = self.by_text
-        if role:
-            texts = (
-                self.shapes if role == "array" else [text for text in self.roles if self.roles[text] == role]
-            )
-        return {name for text in texts if (name := self.by_text[text].name)}
+    def names(self, texts: Iterable[str] | None = None) -> set[Name]:
+        return {
+            name for text in (self.by_text if texts is None else texts) if (name := self.by_text[text].name)
+        }
+
+    def arrays(self) -> set[Name]:
+        return self.names([*self.shapes, *self.examples.shapes])
+
+    def with_role(self, *roles: str) -> set[Name]:
+        return self.names(text for text, role in self.roles.items() if role in roles)
 
 
 def _read_shape(text: str, shape: Sequence[int | str] | str, macros: Macros | None) -> Shape:
     if isinstance(shape, str):
         shape = [size for size in re.split(r"[\s,×]+", shape.strip(" ()")) if size]
     help = f"give whole numbers or names, as in shapes={{{text!r}: (3, 'n')}}"
-    if not isinstance(shape, Sequence) or len(shape) > 8:
-        raise error("bad-option", f"the shape of {text} must be a sequence of at most 8 sizes", help=help)
+    if not isinstance(shape, Sequence) or len(shape) > MAX_RANK:
+        raise error(
+            "bad-option", f"the shape of {text} must be a sequence of at most {MAX_RANK} sizes", help=help
+        )
     sizes = [_read_size(size, macros) for size in shape]
     if not all(sizes):
         raise error("bad-option", f"cannot read the shape of {text}: {shape!r}", help=help)
@@ -140,54 +155,42 @@ def find(key: Key, names: Mapping[Name, str], stacks: Mapping[Name, Name]) -> Na
 
     `stacks` are other names that an array goes by.
     """
-    exact = [name for name in names if name._replace(version=0) == key.name]
-    for matches in (exact, [name for name, python in names.items() if python == key.text]):
-        if matches:
-            return matches[0]
+    firsts = list({name.original: name for name in reversed(list(names))}.values())[::-1]
+    exact = [name for name in names if name.original == key.name]
+    if found := exact or [name for name, python in names.items() if python == key.text]:
+        return found[0]
     if key.name is None:
-        described = [name for name in names if name.detail == spell(key.run)] if key.run else []
-        return next(iter(described), None)
+        return next((name for name in names if key.run and name.detail == spell(key.run)), None)
     if stacks.get(key.name) in names:
         return stacks[key.name]
     wanted = [key.name, *_without_indices(key.mention)]
     for loosen in (_same, _without_detail, _without_font):
         for candidate in wanted:
-            found = list(
-                {
-                    name._replace(version=0): name
-                    for name in reversed(list(names))
-                    if loosen(name) == loosen(candidate)
-                }.values()
-            )
-            if len(found) == 1:
+            if len(found := [name for name in firsts if loosen(name) == loosen(candidate)]) == 1:
                 return found[0]
-    stripped = {name._replace(version=0) for name in names if _is_step_of(name, key.name)}
-    return (
-        next(name for name in names if name._replace(version=0) in stripped) if len(stripped) == 1 else None
-    )
+    steps = [name for name in firsts if _is_step_of(name.original, key.name)]
+    return steps[0] if len(steps) == 1 else None
 
 
 def _without_indices(mention: Mention | None) -> list[Name]:
-    pieces = mention.pieces if mention else []
+    if mention is None:
+        return []
     letters = [
-        n
-        for n, piece in enumerate(pieces)
-        if piece.place == "bracket" or (piece.variable and piece.variable.base in "ijklmnt")
+        position
+        for position, piece in enumerate(mention.pieces)
+        if piece.place is Place.BRACKET or (piece.variable and piece.variable.base in LETTERS.key_index)
     ]
-    subsets = (
-        subset for size in range(1, min(len(letters), 4) + 1) for subset in combinations(letters, size)
-    )
-    return [mention.name(set(subset)) for subset in subsets] if mention else []
+    sizes = range(1, min(len(letters), _MAX_INDICES) + 1)
+    return [mention.name(subset) for size in sizes for subset in combinations(letters, size)]
 
 
 def _same(name: Name) -> Name:
-    return name._replace(version=0)
+    return name.original
 
 
 def _without_detail(name: Name) -> Name:
-    return name._replace(
-        detail="", version=0, sup="2" if name.sup == "sq" and name.base[:1].isupper() else name.sup
-    )
+    sup = "2" if name.sup == SQUARED and name.base[:1].isupper() else name.sup
+    return name._replace(kind=Kind.PLAIN, detail="", version=0, sup=sup)
 
 
 def _without_font(name: Name) -> Name:
@@ -196,10 +199,9 @@ def _without_font(name: Name) -> Name:
 
 def _is_step_of(name: Name, whole: Name) -> bool:
     """`x` for the only `x_t`."""
-    lettered = (name.sub in tuple("tnkl") or (name.base, name.sub) == ("y", "i")) and name._replace(
-        sub="", version=0, detail=""
-    ) == whole
-    return lettered or (name.sup in tuple("tnkl") and name._replace(sup="", version=0) == whole)
+    if name.sub in LETTERS.key_step or is_class_label(name):
+        return name._replace(sub="", kind=Kind.PLAIN, detail="") == whole
+    return name.sup in LETTERS.key_step and name._replace(sup="") == whole
 
 
 def unknown_key(key: Key, names: Mapping[Name, str]) -> TranslationError:
@@ -207,5 +209,7 @@ def unknown_key(key: Key, names: Mapping[Name, str]) -> TranslationError:
 
     known = list(dict.fromkeys(names.values()))
     near = difflib.get_close_matches(identifier(key.text), known, n=1)
-    help = f"did you mean {near[0]}?" if near else f"the symbols are {', '.join(known[:20]) or 'none'}"
+    help = (
+        f"did you mean {near[0]}?" if near else f"the symbols are {', '.join(known[:_MAX_LISTED]) or 'none'}"
+    )
     return error("unknown-key", f"the formula has no symbol {key.text}", help=help)

@@ -1,64 +1,156 @@
-"""A scripted symbol taken apart into the pieces that may each be an index, a label or a power."""
+"""A scripted symbol taken apart into the pieces that may each be an index, a label or a power.
+
+x_{ij}^{(l)2}   ->   the stem x, and the pieces l (paren), 2 (raised), i and j (sub, one cluster)
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import NamedTuple, TypeAlias
 
 from translator.diagnostics import error
 from translator.limits import MAX_SCRIPT_PIECES
-from translator.meaning.vocabulary.conventions import SHORT_WORDS
-from translator.meaning.vocabulary.names import COUNTER, Name, join_labels, label, plain_name, stem_of
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.vocabulary.names import (
+    COUNTER,
+    SQUARED,
+    Name,
+    join_labels,
+    label,
+    plain_name,
+    stem_of,
+    unnamed_signs,
+)
 from translator.meaning.vocabulary.notation import names_in
-from translator.meaning.vocabulary.surface import at, has, sign, split, unwrap, whole_number
-from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Word
+from translator.meaning.vocabulary.surface import (
+    at,
+    has,
+    is_letter,
+    last_of,
+    only,
+    sign,
+    split,
+    unwrap,
+    whole_number,
+)
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Word
 
 _MARKS = ("prime", "*", "star", "+", "-", "circ", "relation")
 _PIECE_SEPARATORS = (",", ";", "mid", "to", "leftarrow")
+_MAX_CLUSTER = 5
+WHOLE_AXIS = (":", "cdot", "*")
+POSITION_BRACKET = "index"  # the `open` of a Group that holds the positions of x[i]
+
+
+class Place(IntEnum):
+    PAREN = auto()  # x^{(i)}
+    RAISED = auto()  # may also be a power
+    MARK = auto()  # a prime or a star: surely a label
+    SUB = auto()
+    BRACKET = auto()  # x[i]: surely an index
+
+
+# A raised index picks a member of a family, so its axis comes first.
+_ORDER = {Place.PAREN: 0, Place.RAISED: 0, Place.MARK: 0, Place.SUB: 1, Place.BRACKET: 2}
+INDEX_PLACES = (Place.SUB, Place.PAREN)
+Slot: TypeAlias = tuple[Name, Place, int, int]
 
 
 class Piece(NamedTuple):
-    """A "bracket" is surely an index; a "raised" piece may also be a power; a "mark" is surely a label.
-
-    The pieces of `ij` share a `cluster`, since they are indices together or not at all.
-    """
+    """The pieces of `ij` share a `cluster`, since they are indices together or not at all."""
 
     run: Run
-    place: Literal["sub", "paren", "raised", "mark", "bracket"]
+    place: Place
     variable: Name | None = None
     names: frozenset[Name] = frozenset()
     cluster: int = 0
 
+    @property
+    def is_whole_axis(self) -> bool:
+        return sign(only(self.run)) in WHOLE_AXIS
 
-@dataclass(slots=True)
+    @property
+    def letters(self) -> list[Name]:
+        """The plain letters at its top level."""
+        items = [
+            inner for item in unwrap(self.run) for inner in (item.body if type(item) is Group else (item,))
+        ]
+        names = (
+            name for item in items if not is_compound(item) and (name := plain_name(item)) and not name.font
+        )
+        return [
+            n
+            for n in names
+            if len(n.base) == 1 or n.base in LETTERS.long_index or self.place is Place.BRACKET
+        ]
+
+
+def is_compound(item: Item) -> bool:
+    if type(item) is Scripted:
+        return bool(item.sub) or not all(sign(mark) == "prime" for mark in item.sup or ())
+    return isinstance(item, Group | Fraction)
+
+
+def is_class_label(name: Name | None) -> bool:
+    """`y_i`."""
+    return (
+        name is not None
+        and name.base in LETTERS.class_label
+        and not name.font
+        and name.sub in LETTERS.sure_index
+    )
+
+
+@dataclass(slots=True, eq=False)
 class Mention:
     item: Item
     stem: Name
     pieces: list[Piece]
     exponent: Run = ()
     transposed: bool = False
+    _names: dict[frozenset[int], Name] = field(default_factory=dict)
 
-    def slot(self, position: int) -> tuple[Name, str, int, int]:
+    def at(self, *places: Place) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.place in places]
+
+    def cluster_of(self, piece: Piece) -> list[Piece]:
+        return [other for other in self.pieces if piece.cluster and other.cluster == piece.cluster]
+
+    def slot(self, position: int) -> Slot:
         """Mentions of one array put the same axis in the same slot."""
         place = self.pieces[position].place
-        alike = [n for n, piece in enumerate(self.pieces) if piece.place == place]
+        alike = [n for n, piece in enumerate(self.pieces) if piece.place is place]
         return self.stem, place, alike.index(position), len(alike)
 
-    def name(self, without: frozenset[int] | set[int] = frozenset()) -> Name:
+    def name(self, without: Iterable[int] = ()) -> Name:
+        """With its pieces as labels, but for those at these positions."""
         if not self.pieces:
             return self.stem
+        left_out = frozenset(without)
+        if left_out not in self._names:
+            self._names[left_out] = self._labelled(
+                [p for n, p in enumerate(self.pieces) if n not in left_out]
+            )
+        return self._names[left_out]
+
+    def unraised(self) -> Name:
+        return self.name(n for n, piece in enumerate(self.pieces) if piece.place is Place.RAISED)
+
+    def _labelled(self, pieces: list[Piece]) -> Name:
         sub, sup, cluster = "", [], 0
-        for position, piece in enumerate(self.pieces):
-            if position in without or piece.place == "bracket":
-                continue
-            if piece.place != "sub":
-                sup.append("sq" if piece.place == "raised" and label(piece.run) == "2" else label(piece.run))
-            elif piece.cluster and piece.cluster == cluster:
-                sub += label(piece.run)
+        for piece in (piece for piece in pieces if piece.place is not Place.BRACKET):
+            text = label(piece.run)
+            if piece.place is not Place.SUB:
+                sup.append(SQUARED if piece.place is Place.RAISED and text == "2" else text)
             else:
-                sub = join_labels((sub, label(piece.run)))
+                sub = sub + text if piece.cluster and piece.cluster == cluster else join_labels((sub, text))
             cluster = piece.cluster
-        return self.stem._replace(sub=sub, sup=join_labels(sup))
+        signs = [text for piece in pieces if not piece.variable for text in unnamed_signs(piece.run)]
+        return self.stem._replace(
+            sub=sub, sup=join_labels(sup), detail=join_labels([self.stem.detail, *signs])
+        )
 
 
 def mention_of(item: Item) -> Mention | None:
@@ -77,11 +169,7 @@ def mention_of(item: Item) -> Mention | None:
     return mention
 
 
-# A raised index picks a member of a family, so its axis comes first.
-_ORDER = {"paren": 0, "raised": 0, "mark": 0, "sub": 1, "bracket": 2}
-
-
-def _piece(run: Run, place: Literal["sub", "paren", "raised", "bracket"], cluster: int = 0) -> Piece:
+def _piece(run: Run, place: Place, cluster: int = 0) -> Piece:
     variable = plain_name(run[0]) if len(run) == 1 else None
     return Piece(run, place, variable, frozenset(names_in(run)), cluster)
 
@@ -89,71 +177,70 @@ def _piece(run: Run, place: Literal["sub", "paren", "raised", "bracket"], cluste
 def subscript_pieces(sub: Run) -> list[Piece]:
     pieces = []
     for number, run in enumerate(split(unwrap(sub), _PIECE_SEPARATORS) if sub else [], 1):
-        if len(run) == 1 and type(run[0]) is Group and run[0].open == "index":
-            pieces += [_piece(part, "bracket") for part in split(run[0].body, (",",))]
+        if len(run) == 1 and type(run[0]) is Group and run[0].open == POSITION_BRACKET:
+            pieces += [_piece(part, Place.BRACKET) for part in split(run[0].body, (",",))]
         elif len(run) == 1 and type(inner := run[0]) is Scripted and has(inner.sub or (), (":", "cdot")):
             # The mean of row i, as in μ_{W_{i,:}}, has the label W and the index i.
             pieces += [
-                _piece((inner.base,), "sub"),
+                _piece((inner.base,), Place.SUB),
                 *(p for p in subscript_pieces(inner.sub or ()) if p.names),
             ]
         elif _is_cluster(run):
-            pieces += [_piece((item,), "sub", number) for item in run]
+            pieces += [_piece((item,), Place.SUB, number) for item in run]
         elif run:
-            pieces.append(_piece(run, "sub"))
+            pieces.append(_piece(run, Place.SUB))
     return pieces
 
 
 def _is_cluster(run: Run) -> bool:
-    """`ij`, `i1`, `ij'` or `i:`, but neither `2i` nor `out`."""
-    if not 2 <= len(run) <= 5 or type(run[0]) is Number:
+    """`ij`, `i1`, `ij'` or `i:`, but none of `2i`, `out` and `**`."""
+    if not 2 <= len(run) <= _MAX_CLUSTER or type(run[0]) is Number:
         return False
-    for position, item in enumerate(run):
-        stem = stem_of(item)
-        whole_axis = sign(item) in (":", "cdot", "*") and position in (0, len(run) - 1) and len(run) == 2
-        if not (
-            whole_axis
-            or whole_number((item,)) is not None
-            or (stem and (len(stem.base) == 1 or stem.base == COUNTER))
-        ):
-            return False
-    return label(run) not in SHORT_WORDS or len(run) == 2
+    positions = [item for item in run if whole_number((item,)) is not None or _is_one_letter(item)]
+    if len(run) == 2:
+        return bool(positions) and all(item in positions or sign(item) in WHOLE_AXIS for item in run)
+    return len(positions) == len(run) and label(run) not in LETTERS.short_word
+
+
+def _is_one_letter(item: Item) -> bool:
+    stem = stem_of(item)
+    return stem is not None and (len(stem.base) == 1 or stem.base == COUNTER)
 
 
 def is_transpose(item: Item | None) -> bool:
-    return sign(item) == "top" or (type(item) is Letter and item.text in ("T", "H") and bool(item.font))
+    return sign(item) == "top" or (
+        type(item) is Letter and item.text in LETTERS.transpose and bool(item.font)
+    )
 
 
-def _is_letter_t(item: Item | None) -> bool:
-    return type(item) is Letter and item.text == "T"
+def _after_comma(sup: Run) -> Run:
+    return sup[2:] if sign(at(sup, 1)) == "," else sup[1:]
 
 
 def _read_superscript(sup: Run, mention: Mention) -> None:
-    if len(sup) == 1 and type(inner := sup[0]) is Scripted and type(inner.base) is Group and not inner.sub:
+    """From the left: marks, then a bracketed label; from the right: a transpose. The rest may be a power."""
+    if type(inner := only(sup)) is Scripted and type(inner.base) is Group and not inner.sub:
         sup = (inner.base, *(inner.sup or ()))  # h^{(1)^T}
     while sign(at(sup, 0)) == "prime" or (_is_mark(sup) and not _is_pointwise_power(sup)):
-        mention.pieces.append(Piece(sup[:1], "mark"))
-        sup = sup[1 + (sign(at(sup, 1)) == ",") :]
-    labelled = len(sup) > 1 and isinstance(sup[-2], Group | Word)
-    if sup and (is_transpose(sup[-1]) or (labelled and _is_letter_t(sup[-1]))):
+        mention.pieces.append(Piece(sup[:1], Place.MARK))
+        sup = _after_comma(sup)
+    after_label = len(sup) > 1 and isinstance(sup[-2], Group | Word)
+    if is_transpose(last_of(sup)) or (after_label and is_letter(sup[-1], LETTERS.plain_transpose)):
         if len(sup) == 2 and sign(sup[0]) == "-":
             mention.exponent = sup
             return
         mention.transposed, sup = True, sup[:-1]
-    first = at(sup, 0)
-    euler = mention.stem == Name("e") and not mention.pieces
-    if type(first) is Group and first.open in ("(", "[", "<") and _ends_label(sup[1:]):
-        if euler and len(first.body) > 1 and not _counts_steps(first.body):
-            mention.exponent = sup
-            return
-        mention.pieces += [_piece(part, "paren") for part in split(first.body, (",",)) if part]
-        sup = sup[1 + (sign(at(sup, 1)) == ",") :]
+    euler, first = mention.stem.is_just(LETTERS.euler) and not mention.pieces, at(sup, 0)
+    labelled = type(first) is Group and first.open in ("(", "[", "<") and _ends_label(sup[1:])
+    if labelled and type(first) is Group and (not euler or len(first.body) <= 1 or _counts_steps(first.body)):
+        mention.pieces += [_piece(part, Place.PAREN) for part in split(first.body, (",",)) if part]
+        sup = _after_comma(sup)
     if euler or not sup:
         mention.exponent = sup
     elif has(sup, (",",)):
-        mention.pieces += [_piece(part, "paren") for part in split(sup, (",",)) if part]
-    elif all(stem_of(item) for item in sup) or _counts_steps(sup) or whole_number(sup) is not None:
-        mention.pieces.append(_piece(sup, "raised"))
+        mention.pieces += [_piece(part, Place.PAREN) for part in split(sup, (",",)) if part]
+    elif all(map(stem_of, sup)) or _counts_steps(sup) or whole_number(sup) is not None:
+        mention.pieces.append(_piece(sup, Place.RAISED))
     else:
         mention.exponent = sup
 

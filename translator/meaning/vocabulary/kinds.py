@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+MAX_RANK = 8
 SCALAR, COLUMN, ROW, MATRIX = 0, 1, -1, 2
 VECTORS = (COLUMN, ROW)
-TENSORS = (3, 4, 5, 6, 7, 8)
-ARRAYS = (*VECTORS, MATRIX, *TENSORS)
+TENSORS = tuple(range(3, MAX_RANK + 1))
+GRIDS = (MATRIX, *TENSORS)
+ARRAYS = (*VECTORS, *GRIDS)
 KINDS = (SCALAR, *ARRAYS)
+RANK_NAMES = ("a scalar", "a vector", "a matrix", *(f"{rank} axes" for rank in TENSORS))
 
 
 def rank_of(kind: int) -> int:
@@ -14,4 +17,6 @@ def rank_of(kind: int) -> int:
 
 
 def kinds_of(rank: int) -> tuple[int, ...]:
-    return VECTORS if rank == 1 else (rank,) if rank in KINDS and rank >= 0 else ()
+    if rank == 1:
+        return VECTORS
+    return (rank,) if 0 <= rank <= MAX_RANK else ()

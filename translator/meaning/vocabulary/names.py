@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from translator.ir.reserved import RESERVED
-from translator.meaning.vocabulary.surface import Phrase, runs_in, sign
+from translator.meaning.vocabulary.surface import Kind, Phrase, descend, runs_in, sign
 from translator.syntax.tree import Accent, Item, Letter, Number, Run, Scripted, Sign, Word
 
 _SIGN_IN_LABEL = {"-": "m", "+": "p", "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "!=": "ne"}
@@ -17,23 +18,42 @@ _SIGN_AS_WORD = {
     "dagger": "dagger", "to": "to", "top": "T", "nabla": "grad", "partial": "d", "pm": "pm",
     "leftarrow": "from", "sum": "sum", "prod": "prod", "/": "over", "circ": "circ",
 }  # fmt: skip
+_NAMED_OR_PUNCTUATION = {
+    *_SIGN_IN_LABEL,
+    *_SIGN_AS_WORD,
+    ",",
+    ";",
+    ".",
+    "_",
+    ":",
+    "mid",
+    "cdot",
+    "times",
+    "=",
+}
 _ACCENT_SUFFIX = {"overrightarrow": "right", "overleftarrow": "left"}
-_PREFIXES = ("Delta", "delta")
+PREFIXES = ("Delta", "delta")  # accents that are written before their letter
 _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho", "sigma", "pi", "kappa")}
 _NOT_IDENTIFIER = re.compile(r"[^0-9A-Za-z]+")
-
-
 COUNTER = "k#"  # an index that we introduce; no typed letter can clash with it
+SQUARED = "sq"  # the label of a square that is one symbol
+AXIS = "k"  # an axis whose size has no name
+# Sizes that the formula leaves unnamed take these, in order of first appearance among the arguments.
+SPARE_SIZES = ("n", "m", "p", "q", "r", "s")
 
 
 class Name(NamedTuple):
-    """A symbol without its true indices. `version` counts its reassignments."""
+    """A symbol without its true indices.
+
+    `detail` tells namesakes apart, and `version` counts reassignments.
+    """
 
     base: str
     font: str = ""
     accents: tuple[str, ...] = ()
     sub: str = ""
     sup: str = ""
+    kind: Kind = Kind.PLAIN
     detail: str = ""
     version: int = 0
 
@@ -42,11 +62,17 @@ class Name(NamedTuple):
         return Name(self.base, self.font, self.accents)
 
     @property
+    def original(self) -> Name:
+        return self._replace(version=0) if self.version else self
+
+    @property
     def entry(self) -> tuple[Name, int] | None:
         """`stride[0]` as the name of the tuple and the position."""
-        if not self.detail.startswith("entry "):
-            return None
-        return Name(self.detail.removeprefix("entry ")), int(self.base.rpartition("_")[2])
+        return (Name(self.detail), int(self.base.rpartition("_")[2])) if self.kind is Kind.ENTRY else None
+
+    def is_just(self, letters: frozenset[str]) -> bool:
+        """One of these letters, with no typeface, accent or label."""
+        return self.base in letters and self == Name(self.base)
 
     @property
     def letter(self) -> str:
@@ -55,9 +81,19 @@ class Name(NamedTuple):
 
     @property
     def python(self) -> str:
-        before = [accent for accent in self.accents if accent in _PREFIXES]
-        after = [_ACCENT_SUFFIX.get(accent, accent) for accent in self.accents if accent not in _PREFIXES]
-        return identifier("_".join([*before, self.letter, *after, self.sub, self.sup]))
+        return _python(self)
+
+
+@lru_cache(maxsize=1024)
+def _python(name: Name) -> str:
+    before = [accent for accent in name.accents if accent in PREFIXES]
+    after = [_ACCENT_SUFFIX.get(accent, accent) for accent in name.accents if accent not in PREFIXES]
+    return identifier("_".join([*before, name.letter, *after, name.sub, name.sup]))
+
+
+def count_name(name: Name) -> Name:
+    """The size of a set."""
+    return Name("n", sub=name.python, kind=Kind.COUNT)
 
 
 def identifier(text: str) -> str:
@@ -78,8 +114,10 @@ def stem_of(item: Item | None) -> Name | None:
         item = item.base
     if type(item) is Letter:
         return Name(item.text, "" if item.font == "roman" else item.font)
-    if isinstance(item, Word):
-        return Name(item.text, detail=item.detail if isinstance(item, Phrase) else "")
+    if type(item) is Word:
+        return Name(item.text)
+    if type(item) is Phrase:
+        return Name(item.text, kind=item.kind, detail=item.detail)
     if type(item) is Accent and len(item.body) == 1 and type(item.body[0]) is not Scripted:
         inner = stem_of(item.body[0])
         return inner and inner._replace(accents=(*inner.accents, item.name))
@@ -92,7 +130,7 @@ def plain_name(item: Item | None) -> Name | None:
     if stem is None or type(item) is not Scripted:
         return stem
     squared = item.sup and type(item.sup[0]) is Number and item.sup[0].text == "2" and len(item.sup) == 1
-    return stem._replace(sub=label(item.sub or ()), sup="sq" if squared else label(item.sup or ()))
+    return stem._replace(sub=label(item.sub or ()), sup=SQUARED if squared else label(item.sup or ()))
 
 
 def label(run: Run) -> str:
@@ -114,6 +152,12 @@ def label(run: Run) -> str:
             accent = item.name if isinstance(item, Accent) else ""
             text += f"_{'_'.join(map(label, runs_in(item)))}_{accent}_"
     return "_".join(part for part in text.replace(" ", "_").split("_") if part)
+
+
+def unnamed_signs(run: Run) -> list[str]:
+    r"""The signs that a label leaves out, though `x_\perp` is not `x`."""
+    signs = (sign(item) for item in descend(run) if type(item) is Sign)
+    return [text for text in signs if text not in _NAMED_OR_PUNCTUATION]
 
 
 def join_labels(labels: Iterable[str]) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from translator.meaning.vocabulary.conventions import INDEX_LETTERS
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.surface import (
     at,
@@ -11,12 +12,14 @@ from translator.meaning.vocabulary.surface import (
     descend,
     has,
     runs_in,
+    scripts_of,
     sign,
     split,
     unwrap,
     whole_number,
     word,
 )
+from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
@@ -24,58 +27,74 @@ COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "n
 RELATIONS = DEFINES | {*COMPARISONS, "sim", "propto", "in", "notin", "subset", "to", "mapsto", "relation"}
 CONNECTIVES = frozenset({"where", "and", "with", "or", "if", "otherwise", "for", "forall", "st", "implies"})
 BREAKS = frozenset({"break", "display", "gap"})
-SEPARATORS = CONNECTIVES | BREAKS | {",", ";", "."}
+PUNCTUATION = frozenset({",", ";", "."})
+SEPARATORS = CONNECTIVES | BREAKS | PUNCTUATION
+ARGUMENT_SEPARATORS = frozenset({",", ";", "mid", "parallel"})
 ADDITIVE = frozenset({"+", "-", "pm"})
 MULTIPLICATIVE = frozenset(
     {"cdot", "times", "*", "/", "odot", "circ", "otimes", "oslash", "star", "@", "mod"}
 )
+OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
+CALL_BRACKETS = ("(", "[", "{", "")
 
+NOT_COMPUTATIONS = {
+    "lim": "a limit", "limsup": "a limit", "liminf": "a limit", "sup": "a supremum", "inf": "an infimum",
+    **dict.fromkeys(("minimize", "maximize", "minimise", "maximise"), "an optimisation problem"),
+}  # fmt: skip
+
+# Dots are rewritten with "each" and with these, which no text can hold.
+BACKWARDS = {"prod_reversed": Folding.PRODUCT, "each_reversed": Folding.EACH}
 _BIG_SIGNS = {
-    "sum": "sum", "prod": "prod", "prod_reversed": "prod_reversed", "bigodot": "pointwise_prod",
-    "each": "each", "each_reversed": "each_reversed",
+    "sum": Folding.SUM, "prod": Folding.PRODUCT, "bigodot": Folding.POINTWISE_PRODUCT,
+    "each": Folding.EACH, **BACKWARDS,
 }  # fmt: skip
-_SCRIPTED_SIGNS = {"parallel": "concat", "bigoplus": "concat"}
-_SCRIPTED_WORDS = {
-    "max": "max", "min": "min", "argmax": "argmax", "argmin": "argmin", "mean": "mean", "avg": "mean",
-    "median": "median", "logsumexp": "logsumexp", "concat": "concat", "var": "var", "sum": "sum",
-}  # fmt: skip
+# These bind only with a subscript.
+_SCRIPTED_SIGNS = {"parallel": Folding.CONCAT, "bigoplus": Folding.CONCAT}
+_SCRIPTED_WORDS = {"avg": Folding.MEAN} | {
+    word: Folding(word)
+    for word in ("max", "min", "argmax", "argmin", "mean", "median", "logsumexp", "concat", "var", "sum")
+}
 
 
 def is_expectation(item: Item, following: Item | None) -> bool:
-    base = stem_of(item)
-    if base is None or base.base != "E" or set(base.accents) - {"hat"} or following is None:
+    stem = stem_of(item)
+    if stem is None or stem.base not in LETTERS.expectation or set(stem.accents) - {"hat"} or not following:
         return False
-    sub = item.sub if type(item) is Scripted else None
-    if base.font == "bb" or (sub and has(sub, ("sim",))):
+    if stem.font == "bb" or has(scripts_of(item)[0], ("sim",)):
         return True
-    return base.font in ("", "bold", "sans") and bracket(following, ("[",)) is not None
+    return stem.font in ("", "bold", "sans") and bracket(following, ("[",)) is not None
 
 
-def reduction_of(item: Item, following: Item | None) -> str:
-    """What an item binds indices for, or "" if it is no binder."""
+def reduction_of(item: Item, following: Item | None) -> Folding | None:
+    """What an item binds indices for, if it is a binder."""
     base = core(item)
     if sign(base) in _BIG_SIGNS:
         return _BIG_SIGNS[sign(base)]
     if type(item) is not Scripted or not item.sub or following is None:
-        return ""
+        return None
     if is_expectation(item, following):
-        return "mean"
-    if type(base) is Letter:
-        ranged = base.text in ("Sigma", "Pi") and has(item.sub, ("=", "in"))
-        return {"Sigma": "sum", "Pi": "prod"}[base.text] if ranged else ""
-    return _SCRIPTED_SIGNS.get(sign(base)) or _SCRIPTED_WORDS.get(word(base), "")
+        return Folding.MEAN
+    if type(base) is not Letter:
+        return _SCRIPTED_SIGNS.get(sign(base)) or _SCRIPTED_WORDS.get(word(base))
+    if base.text in LETTERS.typed_sum and has(item.sub, ("=", "in")):
+        return Folding.SUM
+    return Folding.PRODUCT if base.text in LETTERS.typed_product and has(item.sub, ("=", "in")) else None
+
+
+def is_binder(item: Item | None) -> bool:
+    return item is not None and reduction_of(item, item) is not None
 
 
 def range_parts(sub: Run) -> list[Run]:
-    """The comma-separated parts under a binder, with `i = 1, ..., n` and `i = 1:n` kept whole."""
+    """The comma-separated parts under a binder, with `i = 1, ..., n`, `i = 1, 2` and `i = 1:n` kept whole."""
     parts: list[Run] = []
     pieces = split(sub, (",", ";", ":", "mid", "and", "land", "st", "where", "with"))
     end = -1
     for position, piece in enumerate(pieces):
         separator, end = at(sub, end), end + len(piece) + 1
-        listed = any(has(near, ("dots",)) for near in pieces[max(position - 1, 0) : position + 3])
-        open_range = separator and parts and has(parts[-1], ("=",)) and not has(piece, RELATIONS)
-        if separator and open_range and (listed or sign(separator) == ":"):
+        dotted = any(has(near, ("dots",)) for near in pieces[max(position - 1, 0) : position + 3])
+        goes_on = dotted or sign(separator) == ":" or whole_number(piece) is not None
+        if separator and goes_on and parts and has(parts[-1], ("=",)) and not has(piece, RELATIONS):
             parts[-1] += (separator, *piece)
         elif piece:
             parts.append(piece)
@@ -88,7 +107,7 @@ def variables_in(run: Run) -> list[Name]:
     return [name for name in names if name] if all(names) else []
 
 
-def candidates(sub: Run) -> tuple[list[Name], list[Name]]:
+def binder_variables(sub: Run) -> tuple[list[Name], list[Name]]:
     """The variables that a binder surely binds, and those in its conditions, which it may bind."""
     sure: list[Name] = []
     possible: list[Name] = []
@@ -97,7 +116,7 @@ def candidates(sub: Run) -> tuple[list[Name], list[Name]]:
         relation = sign(at(part, len(sides[0])))
         if len(part) == 2 and (call := bracket(part[1])):  # a density, as in q(z | x)
             sure += variables_in(split(call.body, ("mid", ";"))[0])
-        elif len(sides) == 1 or relation in ("in", "sim") or (relation == "=" and not _both_scripted(sides)):
+        elif len(sides) == 1 or relation in ("in", "sim") or (relation == "=" and not _is_element(sides[0])):
             sure += variables_in(sides[0])
         elif len(sides) > 2:
             sure += [name for side in sides[1:-1] for name in variables_in(side)]
@@ -106,27 +125,31 @@ def candidates(sub: Run) -> tuple[list[Name], list[Name]]:
     return list(dict.fromkeys(sure)), list(dict.fromkeys(possible))
 
 
-def _both_scripted(sides: list[Run]) -> bool:
-    """`y_i = y_j` and `y_i = k` are conditions; `i_1 = 1` is a range."""
-    first = at(sides[0], 0)
-    return type(first) is Scripted and any(type(item) is Letter for item in first.sub or ())
+def _is_element(side: Run) -> bool:
+    """`y_i = k` is a condition; `i_1 = 1` is a range."""
+    return any(type(item) is Letter for item in scripts_of(at(side, 0))[0])
+
+
+def compared_variables(names: list[Name]) -> list[Name]:
+    r"""Of those in a condition, the ones that it binds: `i \ne j` binds both, and `j \ne i` only j."""
+    pair = len(names) == 2 and names == sorted(names) and all(n.base in LETTERS.paired_index for n in names)
+    return names if pair else names[:1]
 
 
 def bound_by(sub: Run) -> list[Name]:
-    r"""Whatever is around it: `i \ne j` binds both, and `j \ne i` only j."""
-    sure, possible = candidates(sub)
-    pair = (
-        len(possible) == 2 and possible == sorted(possible) and all(name.base in "ijkl" for name in possible)
-    )
-    return sure or (possible if pair else possible[:1])
+    """What a binder binds, whatever is around it."""
+    sure, possible = binder_variables(sub)
+    return sure or compared_variables(possible)
 
 
 def listing_range(item: Item) -> Run:
     r"""The range of `\{x_i\}_{i=1}^n` or `\{x_i \mid 1 \le i \le n\}`; empty for anything else."""
     group = bracket(item, ("{", "(", "["))
-    if group and type(item) is Scripted:
+    if group is None:
+        return ()
+    if type(item) is Scripted:
         return item.sub if item.sub and has(item.sub, ("=", "in", "<=")) else ()
-    sides = split(group.body, ("mid", ":")) if group and group.open == "{" else []
+    sides = split(group.body, ("mid", ":")) if group.open == "{" else []
     return sides[1] if len(sides) == 2 and has(sides[1], ("=", "in", "<=", "<")) else ()
 
 
@@ -135,48 +158,51 @@ def set_builder(item: Item) -> tuple[Name, Run] | None:
     if type(item) is not Group or item.open != "{" or sign(at(item.body, 1)) not in (":", "mid"):
         return None
     name = plain_name(item.body[0])
-    return (name, item.body[2:]) if name and name.base in INDEX_LETTERS and not name.sub else None
+    return (name, item.body[2:]) if name and is_counter(name) and not name.sub else None
 
 
 def is_bare_sum(item: Item) -> bool:
     r"""`\sum` or `\sum_1^n`, which name no index."""
-    sub = item.sub if type(item) is Scripted else None
-    return sign(core(item)) in ("sum", "prod") and (not sub or whole_number(sub) is not None)
+    if sign(core(item)) not in ("sum", "prod"):
+        return False
+    sub, _ = scripts_of(item)
+    return not sub or whole_number(sub) is not None
 
 
 def implied_indices(rest: Run) -> list[Name]:
-    r"""What a bare `\sum` may run over: the index letters in the subscripts after it."""
+    r"""What a bare `\sum` may run over: the index letters after it, and time only as a last resort."""
     subs = [item.sub for item in descend(rest) if type(item) is Scripted and item.sub and not sign(item.base)]
-    letters = [name for sub in subs for name in sorted(names_in(sub)) if name.base in INDEX_LETTERS]
-    sure = [name for name in letters if name.base != "t"]
-    return list(dict.fromkeys(sure or letters))
+    letters = [name for sub in subs for name in sorted(names_in(sub)) if is_counter(name)]
+    return list(dict.fromkeys([name for name in letters if name.base not in LETTERS.time] or letters))
 
 
 def names_in(run: Run) -> set[Name]:
     """The names that a run may be using as indices. `k'` does not count as `k`."""
     found: set[Name] = set()
-    skipped: set[int] = set()
+    primed: set[int] = set()
     for item in descend(run):
-        if id(item) not in skipped and (name := plain_name(item)):
-            found.add(name)
-            if type(item) is Scripted:
-                primed = sign(at(item.sup or (), 0)) == "prime"
-                skipped.update([id(item.base)] if primed else [])
-                found.add(name._replace(sup="prime" * primed))
+        name = None if id(item) in primed else plain_name(item)
+        if name is None:
+            continue
+        found.add(name)
+        if type(item) is Scripted and sign(at(item.sup or (), 0)) == "prime":
+            primed.add(id(item.base))
+            found.add(name._replace(sup="prime"))
+        elif type(item) is Scripted:
+            found.add(name._replace(sup=""))
     return found
 
 
 def uses(run: Run, names: set[Name]) -> bool:
     """Whether a run uses one of these indices, without binding it anew."""
     for position, item in enumerate(run):
-        if type(item) is Scripted and item.sub and reduction_of(item, at(run, position + 1)):
-            names = names - set(bound_by(item.sub))
+        sub, sup = scripts_of(item)
+        if sub and reduction_of(item, at(run, position + 1)):
+            names = names - set(bound_by(sub))
         if is_bare_sum(item):
             names = names - set(implied_indices(run[position + 1 :]))
-        nested = type(item) is Scripted and any(
-            sign(core(part)) in _BIG_SIGNS for part in descend(item.sup or ())
-        )
-        if (stem_of(item) is None or nested) and not sign(core(item)):
+        may_bind = stem_of(item) is None or any(sign(core(part)) in _BIG_SIGNS for part in descend(sup))
+        if may_bind and not sign(core(item)):
             if any(uses(inner, names) for inner in runs_in(item)):
                 return True
         elif not names.isdisjoint(names_in((item,))):

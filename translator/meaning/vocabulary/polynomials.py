@@ -12,6 +12,7 @@ from translator.meaning.vocabulary.names import Name
 Monomial: TypeAlias = tuple[tuple[Name, int], ...]
 Rational: TypeAlias = int | Fraction
 _MAX_MONOMIALS = 2_000
+_MAX_POWER = 8
 
 
 class Poly:
@@ -67,7 +68,7 @@ class Poly:
 
     def power(self, exponent: int) -> Poly | None:
         base = self if exponent >= 0 else self.reciprocal()
-        if base is None or abs(exponent) > 8:
+        if base is None or abs(exponent) > _MAX_POWER:
             return None
         result = ONE
         for _ in range(abs(exponent)):
@@ -77,7 +78,7 @@ class Poly:
     @property
     def constant(self) -> Rational | None:
         """The value, if no size is in it."""
-        return self.terms.get((), 0) if len(self.terms) == (() in self.terms) else None
+        return self.terms.get((), 0) if not any(self.terms) else None
 
     @property
     def offset(self) -> Rational:
@@ -127,8 +128,10 @@ class Poly:
             ratio = abs(Fraction(coefficient))
             above = [spell(name) for name, power in monomial for _ in range(power)]
             below = [spell(name) for name, power in monomial for _ in range(-power)]
-            above = [str(ratio.numerator)] * (ratio.numerator != 1 or not above) + above
-            below = [str(ratio.denominator)] * (ratio.denominator != 1) + below
+            if ratio.numerator != 1 or not above:
+                above.insert(0, str(ratio.numerator))
+            if ratio.denominator != 1:
+                below.insert(0, str(ratio.denominator))
             text += (" - " if coefficient < 0 else " + ") + "/".join(["*".join(above), *below])
         return text.removeprefix(" + ").strip() or "0"
 

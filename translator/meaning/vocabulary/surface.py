@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 
 from translator.diagnostics import NOWHERE, Span
+from translator.meaning.choices.weights import LETTERS
 from translator.syntax import to_latex
 from translator.syntax.tree import (
     Accent,
@@ -24,12 +26,27 @@ from translator.syntax.tree import (
     Word,
 )
 
+_MAX_DIGITS = 17  # beyond these a number is a float
+
+
+class Kind(IntEnum):
+    """What a name stands for, where that is not simply its letters."""
+
+    PLAIN = 0
+    DERIVATIVE = auto()  # of a function that is not given; `detail` spells its arguments
+    COUNT = auto()  # the size of a set
+    SET = auto()  # passed as a boolean mask
+    ENTRY = auto()  # stride[0]; `detail` names the tuple
+    RESULT = auto()  # of a statement that names none
+    ANY = auto()  # a size written as a dot
+
 
 @dataclass(frozen=True, slots=True)
 class Phrase(Word):
     r"""Several items that are one name, such as `\nabla_\theta L`. `detail` tells equal texts apart."""
 
     items: Run = ()
+    kind: Kind = Kind.PLAIN
     detail: str = ""
 
 
@@ -64,6 +81,10 @@ def at(run: Run, position: int) -> Item | None:
     return run[position] if 0 <= position < len(run) else None
 
 
+def last_of(run: Run) -> Item | None:
+    return run[-1] if run else None
+
+
 def extent(run: Run, default: Span = NOWHERE) -> Span:
     return run[0].span.to(run[-1].span) if run else default
 
@@ -88,7 +109,7 @@ def unwrap(run: Run, opens: Container[str] = ("", "(")) -> Run:
 
 
 def whole_number(run: Run) -> int | None:
-    if len(run) == 1 and type(run[0]) is Number and run[0].text.isdigit() and len(run[0].text) < 18:
+    if len(run) == 1 and type(run[0]) is Number and run[0].text.isdigit() and len(run[0].text) <= _MAX_DIGITS:
         return int(run[0].text)
     return None
 
@@ -143,6 +164,26 @@ def rebuild(item: Item, change: Callable[[Run], Run]) -> Item:
     return replace(item, body=change(item.body))
 
 
+def runs_within(run: Run) -> Iterator[Run]:
+    """The run itself, and every run at any depth inside it."""
+    yield run
+    for item in descend(run):
+        yield from runs_in(item)
+
+
+def scripts_of(item: Item | None) -> tuple[Run, Run]:
+    """The subscript and the superscript, each empty if it is missing."""
+    return (item.sub or (), item.sup or ()) if type(item) is Scripted else ((), ())
+
+
+def only(run: Run) -> Item | None:
+    return run[0] if len(run) == 1 else None
+
+
+def is_letter(item: Item | None, letters: Container[str]) -> bool:
+    return type(item) is Letter and item.text in letters
+
+
 def bottom_up(run: Run, change: Callable[[Run], Run]) -> Run:
     return change(tuple(rebuild(item, lambda inner: bottom_up(inner, change)) for item in run))
 
@@ -163,7 +204,7 @@ def _spell_item(item: Item) -> str:
         return item.text + item.detail
     if isinstance(item, Sign | Number | Word):
         return item.text
-    mark = item.open if isinstance(item, Group) else item.name if isinstance(item, Accent) else ""
+    mark = getattr(item, "open", "") or getattr(item, "name", "")
     return f"{type(item).__name__}{mark}<{'|'.join(map(spell, runs_in(item)))}>"
 
 
@@ -179,6 +220,6 @@ def show(run: Run) -> str:
 def _as_written(item: Item) -> Run:
     if isinstance(item, Phrase):
         return item.items
-    if isinstance(item, Accent) and item.name in ("Delta", "delta"):
+    if isinstance(item, Accent) and item.name in LETTERS.increment:
         return (Letter(item.span, item.name), *item.body)
     return (item,)

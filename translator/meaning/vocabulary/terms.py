@@ -1,22 +1,87 @@
-"""Terms: the formula with its structure settled, before any rank is known."""
+r"""Terms: the formula with its structure settled, before any rank is known.
+
+    W^\top x + b   ->   Add(Product(Transpose(Ref W), Ref x), Ref b)
+
+Terms are frozen and compare by identity. Each class of `Op` has its entry in `operators`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import TypeAlias
 
 from translator.diagnostics import Span
 from translator.meaning.vocabulary.names import Name
 
 
-@dataclass(eq=False, slots=True)
+class Folding(Enum):
+    """A value is the IR's name for it, where the IR has one."""
+
+    SUM = "sum"
+    PRODUCT = "prod"  # in order, for matrices
+    POINTWISE_PRODUCT = "pointwise prod"
+    MAX = "max"
+    MIN = "min"
+    ARGMAX = "argmax"
+    ARGMIN = "argmin"
+    MEAN = "mean"
+    VARIANCE = "var"
+    DEVIATION = "std"
+    MEDIAN = "median"
+    LOGSUMEXP = "logsumexp"
+    EACH = "each"  # lists its values, as a part of a Join
+    CONCAT = "concat"
+
+
+POSITIONS = (Folding.ARGMAX, Folding.ARGMIN)
+EXTREMES = (Folding.MAX, Folding.MIN, *POSITIONS)
+
+
+class Times(Enum):
+    """The sign of a product."""
+
+    NONE = auto()
+    DOT = auto()
+    CROSS = auto()
+    STAR = auto()
+    AT = auto()
+    HADAMARD = auto()
+    TENSOR = auto()
+    POINTWISE = auto()  # not written, but part of what a known function does
+
+
+class Indexing(Enum):
+    WRITTEN = auto()
+    FROM_ZERO = auto()  # x[i]
+    SAMPLE = auto()  # not written: a variable under an expectation
+    FAMILY = auto()  # f_i(x)
+
+
+class Joining(Enum):
+    COMMA = auto()
+    SEMICOLON = auto()
+    CONCAT = auto()
+    ROW = auto()
+    COLUMN = auto()
+    ENTRIES = auto()  # each part is one entry of the first axis
+
+
+class NormKind(Enum):
+    PLAIN = auto()
+    FROBENIUS = auto()
+    NUCLEAR = auto()
+    MAX = auto()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Num:
     span: Span
     value: int | float
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Ref:
     """A symbol. `look` is the name as written here, if that differs: `x` in `x_i` for a bold x."""
 
@@ -25,7 +90,7 @@ class Ref:
     look: Name | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Index:
     """A bound or free index. It runs over the samples of `sampled`, or the members of the set `group`."""
 
@@ -36,8 +101,12 @@ class Index:
     sampled: tuple[Name, ...] = ()
     group: Name | None = None
 
+    @property
+    def bounds(self) -> list[Term]:
+        return [bound for bound in (self.low, self.high) if bound]
 
-@dataclass(eq=False, slots=True)
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Var:
     """A use of an index. Until definitions are expanded, these are Refs."""
 
@@ -45,67 +114,157 @@ class Var:
     index: Index
 
 
-@dataclass(eq=False, slots=True)
-class Op:
-    """`op` names a row of the rank rules and of the elaborator. For "index", the array comes first."""
-
-    span: Span
-    op: str
-    args: tuple[Term, ...] = ()
-    option: str = ""
-
-
-@dataclass(eq=False, slots=True)
-class Call:
-    """A function defined in the formula, or one that the caller supplies."""
-
-    span: Span
-    name: Name
-    args: tuple[Term, ...]
-
-
-@dataclass(eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Fold:
-    """A sum or its like. The reduction "each" lists its values, as a part of a "join"."""
+    """A sum or its like."""
 
     span: Span
-    reduction: str
+    reduction: Folding
     indices: tuple[Index, ...]
     conditions: tuple[Term, ...]
     body: Term
+    backwards: bool = False
 
 
-Term: TypeAlias = Num | Ref | Var | Op | Call | Fold
-
-
-@dataclass(eq=False)
-class Definition:
-    """`name[positions](parameters) = body`. `ranges` bound the indices that are free in `positions`.
-
-    `parameters` is None unless the definition can be called with other arguments.
-    """
-
+@dataclass(frozen=True, eq=False, slots=True)
+class Op:
     span: Span
-    name: Name
-    body: Term
-    positions: tuple[Term, ...] = ()
-    parameters: tuple[Name, ...] | None = None
-    ranges: tuple[Index, ...] = ()
-    assigns: bool = False
-    is_function: bool = False
-    alias: bool = False  # one more name for the definition before it, so no output of its own
-    leading: tuple[Name, ...] = ()  # the arguments on the left side, which come first in the signature
-    title: str = ""  # a better name for the generated function
-    look: Name | None = None  # the name as written, if its typeface says anything about the result
-    borrowed: bool = False  # taken from the document, so never an output
+    args: tuple[Term, ...] = ()
+
+
+class Add(Op):
+    """Any number of terms. A difference has a Neg."""
+
+
+class Neg(Op):
+    """A minus sign."""
+
+
+class Divide(Op):
+    """Element by element."""
+
+
+class Transpose(Op):
+    """Of the last two axes."""
+
+
+class Bars(Op):
+    """An absolute value, a length or a determinant."""
+
+
+class Identity(Op):
+    """With its size, if that is written."""
+
+
+class Ones(Op):
+    """With its length, if that is written."""
+
+
+class WholeAxis(Op):
+    """A colon as a position."""
+
+
+class Slice(Op):
+    """A first and a last position."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class FunctionCall(Op):
+    """A function defined in the formula, or one that the caller supplies."""
+
+    name: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Elementwise(Op):
+    """A row of `ir.functions`."""
+
+    function: str = ""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Builtin(Op):
+    """A function of whole arrays that only its own entry looks into, such as a trace."""
+
+    function: str = ""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Product(Op):
+    sign: Times = Times.NONE
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Power(Op):
+    pointwise: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Subscript(Op):
+    """An array, then its positions."""
+
+    style: Indexing = Indexing.WRITTEN
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Join(Op):
+    style: Joining = Joining.CONCAT
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Blocks(Op):
+    """The cells of a matrix, row by row."""
+
+    width: int = 1
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Component(Op):
+    """The share of one name, from 0, in a tuple on the left."""
+
+    number: int = 0
+    count: int = 1
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Norm(Op):
+    """An operand, and maybe an order."""
+
+    kind: NormKind = NormKind.PLAIN
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Softmax(Op):
+    """An operand, and maybe the index that it runs over. `axis` is set if a subscript names it."""
+
+    kernel: str = "softmax"
+    axis: int | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Moment(Op):
+    """Of an operand, over its own axis or over those whose sizes follow it."""
+
+    reduction: Folding = Folding.MEAN
+    unbiased: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Total(Op):
+    """Over all the entries of an operand."""
+
+    reduction: Folding = Folding.SUM
+    unbiased: bool = False
+
+
+Term: TypeAlias = Num | Ref | Var | Op | Fold
 
 
 def parts(term: Term) -> tuple[Term, ...]:
-    if isinstance(term, Op | Call):
+    if isinstance(term, Op):
         return term.args
-    if isinstance(term, Fold):
-        bounds = (bound for index in term.indices for bound in (index.low, index.high) if bound)
-        return (*bounds, *term.conditions, term.body)
+    if type(term) is Fold:
+        return (*(bound for index in term.indices for bound in index.bounds), *term.conditions, term.body)
     return ()
 
 
@@ -114,33 +273,54 @@ def walk(*terms: Term) -> Iterator[Term]:
     while pending:
         term = pending.pop()
         yield term
-        pending.extend(reversed(parts(term)))
+        if type(term) is not Ref:
+            pending.extend(reversed(parts(term)))
 
 
-def apply(span: Span, function: str, *args: Term) -> Op:
-    return Op(span, "apply", args, function)
+def refs_in(*terms: Term) -> list[Ref]:
+    return [term for term in walk(*terms) if type(term) is Ref]
 
 
-def is_op(term: Term, op: str, option: str | None = None) -> bool:
-    return type(term) is Op and term.op == op and option in (None, term.option)
+def apply(span: Span, function: str, *args: Term) -> Elementwise:
+    return Elementwise(span, args, function)
+
+
+def applies(term: Term, *functions: str) -> bool:
+    return type(term) is Elementwise and term.function in functions
+
+
+def is_listing(term: Term) -> bool:
+    return type(term) is Fold and term.reduction is Folding.EACH
+
+
+def is_sample(term: Term) -> bool:
+    return type(term) is Subscript and term.style is Indexing.SAMPLE
 
 
 def symbol_of(term: Term) -> Ref | None:
     """The symbol that a term is, apart from indices and transposes."""
-    while type(term) is Op and term.op in ("index", "transpose"):
+    while isinstance(term, Subscript | Transpose):
         term = term.args[0]
     return term if type(term) is Ref else None
+
+
+def factors_in(term: Term) -> list[Term]:
+    return [factor for arg in term.args for factor in factors_in(arg)] if type(term) is Product else [term]
 
 
 def number_of(term: Term) -> float | None:
     """The value of a literal number, a negated one or a fraction of them."""
     if type(term) is Num:
         return term.value
-    if type(term) is Op and term.op in ("neg", "div"):
-        first, last = number_of(term.args[0]), number_of(term.args[-1])
-        if first is not None and last is not None:
-            return -first if term.op == "neg" else first / last if last else None
-    return None
+    if not isinstance(term, Neg | Divide):
+        return None
+    numbers = [number_of(arg) for arg in term.args]
+    first, last = numbers[0], numbers[-1]
+    if first is None or last is None:
+        return None
+    if type(term) is Neg:
+        return -first
+    return first / last if last else None
 
 
 def free_indices(term: Term) -> list[Index]:

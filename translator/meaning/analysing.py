@@ -1,0 +1,92 @@
+"""`analyse`: from a text and its options to an Analysis."""
+
+from __future__ import annotations
+
+from copy import copy
+from dataclasses import replace
+from functools import partial
+
+from translator.diagnostics import NOWHERE, Note, TranslationError, error
+from translator.ir.reserved import RESERVED
+from translator.meaning.analysis import Analysis, Options, Symbol
+from translator.meaning.attempt import Task
+from translator.meaning.borrowing import borrow
+from translator.meaning.choices.questions import Answers, Choices
+from translator.meaning.rivals import Rivals
+from translator.meaning.settling import Settled, best_reading, budget_of, settle
+from translator.meaning.snippets import Context
+from translator.meaning.symbols.examples import Examples
+from translator.meaning.symbols.keys import Keys, read_key
+from translator.meaning.symbols.preparation import prepare
+from translator.meaning.vocabulary.habits import is_parameter
+from translator.meaning.vocabulary.names import Name
+from translator.syntax import Macros, parse
+
+
+def analyse(latex: str, options: Options, macros: Macros | None, context: Context) -> Analysis:
+    items, macros = parse(latex, macros)
+    _check_name(options.name)
+    task = Task(latex, items, Keys(options, macros), options.name)
+    if context:
+        own = prepare(items, task.keys.spellings(), Choices(options.readings))
+        task = replace(task, borrowed=borrow(own, context, macros, len(latex), task.keys.names()))
+    if task.keys.examples.shapes:
+        task.keys.examples.parameters = _parameters(task, options.readings)
+    settled = settle(task, options.readings)
+    analysis = _analysis(settled, macros)
+    _check_readings(settled.attempt.choices, analysis)
+    if options.strict and analysis.assumptions:
+        raise TranslationError(analysis.assumptions[0])
+    return analysis
+
+
+def _parameters(task: Task, given: Answers) -> set[str]:
+    """The examples without batch axes: those that are parameters when the formula is read alone."""
+    keys = copy(task.keys)
+    keys.examples = Examples({}, None)
+    unaided = best_reading(replace(task, keys=keys), given, budget_of(task)).attempt
+    if unaided.failure:
+        return {
+            text for text in task.keys.examples.shapes if is_parameter(keys.by_text[text].name or Name(""))
+        }
+    symbols = {text: unaided.assembly.symbol(keys.by_text[text]) for text in task.keys.examples.shapes}
+    return {text for text, symbol in symbols.items() if symbol and symbol.role == "parameter"}
+
+
+def _analysis(settled: Settled, macros: Macros | None) -> Analysis:
+    assembly = settled.attempt.assembly
+
+    def symbol(key: str) -> Symbol:
+        if found := assembly.symbol(read_key(key, macros)):
+            return found
+        raise KeyError(key)
+
+    symbols, notes = tuple(assembly.symbols.values()), tuple(settled.attempt.choices.notes)
+    rivals = Rivals(settled, partial(_analysis, macros=macros))
+    return Analysis(assembly.program, symbols, assembly.inputs, assembly.outputs, notes, symbol, rivals)
+
+
+def _check_name(name: str | None) -> None:
+    if name is not None and not (isinstance(name, str) and name.isascii() and name.isidentifier()):
+        raise error(
+            "bad-option",
+            f"the name {name!r} is not a Python identifier",
+            help="use letters, digits and underscores",
+        )
+    if name in RESERVED or (name or "").startswith("_"):
+        raise error(
+            "bad-option", f"the name {name!r} is one that the generated code needs", help="choose another"
+        )
+
+
+def _check_readings(choices: Choices, analysis: Analysis) -> None:
+    for question, answer in choices.given.items():
+        if question not in choices.offered:
+            notes = tuple(
+                Note(NOWHERE, f"an open question: {guess.question}") for guess in analysis.assumptions
+            )
+            help = "copy the question from an assumption"
+            raise error("unknown-key", f"the formula raises no question {question!r}", help=help, notes=notes)
+        if answer not in tuple(choices.offered[question]):
+            help = f"choose from: {', '.join(choices.offered[question])}"
+            raise error("bad-option", f"{answer!r} does not answer {question!r}", help=help)

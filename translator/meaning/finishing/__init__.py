@@ -1,1 +1,0 @@
-"""Roles, arguments, names, reasons and assumptions."""

@@ -1,0 +1,36 @@
+"""One entry for each operator: its spellings, its rank rows and its elaboration."""
+
+from __future__ import annotations
+
+from translator.ir.functions import BY_SPELLING
+from translator.meaning.operators import (
+    arithmetic,
+    calls,
+    folds,
+    indexing,
+    joins,
+    matrices,
+    powers,
+    products,
+    reductions,
+)
+from translator.meaning.operators.entry import Operator, TermKey
+from translator.meaning.vocabulary.terms import Builtin, Term
+
+_FILES = (arithmetic, products, powers, matrices, reductions, joins, indexing, folds, calls)
+ENTRIES: dict[TermKey, Operator] = {key: entry for file in _FILES for key, entry in file.ENTRIES.items()}
+SPELLINGS = {
+    name: spelling
+    for entry in ENTRIES.values()
+    for names, spelling in entry.spellings.items()
+    for name in names.split()
+}
+
+
+def entry_of(term: Term) -> Operator:
+    return ENTRIES[term.function if type(term) is Builtin else type(term)]
+
+
+def is_known(spelling: str) -> bool:
+    """Whether a word names a function, of whole arrays or of their elements."""
+    return spelling in SPELLINGS or spelling in BY_SPELLING

@@ -1,0 +1,168 @@
+"""Functions that the caller supplies. Their results take their ranks from their uses."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from translator.diagnostics import Note, Span, error
+from translator.ir.functions import BY_SPELLING
+from translator.ir.nodes import Call, Operand
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.operators.entry import Operator, TermKey
+from translator.meaning.operators.indexing import kept_positions
+from translator.meaning.ranks.faces import face_of, prior
+from translator.meaning.ranks.looks import PLAIN, Look
+from translator.meaning.ranks.network import NUMBER, Constraint
+from translator.meaning.ranks.problem import RESULT_RANK, RankProblem
+from translator.meaning.ranks.rows import Lines, by_rank, cost, one_of, rule
+from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.shapes.values import Value
+from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.givens import Shape
+from translator.meaning.vocabulary.habits import is_model
+from translator.meaning.vocabulary.kinds import GRIDS, KINDS, MATRIX, SCALAR, VECTORS, kinds_of, rank_of
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.surface import fold_case
+from translator.meaning.vocabulary.terms import (
+    FunctionCall,
+    Indexing,
+    Ref,
+    Subscript,
+    Term,
+    Var,
+    free_indices,
+    parts,
+    refs_in,
+    symbol_of,
+    walk,
+)
+
+
+class _Gives(Enum):
+    SCORE = auto()  # one number, as a rule
+    SUMMAND = auto()
+    ANYTHING = auto()
+
+
+def _lines(expected: _Gives) -> Lines:
+    """The first argument against the result."""
+    for argument in KINDS:
+        for result in dict.fromkeys((SCALAR, *VECTORS, MATRIX, argument)):
+            if expected is _Gives.ANYTHING:
+                yield (argument, result), "", _change(argument, result)
+            else:
+                vector, score = result in VECTORS, expected is _Gives.SCORE
+                price = features(
+                    "supplied", vector_score=vector and score, vector_summand=vector and not score
+                )
+                yield (argument, result), "", price + features("supplied", matrix_score=result in GRIDS)
+
+
+def _change(argument: int, result: int) -> Features:
+    if rank_of(argument) == rank_of(result):
+        return features("supplied", turned=argument != result)
+    small = argument not in GRIDS and result not in GRIDS
+    return features("supplied", scalar_or_vector=small, other_rank=not small)
+
+
+def _is_activation(name: Name) -> bool:
+    return fold_case(name.base) in BY_SPELLING or (name.letter in LETTERS.logistic and not is_model(name))
+
+
+def gives_a_score(call: FunctionCall) -> bool:
+    name = call.name
+    if name.font == "bold" or (name.base in LETTERS.scalar_if_binary and len(call.args) < 2):
+        return False
+    return name.letter in LETTERS.scalar_function or fold_case(name.base) in LETTERS.scalar_function
+
+
+def _ranks(problem: RankProblem, call: FunctionCall) -> int:
+    variables = [problem.visit(arg) for arg in call.args]
+    name, signature = call.name, problem.givens.signature_of(call.name)
+    if len(variables) == 1 and (signature.is_pointwise if signature else _is_activation(name)):
+        problem.pointwise_calls.add(call)
+        return variables[0]
+    result = problem.results[call] = problem.fresh()
+    user, indices = problem.users.get(call), free_indices(call)
+    entry = is_entry_of_call(user) and parts(user or call)[0] is call
+    expected = (
+        _Gives.ANYTHING if problem.free.issuperset(indices) or type(user) is FunctionCall else _Gives.SUMMAND
+    )
+    expected = _Gives.SCORE if entry or gives_a_score(call) else expected
+    if indices:
+        _expect_vectors(problem, call, variables)
+    if signature:
+        for variable, shape in (
+            *zip(variables, signature.arguments, strict=False),
+            (result, signature.result),
+        ):
+            if shape is not None:
+                problem.constraints.append(Constraint((variable,), rule(one_of, kinds_of(len(shape))), call))
+    problem.obey(RESULT_RANK.about(name.python), result)
+    problem.relate(call, call.args[:1], variables[:1] or [NUMBER], rule(_lines, expected), result)
+    if name.font == "bold" and not entry:
+        problem.prefer(result, prior(face_of(name).line(0), 0, halved=True))
+    return result
+
+
+def is_entry_of_call(term: Term | None) -> bool:
+    """`f(x)_i`."""
+    return type(term) is Subscript and term.style is not Indexing.FAMILY and not kept_positions(term)
+
+
+def _expect_vectors(problem: RankProblem, call: FunctionCall, variables: list[int]) -> None:
+    """Beside an index, the axes of the arguments decide what the function sees."""
+    for arg, variable in zip(call.args, variables, strict=True):
+        symbol, look = symbol_of(arg), problem.looks[arg]
+        if look in (*PLAIN, Look.ELEMENT) and not (symbol and symbol.name.base in LETTERS.target):
+            problem.prefer(variable, rule(by_rank, cost("supplied.scalar_argument"), FREE), arg.span)
+        elif look is Look.CAPITAL and symbol and _is_plain_state(problem, symbol) and gives_a_score(call):
+            prices = (cost("supplied.scalar_argument"), FREE, cost("supplied.matrix_argument"))
+            problem.prefer(variable, rule(by_rank, *prices), arg.span)
+
+
+def _is_plain_state(problem: RankProblem, symbol: Ref) -> bool:
+    """The S of `Q(S, a)` is a capital because it is random, not because it is a matrix."""
+    return symbol.name in problem.opaque and not symbol.name.font
+
+
+def only_handed_on(assignments: list[Assignment]) -> set[Name]:
+    """The symbols that only supplied functions see, whole or one member at a time."""
+    terms = list(walk(*(root for assignment in assignments for root in assignment.roots)))
+    handed = {passed_symbol(arg) for term in terms if type(term) is FunctionCall for arg in term.args}
+    refs = [term for term in terms if type(term) is Ref]
+    used = {ref.name for ref in refs if ref not in handed} | {assignment.name for assignment in assignments}
+    return {ref.name for ref in refs} - used
+
+
+def passed_symbol(argument: Term) -> Ref | None:
+    if type(argument) is Subscript and len(argument.args) == 2 and type(argument.args[1]) is Var:
+        argument = argument.args[0]
+    return argument if type(argument) is Ref else None
+
+
+def _elaborate(context: Elaborator, term: FunctionCall) -> Value:
+    values, shape = context.operands(term), context.fresh_shape(term)
+    if all(type(arg) is Ref for arg in term.args):  # the same call has the same shape
+        same = (term.name, len(shape), *(ref.name for ref in refs_in(term)))
+        shape = context.results.setdefault(same, shape)
+    context.returned += shape
+    names = context.output.names
+    if term in context.ranked.pointwise_calls:
+        return Value(values[0].shape, lambda axes: Call(names[term.name], (Operand(values[0].at(axes)),)))
+    signature = context.givens.signature_of(term.name)
+    if signature and not signature.is_pointwise:
+        stated = zip((value.shape for value in values), signature.arguments, strict=False)
+        for ours, theirs in (*stated, (shape, signature.result)):
+            _agree(context, term, ours, theirs or (), signature.span)
+    return Value(shape, lambda axes: Call(names[term.name], tuple(map(context.whole, values)), axes))
+
+
+def _agree(context: Elaborator, term: FunctionCall, ours: Shape, stated: Shape, declaration: Span) -> None:
+    if not all(context.sizes.equate(a, context.sizes.use(b)) for a, b in zip(ours, stated, strict=False)):
+        wanted, found = context.shape_text(stated), context.shape_text(ours)
+        message = f"{term.name.python} is declared with {wanted}, not {found}"
+        raise error("shape-mismatch", message, term.span, notes=(Note(declaration, "declared here"),))
+
+
+ENTRIES: dict[TermKey, Operator] = {FunctionCall: Operator(_ranks, _elaborate, lambda *_: Look.CALL)}

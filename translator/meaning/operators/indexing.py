@@ -1,0 +1,259 @@
+r"""Subscripts: an element, a row, a slice, a window or a gather.
+
+x_{i+m}   ->   Take(Read x, axis, Position i + Position m)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from translator.diagnostics import Span, error
+from translator.ir.nodes import Axis, Node, Position, Take
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators.entry import Operator, TermKey
+from translator.meaning.ranks.faces import face_of, prior
+from translator.meaning.ranks.looks import PLAIN, Look
+from translator.meaning.ranks.problem import RankProblem
+from translator.meaning.ranks.rows import Lines, cost, rule, stacking
+from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.shapes.linear import Linear
+from translator.meaning.shapes.origins import slot_of
+from translator.meaning.shapes.ranges import Access
+from translator.meaning.shapes.values import Axes, Value, total
+from translator.meaning.vocabulary.kinds import ARRAYS, COLUMN, ROW, kinds_of, rank_of
+from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
+from translator.meaning.vocabulary.terms import (
+    Elementwise,
+    Fold,
+    FunctionCall,
+    Index,
+    Indexing,
+    Op,
+    Ref,
+    Slice,
+    Subscript,
+    Term,
+    Var,
+    WholeAxis,
+    free_indices,
+    is_sample,
+    parts,
+    refs_in,
+    symbol_of,
+    walk,
+)
+
+FAMILY = Topic("the family of functions {}", Effect.NUMBERS)
+LABELS = Topic("the labels {}", Effect.NUMBERS)
+
+
+class _Pick(NamedTuple):
+    """The axis to read along and, unless that is all, the position to take on it."""
+
+    axis: Axis
+    position: Node | None = None
+    clamp: bool = False
+
+
+def kept_positions(term: Subscript) -> list[Op]:
+    return [position for position in term.args[1:] if isinstance(position, WholeAxis | Slice)]
+
+
+def _lines(count: int, kept: int, leaves: int, capital: bool, bracket: bool) -> Lines:
+    """`leaves` is the kind of vector that is expected to be left."""
+    for kind in ARRAYS:
+        for result in kinds_of(rank_of(kind) - count + kept) if rank_of(kind) >= count else ():
+            turned = result == -leaves
+            price = features("subscript", capital_column=turned and capital, turned=turned and not capital)
+            left_over = rank_of(result) - kept if bracket else 0
+            yield (kind, result), "", price + cost("subscript.partial") * left_over
+
+
+def _ranks(problem: RankProblem, term: Subscript) -> int:
+    base, positions, kept = term.args[0], term.args[1:], kept_positions(term)
+    for position in positions:
+        for number in parts(position) if position in kept else (position,):
+            problem.require_scalar(number, term)
+    if type(base) is FunctionCall and not kept:
+        return _member_ranks(problem, base, len(positions))
+    if type(base) is not Ref:
+        problem.visit(base)
+    elif kept:
+        problem.prefer(problem.symbol(base.name), prior("face.sliced", len(positions)), base.span)
+    else:
+        problem.expect(base, len(positions), sample=term.style is Indexing.SAMPLE)
+    if type(base) is Ref:
+        problem.variables[base], problem.looks[base] = (
+            problem.symbols[base.name],
+            face_of(base.look or base.name).look,
+        )
+    capital = type(base) is Ref and not kept and problem.looks[base] is Look.CAPITAL
+    leaves = ROW if capital or (type(base) is Ref and kept[:1] == [positions[-1]]) else COLUMN
+    bracket = type(base) is not Ref and not is_sample(base)
+    priced = rule(_lines, len(positions), len(kept), leaves, capital, bracket)
+    return problem.relate(term, (base,), (problem.variables[base],), priced)
+
+
+def _member_ranks(problem: RankProblem, call: FunctionCall, count: int) -> int:
+    """The call's own rows price the member, and the call gives a stack of them."""
+    member = problem.visit(call)
+    problem.pointwise_calls.discard(call)
+    problem.results.setdefault(call, member)
+    problem.variables[call] = problem.relate(call, (), (member,), rule(stacking, count))
+    return member
+
+
+def _look(term: Subscript, inner: list[Look]) -> Look:
+    if term.style is Indexing.SAMPLE:
+        return Look.LOWER if inner[0] is Look.CONSTANT else inner[0]
+    return Look.ELEMENT if inner[0] in PLAIN else inner[0]
+
+
+def _elaborate(context: Elaborator, term: Subscript) -> Value:
+    array, positions = term.args[0], term.args[1:]
+    value = context.value(array)
+    if type(array) is FunctionCall and term.style is Indexing.FAMILY:
+        answer = "one function that returns all their results, stacked first"
+        context.choices.assume(FAMILY.about(array.name.python), term.span, answer)
+    # An expression may already vary along an index, which then cannot name one of its axes too.
+    busy = set() if type(array) is Ref else set(free_indices(array))
+    pickers: list[Callable[[Iterator[Axis]], _Pick]] = []
+    kept: list[Poly] = []
+    for axis, position in enumerate(positions):
+        length, slot = value.shape[axis], slot_of(array, axis)
+        origin = ZERO if term.style is Indexing.SAMPLE else context.origins.of(slot)
+        if type(position) is WholeAxis:
+            pickers.append(lambda asked: _Pick(next(asked)))
+            kept.append(length)
+        elif type(position) is Slice:
+            picker, count = _slice(context, position, length, origin, term.style is Indexing.FROM_ZERO)
+            pickers.append(picker)
+            kept.append(count)
+        else:
+            pickers.append(
+                _element(
+                    context, term, position, Access(Linear({}, ZERO), length, origin, slot, term.span), busy
+                )
+            )
+            busy.update(() if type(array) is Ref else free_indices(position))
+
+    def at(axes: Axes) -> Node:
+        asked = iter(axes)
+        picks = [picker(asked) for picker in pickers]
+        node = value.at((*(pick.axis for pick in picks), *asked))
+        for axis, where, clamp in picks:
+            if where is not None and axis in node.free:
+                node = Take(node, axis, where, clamp)
+        return node
+
+    return Value((*kept, *value.shape[len(positions) :]), at)
+
+
+def _slice(
+    context: Elaborator, term: Slice, length: Poly, origin: Poly, half_open: bool
+) -> tuple[Callable[[Iterator[Axis]], _Pick], Poly]:
+    first, last = (context.linear(end) for end in term.args)
+    width = first and last and last.minus(first)
+    if first is None or width is None or width.factors or first.factors:
+        help = "write it as a sum over an index"
+        raise error("not-supported", "the ends of a slice must be sizes", term.span, help)
+    start, count = context.sizes.use(first.rest), context.sizes.use(width.rest)
+    if not half_open:
+        start, count = start - origin, count + 1
+    if not context.sizes.require(start + count, length, "a slice passes the end of its array"):
+        raise error("shape-mismatch", "this slice passes the end of the array", term.span)
+
+    def pick(asked: Iterator[Axis]) -> _Pick:
+        return _Pick(context.axis(length), total([Position(next(asked)), context.size_node(start)]))
+
+    return pick, count
+
+
+def _element(
+    context: Elaborator, whole: Subscript, position: Term, access: Access, busy: set[Index]
+) -> Callable[[Iterator[Axis]], _Pick]:
+    form = context.linear(position)
+    if form and form.factors:
+        access.position = form
+        return _moving(context, position, access, busy)
+    value, inside = context.value(position), list(walk(position))
+    context.integers.update(ref.name for ref in refs_in(position))
+    gathered = any(isinstance(term, Subscript | FunctionCall | Fold) for term in inside)
+    origin = ZERO if gathered or whole.style is Indexing.FROM_ZERO else access.origin
+    if form and form.rest.constant is not None:
+        _check_bounds(
+            context, form.rest - origin, access.length, whole.style is Indexing.FROM_ZERO, position.span
+        )
+        origin = -access.length if form.rest.constant < 0 and whole.style is Indexing.FROM_ZERO else origin
+
+    def pick(_: Iterator[Axis]) -> _Pick:
+        if form and all(name in context.sizes.named for name in form.rest.names):
+            return _Pick(context.axis(access.length), context.size_node(form.rest - origin))
+        counted = any(type(term) is Var for term in inside)  # an argument counts from 0
+        return _Pick(
+            context.axis(access.length),
+            total([value.at(()), context.size_node(-origin if counted else ZERO)]),
+        )
+
+    return pick
+
+
+def _check_bounds(context: Elaborator, place: Poly, length: Poly, wraps: bool, span: Span) -> None:
+    """`x[-1]` is the last element, as in code."""
+    needed = -place if place.offset < 0 else place + 1
+    if (place.offset < 0 and not wraps) or not context.sizes.require(
+        needed, length, "a position passes the end of its array"
+    ):
+        raise error("shape-mismatch", "this position is outside the array", span)
+
+
+def _moving(
+    context: Elaborator, position: Term, access: Access, busy: set[Index]
+) -> Callable[[Iterator[Axis]], _Pick]:
+    """A position that is linear in the indices. Where it simply runs along the axis, nothing is taken."""
+    form, sizes = access.position, context.sizes
+    context.ranges.read(access)
+    index, factor = next(iter(form.factors.items()))
+    plain = len(form.factors) == 1 and factor == ONE and index not in busy
+    if not plain or form.rest.terms:
+        context.needed += [(context.ranges.of[other].count, position) for other in form.factors]
+
+    def pick(_: Iterator[Axis]) -> _Pick:
+        found = context.ranges.of[index]
+        aligned = plain and sizes.same(form.rest + (found.start or ZERO), access.origin)
+        if aligned and sizes.same(found.count, access.length):
+            return _Pick(context.index_axis(index))
+        return _Pick(context.axis(access.length), context.position_node(form, access.origin), access.clamp)
+
+    return pick
+
+
+def label_comparison(context: Elaborator, term: Elementwise) -> list[Value] | None:
+    """An index that is compared with a class label counts from 0, as labels do."""
+    for number, (index, other) in enumerate(
+        (term.args, term.args[::-1]) if term.function in ("eq", "ne") else ()
+    ):
+        symbol = symbol_of(other)
+        if type(index) is Var and symbol and (other is not symbol or symbol.name.base in LETTERS.label):
+            if index.index.low and context.origins.default(index.index) == ONE:
+                context.choices.assume(LABELS.about(symbol.name.python), term.span, "counted from 0")
+            values = [_position(context, index.index), context.value(other)]
+            return values[::-1] if number else values
+    return None
+
+
+def _position(context: Elaborator, index: Index) -> Value:
+    return Value((), lambda _: Position(context.index_axis(index)))
+
+
+def _misplaced(_: object, term: Op) -> Any:
+    raise error("not-supported", "a colon belongs in the subscript of an array", term.span)
+
+
+ENTRIES: dict[TermKey, Operator] = {
+    Subscript: Operator(_ranks, _elaborate, _look, "take so many indices of {}"),
+    WholeAxis: Operator(_misplaced, _misplaced),
+    Slice: Operator(_misplaced, _misplaced),
+}

@@ -1,0 +1,321 @@
+r"""Products: scaling, element by element, inner, outer, of matrices, and Kronecker's.
+
+a^\top b   ->   (row, column) gives a scalar, as an inner product;  a b^\top, a matrix
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from translator.ir.nodes import Contract, Kernel, Node, Operand
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.operators.entry import Operator, TermKey, look_of_matrices, plain_look
+from translator.meaning.ranks.looks import LOWERCASE, MATRIX_LOOKS, SETTINGS, Look
+from translator.meaning.ranks.network import NUMBER
+from translator.meaning.ranks.problem import RankProblem
+from translator.meaning.ranks.rows import INNER, MATMUL, OUTER, POINTWISE, Lines, cost, rule
+from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.shapes.pointwise import combine
+from translator.meaning.shapes.scaling import carry_scale, scale_to_mean
+from translator.meaning.shapes.values import Axes, Value, call, multiply
+from translator.meaning.vocabulary.kinds import (
+    ARRAYS,
+    COLUMN,
+    GRIDS,
+    KINDS,
+    MATRIX,
+    ROW,
+    SCALAR,
+    TENSORS,
+    VECTORS,
+    rank_of,
+)
+from translator.meaning.vocabulary.terms import (
+    Num,
+    Product,
+    Ref,
+    Term,
+    Times,
+    Transpose,
+    applies,
+    factors_in,
+    free_indices,
+)
+
+KRONECKER = "a Kronecker product"
+_WORKED_ON = frozenset({Look.MAPPED, Look.GATE})
+
+
+class _Written(NamedTuple):
+    """`ends_in_row` is a lowercase letter before a transpose that nothing follows, as in a b^T."""
+
+    sign: Times
+    left: Look
+    right: Look
+    ends_in_row: bool = False
+    gated: bool = False
+
+    def either(self, looks: Container[Look]) -> bool:
+        return self.left in looks or self.right in looks
+
+
+def _lines(written: _Written) -> Lines:
+    if written.sign in (Times.HADAMARD, Times.POINTWISE):
+        yield from _hadamard(FREE, strict=written.sign is Times.HADAMARD)
+    elif written.sign is Times.TENSOR:
+        yield from _tensor(written)
+    else:
+        if written.sign is not Times.AT:
+            yield from _scaling(written)
+        yield from _of_vectors(written)
+        yield from _of_matrices(written)
+
+
+def _hadamard(price: Features, strict: bool) -> Lines:
+    for a in KINDS:
+        for b in KINDS:
+            scalar, unequal = SCALAR in (a, b), rank_of(a) != rank_of(b)
+            odd = features(
+                "hadamard", with_scalar=scalar, unequal=unequal and not scalar, turned=a == -b != SCALAR
+            )
+            yield (a, b, max(a, b, key=rank_of)), POINTWISE, price + odd if strict else price
+
+
+def _tensor(written: _Written) -> Lines:
+    """Some papers write ⊗ for the product with a gate."""
+    outer = features("hadamard", gated_outer=written.gated)
+    yield from (((a, b, MATRIX), OUTER, outer) for a in VECTORS for b in VECTORS)
+    yield (MATRIX, MATRIX, MATRIX), KRONECKER, FREE
+    mapped = written.either((Look.MAPPED, Look.CALL))
+    price = features("hadamard", mapped_as_tensor=mapped, as_tensor=not mapped)
+    yield from _hadamard(FREE if written.gated else price, strict=True)
+
+
+def _scaling(written: _Written) -> Lines:
+    dotted = written.sign is Times.DOT and written.left in LOWERCASE and written.right in LOWERCASE
+    yield (SCALAR, SCALAR, SCALAR), POINTWISE, features("scale", dotted_letters=dotted)
+    for kind in ARRAYS:
+        as_matrix = kind in GRIDS and written.sign is not Times.STAR
+        before, after = _around_matrix(written) if as_matrix else _around_vector(written)
+        yield (SCALAR, kind, kind), POINTWISE, before
+        yield (kind, SCALAR, kind), POINTWISE, after
+
+
+def _around_matrix(written: _Written) -> tuple[Features, Features]:
+    """The prices of a scalar before the array, and after it."""
+    left, right = written.left, written.right
+    exempt = left in (*SETTINGS, Look.TRANSPOSED, Look.ELEMENT) or written.ends_in_row
+    applied = not exempt and (right is Look.WEIGHT or left is Look.LOWER_VECTOR)
+    lowercase = left is Look.LOWER and not applied and not exempt
+    return (
+        features("scale", before_weights=applied, lowercase_before_matrix=lowercase),
+        features("scale", constant_after_matrix=right in SETTINGS, after_matrix=right not in SETTINGS),
+    )
+
+
+def _around_vector(written: _Written) -> tuple[Features, Features]:
+    left, right = written.left, written.right
+    if written.sign is Times.DOT and {left, right} <= {Look.VECTOR, *LOWERCASE}:
+        return (
+            features("scale", dotted_lowercase=left in LOWERCASE),
+            features("scale", dotted_lowercase=right in LOWERCASE),
+        )
+    if left is Look.TRANSPOSED:
+        return FREE, features("scale", after_row=right is not Look.NUMBER)
+    after = features("scale", constant_after_vector=right in SETTINGS, after_vector=right not in SETTINGS)
+    return features("scale", before_row=written.ends_in_row), after
+
+
+def _of_vectors(written: _Written) -> Lines:
+    on_left, on_right = written.left is Look.TRANSPOSED, written.right is Look.TRANSPOSED
+    inner = features("vectors", inner_by_right=on_right, unmarked_inner=not on_right)
+    inner = cost("vectors.at_inner") if written.sign is Times.AT else inner
+    yield (ROW, COLUMN, SCALAR), INNER, FREE if on_left else inner
+    outer = features("vectors", outer_by_left=on_left, unmarked_outer=not on_left)
+    yield (COLUMN, ROW, MATRIX), OUTER, FREE if on_right else outer
+    inner, pointwise = _of_like_vectors(written)
+    for kind in VECTORS:
+        yield (kind, kind, SCALAR), INNER, inner
+        if written.sign is Times.STAR or not (on_left or on_right):
+            yield (kind, kind, kind), POINTWISE, pointwise
+
+
+def _of_like_vectors(written: _Written) -> tuple[Features, Features]:
+    """The prices of an inner product, and of one element by element."""
+    bold, gate = written.left is written.right is Look.VECTOR, written.either((Look.GATE,))
+    match written.sign:
+        case Times.DOT if written.either((*_WORKED_ON, Look.CONSTANT, Look.WORD)):
+            return cost("vectors.dot_mapped_inner"), cost("vectors.dot_mapped_pointwise")
+        case Times.DOT:
+            return FREE, features("vectors", dot_bold_pointwise=bold, dot_pointwise=not bold)
+        case Times.AT:
+            return cost("vectors.at_inner"), cost("vectors.at_pointwise")
+        case Times.STAR:
+            return cost("vectors.star_inner"), FREE
+        case Times.CROSS:
+            return cost("vectors.cross_inner"), features(
+                "vectors", cross_bold_pointwise=bold, cross_pointwise=not bold
+            )
+        case _ if bold:
+            return cost("vectors.bold_inner"), cost("vectors.bold_pointwise")
+        case _:
+            return cost("vectors.inner"), features("vectors", gate_pointwise=gate, pointwise=not gate)
+
+
+def _of_matrices(written: _Written) -> Lines:
+    starred = written.sign is Times.STAR
+    plainly = written.either(MATRIX_LOOKS) or written.sign is Times.AT
+    marked = features("matrices", marked=starred or written.sign is Times.AT)
+    yield (MATRIX, COLUMN, COLUMN), MATMUL, marked
+    yield (ROW, MATRIX, ROW), MATMUL, marked
+    yield (COLUMN, MATRIX, ROW), MATMUL, cost("matrices.column_first")
+    yield (MATRIX, ROW, COLUMN), MATMUL, cost("matrices.row_last")
+    odd = features("matrices", starred_lowercase=starred, lowercase=not starred)
+    price = features("matrices", starred=starred) if plainly else odd
+    for kind in GRIDS:
+        yield (kind, kind, kind), MATMUL, price + features("matrices", stacks=kind in TENSORS)
+        if starred or not plainly:
+            yield (kind, kind, kind), POINTWISE, FREE
+        elif written.sign in (Times.DOT, Times.CROSS) or written.either(_WORKED_ON):
+            yield (kind, kind, kind), POINTWISE, cost("matrices.pointwise")
+        yield from _scaling_rows(written, kind)
+    for kind in TENSORS:
+        yield (kind, MATRIX, kind), MATMUL, FREE
+        yield (MATRIX, kind, kind), MATMUL, cost("matrices.stacks")
+        yield (kind, COLUMN, kind - 1), MATMUL, cost("matrices.stacks")
+
+
+def _scaling_rows(written: _Written, kind: int) -> Lines:
+    for vector in VECTORS:
+        for look, kinds in ((written.left, (vector, kind)), (written.right, (kind, vector))):
+            constant = look is Look.CONSTANT
+            if constant or written.sign is Times.STAR or kinds[1] in TENSORS:
+                yield (
+                    (*kinds, kind),
+                    POINTWISE,
+                    features("matrices", constant_vector=constant, vector=not constant),
+                )
+
+
+def _ranks(problem: RankProblem, term: Product) -> int:
+    left, right = term.args
+    if type(right) is Ref and right.name.letter in LETTERS.smoothing and type(left) is not Num:
+        problem.noise.add(right.name)  # a scaled ε is noise; the small constant stands alone or first
+    variables = [problem.visit(left), problem.visit(right)]
+    return (
+        problem.relate(term, term.args, variables, rule(_lines, _as_written(problem, term)))
+        if any(variables)
+        else NUMBER
+    )
+
+
+def _as_written(problem: RankProblem, term: Product) -> _Written:
+    left, right = term.args
+    first, second = problem.looks[left], problem.looks[right]
+    if first is Look.ELEMENT and type(right) is Ref and second is Look.WEIGHT:
+        first = Look.LOWER_VECTOR  # x_i W
+    elif first is second is Look.ELEMENT and term.sign is Times.DOT and _share_no_index(left, right):
+        first = second = Look.LOWER_VECTOR  # q_i · k_j
+    user = problem.users.get(term)
+    followed = type(user) is Product and user.args[0] is term
+    if second is Look.TRANSPOSED and first in LOWERCASE and not followed:
+        return _Written(term.sign, Look.OTHER, second, ends_in_row=True)
+    gated = term.sign is Times.TENSOR and any(
+        applies(factors_in(arg)[-1], *LETTERS.gating) for arg in term.args
+    )
+    return _Written(term.sign, first, second, gated=gated)
+
+
+def _share_no_index(left: Term, right: Term) -> bool:
+    return set(free_indices(left)).isdisjoint(free_indices(right))
+
+
+def _look(term: Product, inner: list[Look]) -> Look:
+    varying = [look for look in inner if look not in SETTINGS]
+    if not varying:
+        return plain_look(term, inner)
+    if term.sign is not Times.TENSOR and (len(varying) == 1 or varying[0] is Look.TRANSPOSED):
+        return Look.MATRICES if varying[0] in (Look.CAPITAL, Look.WEIGHT) else varying[0]
+    if inner[1] is Look.TRANSPOSED and inner[0] in (Look.LOWER, Look.ELEMENT):
+        return Look.TRANSPOSED
+    look = look_of_matrices(term, inner)
+    return Look.MAPPED if look is Look.OTHER and Look.MAPPED in inner else look
+
+
+def _elaborate(context: Elaborator, term: Product) -> Value:
+    left, right = context.operands(term)
+    product = _READINGS[context.ranked.readings.get(term, POINTWISE)](context, term, left, right)
+    return carry_scale(context, product, left, right, divides=False)
+
+
+def _pointwise(context: Elaborator, term: Product, left: Value, right: Value) -> Value:
+    result = combine(
+        context, term, [left, right], lambda nodes: multiply(*nodes), "multiply {} by {}, element by element"
+    )
+    if left.size and right.size and len(left.size.names) <= 3:
+        result.size = left.size * right.size
+    scale_to_mean(context, result, right, left.size)
+    return result
+
+
+def _outer(context: Elaborator, term: Product, left: Value, right: Value) -> Value:
+    return Value(left.shape + right.shape, lambda axes: call("mul", left.at(axes[:1]), right.at(axes[1:])))
+
+
+def _kronecker(context: Elaborator, term: Product, left: Value, right: Value) -> Value:
+    def at(axes: Axes) -> Node:
+        outer, inner = context.axes(left.shape), context.axes(right.shape)
+        node = call("mul", left.at(outer), right.at(inner))
+        for pair in zip(outer, inner, axes, strict=True):
+            node = Kernel("flatten", (Operand(node, pair[:2]),), pair[2:])
+        return node
+
+    return Value(tuple(a * b for a, b in zip(left.shape, right.shape, strict=True)), at)
+
+
+def _matmul(context: Elaborator, term: Product, left: Value, right: Value) -> Value:
+    """As NumPy's: over the last axis of one and the last but one of the other, with leading axes alike."""
+    inner, other = left.shape[-1], right.shape[max(len(right.shape) - 2, 0)]
+    rows, columns = left.shape[-2:-1], right.shape[-1:] if len(right.shape) > 1 else ()
+    stacks = (left.shape[:-2], right.shape[:-2])
+    if not context.sizes.equate(inner, other) or not all(map(context.sizes.equate, *stacks)):
+        operands = list(zip(term.args, (left, right), strict=True))
+        raise context.mismatch("multiply {} by {}", term.span, operands, _advice(context, term, left, right))
+    stack = max(stacks, key=len)
+
+    def at(axes: Axes) -> Node:
+        over, lead, own = context.axis(inner), axes[: len(stack)], axes[len(stack) :]
+        first = left.at((*lead[: len(stacks[0])], *own[: len(rows)], over))
+        return Contract((first, right.at((*lead[: len(stacks[1])], over, *own[len(rows) :]))), (over,))
+
+    return Value(stack + rows + columns, at, contracted=left.contracted if _is_past_the_turn(term) else inner)
+
+
+def _is_past_the_turn(term: Product) -> bool:
+    r"""In `X W_Q W_K^\top X^\top`, queries meet keys where the transposes begin, not at the last factor."""
+    turned = [type(factor) is Transpose for factor in factors_in(term)]
+    return len(turned) > 3 and turned[-1] == turned[-2] != turned[0]
+
+
+def _advice(context: Elaborator, term: Product, left: Value, right: Value) -> str:
+    """The transpose that would make the product fit, if there is one."""
+    first, second = term.args
+    if len(left.shape) == 2 and context.sizes.may_equal(
+        left.shape[0], right.shape[max(len(right.shape) - 2, 0)]
+    ):
+        return f"{_transposed(context, first)} {context.quote(second.span)} fits"
+    if len(right.shape) == 2 and context.sizes.may_equal(right.shape[-1], left.shape[-1]):
+        return f"{context.quote(first.span)} {_transposed(context, second)} fits"
+    return ""
+
+
+def _transposed(context: Elaborator, term: Term) -> str:
+    text = context.quote(term.span)
+    if type(term) is Transpose:
+        return text.rpartition("^")[0] or context.quote(term.args[0].span)
+    return rf"{text}^\top" if type(term) is Ref or text.endswith(")") else rf"({text})^\top"
+
+
+_READINGS = {POINTWISE: _pointwise, OUTER: _outer, KRONECKER: _kronecker, INNER: _matmul, MATMUL: _matmul}
+ENTRIES: dict[TermKey, Operator] = {Product: Operator(_ranks, _elaborate, _look, "multiply {} by {}")}

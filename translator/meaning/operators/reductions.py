@@ -1,0 +1,395 @@
+"""What runs along whole axes: norms, softmax, moments and windows."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import cast
+
+from translator.diagnostics import error
+from translator.ir.nodes import Const, Contract, Kernel, Node, Operand, Position, Reduce, Reduction, Take
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import FREE, features
+from translator.meaning.operators.entry import (
+    Operator,
+    Spelling,
+    TermKey,
+    builtin,
+    by_rule,
+    look_of_matrices,
+    rows,
+)
+from translator.meaning.ranks.looks import LOWERCASE
+from translator.meaning.ranks.problem import RankProblem
+from translator.meaning.ranks.rows import MATMUL, Line, Lines, by_rank, cost, gives, keeps, rule
+from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.shapes.values import Axes, Value, call
+from translator.meaning.vocabulary.kinds import (
+    ARRAYS,
+    COLUMN,
+    GRIDS,
+    MATRIX,
+    SCALAR,
+    TENSORS,
+    VECTORS,
+    kinds_of,
+    rank_of,
+)
+from translator.meaning.vocabulary.polynomials import ONE, Poly
+from translator.meaning.vocabulary.terms import (
+    POSITIONS,
+    Builtin,
+    Folding,
+    Index,
+    Join,
+    Moment,
+    Neg,
+    Norm,
+    NormKind,
+    Product,
+    Ref,
+    Softmax,
+    Total,
+    Transpose,
+    Var,
+    factors_in,
+    free_indices,
+    number_of,
+    parts,
+    refs_in,
+    walk,
+)
+
+AXIS_OF = Topic("the axis of {}", Effect.NUMBERS)
+MEANING_OF = Topic("{}", Effect.NUMBERS)
+FIRST, LAST = "first", "last"
+_INDUCED, _ENTRYWISE = "the induced norm", "the norm of all entries"
+
+
+def length_of(operand: Operand, order: Node | None = None) -> Node:
+    return Kernel("vector_norm", (operand, Operand(order or Const(2))))
+
+
+def _inner(context: Elaborator, term: Builtin) -> Value:
+    left, right = context.operands(term)
+    if not all(map(context.sizes.equate, left.shape, right.shape)):
+        operands = list(zip(term.args, (left, right), strict=True))
+        raise context.mismatch("take the inner product of {} and {}", term.span, operands)
+
+    def at(_: Axes) -> Node:
+        over = context.axes(left.shape)
+        factors = (left.at(over), right.at(over))
+        node = Contract(factors, over) if over else call("mul", *factors)
+        lengths = (length_of(context.whole(value)) for value in (left, right))
+        return call("div", node, call("mul", *lengths)) if term.function == "cosine" else node
+
+    return Value((), at, contracted=left.shape[-1] if left.shape else None)
+
+
+def _norm_lines(kind: NormKind) -> Lines:
+    if kind in (NormKind.FROBENIUS, NormKind.NUCLEAR):
+        yield from gives(GRIDS, SCALAR) + gives(VECTORS, SCALAR, cost("whole.vector_as_matrix"))
+    else:
+        yield from gives((*VECTORS, MATRIX), SCALAR) + gives(TENSORS, SCALAR, cost("whole.many_axes"))
+        yield from keeps((SCALAR,), cost("whole.scalar_norm"))
+
+
+def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
+    order = number_of(term.args[1])
+    answers = {_ENTRYWISE: FREE}
+    if rank == 2 and order in (None, 1, 2, math.inf):
+        answers[_INDUCED] = features("induced_norm", base=True, spectral=order in (None, 2))
+    return context.choices.ask(MEANING_OF.about(context.quote(term.span)), term.span, answers) == _INDUCED
+
+
+def _norm(context: Elaborator, term: Norm) -> Value:
+    value, *order = context.operands(term)
+    rank = len(value.shape)
+    induced = bool(order) and rank > 1 and _is_induced(context, term, rank)
+
+    def at(_: Axes) -> Node:
+        operand, power = context.whole(value), order[0].at(()) if order else None
+        if not rank:
+            return call("abs", operand.value)
+        if term.kind is NormKind.MAX:
+            return Reduce("max", call("abs", operand.value), operand.core)
+        if rank == 1:
+            return length_of(operand, power)
+        if power is None:
+            return Kernel(
+                "nuclear_norm" if term.kind is NormKind.NUCLEAR and rank == 2 else "frobenius_norm",
+                (operand,),
+            )
+        if induced:
+            return Kernel("matrix_norm", (operand, Operand(power)))
+        flat = context.axis(math.prod(value.shape, start=ONE))
+        return length_of(Operand(Kernel("flatten", (operand,), (flat,)), (flat,)), power)
+
+    return Value((), at)
+
+
+def _softmax_lines(indexed: bool) -> Lines:
+    yield from keeps(ARRAYS, FREE, "over its own axis")
+    if indexed:
+        yield from keeps((SCALAR,), cost("whole.softmax_over_index"), "over an index")
+
+
+def _softmax_ranks(problem: RankProblem, term: Softmax) -> int:
+    if len(term.args) == 1:
+        return by_rule(problem, term, rule(_softmax_lines, bool(free_indices(term))))
+    problem.require_scalar(term.args[1], term)
+    return problem.visit(term.args[0])
+
+
+def _softmax(context: Elaborator, term: Softmax) -> Value:
+    value = context.value(term.args[0])
+    if len(term.args) > 1 or not value.shape:
+        return _softmax_over(context, term, _softmax_index(context, term), value)
+    axis = term.axis
+    if axis is None:
+        axis = 0 if len(value.shape) == 2 and _runs_down_columns(context, term) else -1
+
+    def at(axes: Axes) -> Node:
+        return Kernel(term.kernel, (Operand(value.at(axes), (axes[axis],)),), (axes[axis],))
+
+    return Value(value.shape, at)
+
+
+def _softmax_index(context: Elaborator, term: Softmax) -> Index:
+    if len(term.args) > 1:
+        if type(named := term.args[1]) is not Var:
+            raise error("not-supported", "this index is neither summed nor on the left side", named.span)
+        return named.index
+    indices = free_indices(term.args[0])
+    bound = [index for index in indices if not context.ranges.of[index].free]
+    innermost = max(bound or indices, key=list(context.ranges.of).index)
+    by_answer = {f"over {index.name.python}": index for index in reversed(indices)}
+    answers = {answer: features("axis", innermost=index is innermost) for answer, index in by_answer.items()}
+    return by_answer[context.choices.ask(AXIS_OF.about(context.quote(term.span)), term.span, answers)]
+
+
+def _softmax_over(context: Elaborator, term: Softmax, index: Index, operand: Value) -> Value:
+    """Normalised over the values that the index takes, within any bounds on it."""
+
+    def at(axes: Axes) -> Node:
+        node, axis = operand.at(axes), context.index_axis(index)
+        test = context.masks[index]() if index in context.masks else None
+        node = node if test is None else call("where", test, node, Const(-math.inf))
+        return Kernel(term.kernel, (Operand(node, (axis,)),), (axis,))
+
+    return Value(operand.shape, at)
+
+
+def _runs_down_columns(context: Elaborator, softmax: Softmax) -> bool:
+    r"""As in `V \mathrm{softmax}(K^\top Q)`, in one statement or several."""
+    products = {
+        t for t, reading in context.ranked.readings.items() if type(t) is Product and reading == MATMUL
+    }
+    scores = (t for t in walk(softmax.args[0]) for t in walk(context.meaning(t)) if t in products)
+    crossed = any(type(first := parts(t)[0]) is Transpose and context.rank(first) == 2 for t in scores)
+    weighs_columns = crossed and any(context.meaning(user.args[1]) is softmax for user in products)
+    present = features("axis", softmax=True, tokens_in_columns=weighs_columns)
+    return context.choices.whether(
+        AXIS_OF.about(context.quote(softmax.span)), softmax.span, FIRST, LAST, present
+    )
+
+
+def _along(context: Elaborator, term: Builtin) -> Value:
+    (value,) = context.operands(term)
+
+    def at(axes: Axes) -> Node:
+        operand = Operand(value.at(axes), axes[-1:])
+        if term.function == "normalize":
+            return call("div", operand.value, length_of(operand))
+        return Kernel(term.function, (operand,), axes[-1:])
+
+    return Value(value.shape, at)
+
+
+def _reduced(context: Elaborator, term: Total | Moment, node: Node, over: Axes, count: Poly) -> Node:
+    if term.reduction is Folding.SUM:
+        return Contract((node,), over)
+    if term.reduction is not Folding.DEVIATION:
+        return Reduce(cast(Reduction, term.reduction.value), node, over)
+    variance: Node = Reduce("var", node, over)
+    if term.unbiased:
+        variance = call("div", call("mul", variance, context.size_node(count)), context.size_node(count - 1))
+    return call("sqrt", variance)
+
+
+_TO_SCALAR = rows(gives(VECTORS, SCALAR), gives(GRIDS, SCALAR, cost("whole.many_axes")))
+
+
+def _total_ranks(problem: RankProblem, term: Total) -> int:
+    result = _TO_SCALAR(problem, term)
+    # In `\sum x y`, every plain letter varies.
+    for factor in factors_in(term.args[0]) if type(term.args[0]) is Product else ():
+        if type(factor) is Ref and problem.looks[factor] in LOWERCASE:
+            problem.prefer(problem.variables[factor], rule(by_rank, cost("rank.scalar_in_bare_sum"), FREE))
+    return result
+
+
+def _total(context: Elaborator, term: Total) -> Value:
+    (value,) = context.operands(term)
+    if len(value.shape) > 1 and term.reduction in POSITIONS:
+        verb = f"take the {term.reduction.value} of {{}}"
+        raise context.mismatch(verb, term.span, [(term.args[0], value)], "name its index")
+    if len(value.shape) > 1:
+        context.choices.assume(MEANING_OF.about(context.quote(term.span)), term.span, "over all axes")
+
+    def at(_: Axes) -> Node:
+        operand = context.whole(value)
+        return _reduced(context, term, operand.value, operand.core, math.prod(value.shape, start=ONE))
+
+    return Value((), at)
+
+
+def _moment_lines(named: int) -> Lines:
+    for kind in ARRAYS:
+        for result in kinds_of(rank_of(kind) - max(named, 1))[:1]:
+            yield (kind, result), "", features("whole", moment_of_matrix=kind in GRIDS and not named)
+
+
+def _spell_moment(reduction: Folding) -> Spelling:
+    """Of a list, it is over all the entries."""
+    return Spelling(lambda span, args: (Total if type(args[0]) is Join else Moment)(span, args, reduction))
+
+
+def _moment(context: Elaborator, term: Moment) -> Value:
+    value = context.value(term.args[0])
+    rank = len(value.shape)
+    reduced = [_named_axis(context, term, value, name) for name in refs_in(*term.args[1:])]
+    if not reduced:
+        answers = {LAST: FREE, FIRST: cost("axis.moment")} if rank > 1 else {LAST: FREE}
+        answer = context.choices.ask(AXIS_OF.about(context.quote(term.span)), term.span, answers)
+        reduced = [rank - 1 if answer == LAST else 0]
+    kept = tuple(place for place in range(rank) if place not in reduced)
+    count = math.prod((value.shape[place] for place in reduced), start=ONE)
+
+    def at(axes: Axes) -> Node:
+        asked = iter(axes)
+        every = tuple(
+            next(asked) if place in kept else context.axis(size) for place, size in enumerate(value.shape)
+        )
+        return _reduced(context, term, value.at(every), tuple(every[place] for place in reduced), count)
+
+    return Value(tuple(value.shape[place] for place in kept), at, places=kept or None)
+
+
+def _named_axis(context: Elaborator, term: Moment, value: Value, named: Ref) -> int:
+    size, operand = Poly.of(named.name), term.args[0]
+    stated = context.givens.shapes_of(operand.name) if type(operand) is Ref else []
+    places = [place for given in stated for place, written in enumerate(given.shape) if written == size]
+    places = places or [place for place, length in enumerate(value.shape) if context.sizes.same(length, size)]
+    if len(places) != 1:
+        raise context.mismatch(f"find one axis {named.name.python} in {{}}", term.span, [(operand, value)])
+    return places[0]
+
+
+def _count(context: Elaborator, term: Builtin) -> Value:
+    (value,) = context.operands(term)
+    size = value.shape[0] if term.function == "length" else math.prod(value.shape, start=ONE)
+    return Value((), lambda _: context.size_node(size), size=size)
+
+
+def _kth_largest(context: Elaborator, term: Builtin) -> Value:
+    values, form = context.value(term.args[0]), context.written_form(term.args[1])
+    if form is None or form.factors:
+        raise error("not-supported", "the number of entries to keep must be a size", term.args[1].span)
+    count = context.sizes.use(form.rest)
+    context.sizes.require(count, values.shape[0], "there are fewer entries than are to be kept")
+    return Value(
+        (), lambda _: Kernel("kth_largest", (context.whole(values), Operand(context.size_node(count))))
+    )
+
+
+def _correlate(context: Elaborator, term: Builtin) -> Value:
+    """The first operand slides over the second, unflipped, wherever it fits."""
+    weights, signal = context.operands(term)
+    question = MEANING_OF.about(context.quote(term.span))
+    context.choices.assume(question, term.span, "a cross-correlation without padding")
+    pairs = list(zip(weights.shape, signal.shape, strict=True))
+    if not all(
+        context.sizes.require(width, length, "a kernel is wider than its input") for width, length in pairs
+    ):
+        raise context.mismatch(
+            "slide {} over {}", term.span, list(zip(term.args, (weights, signal), strict=True))
+        )
+
+    def at(axes: Axes) -> Node:
+        window, operand = context.axes(weights.shape), context.whole(signal)
+        node = operand.value
+        for along, place, offset in zip(operand.core, axes, window, strict=True):
+            node = Take(node, along, call("add", Position(place), Position(offset)))
+        return Contract((weights.at(window), node), window)
+
+    return Value(tuple(length - width + 1 for width, length in pairs), at)
+
+
+_TWO_VECTORS: list[Line] = [((a, b, SCALAR), "", FREE) for a in VECTORS for b in VECTORS]
+_OTHER_PAIRS: list[Line] = [
+    *(((kind, kind, SCALAR), "", cost("whole.many_axes")) for kind in GRIDS),
+    ((SCALAR, SCALAR, SCALAR), "", cost("whole.scalar_inner")),
+]
+_ALONG = rows(keeps(VECTORS), keeps(GRIDS, cost("whole.many_axes")))
+_WINDOWS = rows(
+    ((k, k, k), "", features("whole", window_not_matrix=k != MATRIX)) for k in (COLUMN, MATRIX, 3)
+)
+_TOTALS = {
+    "sum": Folding.SUM, "prod": Folding.PRODUCT, "logsumexp lse": Folding.LOGSUMEXP, "median": Folding.MEDIAN,
+    "argmax": Folding.ARGMAX, "argmin": Folding.ARGMIN,
+}  # fmt: skip
+_MOMENTS = {
+    "mean avg average": Folding.MEAN,
+    "var variance": Folding.VARIANCE,
+    "std stddev": Folding.DEVIATION,
+}
+
+ENTRIES: dict[TermKey, Operator] = {
+    "inner": Operator(
+        rows(_TWO_VECTORS, _OTHER_PAIRS),
+        _inner,
+        verb="take the inner product of {} and {}",
+        spellings={"dot": builtin("inner", 2)},
+    ),
+    "cosine": Operator(
+        rows(_TWO_VECTORS),
+        _inner,
+        spellings={"cossim cosinesimilarity cosine cosinesim": builtin("cosine", 2)},
+    ),
+    Norm: Operator(
+        lambda problem, term: by_rule(problem, term, rule(_norm_lines, term.kind), arrays=1), _norm
+    ),
+    Softmax: Operator(
+        _softmax_ranks,
+        _softmax,
+        look_of_matrices,
+        "take the softmax of {}",
+        {
+            "softmax": Spelling(Softmax),
+            "logsoftmax": Spelling(partial(Softmax, kernel="log_softmax")),
+            "softmin": Spelling(lambda span, args: Softmax(span, (Neg(span, args),))),
+        },
+    ),
+    "cumsum": Operator(_ALONG, _along, spellings={"cumsum": builtin("cumsum")}),
+    "cumprod": Operator(_ALONG, _along, spellings={"cumprod": builtin("cumprod")}),
+    "normalize": Operator(
+        _ALONG, _along, spellings={"normalize normalise l2norm l2normalize": builtin("normalize")}
+    ),
+    Total: Operator(
+        _total_ranks,
+        _total,
+        verb="reduce {}",
+        spellings={names: Spelling(partial(Total, reduction=how)) for names, how in _TOTALS.items()},
+    ),
+    Moment: Operator(
+        lambda problem, term: by_rule(problem, term, rule(_moment_lines, len(term.args) - 1), arrays=1),
+        _moment,
+        verb="average {}",
+        spellings={names: _spell_moment(how) for names, how in _MOMENTS.items()},
+    ),
+    "numel": Operator(_TO_SCALAR, _count, spellings={"len numel": builtin("numel")}),
+    "length": Operator(_TO_SCALAR, _count),
+    "kth_largest": Operator(rows(gives(VECTORS, SCALAR), arrays=1), _kth_largest),
+    "correlate": Operator(_WINDOWS, _correlate),
+}

@@ -1,0 +1,279 @@
+"""Putting the program together: names, arguments in order, statements, and the table of symbols."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from translator.diagnostics import error
+from translator.ir.nodes import Const, Entry, Input, Output, Program, Role, SizeBinding
+from translator.meaning.analysis import Symbol
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.program.measuring import Measures
+from translator.meaning.program.reasons import reason_for
+from translator.meaning.program.roles import roles_of
+from translator.meaning.program.usage import Usage
+from translator.meaning.ranks.faces import face_of
+from translator.meaning.ranks.looks import Look
+from translator.meaning.ranks.problem import RankProblem
+from translator.meaning.ranks.verdict import Ranked
+from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.shapes.sizes import is_anonymous
+from translator.meaning.symbols.keys import Key, find
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.spelling import latex_of
+from translator.meaning.terms.descriptions import RESULT
+from translator.meaning.terms.expansion import SUPPLIED
+from translator.meaning.vocabulary.definitions import Assignment, Definition
+from translator.meaning.vocabulary.kinds import rank_of
+from translator.meaning.vocabulary.names import Name, Namer, identifier
+from translator.meaning.vocabulary.polynomials import Poly
+from translator.meaning.vocabulary.surface import Kind
+from translator.meaning.vocabulary.terms import FunctionCall, Ones, Ref, free_indices, refs_in, walk
+
+CALLED = "called, and not defined here"
+_ORDER = {"data": 0, "parameter": 1}
+
+
+@dataclass
+class Assembly:
+    program: Program
+    symbols: dict[Name, Symbol]
+    inputs: tuple[Symbol, ...]
+    outputs: tuple[Symbol, ...]
+    stacks: dict[Name, Name]
+
+    def symbol(self, key: Key) -> Symbol | None:
+        name = find(key, {name: symbol.name for name, symbol in self.symbols.items()}, self.stacks)
+        return name and self.symbols[name]
+
+
+def _uses(assignments: list[Assignment]) -> list[Ref | FunctionCall]:
+    """Every use of a symbol, in the order of the text."""
+    terms = walk(*(root for assignment in assignments for root in assignment.roots))
+    return sorted(
+        (term for term in terms if isinstance(term, Ref | FunctionCall)), key=lambda term: term.span.start
+    )
+
+
+def _title(results: list[Definition]) -> str:
+    """The generated function's name, from the left side."""
+    chosen = next((d for d in results if d.is_function or d.title), results[-1]) if results else None
+    if chosen is None or chosen.name.base == RESULT.base:
+        return "formula"
+    text = chosen.title or chosen.name.python
+    worded = len(text.split("_")[0]) > 1
+    return identifier(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", "_", text).lower() if worded else text)
+
+
+class Assembler:
+    """`written` are the ranks as solved, which may be higher than those that the code needs."""
+
+    def __init__(
+        self,
+        context: Elaborator,
+        assignments: list[Assignment],
+        usage: Usage,
+        problem: RankProblem,
+        written: Ranked,
+        lexicon: Lexicon,
+    ) -> None:
+        self.context, self.assignments, self.usage = context, assignments, usage
+        self.problem, self.written, self.lexicon = problem, written, lexicon
+        uses = _uses(assignments)
+        self.functions = {term.name for term in uses if type(term) is FunctionCall}
+        free = [name for name in dict.fromkeys(term.name for term in uses) if name not in context.defined]
+        for name, role in context.givens.roles.items():
+            if role == "size" and name in free:
+                context.sizes.use(Poly.of(name))
+        self.size_symbols = [name for name in free if self._is_size(name)]
+        self.roles: dict[Name, Role] = dict.fromkeys(
+            (name for name in free if name not in self.size_symbols), "function"
+        )
+        self.roles |= roles_of(
+            [name for name in self.roles if name not in self.functions], usage, context.integers
+        )
+        self.place = {name: number for number, name in enumerate(free)}
+        self.namer = Namer()
+        self.names = context.output.names
+
+    def _is_size(self, name: Name) -> bool:
+        return (
+            name in self.context.sizes.named
+            and name not in self.functions
+            and not self.context.ranked.symbols[name]
+        )
+
+    def _claim_names(self, leading: list[Name]) -> None:
+        everyone = [*sorted(self.roles, key=lambda name: name not in leading), *self.size_symbols]
+        shared = Counter(name.python for name in (*everyone, *self.context.defined))
+        for name in everyone:
+            overloaded = name.detail and shared[name.python] > 1 and (name in self.functions or not name.kind)
+            self.names[name] = self.namer.claim(
+                identifier(f"{name.python}_{name.detail}") if overloaded else name.python
+            )
+        for name in sorted(self.context.defined, key=lambda name: -name.version):
+            updates = name.version or name._replace(version=SUPPLIED) in self.functions
+            second = f"{name.python.rstrip('_')}_new" if updates else name.python
+            self.names[name] = self.namer.claim(name.python, second)
+
+    def _size_name(self, name: Name) -> str:
+        if name not in self.size_symbols or name not in self.names:
+            return self.namer.claim(name.python)
+        return self.names[name]
+
+    def assemble(self, latex: str, title: str | None, results: list[Name]) -> Assembly:
+        context = self.context
+        main = [context.defined[name].definition for name in results]
+        leading = list(dict.fromkeys(name for definition in main for name in definition.leading))
+        self._claim_names(leading)
+        loose = {name for name, role in self.roles.items() if self.usage.is_loose(name, role)}
+        arrays = [name for name in self.roles if name not in self.functions]
+        trusted = sorted((n for n in arrays if n not in loose), key=lambda name: self.roles[name] == "data")
+        axes = [(self.names[n], axis, size) for n in trusted for axis, size in enumerate(context.shape_of(n))]
+        measures = self.measures = Measures(context.sizes, axes, self.namer, self._size_name)
+        for name in (name for name in arrays if name in loose):
+            for axis, size in enumerate(context.shape_of(name)):
+                measures.offer(self.names[name], axis, size)
+        measures.optional.update(
+            filter(None, (context.sizes.resolve(size).name for size in context.returned))
+        )
+        context.output.size, context.output.length = measures.node, measures.length
+
+        def order(name: Name) -> tuple[int, int, int]:
+            first = leading.index(name) if name in leading else len(leading)
+            return first, _ORDER.get(self.roles.get(name, ""), 2), self.place.get(name, len(self.place))
+
+        for name in sorted(context.sizes.named):
+            measures.name(name)
+        inputs = {name: self._input(name, name in loose) for name in sorted(self.roles, key=order)}
+        self._demand_sizes()
+        statements = tuple(build() for build in context.builders)
+        requirements, bindings = measures.requirements(), measures.bindings()
+        entries = self._add_size_arguments(inputs)
+        bindings = (*entries, *bindings)
+        inputs = {name: inputs[name] for name in sorted(inputs, key=order)}
+        fields = Namer()
+        outputs = tuple(
+            Output(fields.claim(name.python if name.version else self.names[name]), self.names[name])
+            for name in results
+        )
+        program = Program(
+            title or _title(main), latex, tuple(inputs.values()), bindings, requirements, statements, outputs
+        )
+        symbols = self._symbols(inputs)
+        returned = tuple(
+            replace(symbols[name], name=out.name) for name, out in zip(results, outputs, strict=True)
+        )
+        return Assembly(
+            program, symbols, tuple(symbols[name] for name in inputs), returned, self.lexicon.stacks
+        )
+
+    def _add_size_arguments(self, inputs: dict[Name, Input]) -> list[SizeBinding]:
+        """Sizes such as `stride[0]` and `stride[1]` come in one tuple."""
+        entries = []
+        for name in sorted(self.measures.arguments, key=lambda name: name.entry or (name, 0)):
+            if name.entry is None:
+                inputs[name] = Input(self.measures.name(name), "size", dtype="integer")
+                continue
+            whole, position = name.entry
+            python = inputs[whole].name if whole in inputs else self.namer.claim(whole.python)
+            inputs[whole] = Input(python, "size", (Const(position + 1),), "integer")
+            self.place.setdefault(whole, self.place.get(name, len(self.place)))
+            entries.append(SizeBinding(self.measures.name(name), Entry(python, position)))
+        return entries
+
+    def _demand_sizes(self) -> None:
+        """An index or an identity that nothing measures takes its length as an argument."""
+        for assignment in self.assignments:
+            varying = {index for _, body in assignment.parts for index in free_indices(body)}
+            for index in (index for index in assignment.indices if index not in varying):
+                if self.measures.is_unnamed(self.context.ranges.of[index].count):
+                    message = f"{index.name.python} is an index on the left, but not on the right"
+                    raise error(
+                        "unknown-size", message, index.span, "remove it, or declare the result's shape"
+                    )
+        for size, term in self.context.needed:
+            if self.measures.is_unnamed(size) and type(term) is Ones:
+                help = r"give its size, as in \mathbf{1}_n, or declare what it is added to"
+                raise error(
+                    "unknown-size",
+                    f"nothing gives the size of {self.context.quote(term.span)}",
+                    term.span,
+                    help,
+                )
+            self.measures.demand(size)
+
+    def _input(self, name: Name, loose: bool) -> Input:
+        role = self.roles[name]
+        if role == "function":
+            return Input(self.names[name], role)
+        shape = tuple(
+            map(self.measures.written if loose else self.context.size_node, self.context.shape_of(name))
+        )
+        dtype: Literal["real", "integer", "boolean"] = (
+            "integer" if name in self.context.integers or role == "index" else "real"
+        )
+        dtype = "boolean" if name.kind is Kind.SET else dtype
+        row = self.context.givens.is_row(name) and len(shape) == 1
+        return Input(self.names[name], role, shape, dtype, loose, row)
+
+    def _symbols(self, inputs: dict[Name, Input]) -> dict[Name, Symbol]:
+        context, measures = self.context, self.measures
+        symbols = {name: self._symbol(name, found.name, found.role) for name, found in inputs.items()}
+        for name, found in inputs.items():
+            if found.role == "size" and type(length := next(iter(found.shape), None)) is Const:
+                symbols[name] = replace(
+                    symbols[name], rank=1, shape=(int(length.value),), reason="one size for each axis"
+                )
+        batched = {name for name, found in inputs.items() if found.batched}
+        for assignment in self.assignments:
+            reads = (ref.name for ref in refs_in(*assignment.bodies))
+            if not batched.isdisjoint(reads):
+                batched.add(assignment.name)
+            role: Role = "data" if assignment.name in batched else "constant"
+            symbols[assignment.name] = self._symbol(assignment.name, self.names[assignment.name], role)
+        for name in context.givens.unused:
+            if name not in symbols and name not in context.sizes.named:
+                rank = len(context.shape_of(name))
+                role = context.givens.roles.get(name) or (
+                    "parameter"
+                    if face_of(name).look is Look.WEIGHT or name.base in LETTERS.plain_bias
+                    else "data"
+                )
+                symbols[name] = self._symbol(
+                    name, self.namer.claim(name.python), role if rank else "constant"
+                )
+        for name in sorted(context.sizes.named):
+            if name not in symbols:
+                value = measures.text(Poly.of(name))
+                reason = "read from the shapes" if value == measures.name(name) else f"equals {value}"
+                symbols[name] = Symbol(
+                    measures.name(name), latex_of(self.lexicon.spellings, name), 0, (), "size", reason
+                )
+        return symbols
+
+    def _symbol(self, name: Name, python: str, role: Role) -> Symbol:
+        if role in ("function", "size"):
+            reason = CALLED if role == "function" else "a size that no shape tells"
+            return Symbol(
+                python,
+                python if is_anonymous(name) else latex_of(self.lexicon.spellings, name),
+                0,
+                (),
+                role,
+                reason,
+            )
+        shape = tuple(map(self.measures.text, self.context.shape_of(name)))
+        rank = rank_of(self.written.symbols.get(name, len(shape)))
+        reason = reason_for(name, self.problem, self.written, self.usage, role)
+        if self.usage.is_anything(name, role):
+            rank, shape = 0, ()
+        elif rank != len(shape):
+            shape, reason = (
+                ("rows", "columns")[:rank],
+                f"{reason}; used element by element, so any shape that broadcasts",
+            )
+        return Symbol(python, latex_of(self.lexicon.spellings, name), rank, shape, role, reason)

@@ -1,0 +1,147 @@
+"""How the inputs are used, once the ranks are known, and so whether their shapes matter at all."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators.calls import passed_symbol
+from translator.meaning.ranks.problem import RankProblem
+from translator.meaning.ranks.verdict import Ranked
+from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.kinds import SCALAR, rank_of
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Fold,
+    FunctionCall,
+    Ref,
+    Subscript,
+    Term,
+    free_indices,
+    is_sample,
+    parts,
+    symbol_of,
+    walk,
+)
+
+
+class Usage:
+    """`tight` terms feed something that does not work element by element."""
+
+    def __init__(self, assignments: list[Assignment], ranked: Ranked, problem: RankProblem) -> None:
+        self.ranked, self.givens, self.choices, self._opaque = (
+            ranked,
+            problem.givens,
+            problem.choices,
+            problem.opaque,
+        )
+        self.defined = {assignment.name for assignment in assignments}
+        self.arguments = {
+            name for a in assignments if a.definition.is_function for name in a.definition.leading
+        }
+        self._results = {body: assignment.name for assignment in assignments for body in assignment.bodies}
+        self.terms = list(walk(*self._results))
+        self._users = {part: term for term in self.terms for part in parts(term)}
+        self.uses: dict[Name, list[Ref]] = defaultdict(list)
+        for ref in (term for term in self.terms if type(term) is Ref):
+            self.uses[ref.name].append(ref)
+        self.has_arrays = any(ranked.terms.values())
+        stacks = (symbol_of(term) for term in self.terms if is_sample(term))
+        self.sampled = self.givens.sampled | {symbol.name for symbol in stacks if symbol}
+        self.tight: set[Term] = set()
+        self._folded: set[Name] = set()  # indexed where it matters which axis the index takes
+        for assignment in reversed(assignments):
+            tight = bool(assignment.indices) or self._is_tight(assignment.name)
+            for body in assignment.bodies:
+                self._mark(body, tight, crossed=len(assignment.indices) != 1)
+
+    def rank(self, name: Name) -> int:
+        return rank_of(self.ranked.symbols.get(name, SCALAR))
+
+    def _is_tight(self, name: Name) -> bool:
+        return not self.tight.isdisjoint(self.uses.get(name, ()))
+
+    def _mark(self, body: Term, tight: bool, crossed: bool) -> None:
+        pending = [(body, tight, crossed)]
+        while pending:
+            term, tight, crossed = pending.pop()
+            if tight:
+                self.tight.add(term)
+            if (
+                type(term) is Subscript
+                and type(array := term.args[0]) is Ref
+                and (crossed or self._meets_array(term))
+            ):
+                self._folded.add(array.name)
+            inner = tight or not self.ranked.is_pointwise(term)
+            pending += [(part, inner, crossed or type(term) is Fold) for part in parts(term)]
+
+    def _meets_array(self, element: Term) -> bool:
+        user = self._users.get(element)
+        return type(user) is Add and not self.ranked.terms[element] and self.ranked.terms[user] != SCALAR
+
+    def spreads(self, scalar: Term) -> bool:
+        """Whether a scalar reaches an array through work that is all element by element."""
+        pending, seen = [scalar], set()
+        while pending:
+            term = pending.pop()
+            user = self._users.get(term)
+            if user is None and term in self._results and term not in seen:
+                seen.add(term)
+                pending += self.uses.get(self._results[term], ())
+            elif user is not None and self.ranked.is_pointwise(user):
+                if self.ranked.terms[user]:
+                    return True
+                pending.append(user)
+        return False
+
+    def user_of(self, name: Name) -> Term | None:
+        """The operation around a symbol's first use, beyond its indices and transposes."""
+        term: Term | None = next(iter(self.uses.get(name, ())), None)
+        while term in self._users and term is not None and symbol_of(term):
+            term = self._users[term]
+        return term
+
+    @cached_property
+    def _needing_an_axis(self) -> set[Name]:
+        """Stacks that must gain an axis behind their own, to meet another argument.
+
+        So their rank must be known.
+        """
+        found = set()
+        for call in (term for term in self.terms if type(term) is FunctionCall):
+            order = free_indices(call)
+            for argument in call.args:
+                own, symbol = free_indices(argument), passed_symbol(argument)
+                if symbol and own and own != order[-len(own) :]:
+                    found.add(symbol.name)
+        return found
+
+    def is_handed_on(self, name: Name) -> bool:
+        """Whether it goes to supplied functions as it comes, so that any shape will do."""
+        return name in self._opaque and name not in self._needing_an_axis and not self.givens.shapes_of(name)
+
+    def is_anything(self, name: Name, role: str) -> bool:
+        """Handed on whole and untouched, with no typeface that says what it is."""
+        if role != "data" or name.font or not self.is_handed_on(name):
+            return False
+        calls = [self._users.get(ref) for ref in self.uses[name]]
+        return all(type(call) is FunctionCall and not free_indices(call) for call in calls)
+
+    def is_loose(self, name: Name, role: str) -> bool:
+        if self.givens.shapes_of(name) or role in ("size", "index", "function"):
+            return False
+        if self.is_handed_on(name):
+            return True
+        if self.rank(name) or self._is_tight(name):
+            return False
+        stepwise = name.sub[:1] in LETTERS.time  # such a scalar may well come one for each sample
+        return not self.has_arrays or (role == "constant" and not stepwise)
+
+    def rank_matters(self, name: Name, role: str) -> bool:
+        """Whether an array of another rank would pass the checks, as a batch, and give other numbers."""
+        if role != "data" or self.is_loose(name, role):
+            return False
+        return name in self._folded or (not self.rank(name) and self.has_arrays)

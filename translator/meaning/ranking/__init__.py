@@ -1,1 +1,0 @@
-"""The rank of every term and the reading of every operator."""

@@ -1,0 +1,1 @@
+"""The rank solver. It knows no operator: each brings its own rows."""

@@ -1,0 +1,211 @@
+"""The rank of every symbol and term, and the reading of every operator, as one problem.
+
+W x + b   ->   variables for W, x, W x, b and the sum;  a prior for each symbol, and rows for each operator
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Protocol
+
+from translator.diagnostics import NOWHERE, Span
+from translator.meaning.choices.questions import Choices, Effect, Question, Topic
+from translator.meaning.choices.weights import FREE, LETTERS, features
+from translator.meaning.ranks.faces import VECTOR_LETTER, face_of, prior
+from translator.meaning.ranks.looks import MATRIX_LOOKS, Look
+from translator.meaning.ranks.network import NUMBER, Constraint
+from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, one_of, rule, stacking
+from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.givens import Givens
+from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.kinds import KINDS, RANK_NAMES, ROW, SCALAR, kinds_of, rank_of
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.terms import Component, Index, Num, Op, Ref, Term, Var, WholeAxis, parts
+
+RANK = Topic("the rank of {}", Effect.RANKS, ", or give shapes={'{}': ...}")
+RESULT_RANK = Topic("the result of {}", Effect.RANKS)
+OPERATION = Topic("{}", Effect.RANKS, ", or give shapes")
+
+
+class RankRules(Protocol):
+    """An operator, as far as ranks go. `verb` has a place for each operand, for an error."""
+
+    @property
+    def ranks(self) -> Callable[[RankProblem, Any], int]: ...
+    @property
+    def look(self) -> Callable[[Any, list[Look]], Look]: ...
+    @property
+    def verb(self) -> str: ...
+
+
+class Choice(NamedTuple):
+    """An operator with several readings. The last variable of its constraint holds the one taken."""
+
+    question: Question
+    term: Term
+    constraint: Constraint
+
+
+class Prior(NamedTuple):
+    rule: Rule
+    indices: int
+    use: Ref
+
+
+class RankProblem:
+    def __init__(
+        self,
+        givens: Givens,
+        choices: Choices,
+        quote: Callable[[Span], str],
+        entry: Callable[[Term], RankRules],
+    ) -> None:
+        self.givens, self.choices, self.quote, self.entry = givens, choices, quote, entry
+        self.constraints = [Constraint((NUMBER,), rule(one_of, (SCALAR,)))]
+        self.variables: dict[Term, int] = {}
+        self.symbols: dict[Name, int] = {}
+        self.looks: dict[Term, Look] = {}
+        self.users: dict[Term, Op] = {}
+        self.open_readings: list[Choice] = []
+        self.only_reading: dict[Term, str] = {}
+        self.priors: dict[Name, list[Prior]] = {}
+        self.defined: set[Name] = set()
+        self.free: set[Index] = set()  # on the left of the statement being read
+        self.gates: set[Name] = set()  # defined by the logistic function
+        self.noise = set(givens.sampled)
+        self.opaque: set[Name] = set()  # seen only by supplied functions
+        self.pointwise_calls: set[Term] = set()
+        self.results: dict[Term, int] = {}  # of each call, without any axis of a family
+        self.components: dict[Span, int] = {}  # the names of one tuple are alike
+        self._count = NUMBER
+
+    def fresh(self) -> int:
+        self._count += 1
+        return self._count
+
+    def prefer(self, variable: int, priced: Rule, span: Span = NOWHERE) -> None:
+        self.constraints.append(Constraint((variable,), priced, span=span))
+
+    def require_scalar(self, term: Term, user: Term) -> None:
+        if (variable := self.visit(term)) != NUMBER:
+            self.constraints.append(Constraint((variable,), rule(one_of, (SCALAR,)), user, (term,)))
+
+    def obey(self, question: Question, variable: int) -> None:
+        """Hold a variable to the rank that `readings` or the search gives it."""
+        self.choices.offer(question, RANK_NAMES)
+        if (answer := self.choices.settled(question)) and answer in RANK_NAMES:
+            self.prefer(variable, rule(one_of, kinds_of(RANK_NAMES.index(answer))))
+
+    def relate(
+        self, term: Term, operands: Iterable[Term], scope: Iterable[int], rows: Rule, result: int = 0
+    ) -> int:
+        """Apply an operator's rows to its operands' variables, and return the result's."""
+        result = result or self.fresh()
+        if len(rows.readings) == 1:
+            self.constraints.append(Constraint((*scope, result), rows, term, tuple(operands)))
+            if rows.readings[0]:
+                self.only_reading[term] = rows.readings[0]
+            return result
+        reading, question = self.fresh(), OPERATION.about(self.quote(term.span))
+        self.choices.offer(question, rows.readings)
+        if (answer := self.choices.settled(question)) in rows.readings:
+            self.prefer(reading, Rule({(answer,): 0}, {}, ()))
+        self.constraints.append(Constraint((*scope, result, reading), rows, term, tuple(operands)))
+        self.open_readings.append(Choice(question, term, self.constraints[-1]))
+        return result
+
+    def symbol(self, name: Name) -> int:
+        if name not in self.symbols:
+            self.symbols[name] = variable = self.fresh()
+            self.priors[name] = []
+            stated = self.givens.shapes_of(name)
+            for given in stated:
+                self.prefer(variable, rule(_stated, given.kinds, given.row, bool(given.origin)))
+            if name in self.givens.sizes and not stated:
+                self.prefer(variable, rule(by_rank, FREE, cost("rank.size_as_array")))
+            self.obey(RANK.about(name.python), variable)
+        return self.symbols[name]
+
+    def expect(self, ref: Ref, indices: int, *, sample: bool = False, halved: bool = False) -> None:
+        """Price a symbol's rank by its face, once for each way in which it is written."""
+        variable, line = self.symbol(ref.name), self._line(ref, indices, sample)
+        priced, seen = prior(line, indices, halved), self.priors[ref.name]
+        if any(priced is earlier.rule for earlier in seen) or (ref.name in self.defined and not halved):
+            return
+        seen.append(Prior(priced, indices, ref))
+        stated = self.givens.shapes_of(ref.name)
+        if all(given.origin for given in stated):
+            self.prefer(variable, prior(line, indices, halved=True) if stated else priced, ref.span)
+
+    def _line(self, ref: Ref, indices: int, sample: bool) -> str:
+        written = ref.look or ref.name
+        if indices and written != ref.name:
+            return "face.element"
+        face = face_of(written)
+        if face.look is Look.CONSTANT and is_greek(written) and (sample or written in self.noise):
+            face = VECTOR_LETTER
+        if sample:
+            return face.line(0)
+        numbered = indices == 1 and ref.name in self.givens.numbered_samples and not written.font
+        return (
+            "face.numbered_sample"
+            if numbered and written.base in LETTERS.sample_vector
+            else face.line(indices)
+        )
+
+    def add(self, assignment: Assignment) -> None:
+        name, definition = assignment.name, assignment.definition
+        whole = Ref(definition.span, name, definition.look if definition.look != name.original else None)
+        self.free = set(assignment.indices)
+        for bound in (bound for index in assignment.indices for bound in index.bounds):
+            self.require_scalar(bound, bound)
+        for positions, body in assignment.parts:
+            taken = [position for position in positions if type(position) is not WholeAxis]
+            for position in taken:
+                self.require_scalar(position, position)
+            self.relate(whole, (body,), (self.visit(body),), rule(stacking, len(taken)), self.symbol(name))
+        for argument in () if assignment.indices else definition.leading:
+            if argument.font == "bold" and argument in self.symbols and argument not in self.defined:
+                self.expect(Ref(definition.span, argument), 0, halved=True)
+        # A result's face counts for half: the right side says more.
+        if definition.look and (name.font or name.base not in LETTERS.scalar_result):
+            self.expect(whole, len(taken), halved=type(body) is not Component)
+        self.defined.add(name)
+        if self.looks[body] is Look.GATE and face_of(name).look not in MATRIX_LOOKS:
+            self.gates.add(name)
+        if name.version and (before := self.symbols.get(name._replace(version=name.version - 1))):
+            self.constraints.append(Constraint((before, self.symbols[name]), rule(_reassigned)))
+
+    def visit(self, term: Term) -> int:
+        if type(term) is Ref:
+            self.expect(term, 0)
+            variable, look = self.symbols[term.name], self._look_of(term)
+        elif isinstance(term, Num | Var):
+            variable, look = NUMBER, Look.NUMBER
+        else:
+            if isinstance(term, Op):
+                self.users.update(dict.fromkeys(term.args, term))
+            entry = self.entry(term)
+            variable = entry.ranks(self, term)
+            look = entry.look(term, [self.looks.get(part, Look.NUMBER) for part in parts(term)])
+        self.variables[term], self.looks[term] = variable, look
+        return variable
+
+    def _look_of(self, ref: Ref) -> Look:
+        if ref.name in self.gates:
+            return Look.GATE
+        return Look.LOWER if ref.name in self.noise else face_of(ref.look or ref.name).look
+
+
+def _stated(kinds: tuple[int, ...], row: bool, borrowed: bool) -> Lines:
+    for kind in KINDS:
+        if kind in kinds:
+            yield (kind,), "", features("rank", row=kind == ROW and not row)
+        elif borrowed:
+            yield (kind,), "", cost("rank.against_context")
+
+
+def _reassigned() -> Lines:
+    for old in KINDS:
+        for new in KINDS:
+            yield (old, new), "", features("rank", changed_by_update=rank_of(old) != rank_of(new))

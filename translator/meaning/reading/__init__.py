@@ -1,1 +1,0 @@
-"""Equations -> definitions whose bodies are terms, in order and written out."""

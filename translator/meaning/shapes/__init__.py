@@ -1,0 +1,1 @@
+"""Size unification, the ranges of indices, and the walk that builds the IR."""

@@ -1,0 +1,144 @@
+"""Where written positions start: at 1, unless the formula starts at 0 or gives no range at all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+
+from translator.meaning.shapes.linear import Linear, is_negative
+from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.notation import COMPARISONS
+from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
+from translator.meaning.vocabulary.terms import (
+    Fold,
+    Index,
+    Indexing,
+    Op,
+    Ref,
+    Slice,
+    Subscript,
+    Term,
+    Var,
+    applies,
+    is_sample,
+    number_of,
+    parts,
+    walk,
+)
+
+
+def each_bound(bound: Term | None, function: str) -> tuple[Term, ...]:
+    """`min(n, i + k)` is two upper bounds."""
+    if bound is None:
+        return ()
+    return parts(bound) if applies(bound, function) else (bound,)
+
+
+def slot_of(array: Term, axis: int) -> Hashable:
+    return (array.name if type(array) is Ref else array, axis)
+
+
+class Origins:
+    """An axis starts at the lowest position read from it. Indices and axes that meet share a default."""
+
+    def __init__(self, assignments: list[Assignment], linear: Callable[[Term], Linear | None]) -> None:
+        self._linear = linear
+        self._parent: dict[Hashable, Hashable] = {}
+        self._lowest: dict[Hashable, Poly] = {}
+        self._always_ahead: dict[Hashable, bool] = {}  # read only as R_{t+k+1} is, so that there is no R_0
+        self._starts: list[tuple[Hashable, int]] = []
+        for assignment in assignments:
+            for index in assignment.indices:
+                self._note_bounds(index)
+            for positions, body in assignment.parts:
+                self._note_reads(Ref(body.span, assignment.name), positions, zero_based=False)
+                for term in walk(body):
+                    self._note(term)
+        self._defaults: dict[Hashable, int] = {}
+        for key, start in self._starts:
+            root = self._root(key)
+            self._defaults[root] = min(start, self._defaults.get(root, 1))
+
+    def _root(self, key: Hashable) -> Hashable:
+        while (parent := self._parent.get(key, key)) != key:
+            self._parent[key] = self._parent.get(parent, parent)
+            key = parent
+        return key
+
+    def _link(self, key: Hashable, *terms: Term) -> None:
+        pending = list(terms)
+        while pending:
+            term = pending.pop()
+            if type(term) is Var:
+                self._parent[self._root(term.index)] = self._root(key)
+            elif isinstance(term, Op) and type(term) is not Subscript:
+                pending += term.args
+
+    def _note(self, term: Term) -> None:
+        if type(term) is Fold:
+            for index in term.indices:
+                self._note_bounds(index)
+        elif type(term) is Subscript and not is_sample(term):
+            self._note_reads(term.args[0], term.args[1:], zero_based=term.style is Indexing.FROM_ZERO)
+        elif applies(term, *COMPARISONS.values()):
+            self._link(term, *parts(term))
+
+    def _note_bounds(self, index: Index) -> None:
+        self._link(index, *index.bounds)
+        high = index.high and self._linear(index.high)
+        if high and not high.factors and high.rest.name:
+            # A last position n suits a first of 1, unless something starts at 0.
+            self._starts.append((index, 1))
+        for term in each_bound(index.low, "maximum"):
+            form = self._linear(term)
+            if form and not form.factors and (form.rest.constant is not None or is_negative(form.rest)):
+                self._starts.append((index, 0 if is_negative(form.rest - 1) else 1))
+
+    def _note_reads(self, array: Term, positions: tuple[Term, ...], zero_based: bool) -> None:
+        for axis, position in enumerate(positions):
+            slot = slot_of(array, axis)
+            self._link(slot, position)
+            form = self._linear(position.args[0] if type(position) is Slice else position)
+            if form and (form.factors or not zero_based):
+                self._note_read(slot, form)
+
+    def _note_read(self, slot: Hashable, form: Linear) -> None:
+        steps = [factor.constant for factor in form.factors.values()]
+        strided = bool(set(steps) - {1, -1})
+        if is_negative(form.rest) and (strided or (form.rest.constant and steps.count(1) > 1)):
+            self._starts.append((slot, 1))  # x_{2i-1} and x_{i+m-1} suit positions from 1
+        ahead = len(steps) > 1 and set(steps) == {1} and form.rest == ONE
+        self._always_ahead[slot] = ahead and self._always_ahead.get(slot, True)
+        lowest = self._lowest_read(form)
+        if lowest is None:
+            return
+        if lowest.constant is not None:
+            self._starts.append((slot, 1 if lowest.constant >= 1 else 0))
+            earlier = self._lowest.setdefault(slot, ONE).constant
+            if earlier is not None and lowest.constant < earlier:
+                self._lowest[slot] = lowest
+        elif len(form.factors) == 1 and is_negative(lowest) and not form.rest.terms:
+            self._lowest[slot] = lowest  # w_m, where m runs from -k
+
+    def _lowest_read(self, form: Linear) -> Poly | None:
+        lowest = form.rest
+        for index, factor in form.factors.items():
+            low = self._linear(index.low) if index.low else None
+            if (
+                low is None
+                or low.factors
+                or is_negative(factor)
+                or (index.low and number_of(index.low) is None and form.rest.terms)
+            ):
+                return None
+            lowest += factor * low.rest
+        return lowest
+
+    def default(self, key: Hashable) -> Poly:
+        return ONE if self._defaults.get(self._root(key)) else ZERO
+
+    def of(self, slot: Hashable) -> Poly:
+        return self._lowest.get(slot) or (ONE if self._always_ahead.get(slot) else self.default(slot))
+
+    def fix(self, slot: Hashable, origin: Poly) -> None:
+        """A defined array starts where its index does."""
+        self._lowest[slot] = origin

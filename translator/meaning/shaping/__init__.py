@@ -1,1 +1,0 @@
-"""Ranked terms -> sizes, ranges and the nodes of the IR."""

@@ -1,0 +1,157 @@
+r"""A name before a bracket: a call, or a product. And the letters that may be functions that we know.
+
+f(x + 1)  ->  a call;      \alpha (1 - p)  ->  a product;      \sigma(z)  ->  the logistic function
+"""
+
+from __future__ import annotations
+
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.statements.derivatives import GRADIENT
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.occurrences import EquationFacts
+from translator.meaning.vocabulary.habits import is_greek, is_model, is_word
+from translator.meaning.vocabulary.names import Name, label, stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, OPERATORS, RELATIONS
+from translator.meaning.vocabulary.surface import (
+    Kind,
+    at,
+    bracket,
+    descend,
+    fold_case,
+    has,
+    only,
+    scripts_of,
+    sign,
+    split,
+    word,
+)
+from translator.syntax.tree import Fraction, Group, Item, Number, Run
+
+BRACKET = Topic("the bracket after {}", Effect.TERMS)
+FUNCTION = Topic("{}", Effect.TERMS)
+_CALL, _PRODUCT = "a call", "a product"
+_LOGISTIC, _SUPPLIED = "the logistic function", "a function to supply"
+
+
+def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> bool:
+    """`raised` says that the name or the bracket has a power."""
+    stated, body = lexicon.stated, group.body
+    function = name in stated.functions or (
+        lexicon.function_name(name, group) in lexicon.functions and name not in stated.arrays
+    )
+    if function or not body:
+        return function
+    lone, lettered = _is_lone(body), name.letter in LETTERS.function
+    operand = name in lexicon.text.operands and not (lone and lettered)
+    complement = type(body[0]) is Number and has(body, ADDITIVE)
+    present = features(
+        "call",
+        base=True,
+        has_value=name in stated.arrays or name in lexicon.values,
+        has_role=name in stated.values,
+        several_arguments=has(body, ARGUMENT_SEPARATORS | RELATIONS),
+        gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
+        operand=operand,
+        complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
+        applied=name in lexicon.text.applied and not name.font and not lone,
+        lone_argument=lone,
+        function_letter=lettered or name.font in ("cal", "bb") or is_model(name),
+    )
+    present += _by_name(name, body, raised)
+    return lexicon.choices.whether(BRACKET.about(name.python), group.span, _CALL, _PRODUCT, present)
+
+
+def _is_lone(body: Run) -> bool:
+    """One symbol or number, which nobody brackets for a product."""
+    stem = stem_of(only(body))
+    return stem.kind is not Kind.DERIVATIVE if stem else type(only(body)) is Number
+
+
+def _by_name(name: Name, body: Run, raised: bool) -> Features:
+    additive = has(body, ADDITIVE)
+    if is_word(name) or name.base in LETTERS.capital_greek - LETTERS.greek_matrix:
+        small = name.base[0].islower()
+        return features(
+            "call",
+            capitalised_word=not small,
+            word=small and fold_case(name.base) not in LETTERS.constant_word,
+            word_before_sum=small and additive,
+        )
+    first = stem_of(body[0])
+    if is_greek(name) and not name.font:
+        weights = first is not None and first.base in LETTERS.named_weight
+        layer = weights and (name.base in LETTERS.error_term or not additive)
+        needless = not raised and all(map(stem_of, body)) and not (first and first.kind is Kind.DERIVATIVE)
+        return features("call", needless=len(body) > 1 and (layer or needless))
+    if name.base in LETTERS.weight or name.font == "bold":
+        return FREE
+    nested = len(body) == 2 and type(body[1]) is Group and first is not None
+    needless = (
+        not (raised or nested or has(body, OPERATORS) or type(body[0]) is Fraction) and name.base.islower()
+    )
+    weak = name.base in LETTERS.weak_function and not nested and not needless
+    return features("call", nested=nested, needless=needless, weak_letter=weak)
+
+
+def letter_function(lexicon: Lexicon, eq: EquationFacts, name: Name, brackets: Item) -> str:
+    """The known function that σ, Γ or B stands for here; "" if it is none."""
+    group, choices = bracket(brackets, ("(", "[")), lexicon.choices
+    if group is None or name in lexicon.stated.arrays:
+        return ""
+    count = len(split(group.body, (",", ";")))
+    if name.is_just(LETTERS.beta_function) and count == 2:
+        present = features("known_letter", beta=True)
+        return (
+            "beta"
+            if choices.whether(
+                FUNCTION.about(name.python), group.span, "the beta function", _SUPPLIED, present
+            )
+            else ""
+        )
+    if count != 1 or not name.is_just(LETTERS.logistic | LETTERS.gamma_function):
+        return ""
+    if name in eq.values or name in lexicon.values:
+        return _beside_its_value(lexicon, eq, name, group)
+    if name.base in LETTERS.gamma_function:
+        return "gamma"
+    if not _is_logistic(lexicon, eq, group):
+        return ""
+    if not scripts_of(brackets)[0]:
+        return "sigmoid"
+    question, present = FUNCTION.about(r"\sigma of a vector"), features("known_letter", softmax=True)
+    return "softmax" if choices.whether(question, brackets.span, "softmax", _LOGISTIC, present) else "sigmoid"
+
+
+def _beside_its_value(lexicon: Lexicon, eq: EquationFacts, name: Name, group: Group) -> str:
+    complement = type(at(group.body, 0)) is Number and has(group.body, ADDITIVE) and name in eq.values
+    if complement or _is_deviation(lexicon, eq):
+        return ""
+    present = features("known_letter", defined_elsewhere=True, operand=name in eq.values)
+    if not lexicon.choices.whether(BRACKET.about(name.python), group.span, _CALL, _PRODUCT, present):
+        return ""
+    return "gamma" if name.base in LETTERS.gamma_function else "sigmoid"
+
+
+def _is_deviation(lexicon: Lexicon, eq: EquationFacts) -> bool:
+    return any(
+        Name(letter) in lexicon.text.called and Name(letter) not in eq.values for letter in LETTERS.mean
+    )
+
+
+def _is_logistic(lexicon: Lexicon, eq: EquationFacts, group: Group) -> bool:
+    timed = label(group.body) in LETTERS.time_argument
+    layer = any(stem.base in LETTERS.layer_weight for stem in filter(None, map(stem_of, descend(group.body))))
+    present = features(
+        "known_letter",
+        logistic=True,
+        beside_mean=_is_deviation(lexicon, eq),
+        of_time=timed,
+        any_activation=layer and not any(map(_suggests_gates, lexicon.text.items)),
+    )
+    question = FUNCTION.about(rf"\sigma({label(group.body)})" if timed else r"\sigma")
+    return lexicon.choices.whether(question, group.span, _LOGISTIC, _SUPPLIED, present)
+
+
+def _suggests_gates(item: Item) -> bool:
+    return sign(item) in ("odot", "circ", "*", "otimes") or word(item) in ("log", "tanh")

@@ -1,0 +1,85 @@
+r"""Letters that may be no inputs: e, π, the identity, the Kronecker delta, and a bar for a mean.
+
+\det(A + \lambda I)   ->   I is the identity, and has the size of A
+"""
+
+from __future__ import annotations
+
+from translator.diagnostics import Span
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.ranks.faces import face_of
+from translator.meaning.ranks.looks import Look
+from translator.meaning.symbols.lexicon import Lexicon, Resolved
+from translator.meaning.symbols.occurrences import EquationFacts
+from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.surface import show
+from translator.syntax.tree import Item
+
+CONSTANT = Topic("{}", Effect.TERMS)
+_INPUT = "an input"
+
+
+def is_mathematical_constant(lexicon: Lexicon, name: Name, letters: frozenset[str], span: Span) -> bool:
+    if not name.is_just(letters) or lexicon.is_given(name) or name in lexicon.stated.arrays:
+        return False
+    present = features(
+        "constant", base=True, also_bare=name.base in LETTERS.euler and name in lexicon.text.bare
+    )
+    return lexicon.choices.whether(CONSTANT.about(name.python), span, "the constant", _INPUT, present)
+
+
+def is_kronecker(lexicon: Lexicon, found: Resolved, item: Item) -> bool:
+    if not found.name.is_just(LETTERS.kronecker) or len(found.positions) != 2:
+        return False
+    present = features("constant", kronecker=True)
+    return lexicon.choices.whether(
+        CONSTANT.about(show((item,))), item.span, "the Kronecker delta", _INPUT, present
+    )
+
+
+def is_identity(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> bool:
+    text = lexicon.text
+    if name.base not in LETTERS.identity or name.accents or name.sup or name.font == "cal":
+        return False
+    if name in text.stated.sizes or name in eq.in_bounds:
+        return False
+    worded = len(name.sub.split("_")[0]) > 2
+    present = features(
+        "identity",
+        base=True,
+        labelled=worded or name.sub in LETTERS.not_identity_label or name._replace(sub="1") in text.written,
+        matrices=name.font or name.sub or _has_matrices(lexicon, name),
+    )
+    return lexicon.choices.whether(CONSTANT.about(name.python), span, "the identity", _INPUT, present)
+
+
+def _has_matrices(lexicon: Lexicon, identity: Name) -> bool:
+    others = lexicon.text.written - {identity}
+    if not others or lexicon.stated.arrays - {identity}:
+        return True
+    capitals = (
+        face_of(n).look in (Look.CAPITAL, Look.WEIGHT) or n.font or n.base in LETTERS.matrix_word
+        for n in others
+    )
+    transposes = (m.transposed or m.name().sup in LETTERS.plain_transpose for m in lexicon.text.mentions)
+    return any(capitals) or any(transposes)
+
+
+def averaged(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> Resolved | None:
+    r"""The x that an undefined `\bar{x}` is the mean of."""
+    if name.accents[-1:] != ("bar",) or name in lexicon.text.named:
+        return None
+    wanted = name._replace(accents=name.accents[:-1])
+    alike = (lexicon.resolve(mention.item, eq) for mention in eq.right if mention.stem == wanted.stem)
+    found = [use for use in alike if use.look == wanted]
+    if not found:
+        return None
+    indexed = next((use for use in found if use.positions), None)
+    plain = indexed or (wanted.base.islower() and not wanted.sub)
+    present = features("bar", base=True, beside_its_letter=plain and not is_greek(name))
+    is_mean = lexicon.choices.whether(
+        CONSTANT.about(name.python), span, f"the mean of {wanted.python}", _INPUT, present
+    )
+    return (indexed or found[0]) if is_mean else None

@@ -1,0 +1,257 @@
+"""What one equation shows about each letter in its scripts, for the question whether that is an index."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+from translator.diagnostics import Span
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.operators import is_known
+from translator.meaning.symbols.heads import argument_items
+from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place, is_class_label
+from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
+from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.names import Name, label, plain_name
+from translator.meaning.vocabulary.notation import names_in
+from translator.meaning.vocabulary.surface import Kind, at, bracket, descend, only, sign, word
+from translator.syntax.tree import Number
+
+
+@dataclass
+class Evidence:
+    """A feature counts once, however often it is seen."""
+
+    spans: list[Span] = field(default_factory=list)
+    features: Features = FREE
+
+    def add(self, present: Features) -> None:
+        self.features += tuple(name for name in present if name not in self.features)
+
+
+def may_count(name: Name, eq: EquationFacts) -> bool:
+    return is_counter(name) or name in eq.indices
+
+
+def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evidence]:
+    letters: dict[Name, Evidence] = defaultdict(Evidence)
+    for mention in eq.mentions:
+        for piece in mention.pieces:
+            for name in piece.letters:
+                if name not in eq.indices and name not in eq.samples:
+                    letters[name].spans.append(mention.item.span)
+    if not letters:
+        return {}
+    finder = _Finder(text, eq)
+    for name, evidence in letters.items():
+        matched = name in eq.free and name in finder.on_right
+        evidence.add(
+            features("index", base=True, one_sided=not matched, odd_letter=not (matched or is_counter(name)))
+        )
+    for name, present in (*finder.on_the_left(), *finder.anywhere()):
+        if name in letters:
+            letters[name].add(present)
+    return dict(letters)
+
+
+class _Finder:
+    def __init__(self, text: Occurrences, eq: EquationFacts) -> None:
+        self.text, self.eq, self.keys = text, eq, text.stated.keys
+        # In `L_i = -f_{y_i}` only the label has the i, and a batch of labels does the same job.
+        carriers = (m for m in eq.right if m not in text.class_labels and not text.is_keyed(m))
+        pieces = (
+            piece for mention in carriers for piece in mention.pieces if not is_class_label(piece.variable)
+        )
+        self.on_right = {name for piece in pieces for name in piece.names}
+        self._names_a_sample = cache(self._only_names_a_sample)
+
+    def on_the_left(self) -> Iterator[tuple[Name, Features]]:
+        eq = self.eq
+        in_arguments = {
+            id(item) for head in eq.heads if head.arguments for item in descend(head.arguments.body)
+        }
+        for mention in eq.left:
+            keyed = mention.name() in self.keys and mention.stem.base
+            if keyed or id(mention.item) in in_arguments or mention in self.text.nested:
+                continue
+            pieces = [piece for piece in mention.at(*INDEX_PLACES) if piece.letters]
+            recombined = self._is_recombined(mention, pieces)
+            for piece in pieces:
+                if recombined or all(
+                    may_count(n, eq) for other in mention.cluster_of(piece) for n in other.names
+                ):
+                    for name in piece.letters:
+                        yield (
+                            name,
+                            features("index", recombined=recombined)
+                            + self._free(name, piece, mention, len(pieces)),
+                        )
+
+    def _is_recombined(self, mention: Mention, pieces: list[Piece]) -> bool:
+        """`C_{ab} = u_a v_b`: the left side's letters stand otherwise on the right."""
+        if len(pieces) < 2 or mention.stem.kind is Kind.DERIVATIVE:
+            return False
+        elsewhere = {tuple(piece.variable for piece in other.at(Place.SUB)) for other in self.eq.right}
+        if elsewhere <= {(), tuple(piece.variable for piece in pieces)}:
+            return False
+        return all(
+            p.variable in self.on_right and p.place is Place.SUB and label(p.run).islower() for p in pieces
+        )
+
+    def _free(self, name: Name, piece: Piece, mention: Mention, count: int) -> Features:
+        """For a letter on the left, one of `count` there."""
+        eq, stem = self.eq, mention.stem
+        on_right, in_bounds, whole = name in self.on_right, name in eq.in_bounds, self._is_used_whole(stem)
+        valued = name in eq.values and (whole or len(mention.pieces) > 1 or piece.variable is None)
+        sure = name.base in LETTERS.sure_index or type(piece.run[0]) is Number
+        return features(
+            "index",
+            sure_and_used=sure and (on_right or in_bounds or valued or self._is_read(stem)),
+            element=name.base in LETTERS.element_index
+            and on_right
+            and not stem.font
+            and not stem.base.isupper(),
+            in_bounds=in_bounds and (on_right or name.base in LETTERS.index - LETTERS.length),
+            frequency=is_counter(name) and name in eq.values and self._is_frequency(name),
+            also_a_number=is_counter(name) and valued and (whole or count > 1),
+        )
+
+    def _is_used_whole(self, stem: Name) -> bool:
+        spellings = [
+            stem._replace(base=base, font=font)
+            for base in (stem.base, stem.base.upper())
+            for font in ("", "bold")
+        ]
+        return any(name in self.text.bare or name in self.text.stated.declared for name in spellings)
+
+    def _is_read(self, stem: Name) -> bool:
+        return not self.text.class_labels and any(
+            m.stem == stem for eq in self.text.equations for m in eq.right
+        )
+
+    def _is_frequency(self, name: Name) -> bool:
+        """The k of a transform, which multiplies the summed index inside a sine or a cosine."""
+        pairs = (pair for run in self.eq.runs() for pair in pairwise(run))
+        angles = (names_in((angle,)) for function, angle in pairs if word(function) in ("sin", "cos"))
+        return any(name in inside and not inside.isdisjoint(self.eq.bound) for inside in angles)
+
+    def anywhere(self) -> Iterator[tuple[Name, Features]]:
+        for mention in self.eq.mentions:
+            colon = any(sign(only(piece.run)) in (":", "cdot") for piece in mention.pieces)
+            for position, piece in enumerate(mention.pieces):
+                present = features(
+                    "index",
+                    in_brackets=piece.place is Place.BRACKET,
+                    beside_colon=colon and piece.place is not Place.MARK,
+                    keyed_array=self._is_left_out_by_key(mention, position),
+                )
+                if piece.place is Place.BRACKET and self._is_only_a_number(mention, piece):
+                    continue
+                counting = (
+                    n for n in piece.letters if piece.variable or may_count(n, self.eq) or n in self.eq.free
+                )
+                yield from ((name, present) for name in counting)
+                if piece.variable and not present:
+                    yield piece.variable, self._unbound(piece.variable, piece, mention)
+
+    def _is_left_out_by_key(self, mention: Mention, position: int) -> bool:
+        piece, bare = mention.pieces[position], self.text.bare
+        if not self.keys or piece.place in (Place.RAISED, Place.MARK):
+            return False
+        if (
+            mention.name({position}) in self.keys
+            and mention.name() not in self.keys
+            and mention.name({position}) not in bare
+        ):
+            return True
+        only_key = [key for key in self.keys if key.stem == mention.stem] == [mention.stem]
+        return (
+            only_key
+            and len(mention.pieces) > 1
+            and mention.stem not in bare
+            and bool(piece.variable)
+            and piece.place is Place.SUB
+        )
+
+    def _is_only_a_number(self, mention: Mention, piece: Piece) -> bool:
+        r"""In `w[n] = \cos(n)`, n is the function's argument."""
+        head = len(mention.pieces) == 1 and any(mention.item is head.symbol for head in self.eq.heads)
+        return head and piece.names.isdisjoint(self.on_right | self.eq.in_bounds) and not self.eq.bound
+
+    def _unbound(self, letter: Name, piece: Piece, mention: Mention) -> Features:
+        """The i of a lone `x_i`, or a k that an arg max defines."""
+        text = self.text
+        if (
+            piece.place not in INDEX_PLACES
+            or letter in self.eq.free
+            or mention in text.nested
+            or mention.name() in self.keys
+        ):
+            return FREE
+        if letter in text.defined and self._is_a_position(letter):
+            return features("index", from_argmax=True)
+        if letter.base not in LETTERS.sure_index or letter.font or mention.name() in text.defined:
+            return FREE
+        cluster = [name for other in mention.cluster_of(piece) for name in other.names]
+        if not all(name.base in LETTERS.paired_index or name in self.eq.indices for name in cluster):
+            return FREE
+        gate, sample = (
+            self._is_label_of(mention.stem),
+            letter not in text.defined and self._names_a_sample(letter),
+        )
+        return features("index", lone=not gate and not sample, names_a_sample=sample and not gate)
+
+    def _is_label_of(self, stem: Name) -> bool:
+        """`W_i` beside `W_f` belongs to the input gate, and `d_i` beside `d_model` is a size."""
+        labels = self.text.labels[stem]
+        worded = stem.base in LETTERS.size and any(len(text) > 2 for text in labels)
+        return (
+            worded
+            or bool(labels & LETTERS.gate_label)
+            or any(n.base in LETTERS.input_gate for n in self.text.defined)
+        )
+
+    def _is_a_position(self, letter: Name) -> bool:
+        definers = (
+            eq for eq in self.text.equations if any(plain_name(head.symbol) == letter for head in eq.heads)
+        )
+        return any(word(at(eq.equation.members[-1], 0)) in ("argmax", "argmin") for eq in definers)
+
+    def _only_names_a_sample(self, letter: Name) -> bool:
+        """In `r = f(o_i, q)` and `z = x_i + x_j`, the letter only says that a sample is meant."""
+        text, eq = self.text, self.eq
+        users = [mention for mention in eq.right if any(letter in piece.names for piece in mention.pieces)]
+        if any(mention.stem in self.keys or mention.stem in text.bare for mention in users):
+            return False
+        single = [mention for mention in eq.right if _has_one_sure_index(mention)]
+        several = len({mention.name() for mention in single}) > 1 or all(
+            mention.stem.font for mention in single
+        )
+        exempt = self._passed() | (
+            {id(mention.item) for mention in single} if eq.target is not None and several else set()
+        )
+        picked = (
+            m
+            for m in users
+            if m not in text.class_labels and not any(is_class_label(p.variable) for p in m.pieces)
+        )
+        return all(id(mention.item) in exempt for mention in picked)
+
+    def _passed(self) -> set[int]:
+        """The items that are whole arguments of supplied functions."""
+        functions = self.text.called - self.eq.values
+        pairs = (pair for run in self.eq.runs() for pair in pairwise(run))
+        calls = (
+            bracket(after)
+            for item, after in pairs
+            if plain_name(item) in functions and not is_known(word(item))
+        )
+        return {id(argument) for group in calls if group for argument in argument_items(group)}
+
+
+def _has_one_sure_index(mention: Mention) -> bool:
+    letters = [piece.variable for piece in mention.pieces if piece.place is not Place.RAISED]
+    return len(letters) == 1 and letters[0] is not None and letters[0].base in LETTERS.sure_index

@@ -1,0 +1,200 @@
+"""A letter in a script that nothing binds: an index, or a label.
+
+    y_i = 2 x_i   ->   y and x are arrays;      v_t = 2 u_t   ->   v_t and u_t are names
+
+The answers feed each other: a slot that holds an index is an axis, and a letter there may be an index.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, Features, features
+from translator.meaning.operators import is_known
+from translator.meaning.symbols.candidates.index_features import Evidence, evidence_for_indices, may_count
+from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Place, Slot, is_compound
+from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
+from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.names import COUNTER, Name, label
+from translator.meaning.vocabulary.notation import ADDITIVE
+from translator.meaning.vocabulary.surface import has, word
+
+LETTER = Topic("the letter {}", Effect.TERMS)
+RUNS_OVER = Topic("what {} runs over", Effect.TERMS)
+_INDEX, _LABEL = "an index", "a label"
+_MAX_ROUNDS = 8
+
+
+class Indices:
+    """Fills in each equation's `indices`.
+
+    `axes` are the slots that hold one, and `arrays` the names that have one.
+    """
+
+    def __init__(self, text: Occurrences, choices: Choices) -> None:
+        self.text, self.choices = text, choices
+        self.axes: set[Slot] = set()
+        self.arrays: set[Name] = set()
+        in_scripts = {
+            name for eq in text.equations for m in eq.right for piece in m.pieces for name in piece.names
+        }
+        for eq in text.equations:
+            self._sort_binders(eq, in_scripts)
+            eq.indices |= text.stated.indices
+        self._steps = steps_in(text)
+        self._open = {eq: self._open_letters(eq) for eq in text.equations}
+        for _ in range(_MAX_ROUNDS):
+            known = len(self.axes)
+            news = [self._spread(eq) for eq in text.equations]
+            if not any(news) and known == len(self.axes):
+                break
+        for eq, letters in self._open.items():
+            for letter in list(letters):
+                self._ask(eq, letter)
+
+    def _sort_binders(self, eq: EquationFacts, in_scripts: set[Name]) -> None:
+        """A binder's variable runs over positions, or over a stack of samples."""
+        for name in sorted(eq.bound | eq.samples):
+            if name.sub in LETTERS.sure_index and name.stem not in in_scripts:  # over x_i, for every i
+                eq.indices.add(Name(name.sub))
+            drawn = name in eq.samples and (len(eq.samples) > 1 or name in eq.values)
+            present = features(
+                "binder",
+                base=True,
+                in_script=name in in_scripts
+                and (is_counter(name) or name.base == COUNTER or name not in eq.values),
+                index_letter=name in eq.bound and is_counter(name) and name.sup in ("", "prime"),
+                array=name.font or name.letter in LETTERS.model,
+                drawn=drawn and name.base not in LETTERS.sure_index,
+            )
+            if self.choices.whether(
+                RUNS_OVER.about(name.python), eq.equation.span, "positions", "samples", present
+            ):
+                eq.indices.add(name)
+        variables = eq.bound | eq.samples
+        eq.samples, eq.bound = variables - eq.indices, variables & eq.indices
+
+    def _open_letters(self, eq: EquationFacts) -> dict[Name, Evidence]:
+        letters = evidence_for_indices(self.text, eq)
+        for letter in self._steps & letters.keys():
+            letters[letter].add(features("index", step=True))
+        return letters
+
+    def _ask(self, eq: EquationFacts, letter: Name) -> None:
+        evidence = self._open[eq].pop(letter)
+        for span in evidence.spans:
+            if self.choices.whether(LETTER.about(letter.python), span, _INDEX, _LABEL, evidence.features):
+                eq.indices.add(letter)
+
+    def _spread(self, eq: EquationFacts) -> bool:
+        """Note the equation's axes, and say whether they made any letter an index."""
+        letters, news = self._open[eq], self._promote(eq)
+        for mention in eq.mentions:
+            chosen = self.index_pieces(mention, eq)
+            if chosen:
+                self.axes.update(map(mention.slot, chosen))
+                self.arrays.add(mention.name(chosen))
+            for letter, present in self._beside_axes(mention, chosen, eq) if letters else ():
+                if letter in letters:
+                    letters[letter].add(present)
+        return self._promote(eq) or news
+
+    def _promote(self, eq: EquationFacts) -> bool:
+        letters = self._open[eq]
+        likely = [
+            n for n in letters if self.choices.inclined(LETTER.about(n.python), _INDEX, letters[n].features)
+        ]
+        for letter in likely:
+            self._ask(eq, letter)
+        return bool(likely)
+
+    def _beside_axes(
+        self, mention: Mention, chosen: set[int], eq: EquationFacts
+    ) -> Iterator[tuple[Name, Features]]:
+        for position, piece in enumerate(mention.pieces):
+            if position in chosen:
+                siblings = (name for other in mention.at(piece.place) for name in other.letters)
+                free = (name for name in siblings if name.base.islower() and name in eq.free)
+                yield from ((name, features("index", beside_index=True)) for name in free)
+            elif (
+                piece.place is not Place.RAISED
+                and mention.slot(position) in self.axes
+                and not self._is_named(mention)
+            ):
+                letters = [name for name in piece.letters if _may_fill_axis(name, mention, eq)]
+                if piece.variable or all(map(is_counter, letters)):
+                    yield from ((name, features("index", on_axis=True)) for name in letters)
+
+    def _is_named(self, mention: Mention) -> bool:
+        """A key names it with its scripts, or it is a size such as d_k."""
+        head_size = mention.stem.is_just(LETTERS.differential) and mention.name().sub in LETTERS.key_or_value
+        if head_size and self.text.labels[mention.stem] <= LETTERS.fixed_size_label:
+            return True
+        return self.text.is_keyed(mention) and not mention.at(Place.BRACKET)
+
+    def index_pieces(self, mention: Mention, eq: EquationFacts) -> set[int]:
+        """The pieces that hold the equation's indices. Raised ones have a question of their own."""
+        if not mention.stem.base:  # the subscript of a bracket
+            return set(range(len(mention.pieces)))
+        if not mention.pieces or (is_known(word(mention.item)) and mention.name() in self.text.called):
+            return set()
+        chosen = {
+            position for position in range(len(mention.pieces)) if self._holds_index(mention, position, eq)
+        }
+        for cluster in {mention.pieces[position].cluster for position in chosen} - {0}:
+            members = {n for n, piece in enumerate(mention.pieces) if piece.cluster == cluster}
+            members -= {n for n in members - chosen if mention.pieces[n].variable in self._steps}
+            others = (
+                mention.pieces[n] for n in members - chosen if not is_compound(mention.pieces[n].run[0])
+            )
+            together = all(may_count(name, eq) or name in eq.free for piece in others for name in piece.names)
+            chosen = chosen | members if together else chosen - members
+        return chosen
+
+    def _holds_index(self, mention: Mention, position: int, eq: EquationFacts) -> bool:
+        piece, keys = mention.pieces[position], self.text.stated.keys
+        if piece.place is Place.BRACKET:
+            return piece.variable not in eq.free or piece.variable in eq.indices
+        if piece.place not in INDEX_PLACES or piece.names.isdisjoint(eq.indices):
+            return False
+        if not piece.names.isdisjoint(eq.bound) and mention.stem.base not in LETTERS.differential:
+            return True
+        kept_by_key = any(mention.name({n}) in keys for n in range(len(mention.pieces)) if n != position)
+        return not self._is_named(mention) and (not kept_by_key or mention.name({position}) in keys)
+
+
+def _may_fill_axis(name: Name, mention: Mention, eq: EquationFacts) -> bool:
+    if len(name.base) > 1 or not name.base.islower():
+        return False
+    usual = (
+        name.base in LETTERS.index | LETTERS.class_label and mention.stem.base not in LETTERS.labelled_weight
+    )
+    return usual or name in eq.free or name in eq.values
+
+
+def steps_in(text: Occurrences) -> set[Name]:
+    """Letters that count the steps of a recurrence: `h_t` is defined beside `h_{t-1}`."""
+    spellings: dict[tuple[Slot, Name], set[str]] = defaultdict(set)
+    defined, shifted = {mention.stem for mention in text.heads}, set()
+    for mention in text.mentions:
+        for position, piece in enumerate(mention.pieces):
+            for name in piece.letters if len(piece.names) == 1 else ():
+                if mention.stem in defined:
+                    spellings[mention.slot(position), name].add(label(piece.run))
+                by_one = len(piece.run) == 3 and has(piece.run, ADDITIVE) and piece.place is not Place.BRACKET
+                if by_one and name.base not in LETTERS.sure_index:
+                    shifted.add(name)
+    # `x_{2i}` beside `x_{2i+1}` is a stride, not a step.
+    recurrent = {
+        name
+        for (_, name), texts in spellings.items()
+        if len(texts) > 1 and not any(t[:1].isdigit() for t in texts)
+    }
+    summed = {name for eq in text.equations for name in eq.in_bounds}
+    for eq in text.equations:
+        summed.update(
+            n for m in eq.right for piece in m.pieces if piece.names & eq.bound for n in piece.names
+        )
+    return (recurrent | (shifted - summed)) - text.bound

@@ -1,0 +1,57 @@
+"""Which member of a chain is computed. They are equal, so another changes the inputs but not the value.
+
+h = W x + \\Delta W x = W x + B A x   ->   the last, unless only the other's symbols are declared
+"""
+
+from __future__ import annotations
+
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import Features, features
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.occurrences import EquationFacts
+from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.surface import Kind, descend, show
+from translator.meaning.vocabulary.terms import (
+    FunctionCall,
+    Neg,
+    Num,
+    Power,
+    Product,
+    Ref,
+    Term,
+    Transpose,
+    refs_in,
+    symbol_of,
+    walk,
+)
+
+CHAIN = Topic("the chain of {}", Effect.INPUTS)
+
+
+def choose_member(lexicon: Lexicon, eq: EquationFacts, members: dict[int, Term]) -> int:
+    equation = eq.equation
+    numbers = {f"member {number + 1}": number for number in sorted(members, reverse=True)}
+    answers = {answer: _flaws(lexicon, eq, members[number], number) for answer, number in numbers.items()}
+    return numbers[lexicon.choices.ask(CHAIN.about(show(equation.members[0])), equation.span, answers)]
+
+
+def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Features:
+    stated, terms = lexicon.stated, list(walk(member))
+    names = {term.name for term in terms if isinstance(term, Ref | FunctionCall)} - eq.indices - eq.in_bounds
+    unknown = {name for name in names if not lexicon.is_given(name) and name not in stated.arrays}
+    others = (other for place, other in enumerate(eq.equation.members) if place != number)
+    elsewhere = {stem_of(item) for other in others for item in descend(other)}
+    product = all(isinstance(term, Ref | Num | Product | Transpose | Power | Neg) for term in terms)
+    new_names = product and unknown and not any(name.stem in elsewhere for name in names)
+    renamed = symbol_of(member) is not None and lexicon.values.isdisjoint(ref.name for ref in refs_in(member))
+    called = {term.name for term in terms if type(term) is FunctionCall} - stated.keys
+    foreign = any(
+        name not in lexicon.functions or lexicon.functions[name][1].equation.origin for name in called
+    )
+    return features(
+        "member",
+        fresh=new_names or renamed or not names,
+        unknown=unknown and (stated.keys or stated.arrays),
+        supplied=foreign or any(name.kind is Kind.DERIVATIVE for name in unknown),
+        inexact="approx" in eq.equation.relations[1:number],
+    )

@@ -1,0 +1,96 @@
+"""A script that holds no index: a fixed position, or a label.
+
+x_1 beside x_i   ->   the first element of x;      W_1 beside W_2   ->   two names
+"""
+
+from __future__ import annotations
+
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, Features, features
+from translator.meaning.symbols.candidates.indices import Indices
+from translator.meaning.symbols.mentions import Mention, Place, is_class_label
+from translator.meaning.symbols.occurrences import Occurrences
+from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.surface import has, scripts_of, show, sign, whole_number
+
+SCRIPT = Topic("the script {}", Effect.TERMS)
+
+
+def is_fixed_position(
+    indices: Indices, mention: Mention, position: int, chosen: set[int], defining: bool
+) -> bool:
+    """`chosen` are the mention's pieces that are already known to be positions."""
+    text, piece = indices.text, mention.pieces[position]
+    if piece.is_whole_axis or has(piece.run, (":",)):
+        return _is_part_of_axis(indices, mention, position, chosen)
+    number, array = whole_number(piece.run), mention.name(chosen | {position})
+    drawn = piece.variable is not None and _is_drawn_step(text, piece.variable)
+    sized = bool(piece.names) and piece.names <= text.sizes
+    if defining or not (number is not None or sized or drawn or is_class_label(piece.variable)):
+        return False
+    on_axis = mention.slot(position) in indices.axes and not drawn
+    present = features(
+        "position",
+        base=True,
+        named=mention.name(chosen) in text.named or mention.name() in text.arguments,
+        class_label=is_class_label(piece.variable),
+        drawn_step=drawn and _is_schedule(text, mention, position),
+        on_axis=on_axis and (number != 0 or array in text.stated.keys or _starts_at_zero(text)),
+        other_array=on_axis and number is not None and _is_another_array(indices, array),
+    )
+    if number is not None and len(str(number)) == 1 and not on_axis:
+        present += _digit(text, mention, position, chosen)
+    question = SCRIPT.about(f"{show(piece.run)} of {mention.name().python}")
+    return indices.choices.whether(question, mention.item.span, "a position", "a label", present)
+
+
+def _is_part_of_axis(indices: Indices, mention: Mention, position: int, chosen: set[int]) -> bool:
+    """`X_{i,:}` and `x_{1:k}` take parts of an array, but `K_*` and a lone `x_{1:T}` are names."""
+    text, piece = indices.text, mention.pieces[position]
+    if chosen or (
+        piece.is_whole_axis and any(p is not piece and not p.is_whole_axis for p in mention.at(Place.SUB))
+    ):
+        return True
+    array = mention.name({position}) in text.whole or mention.slot(position) in indices.axes
+    return array and has(piece.run, (":",)) and mention.name() not in text.named
+
+
+def _is_drawn_step(text: Occurrences, letter: Name) -> bool:
+    return letter.base in LETTERS.sampled_step and any(letter in eq.samples for eq in text.equations)
+
+
+def _is_schedule(text: Occurrences, mention: Mention, position: int) -> bool:
+    r"""`\alpha_t`, under an expectation that draws t."""
+    drawn = any(mention.name() in eq.samples for eq in text.equations)
+    return not drawn and (is_greek(mention.stem) or mention.name({position}) in text.named)
+
+
+def _is_another_array(indices: Indices, array: Name) -> bool:
+    """`W_1` is no member of `W_i^Q`: every array with this axis has other labels."""
+    return all(
+        (other.sub, other.sup) != (array.sub, array.sup) and other.sup.isupper()
+        for other in indices.arrays
+        if other.stem == array.stem
+    )
+
+
+def _digit(text: Occurrences, mention: Mention, position: int, chosen: set[int]) -> Features:
+    """Where no index ever takes the digit's place."""
+    array = mention.name(chosen | {position})
+    keyed = features("position", keyed_array=array in text.stated.keys and array not in text.bare)
+    if mention.pieces[position].place is not Place.SUB:
+        return keyed
+    bold, subs = array._replace(font="bold"), mention.at(Place.SUB)
+    digits = len(subs) > 1 and all(whole_number(piece.run) is not None for piece in subs)
+    return keyed + features(
+        "position",
+        of_bold=not array.font and bold in text.whole and bold not in text.defined,
+        of_matrix=digits and mention.stem in text.whole and mention.stem not in text.defined,
+        beside_index=chosen and (array in text.whole or position > min(chosen)),
+    )
+
+
+def _starts_at_zero(text: Occurrences) -> bool:
+    subs = (scripts_of(item)[0] for item in text.items)
+    return any(len(sub) == 3 and sign(sub[1]) == "=" and whole_number(sub[2:]) == 0 for sub in subs)

@@ -1,0 +1,191 @@
+r"""How far an operator reaches along a run that has no brackets to end it.
+
+\sum_k u_k - v_k + c  ->  (\sum_k u_k - v_k) + c;      1/N \sum_i x_i  ->  (1/N) \sum_i x_i
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from itertools import pairwise
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import FREE, LETTERS, features
+from translator.meaning.operators import is_known
+from translator.meaning.ranks.rows import cost
+from translator.meaning.vocabulary.habits import is_capital, is_constant, is_counter, is_greek
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import (
+    ADDITIVE,
+    MULTIPLICATIVE,
+    OPERATORS,
+    bound_by,
+    is_bare_sum,
+    is_binder,
+    is_expectation,
+    reduction_of,
+    uses,
+)
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    extent,
+    has,
+    only,
+    scripts_of,
+    show,
+    sign,
+    whole_number,
+    word,
+)
+from translator.meaning.vocabulary.terms import Folding
+from translator.syntax.tree import Fraction, Group, Item, Number, Run, Word
+
+REACH = Topic("the reach of {}", Effect.TERMS)
+AFTER_SLASH = Topic("{} after the slash", Effect.TERMS)
+AFTER = Topic("{}", Effect.TERMS)
+_FACTOR = "a factor"
+
+
+def term_end(run: Run, start: int, operators: Container[str] = ADDITIVE) -> int:
+    """Where the next of these operators stands. A sign after an operator is part of its operand."""
+    for position in range(start + 1, len(run)):
+        before = run[position - 1]
+        if sign(run[position]) in operators and sign(before) not in OPERATORS and not is_binder(before):
+            return position
+    return len(run)
+
+
+def body_end(run: Run, start: int, names: set[Name], choices: Choices) -> int:
+    """The end of the body of the binder before `start`, which runs for as long as its indices are used."""
+    binder, first_term = run[start - 1], term_end(run, start)
+    if not names:
+        return _end_of_total(run, start, first_term)
+    # An inner sum's body is in this one.
+    names = names.union(*(bound_by(scripts_of(item)[0]) for item in run[start:first_term] if is_binder(item)))
+    end = first_term
+    while end < len(run) and uses(run[end + 1 : (further := term_end(run, end + 1))], names):
+        end = further
+    while end > start and (last := _last_operator(run, start, end)) and not uses(run[last + 1 : end], names):
+        end = last
+    ends = {"as far as its index is used": (end, cost("reach.while_used"))}
+    if first_term < end:
+        ends["one term"] = (first_term, FREE)
+    if end < len(run):
+        ends["all that follows"] = (len(run), FREE)
+    if reduction_of(binder, binder) is Folding.PRODUCT and (last := _last_use(run, start, end, names)) < end:
+        ends["the factors that use its index"] = (last, cost("reach.while_used", "reach.constant_factors"))
+    if len(ends) == 1:
+        return end
+    answers = {answer: present for answer, (_, present) in ends.items()}
+    return ends[choices.ask(REACH.about(show((binder,))), binder.span.to(run[end - 1].span), answers)][0]
+
+
+def _last_operator(run: Run, start: int, end: int) -> int:
+    """The last multiplicative sign between factors, or 0."""
+    last = 0
+    while (found := term_end(run[:end], max(last + 1, start), MULTIPLICATIVE)) < end:
+        last = found
+    return last
+
+
+def _last_use(run: Run, start: int, end: int, names: set[Name]) -> int:
+    """Just past the last factor that uses an index, with any bracket that may be its argument."""
+    if has(run[start:end], ADDITIVE) or any(map(is_binder, run[start:end])):
+        return end
+    last = max((n for n in range(start, end) if uses(run[n : n + 1], names)), default=end - 1) + 1
+    takes_more = any(is_known(word(item)) and not bracket(after) for item, after in pairwise(run[start:end]))
+    if takes_more or has(run[start:last], ("/",)) or sign(at(run, last)) == "!":
+        return end
+    return last + 1 if last < end and bracket(run[last]) and stem_of(run[last - 1]) else last
+
+
+def _end_of_total(run: Run, start: int, end: int) -> int:
+    """A sum over all entries ends at the next one, or at a slash."""
+    end = next((n for n in range(start + 1, end) if is_bare_sum(run[n])), end)
+    if sign(run[end - 1]) in MULTIPLICATIVE and end - 1 > start:
+        end -= 1
+    return term_end(run[:end], start, ("/",))
+
+
+def ends_denominator(top: Run, taken: Run, rest: Run, choices: Choices) -> bool:
+    """Whether the factors `rest` multiply the quotient `top / taken`, as in `1/2 x`."""
+    by_number = type(only(taken)) is Number
+    numbers = by_number and all(type(item) is Number for item in top)
+    constant = all(type(item) is Number or is_constant(plain_name(item) or Name("")) for item in taken)
+    summed = is_binder(rest[0]) or is_expectation(rest[0], at(rest, 1))
+    applied = bracket(rest[0], ("||",)) is not None or is_known(word(rest[0]))
+    grouped = numbers and (summed or type(core(rest[0])) is Group)
+    present = features(
+        "slash",
+        base=True,
+        numbers=numbers and not (grouped or applied),
+        before_bracket=grouped and not summed,
+        before_sum=summed,
+        before_function=constant and applied and not grouped,
+    )
+    span = extent(top, taken[0].span).to(extent(rest))
+    return choices.whether(AFTER_SLASH.about(show(rest)), span, _FACTOR, "in the denominator", present)
+
+
+def ends_argument(function: str, taken: Run, following: Item, choices: Choices) -> bool:
+    r"""Whether a function without brackets ends before a factor, as in `\cos\theta \, \mathbf{u}`."""
+    angle, stem = stem_of(taken[-1]), stem_of(following)
+    turns = function in LETTERS.trigonometric and angle is not None and not angle.font
+    whole = turns and angle is not None and angle.letter in LETTERS.whole_angle
+    array = stem is not None and (stem.font == "bold" or is_capital(stem))
+    present = features(
+        "argument",
+        base=True,
+        after_whole_angle=whole and not (stem and (is_counter(stem) or is_greek(stem))),
+        array_after_angle=array and (whole or (turns and stem is not None and stem.font)),
+    )
+    question = AFTER.about(f"{show((following,))} after {function} {show(taken[-2:])}")
+    return choices.whether(question, following.span, _FACTOR, "in its argument", present)
+
+
+def is_base_of_logarithm(
+    function: Item, number: Item | None, following: Item | None, choices: Choices
+) -> bool:
+    r"""`\log2(x)`, as it is typed in code."""
+    if (
+        type(function) is not Word
+        or type(number) is not Number
+        or number.text not in ("2", "10")
+        or not bracket(following)
+    ):
+        return False
+    present = features("logarithm", base=True, touching=function.span.end == number.span.start)
+    return choices.whether(AFTER.about(f"{number.text} after log"), number.span, "its base", _FACTOR, present)
+
+
+def takes_power_inside(binder: Item, brackets: Item, choices: Choices) -> bool:
+    r"""`\mathbb{E}_t (a - b)^2` is a mean square, and `\mathbb{E}(x)^2` a squared mean."""
+    group = bracket(brackets)
+    if group is None or not scripts_of(brackets)[1]:
+        return False
+    present = features(
+        "mean_power", base=True, difference=scripts_of(binder)[0] and has(group.body, ADDITIVE)
+    )
+    question = AFTER.about(f"the power after {show((binder,))}")
+    return choices.whether(question, brackets.span, "inside the mean", "of the mean", present)
+
+
+def takes_whole_sum(mod: Item, choices: Choices) -> bool:
+    r"""`u + v \bmod 5`."""
+    return choices.whether(
+        REACH.about("mod"), mod.span, "the whole sum", "the last term", cost("reach.modulus")
+    )
+
+
+def is_mixed_number(number: Item, following: Item | None, choices: Choices) -> bool:
+    r"""`3\frac{1}{4}`."""
+    if type(following) is not Fraction or whole_number((number,)) is None:
+        return False
+    top, bottom = whole_number(following.numerator), whole_number(following.denominator)
+    if top is None or bottom is None or top >= bottom:
+        return False
+    pair = (number, following)
+    return choices.whether(
+        AFTER.about(show(pair)), extent(pair), "a mixed number", "a product", cost("reach.mixed_number")
+    )

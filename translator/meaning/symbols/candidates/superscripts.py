@@ -1,0 +1,240 @@
+r"""A superscript of letters or digits: a power, a label, an index or a transpose.
+
+\beta^t  ->  a power;      W^Q  ->  a label;      \sum_k W^k  ->  an index;      X^T  ->  a transpose
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, Features, features
+from translator.meaning.symbols.mentions import Mention, Piece, Place
+from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
+from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.names import SQUARED, Name, stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE
+from translator.meaning.vocabulary.surface import fold_case, has, show, whole_number
+from translator.syntax.tree import Group, Root, Run, Scripted, Word
+
+SUPERSCRIPT = Topic("the superscript of {}", Effect.TERMS)
+
+
+class Raised(Enum):
+    LABEL = "a label"
+    INDEX = "an index"
+    POWER = "a power"
+    TRANSPOSE = "a transpose"
+
+
+class _Use(NamedTuple):
+    """One raised piece. `chosen` are the pieces of its mention that are indices."""
+
+    mention: Mention
+    position: int
+    chosen: set[int]
+    eq: EquationFacts
+
+    @property
+    def piece(self) -> Piece:
+        return self.mention.pieces[self.position]
+
+    @property
+    def base(self) -> Name:
+        return self.mention.name(self.chosen | {self.position})
+
+
+class Superscripts:
+    def __init__(self, text: Occurrences, choices: Choices) -> None:
+        self.text, self.choices = text, choices
+
+    def read(
+        self, mention: Mention, position: int, chosen: set[int], eq: EquationFacts, defining: bool
+    ) -> Raised:
+        use, text = _Use(mention, position, chosen, eq), self.text
+        letter = use.piece.variable
+        if letter and letter.is_just(LETTERS.plain_transpose) and not defining:
+            answers = self._letter_t(use)
+        else:
+            counted = letter in eq.indices and type(use.piece.run[0]) is not Scripted
+            named = mention.name(chosen) in text.named and not (counted and letter in eq.bound)
+            answers = {Raised.LABEL: features("superscript", named=named, index_as_label=counted)}
+            if counted:
+                answers[Raised.INDEX] = features(
+                    "superscript", summed_elsewhere=defining and letter in text.bound
+                )
+            if not defining:
+                answers[Raised.POWER] = self._power(use)
+        question = SUPERSCRIPT.about(show((mention.item,)))
+        return Raised(self.choices.ask(question, mention.item.span, {a.value: f for a, f in answers.items()}))
+
+    def _letter_t(self, use: _Use) -> dict[Raised, Features]:
+        text, base, name = self.text, use.base, use.mention.name()
+        scalar = not base.font and is_greek(base) and base.letter not in LETTERS.transposed_greek
+        student = any(name._replace(sup=letter) in text.written for letter in LETTERS.student)
+        length = use.piece.variable in text.operands or use.piece.variable in text.named
+        alone = use.mention not in text.factors
+        return {
+            Raised.TRANSPOSE: features("letter_t", transpose=True),
+            Raised.POWER: features(
+                "letter_t", of_constant=scalar, length=scalar and length, alone=scalar and alone
+            ),
+            Raised.LABEL: features("letter_t", teacher=student and not base.base.isupper()),
+        }
+
+    def _power(self, use: _Use) -> Features:
+        """Each form of exponent has its own section of weights."""
+        piece, stem, keys = use.piece, use.mention.stem, self.text.stated.keys
+        first, raised = piece.run[0], min(piece.names, default=Name(""))
+        if (number := whole_number(piece.run)) is not None:
+            variance = number == 2 and any(
+                n == use.base or (use.chosen and n.stem == use.base) for n in self.variances
+            )
+            return features(
+                "power_number",
+                base=True,
+                zero=not number,
+                variance=variance,
+                numbered=self.is_numbered(use.mention),
+            )
+        if (
+            use.base in keys
+            and use.mention.name(use.chosen) not in keys
+            and piece.variable not in use.eq.indices
+        ):
+            return features("superscript", keyed_base=True)
+        if type(first) is Scripted and first.sub:
+            policy = (stem_of(first) or stem).letter in LETTERS.circle
+            return features(
+                "power_element", base=True, policy=policy, bold_base=stem.font and _is_array(stem)
+            )
+        if piece.names <= self._on_left:
+            return features(
+                "power_on_left", base=True, constant=_is_scalar(stem) and len(use.mention.pieces) == 1
+            )
+        if isinstance(first, Word):
+            usual = fold_case(raised.base) in LETTERS.power_word | LETTERS.constant_word
+            return features("power_word", base=True, quantity=usual or self._is_known(raised))
+        if piece.variable is None and not has(piece.run, ADDITIVE):
+            known = any(name in self.text.operands or name in use.eq.indices for name in piece.names)
+            return features("power_letters", base=True, quantity=known and not _is_array(stem))
+        if is_greek(raised):
+            policy = raised.letter in LETTERS.policy and not self._is_known(raised)
+            return features(
+                "power_greek",
+                base=True,
+                policy=policy or (raised.letter in LETTERS.circle and stem.base.isupper()),
+            )
+        return self._index(use, raised) if raised in use.eq.indices else self._letter(use, raised)
+
+    def _index(self, use: _Use, raised: Name) -> Features:
+        mention, stem = use.mention, use.mention.stem
+        weights = (
+            stem.base in LETTERS.weight or (stem.font == "bold" and stem.base.islower()) or stem.font == "cal"
+        )
+        plain = not use.chosen and not stem.font
+        lowered = any(piece.variable == raised for other in use.eq.right for piece in other.at(Place.SUB))
+        bare = len(mention.pieces) == 1 and stem in self.text.written and stem.base in LETTERS.probability
+        number = plain and (_is_scalar(stem) or bare)
+        sample = bool(use.chosen) or (raised.base in LETTERS.layer_index and not lowered)
+        return features(
+            "power_index",
+            base=True,
+            of_number=number,
+            of_weights=weights,
+            of_plain_weight=plain and stem.base in LETTERS.weight_vector,
+            sample=sample and not number and not weights,
+        )
+
+    def _letter(self, use: _Use, raised: Name) -> Features:
+        mention, stem = use.mention, use.mention.stem
+        known, array = self._is_known(raised), _is_array(stem)
+        of_matrix = stem.base in LETTERS.powered_matrix and raised.base in LETTERS.matrix_power and not known
+        of_constant = _is_scalar(stem) and raised.base in LETTERS.power_of_constant
+        guessed = not (known or array or of_constant)
+        others = {name.sup for name in self._by_stem[stem] if len(name.sup) == 1 and name.sup.isalpha()}
+        return features(
+            "power_letter",
+            base=True,
+            quantity=known,
+            of_constant=of_constant and not (use.chosen and raised.base.isupper()),
+            of_matrix=of_matrix,
+            of_weights=known and stem.base in LETTERS.weight,
+            always_labelled=stem.font == "cal" or stem.base in LETTERS.named_weight,
+            siblings=use.chosen and len(others) > 1 and raised not in self.text.values,
+            letter=guessed and raised.base in LETTERS.power and raised not in self._on_arrays,
+            usual=guessed and raised.base in LETTERS.usual_power,
+            step=guessed
+            and (raised.base in LETTERS.time or (mention.pieces[1:] and not use.chosen))
+            and raised.base not in LETTERS.usual_power,
+            lone_shift=not array and use.piece.variable is None and raised not in self._raised_alone,
+        )
+
+    def _is_known(self, name: Name) -> bool:
+        """Whether it is a quantity in its own right."""
+        return (
+            name in self.text.operands or name in self.text.stated.keys or name in self.text.stated.declared
+        )
+
+    def is_numbered(self, mention: Mention) -> bool:
+        """`W^2` beside `W^1` is the second of several."""
+        first = mention.name()._replace(sup="1")
+        return first in self.text.written or first._replace(sub="") in self.text.written
+
+    @cached_property
+    def _on_left(self) -> set[Name]:
+        return {
+            name for mention in self.text.heads for piece in mention.at(Place.RAISED) for name in piece.names
+        }
+
+    @cached_property
+    def _on_arrays(self) -> set[Name]:
+        arrays = (mention for mention in self.text.mentions if _is_array(mention.stem))
+        return {name for mention in arrays for piece in mention.at(Place.RAISED) for name in piece.names}
+
+    @cached_property
+    def _raised_alone(self) -> set[Name | None]:
+        return {piece.variable for mention in self.text.mentions for piece in mention.at(Place.RAISED)}
+
+    @cached_property
+    def _by_stem(self) -> dict[Name, list[Name]]:
+        found = defaultdict(list)
+        for name in self.text.written:
+            found[name.stem].append(name)
+        return found
+
+    @cached_property
+    def variances(self) -> set[Name]:
+        r"""`\sigma^2` is one symbol if it is named, or only in `\sqrt{\sigma^2 + \epsilon}` or a head."""
+        text = self.text
+        found = {
+            n._replace(sup=n.sup.removesuffix(SQUARED).rstrip("_"))
+            for n in text.named
+            if n.sup.endswith(SQUARED)
+        }
+        squares = [m for m in text.mentions if m.stem.letter in LETTERS.deviation and m.name().sup == SQUARED]
+        if squares:
+            bodies = [
+                item.body for item in text.items if isinstance(item, Root | Group) and _is_smoothed(item.body)
+            ]
+            bodies += [head.arguments.body for eq in text.equations for head in eq.heads if head.arguments]
+            inside = {id(item) for body in bodies for item in body}
+            roots = {mention.name()._replace(sup="") for mention in squares if id(mention.item) in inside}
+            found |= roots - text.written - text.named
+        return found
+
+
+def _is_smoothed(run: Run) -> bool:
+    stems = filter(None, map(stem_of, run))
+    return len(run) == 3 and has(run, ("+",)) and any(stem.letter in LETTERS.smoothing for stem in stems)
+
+
+def _is_array(stem: Name) -> bool:
+    return stem.font == "bold" or stem.base in LETTERS.weight or stem.base[:1].isupper()
+
+
+def _is_scalar(stem: Name) -> bool:
+    return is_greek(stem) and not stem.font and stem.letter not in LETTERS.greek_vector

@@ -1,0 +1,102 @@
+r"""When two spellings are one symbol, and when one spelling is two. No others are ever merged.
+
+x_i beside \mathbf{x}   ->   one array;      N_k beside a size N   ->   two symbols
+"""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from translator.diagnostics import Span
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.symbols.candidates.indices import Indices
+from translator.meaning.symbols.mentions import Mention
+from translator.meaning.symbols.occurrences import EquationFacts
+from translator.meaning.vocabulary.habits import is_word
+from translator.meaning.vocabulary.names import Name
+
+PLAIN_TWIN = Topic("the plain {}", Effect.TERMS)
+ELEMENTS = Topic("the elements {}", Effect.TERMS)
+
+Indexed: TypeAlias = tuple[Name, int]  # a name without its indices, and their number
+
+
+class Twins:
+    def __init__(self, indices: Indices) -> None:
+        self.text, self.choices = indices.text, indices.choices
+        self._bold_indices: dict[Name, int] = {}
+        self.namesakes: dict[Indexed, Name] = {}  # arrays that keep their subscript in their name
+        defined: dict[Indexed, Name] = {}
+        clashes: list[list[Indexed]] = []
+        for eq in self.text.equations:
+            uses = {
+                m: (m.name(chosen), len(chosen))
+                for m in eq.mentions
+                for chosen in [indices.index_pieces(m, eq)]
+            }
+            for mention, use in uses.items():
+                self._note(mention, use, eq)
+            heads = [mention for mention in eq.left if any(mention.item is head.symbol for head in eq.heads)]
+            for mention in heads:
+                defined.setdefault(uses[mention], mention.name())
+            # In `L = \sum_i L_i`, a definition reads its own letter with other indices: it is no update.
+            read = {uses[mention] for mention in eq.right}
+            own = [uses[mention] for mention in heads if uses[mention] not in read]
+            clashes += [
+                [use, *others] for use in own if (others := sorted(r for r in read if r[0] == use[0]))
+            ]
+        for alike in clashes:
+            indexed = [use for use in alike if use[1] and use in defined]
+            self.namesakes.update((use, defined[use]) for use in indexed[:1])
+
+    def _note(self, mention: Mention, use: Indexed, eq: EquationFacts) -> None:
+        name, count = use
+        if count and name.font == "bold":
+            self._bold_indices[name] = count
+        is_size = name in self.text.sizes and name.base in LETTERS.size and not name.font
+        if count and is_size and name not in self.text.stated.keys and name not in eq.indices:
+            self.namesakes.setdefault(use, mention.name())
+
+    def array_of(self, name: Name, count: int, span: Span) -> Name:
+        r"""`x_i` is an element of `\mathbf{x}`, and `w_{ij}` one of `\mathbf{W}`."""
+        if (name, count) in self.namesakes:
+            return self.namesakes[name, count]
+        twin = None if name.font or name in self.text.whole else self._whole_twin(name, count)
+        if twin is None:
+            return name
+        answer, present = f"entries of the whole {twin.python}", features("twin", elements=True)
+        return (
+            twin
+            if self.choices.whether(ELEMENTS.about(name.python), span, answer, "another array", present)
+            else name
+        )
+
+    def _whole_twin(self, name: Name, count: int) -> Name | None:
+        twins = [name._replace(font="bold")]
+        if 0 < self._bold_indices.get(twins[0], 0) < count:
+            return twins[0]  # x_{ij} is an element of a bold x_i
+        if count > 1 and not is_word(name):
+            capital = name._replace(base=name.base.capitalize())
+            twins += [capital._replace(font="bold"), capital]
+        return next((twin for twin in twins if twin in self.text.whole and twin not in self.text.sizes), None)
+
+    def in_bold(self, name: Name, span: Span) -> Name:
+        r"""Authors drop the bold here and there: `|\Sigma|` beside `\boldsymbol{\Sigma}^{-1}`."""
+        text = self.text
+        if (
+            name.font
+            or (bold := name._replace(font="bold")) not in text.bare
+            or name in text.named
+            or name in text.called
+        ):
+            return name
+        unusual = name in text.sizes or (len(name.base) == 1 and name.base not in LETTERS.loses_bold)
+        present = features("twin", plain=True, own_meaning=unusual)
+        return (
+            bold
+            if self.choices.whether(
+                PLAIN_TWIN.about(name.python), span, "the bold one", "another symbol", present
+            )
+            else name
+        )

@@ -1,0 +1,242 @@
+r"""Letters set side by side: one name (`lrate`, `step\_num`, `\Delta W`) or a product (`BAx`).
+
+2 l r a t e + B A x   ->   2 lrate + B A x
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, Features, features
+from translator.meaning.operators import is_known
+from translator.meaning.vocabulary.notation import BREAKS, DEFINES
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    extent,
+    fold_case,
+    has,
+    is_letter,
+    rebuild,
+    runs_in,
+    show,
+    sign,
+    spell,
+    word,
+)
+from translator.syntax.tree import Accent, Group, Item, Letter, Number, Run, Scripted, Word
+
+_PRONOUNCEABLE = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[AEIOUaeiou][a-z]+|[A-Za-z][a-z]+[aeiouy]")
+_CAMEL_CASE = re.compile(r"[A-Z]*([A-Z][a-z]{2,})+[A-Z]*[a-z]?")
+WORD_OR_PRODUCT = Topic("the letters {}", Effect.TERMS)
+WORD_IN_SCRIPT = Topic("the letters {} in a script", Effect.TERMS)
+_MAX_DECLARED, _MAX_WORD, _MAX_INDICES = 24, 60, 5
+NAME, PRODUCT = "one name", "a product"
+_STARTS_STATEMENT = BREAKS | {"where", "and", "with", ",", ";"}
+
+
+def _piece(item: Item | None) -> str:
+    """What an item would add to a word."""
+    base = item and core(item)
+    if type(base) is Letter:
+        return base.text if len(base.text) == 1 and not base.font else ""
+    if type(base) is Number:
+        return base.text if base.text.isdigit() else ""
+    return "_" if sign(base) == "_" else ""
+
+
+def _word_end(run: Run, start: int) -> int:
+    end, first = start + 1, run[start]
+    if type(first) is not Letter or not _piece(first):
+        return end
+    while end < len(run) and type(run[end - 1]) is not Scripted and _piece(run[end]):
+        if not (getattr(core(run[end]), "tight", False) or sign(core(run[end])) == "_"):
+            break
+        end += 1
+    return end
+
+
+@dataclass
+class Words:
+    """`keyed` are the spellings that the options name: each is one symbol."""
+
+    choices: Choices
+    keyed: Container[str]
+    alone: set[str] = field(default_factory=set)  # letters that also stand by themselves
+    declared: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)
+
+    def survey(self, run: Run, top: bool = True) -> None:
+        position = 0
+        while position < len(run):
+            end, base = _word_end(run, position), core(run[position])
+            if end > position + 1 and top and _is_defined(run, position, end):
+                self.defined.add("".join(map(_piece, run[position:end])))
+            elif (
+                end == position + 1
+                and type(base) is Letter
+                and not _is_increment(run, position, LETTERS.difference)
+            ):
+                self.alone.add(base.text)
+                self.declared.update([base.text] if top and _is_declared(run, position) else [])
+            exponent = bracket(at(run, end)) if word(base) == "exp" else None
+            if exponent and len(exponent.body) == 2 and is_letter(exponent.body[0], LETTERS.difference):
+                self.alone |= LETTERS.difference  # a step size, as in exp(ΔA)
+            last = run[end - 1]
+            # A letter's own scripts hold indices and labels, but its exponent holds symbols.
+            for inner in runs_in(last)[2:] if type(core(last)) is Letter else runs_in(last):
+                self.survey(inner, top=False)
+            position = end
+
+    def join(self, run: Run, script: bool = False) -> Run:
+        joined: list[Item] = []
+        position = 0
+        while position < len(run):
+            item = run[position]
+            end = _word_end(run, position)
+            if end > position + 1:
+                joined += map(self._inside, self._letters(run[position:end], at(run, end), script))
+            elif self._is_difference(run, position):
+                end += 1
+                joined.append(self._inside(_difference(item, run[position + 1])))
+            else:
+                joined.append(self._inside(item))
+            position = end
+        return tuple(joined)
+
+    def _inside(self, item: Item) -> Item:
+        if type(item) is Scripted:
+            base = rebuild(item.base, self.join)
+            power = type(base) is not Letter or base.text in LETTERS.euler
+            sub, sup = item.sub and self.join(item.sub, True), item.sup and self.join(item.sup, not power)
+            return Scripted(item.span, base, sub, sup)
+        return rebuild(item, self.join)
+
+    def _letters(self, letters: Run, following: Item | None, script: bool) -> Run:
+        text, call = "".join(map(_piece, letters)), bracket(following, ("(", "[", "{"))
+        known = is_known(fold_case(text)) and (call is not None or len(text) > 2)
+        stated = features("word", keyed=text in self.keyed, underscore="_" in text, function=known)
+        if script:
+            question, present = WORD_IN_SCRIPT.about(text), stated + self._in_script(text)
+        else:
+            question, present = WORD_OR_PRODUCT.about(text), stated + self._in_line(text, call)
+        if self.choices.whether(question, extent(letters), NAME, PRODUCT, present):
+            return (_as_word(text, letters),)
+        # `xlog(x)` is x times a function.
+        for start in range(1, len(text) - 2) if call and len(text) == len(letters) else ():
+            if is_known(fold_case(text[start:])):
+                return (*letters[:start], _as_word(text[start:], letters[start:]))
+        return letters
+
+    def _in_script(self, text: str) -> Features:
+        one_case = text.islower() or text.isupper()
+        return features(
+            "word_in_script",
+            base=True,
+            long=len(text) > _MAX_INDICES,
+            short_word=text in LETTERS.short_word and (len(text) > 2 or not one_case),
+            pronounceable=len(text) > 3
+            and _sounds_like_word(text)
+            and len(self.alone.intersection(text)) < 2,
+        )
+
+    def _in_line(self, text: str, call: Group | None) -> Features:
+        given = [letter in self.keyed or letter in self.declared for letter in text]
+        familiar = all(stated or letter in self.alone for letter, stated in zip(text, given, strict=True))
+        strange, one_case = self.alone.isdisjoint(text), text.islower() or text.isupper()
+        syllable = len(text) == 3 and strange and _sounds_like_word(text)
+        capitals = call is not None and text.isupper() and not familiar
+        return features(
+            "word",
+            base=True,
+            short_word=text in LETTERS.short_word or text in LETTERS.small_greek,
+            pronounceable=len(text) > 3 and _sounds_like_word(text),
+            syllable=syllable and text[1] in LETTERS.vowel,
+            odd_syllable=syllable and text[1] not in LETTERS.vowel,
+            ends_in_digit=text[-1].isdigit(),
+            defined=text in self.defined and (len(text) > 2 or one_case),
+            differential=_is_differential(text) and any(map(_is_differential, self.defined)),
+            called_capitals=capitals and (len(text) > 2 or (strange and call and has(call.body, (",",)))),
+            before_function=call and text[1:] in LETTERS.prefix_function and not is_known(fold_case(text)),
+            mixed_pair=len(text) == 2 and not one_case and text not in LETTERS.short_word,
+            familiar_pair=len(text) == 2 and familiar,
+            letters_given=familiar
+            and (all(given) or (any(given) and len(text) <= 3))
+            and text not in self.keyed,
+        )
+
+    def _is_difference(self, run: Run, position: int) -> bool:
+        if not _is_increment(run, position, LETTERS.increment):
+            return False
+        delta, following = spell(run[position : position + 1]).rpartition(":")[2], core(run[position + 1])
+        text = f"{delta}_{getattr(following, 'text', '')}"
+        present = features(
+            "difference",
+            base=True,
+            capital=delta in LETTERS.difference,
+            keyed=text in self.keyed,
+            corrected_count=position + 2 == len(run) and is_letter(run[-1], LETTERS.corrected_count),
+            stands_alone=delta in self.keyed or (delta in self.alone and delta in LETTERS.difference),
+            before_call=bracket(at(run, position + 2)) and is_letter(following, LETTERS.differenced_function),
+        )
+        pair = (run[position], following)
+        return self.choices.whether(WORD_OR_PRODUCT.about(show(pair)), extent(pair), NAME, PRODUCT, present)
+
+
+def _is_defined(run: Run, start: int, end: int) -> bool:
+    opens = start == 0 or sign(run[start - 1]) in _STARTS_STATEMENT
+    return opens and sign(at(run, end + 1 if bracket(at(run, end)) else end)) in DEFINES
+
+
+def _is_declared(run: Run, position: int) -> bool:
+    r"""In a list of letters before `\in`."""
+    for after in range(position + 1, min(position + _MAX_DECLARED, len(run)), 2):
+        if sign(run[after]) != ",":
+            return sign(run[after]) == "in"
+    return False
+
+
+def _is_differential(text: str) -> bool:
+    """dW, in a backward pass."""
+    return len(text) == 2 and text[0] in LETTERS.differential
+
+
+def _sounds_like_word(text: str) -> bool:
+    return len(text) <= _MAX_WORD and bool(_PRONOUNCEABLE.fullmatch(text) or _CAMEL_CASE.fullmatch(text))
+
+
+def _is_increment(run: Run, position: int, letters: Container[str]) -> bool:
+    following = at(run, position + 1)
+    return (
+        is_letter(run[position], letters)
+        and following is not None
+        and isinstance(core(following), Letter | Accent)
+    )
+
+
+def _difference(delta: Item, item: Item) -> Item:
+    assert isinstance(delta, Letter)
+    accent = Accent(delta.span.to(core(item).span), delta.text, (core(item),))
+    return (
+        Scripted(delta.span.to(item.span), accent, item.sub, item.sup) if type(item) is Scripted else accent
+    )
+
+
+def _as_word(text: str, letters: Run) -> Item:
+    last = letters[-1]
+    base = Word(letters[0].span.to(core(last).span), text)
+    return Scripted(extent(letters), base, last.sub, last.sup) if type(last) is Scripted else base
+
+
+def spelled_out(run: Run) -> str:
+    r"""The letters of a key such as `scale` or `\delta N`, as `Words.keyed` holds them."""
+    first, last = run[0], core(run[-1])
+    if len(run) == 2 and type(first) is Letter and first.text in LETTERS.increment:
+        return f"{first.text}_{getattr(last, 'text', '')}"
+    if len(run) == 1 and type(last) is Letter:
+        return last.text
+    return "".join(map(_piece, run)) if all(map(_piece, run)) and Scripted not in map(type, run[:-1]) else ""

@@ -1,0 +1,263 @@
+r"""Where and how each name occurs. These are facts about the text, from which candidates draw their features.
+
+y_i = \sum_j W_{ij} f(x_j)   ->   free: i;  bound: j;  called: f;  bare: y_i, W_ij, x_j
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import Equation
+from translator.meaning.symbols.heads import (
+    Head,
+    argument_items,
+    head_of,
+    takes_square_brackets,
+    target_of,
+    tuple_of,
+)
+from translator.meaning.symbols.mentions import (
+    Mention,
+    Place,
+    is_class_label,
+    is_compound,
+    mention_of,
+    subscript_pieces,
+)
+from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.notation import (
+    binder_variables,
+    implied_indices,
+    is_bare_sum,
+    listing_range,
+    names_in,
+    reduction_of,
+    set_builder,
+)
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    descend,
+    has,
+    only,
+    runs_in,
+    runs_within,
+    scripts_of,
+    sign,
+)
+from translator.meaning.vocabulary.terms import Folding
+from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
+
+_MAX_IMPLIED = 40  # items after a bare sum that may show its index
+
+
+@dataclass
+class Stated:
+    """What the options and declarations say, by name with every script as a label."""
+
+    keys: set[Name] = field(default_factory=set)
+    declared: set[Name] = field(default_factory=set)  # by the text itself
+    arrays: set[Name] = field(default_factory=set)  # with a shape, from anywhere
+    values: set[Name] = field(default_factory=set)  # with a role other than a function's
+    functions: set[Name] = field(default_factory=set)
+    indices: set[Name] = field(default_factory=set)
+    sizes: set[Name] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class EquationFacts:
+    """`target` is the member that is defined.
+
+    `indices` are the letters that count as indices in the equation.
+    """
+
+    equation: Equation
+    target: int | None
+    heads: list[Head] = field(default_factory=list)
+    left: list[Mention] = field(default_factory=list)
+    right: list[Mention] = field(default_factory=list)
+    bound: set[Name] = field(default_factory=set)
+    samples: set[Name] = field(default_factory=set)
+    in_bounds: set[Name] = field(default_factory=set)
+    values: set[Name] = field(default_factory=set)  # operands on the right
+    indices: set[Name] = field(default_factory=set)
+    free: list[Name] = field(default_factory=list)  # the names in the left side's scripts, in order
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return self.left + self.right
+
+    def runs(self) -> Iterator[Run]:
+        return (run for member in self.equation.members for run in runs_within(member))
+
+
+class Occurrences:
+    def __init__(self, equations: list[Equation]) -> None:
+        self.stated = Stated()
+        self.written: set[Name] = set()  # every name, with all scripts taken as labels
+        self.bare: set[Name] = set()  # without brackets after them
+        self.called: set[Name] = set()
+        self.applied: set[Name] = set()  # to one symbol, which nobody brackets for a product
+        self.sets: set[Name] = set()
+        self.factors: set[Mention] = set()  # side by side with another operand
+        self.nested: set[Mention] = set()  # inside another's script, like the τ_i of α_{τ_i}
+        self.class_labels: set[Mention] = set()  # used as positions, like the y_i of f_{y_i}
+        self._mentions: dict[int, Mention] = {}
+        self.equations = [self._facts(equation) for equation in equations]
+        self.mentions = [mention for eq in self.equations for mention in eq.mentions]
+        self.heads = [
+            mention for eq in self.equations for head in eq.heads if (mention := self.mention(head.symbol))
+        ]
+        self.defined = {mention.name() for mention in self.heads}
+        self.values = {name for eq in self.equations for name in eq.values}
+        self.labels: dict[Name, set[str]] = defaultdict(set)
+        for mention in (mention for mention in self.mentions if mention.pieces):
+            self.labels[mention.stem].update(label(piece.run) for piece in mention.at(Place.SUB))
+            self.labels[mention.stem].update(filter(str.isalpha, [mention.name().sub]))
+
+    def mention(self, item: Item) -> Mention | None:
+        known = self._mentions.get(id(item))
+        return known if known and known.item is item else mention_of(item)
+
+    @cached_property
+    def named(self) -> set[Name]:
+        """Names that something vouches for, scripts and all."""
+        return self.stated.keys | self.defined | self.stated.arrays | self.stated.sizes
+
+    @cached_property
+    def whole(self) -> set[Name]:
+        return self.bare | self.stated.arrays | self.stated.keys
+
+    @cached_property
+    def sizes(self) -> set[Name]:
+        return self.stated.sizes.union(*(eq.in_bounds for eq in self.equations))
+
+    @cached_property
+    def operands(self) -> set[Name]:
+        return self.values.union(*(eq.in_bounds for eq in self.equations))
+
+    @cached_property
+    def bound(self) -> set[Name]:
+        return {name for eq in self.equations for name in eq.bound}
+
+    @cached_property
+    def arguments(self) -> set[Name]:
+        """Those of the functions that the text defines."""
+        groups = [head.arguments for eq in self.equations for head in eq.heads if head.arguments]
+        return {name for group in groups for item in argument_items(group) if (name := plain_name(item))}
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return [item for eq in self.equations for member in eq.equation.members for item in descend(member)]
+
+    def is_keyed(self, mention: Mention) -> bool:
+        """With its subscripts, whatever power it has."""
+        subscripted = len(mention.at(Place.RAISED)) < len(mention.pieces)
+        return mention.name() in self.stated.keys or (subscripted and mention.unraised() in self.stated.keys)
+
+    def _facts(self, equation: Equation) -> EquationFacts:
+        eq = EquationFacts(equation, target_of(equation))
+        for position, member in enumerate(equation.members):
+            self._collect(member, eq, eq.left if position == eq.target else eq.right)
+        if eq.target is not None:
+            left = equation.members[eq.target]
+            head = head_of(left)
+            eq.heads = [head] if head else [Head(item) for item in tuple_of(left) or ()]
+            pieces = [
+                piece for mention in eq.left for piece in mention.pieces if piece.place is not Place.MARK
+            ]
+            in_scripts = [name for piece in pieces for name in sorted(piece.names)]
+            eq.free = list(dict.fromkeys([*in_scripts, *sorted(_outcomes(left))]))
+        for run in equation.ranges:
+            eq.in_bounds.update(binder_variables(run)[0])
+        return eq
+
+    def _collect(self, run: Run, eq: EquationFacts, found: list[Mention]) -> None:
+        for position, item in enumerate(run):
+            if type(item) is Number or (type(item) is Sign and not is_bare_sum(item)):
+                continue
+            following = at(run, position + 1)
+            if is_bare_sum(item):
+                eq.in_bounds |= names_in(scripts_of(item)[1])
+                eq.bound.update(implied_indices(run[position + 1 : position + _MAX_IMPLIED]))
+            elif type(item) is Scripted and (reduction := reduction_of(item, following)):
+                self._add_binder(item, reduction, eq, found)
+            elif mention := mention_of(item):
+                self._add(mention, following, eq, found)
+                if any(near and not sign(near) for near in (at(run, position - 1), following)):
+                    self.factors.add(mention)
+            else:
+                self._add_compound(item, eq, found)
+
+    def _add_binder(
+        self, item: Scripted, reduction: Folding, eq: EquationFacts, found: list[Mention]
+    ) -> None:
+        sub, sup = scripts_of(item)
+        self.sets.update(name for a, b in pairwise(sub) if sign(a) == "in" and (name := plain_name(b)))
+        counted = (bracket(part, ("|",)) for part in sup)
+        self.sets.update(name for bars in counted if bars and (name := plain_name(at(bars.body, 0))))
+        sure, possible = binder_variables(sub)
+        (eq.samples if reduction is Folding.MEAN else eq.bound).update(sure or possible)
+        eq.in_bounds |= names_in(sub + sup) - set(sure)
+        for script in (sub, sup):
+            self._inside_script(tuple(part for part in script if type(part) is not Letter), eq, found)
+
+    def _add_compound(self, item: Item, eq: EquationFacts, found: list[Mention]) -> None:
+        listed = listing_range(item)
+        if listed and type(item) is Scripted:
+            eq.bound.update(binder_variables(listed)[0])
+            self._collect((item.base,), eq, found)
+            return
+        eq.bound.update(name for names in binder_variables(listed) for name in names)
+        if members := set_builder(item):
+            eq.bound.add(members[0])
+        if type(item) is Scripted and item.sub and _takes_indices(item):
+            found.append(Mention(item, Name(""), subscript_pieces(item.sub)))
+            eq.indices.update(name for piece in found[-1].pieces for name in piece.letters)
+        for inner in runs_in(item):
+            self._collect(inner, eq, found)
+
+    def _add(self, mention: Mention, following: Item | None, eq: EquationFacts, found: list[Mention]) -> None:
+        self._mentions[id(mention.item)] = mention
+        found.append(mention)
+        names = (mention.name(), mention.unraised())
+        group = bracket(following, ("(", "["))
+        called = group is not None and (group.open == "(" or takes_square_brackets(names[0], group))
+        self.written.add(names[0])
+        if group and called and stem_of(only(group.body)):
+            self.applied.add(names[0])
+        if not (mention.stem.base in LETTERS.euler and mention.exponent):
+            (self.called if called else self.bare).update(names)
+        if mention.stem.font == "bold":
+            self.bare.update(names)
+        if not called and found is eq.right:
+            eq.values.update(names)
+        self._collect(mention.exponent, eq, found)
+        for piece in mention.pieces:
+            inner = self._inside_script(tuple(filter(is_compound, piece.run)), eq, found)
+            if found is eq.left or is_greek(mention.stem):
+                self.nested.update(inner)
+
+    def _inside_script(self, run: Run, eq: EquationFacts, found: list[Mention]) -> list[Mention]:
+        count = len(found)
+        self._collect(run, eq, found)
+        self.class_labels.update(inner for inner in found[count:] if is_class_label(inner.name()))
+        return found[count:]
+
+
+def _outcomes(left: Run) -> list[Name]:
+    """The k of `p(y = k | x)`."""
+    pairs = (pair for item in descend(left) if type(item) is Group for pair in pairwise(item.body))
+    return [name for before, item in pairs if sign(before) == "=" and (name := plain_name(item))]
+
+
+def _takes_indices(item: Scripted) -> bool:
+    """A subscript on a bracket indexes it, unless it names a norm or a positive part."""
+    sub = item.sub or ()
+    return bracket(item, ("(", "[", "")) is not None and any(map(stem_of, sub)) and not has(sub, ("=",))

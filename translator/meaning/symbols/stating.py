@@ -1,0 +1,205 @@
+r"""Declarations, keys and examples, matched to the symbols of one reading.
+
+W_i \in \mathbb{R}^{m \times n}, beside \sum_i W_i x   ->   W is a stack of matrices, each m × n
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations
+from typing import cast
+
+from translator.diagnostics import Span
+from translator.ir.nodes import Role
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import Clauses
+from translator.meaning.statements.declarations import Declaration
+from translator.meaning.symbols.heads import head_of
+from translator.meaning.symbols.keys import Keys, find, unknown_key
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.mentions import Mention, Place, mention_of
+from translator.meaning.symbols.occurrences import Stated
+from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.givens import ANY_SIZE, Given, Givens, Shape
+from translator.meaning.vocabulary.habits import this_step
+from translator.meaning.vocabulary.kinds import COLUMN, ROW, kinds_of
+from translator.meaning.vocabulary.names import Name, label, plain_name
+from translator.meaning.vocabulary.polynomials import ONE
+
+_MAX_STACKED = 3
+
+
+def stated_by(clauses: Clauses, keys: Keys) -> Stated:
+    """What is stated before any equation is read. Declarations from a document follow in `with_context`."""
+    declared = {name for name, origin in _subjects(clauses) if not origin}
+    signed = {name for signature in clauses.signatures if (name := plain_name(signature.subject[0]))}
+    shapes = [*(declaration.shape for declaration in clauses.declarations), *keys.shapes.values()]
+    return Stated(
+        keys=keys.names(),
+        declared=declared,
+        arrays=declared | keys.arrays(),
+        values=keys.with_role("data", "parameter", "constant", "size"),
+        functions=signed | keys.with_role("function"),
+        indices=keys.with_role("index"),
+        sizes={name for shape in shapes for size in shape for name in size.names},
+    )
+
+
+def with_context(stated: Stated, clauses: Clauses, called: set[Name]) -> Stated:
+    """A small letter that the equation calls is a function there, whatever shape it has elsewhere."""
+    borrowed = {name for name, _ in _subjects(clauses) if name not in called or name.base.isupper()}
+    return replace(stated, arrays=stated.arrays | borrowed)
+
+
+def _subjects(clauses: Clauses) -> Iterator[tuple[Name, str]]:
+    for declaration in clauses.declarations:
+        head = head_of(declaration.subject)
+        if head and not head.arguments and (mention := mention_of(head.symbol)):
+            yield mention.name(), declaration.origin
+
+
+class Matcher:
+    """Builds `givens`. `names` are all the formula's symbols, with their usual Python names."""
+
+    def __init__(
+        self, clauses: Clauses, lexicon: Lexicon, definitions: list[Definition], names: dict[Name, str]
+    ) -> None:
+        self._lexicon, self._names = lexicon, names
+        self._steps: dict[Name, list[Name]] = defaultdict(list)
+        for name in names if clauses.declarations else ():
+            self._steps[this_step(name)].append(name)
+        signatures = {named: s for s in clauses.signatures if (named := plain_name(s.subject[0]))}
+        givens = self.givens = Givens(signatures=signatures, sampled=set(clauses.sampled))
+        givens.numbered_samples = {
+            name
+            for name, (mention, used) in lexicon.spellings.items()
+            if any(mention.pieces[n].place is Place.PAREN for n in used)
+        }
+        for declaration in clauses.declarations:
+            self._declare(declaration)
+        for definition in definitions if signatures else ():
+            self._sign(definition)
+        shapes = [given.shape for stated in givens.shapes.values() for given in stated]
+        self._add_sizes(
+            [*shapes, *(shape for s in clauses.signatures for shape in (*s.arguments, s.result) if shape)]
+        )
+
+    def _add_sizes(self, shapes: Iterable[Shape]) -> None:
+        self.givens.sizes.update(
+            name for shape in shapes for size in shape for name in size.names if name.base
+        )
+
+    def obey(self, keys: Keys, span: Span) -> None:
+        givens, lexicon = self.givens, self._lexicon
+        self._add_sizes(keys.shapes.values())
+        tuples = [name.entry[0] for name in self._names if name.entry]
+        known = {name: name.python for name in (*givens.unused, *tuples, *sorted(givens.sizes))} | self._names
+        for text, key in keys.by_text.items():
+            if found := find(key, self._names, lexicon.stacks) or find(key, known, {}):
+                givens.keyed[text] = found.original
+            elif key.name not in lexicon.text.written and key.name not in lexicon.spellings:
+                raise unknown_key(key, known)
+        keyed = givens.keyed
+        givens.roles = {keyed[text]: cast(Role, role) for text, role in keys.roles.items() if text in keyed}
+        givens.sizes |= {name for name, role in givens.roles.items() if role == "size"}
+        for text, shape in keys.shapes.items():
+            if text in keyed:
+                self._give(keyed[text], shape)
+        batched = keys.examples.batched(lexicon.choices, span) if keys.examples.shapes else None
+        for text, count in (batched or {}).items():
+            if text in keyed:
+                self._exemplify(keyed[text], len(keys.examples.shapes[text]) - count, count)
+
+    def _declare(self, declaration: Declaration) -> None:
+        head, shapes, origin = head_of(declaration.subject), self.givens.shapes, declaration.origin
+        mention = mention_of(head.symbol if head else declaration.subject[0])
+        if mention is None or mention.exponent or (head is None and len(declaration.subject) > 1):
+            return
+        raised = {
+            n
+            for n, p in enumerate(mention.pieces)
+            if p.place is Place.RAISED and label(p.run) in LETTERS.plain_transpose
+        }
+        flipped = mention.transposed or (bool(raised) and mention.name() not in self._names)
+        left_out, shape = (raised, declaration.shape[::-1]) if flipped else (set(), declaration.shape)
+        matches = self._matches(mention, left_out)
+        if not matches and not origin:
+            self.givens.unused.setdefault(mention.name(left_out), declaration.span)
+            matches = [(mention.name(left_out), 0)]
+        for name, stacked in matches:
+            if origin and shapes[name]:
+                continue
+            # From elsewhere, the shape of x is that of each x_i, unless it starts with their number.
+            if origin and shape and not stacked and shape[0].name not in self._lexicon.text.operands:
+                stacked = self._lexicon.family_axes(name)
+            reason = f"declared at {origin}" if origin else "declared"
+            shapes[name].append(_given(shape, stacked, reason, declaration.span)._replace(origin=origin))
+
+    def _matches(self, mention: Mention, left_out: set[int]) -> list[tuple[Name, int]]:
+        """The symbols that a declaration is of, each with the number of axes that stack its family."""
+        whole = mention.name(left_out)
+        steps = self._steps.get(this_step(whole), ())
+        if found := [n for n in steps if n == whole or whole not in self._names or not self.givens.shapes[n]]:
+            return [(name, 0) for name in found]
+        letters = [
+            n for n, piece in enumerate(mention.pieces) if piece.variable and piece.variable.base.islower()
+        ]
+        for size in range(1, min(len(letters), _MAX_STACKED) + 1):
+            for subset in combinations(letters, size):
+                family = mention.name(left_out.union(subset))
+                if family in self._names and self._lexicon.count_indices(family):
+                    return [(family, min(size, self._lexicon.count_indices(family)))]
+        return []
+
+    def _sign(self, definition: Definition) -> None:
+        """A signature declares the arguments and the result of the function that the formula defines."""
+        titled = (s for name, s in self.givens.signatures.items() if definition.title == name.python)
+        signature = self.givens.signature_of(definition.name) or next(titled, None)
+        if signature is None or definition.positions or signature.is_pointwise:
+            return
+        fits = len(signature.arguments) == len(definition.leading)
+        stated = [*zip(definition.leading, signature.arguments, strict=True)] if fits else []
+        for name, shape in (*stated, (definition.name, signature.result)):
+            if shape is not None and not self.givens.shapes[name]:
+                self.givens.shapes[name].append(
+                    _given(shape, 0, "declared by the function's signature", signature.span)
+                )
+
+    def _own_shapes(self, name: Name) -> list[Given]:
+        """An option overrules the document."""
+        stated = self.givens.shapes[name]
+        stated[:] = [given for given in stated if not given.origin]
+        return stated
+
+    def _give(self, name: Name, shape: Shape) -> None:
+        stated, reason = self._own_shapes(name), "given in shapes"
+        if not shape and name not in self.givens.sizes:
+            self.givens.scalar_arguments.add(name)
+        if (
+            len(shape) == 2
+            and shape[0] == ONE
+            and any(g.row for all_ in self.givens.shapes.values() for g in all_)
+        ):
+            stated.append(Given(shape[1:], (ROW,), reason, row=True))
+            return
+        if len(shape) == 2 and shape[1] == ONE:  # then a declared column is passed as it is written
+            stated[:] = [given for given in stated if given.kinds != (COLUMN,)]
+        stated.append(Given(shape, kinds_of(len(shape)), reason))
+
+    def _exemplify(self, name: Name, rank: int, batch_axes: int) -> None:
+        """An example gives a rank. Its sizes are checked afterwards, so that the code stays general."""
+        self._own_shapes(name).append(Given((ANY_SIZE,) * rank, kinds_of(rank), "its example has these axes"))
+        if batch_axes:
+            self.givens.roles.setdefault(name, "data")
+
+
+def _given(shape: Shape, stacked: int, reason: str, span: Span) -> Given:
+    if len(shape) == 2 and ONE in shape:
+        row, shape = shape[0] == ONE, tuple(size for size in shape if size != ONE)
+        if shape and not stacked:
+            return Given(
+                shape, (ROW if row else COLUMN,), f"{reason} as a {'row' if row else 'column'}", span, row=row
+            )
+    return Given(shape, kinds_of(len(shape) + stacked), reason, span, stacked)

@@ -1,0 +1,1 @@
+"""Terms from statements and answers: precedence, definitions, and local functions written out."""

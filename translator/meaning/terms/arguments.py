@@ -1,0 +1,69 @@
+"""The arguments of a function, in brackets or without."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import error
+from translator.meaning.operators import is_known
+from translator.meaning.symbols.candidates.calls import is_call
+from translator.meaning.symbols.candidates.reach import ends_argument
+from translator.meaning.terms.cursor import Cursor
+from translator.meaning.vocabulary.names import plain_name
+from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS, RELATIONS, is_binder, reduction_of
+from translator.meaning.vocabulary.surface import bracket, core, extent, has, sign, split, whole_number, word
+from translator.meaning.vocabulary.terms import Fold, FunctionCall, Neg, Product, Term
+from translator.syntax.tree import Fraction, Group, Run
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+
+def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:
+    parts = split(group.body, ARGUMENT_SEPARATORS) if group.body else []
+    if any(has(part, RELATIONS) for part in parts):
+        parts = [_outcome(part) for part in parts]
+    return reader.each(parts, group.span)
+
+
+def _outcome(part: Run) -> Run:
+    """`P(Y = y)` is called with y."""
+    sides = split(part, ("=",))
+    if has(part, RELATIONS - {"="}) or len(sides) > 2:
+        raise error(
+            "not-supported", "cannot pass an event to a function", extent(part), "give its probability a name"
+        )
+    return sides[-1]
+
+
+def read_bare_argument(reader: Reader, cursor: Cursor, function: str) -> Term:
+    """One leading fraction, or else the run up to the next operator or function."""
+    start = cursor.position
+    negative = sign(cursor.item) == "-" and bool(cursor.take())
+    first = cursor.item
+    term = reader.factor(cursor)
+    alone = (
+        type(first and core(first)) is Fraction
+        or isinstance(term, FunctionCall | Fold)
+        or is_known(word(first))
+    )
+    if type(first) is Fraction and whole_number(first.numerator) and is_binder(cursor.item):
+        right = reader.factor(cursor)  # the logarithm of a mean
+        term = Product(cursor.since(start), (term, right))
+    while not alone and cursor.starts_factor() and not _starts_function(reader, cursor):
+        if ends_argument(
+            function, cursor.run[start : cursor.position], cursor.run[cursor.position], reader.choices
+        ):
+            break
+        right = reader.factor(cursor)
+        term = Product(cursor.since(start), (term, right))
+    return Neg(term.span, (term,)) if negative else term
+
+
+def _starts_function(reader: Reader, cursor: Cursor) -> bool:
+    item, group = cursor.item, bracket(cursor.following)
+    assert item is not None
+    if is_known(word(item)) or reduction_of(item, cursor.following):
+        return True
+    name = plain_name(item)
+    return bool(name and group and is_call(reader.lexicon, name, group, raised=False))

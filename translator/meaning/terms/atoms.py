@@ -1,0 +1,121 @@
+"""Symbols as terms, and the letters that are constants: e, π, the identity, the Kronecker delta."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.rows import is_prose
+from translator.meaning.symbols.candidates.constants import (
+    averaged,
+    is_identity,
+    is_kronecker,
+    is_mathematical_constant,
+)
+from translator.meaning.symbols.lexicon import Resolved
+from translator.meaning.symbols.mentions import Place
+from translator.meaning.terms.scripts import raise_symbol, read_positions
+from translator.meaning.vocabulary.names import COUNTER, Name, plain_name, stem_of
+from translator.meaning.vocabulary.surface import core, descend, scripts_of, split, word
+from translator.meaning.vocabulary.terms import (
+    Fold,
+    Folding,
+    Identity,
+    Index,
+    Indexing,
+    Moment,
+    Num,
+    Ref,
+    Subscript,
+    Term,
+    WholeAxis,
+    apply,
+)
+from translator.syntax.tree import Item, Run
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+IMAGINARY = Topic("the {} in an exponent", Effect.TERMS)
+
+
+def read_symbol(reader: Reader, item: Item) -> Term:
+    span = item.span
+    if is_prose(core(item)):
+        help = "a name has letters, digits and underscores only"
+        raise error("not-supported", "cannot compute with this text", span, help)
+    found = reader.lexicon.resolve(item, reader.eq)
+    if (
+        word(item) in LETTERS.never_a_symbol
+        and found.name not in reader.lexicon.values
+        and not scripts_of(item)[0]
+    ):
+        raise error("malformed", f"{word(item)} has no argument", span, "complete the expression")
+    if (
+        found.exponent
+        and not found.positions
+        and is_mathematical_constant(reader.lexicon, found.name, LETTERS.euler, span)
+    ):
+        check_real(reader, found.exponent)
+        return apply(span, "exp", reader.expression(found.exponent, span))
+    positions = read_positions(reader, found.positions)
+    term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
+    return raise_symbol(reader, term or _input(found, positions, span), found, span)
+
+
+def _input(found: Resolved, positions: tuple[Term, ...], span: Span) -> Term:
+    whole = Ref(span, found.name, found.look)
+    bracketed = any(piece.place is Place.BRACKET for piece in found.positions)
+    style = Indexing.FROM_ZERO if bracketed else Indexing.WRITTEN
+    return Subscript(span, (whole, *positions), style) if positions else whole
+
+
+def _constant(reader: Reader, found: Resolved, positions: tuple[Term, ...], item: Item) -> Term | None:
+    lexicon, name, span = reader.lexicon, found.name, item.span
+    if not positions and is_mathematical_constant(lexicon, name, LETTERS.circle, span):
+        return Num(span, math.pi)
+    if not positions and is_identity(lexicon, reader.eq, name, span):
+        size = split(scripts_of(item)[0], ("times",))[0]
+        return Identity(span, (reader.expression(size, span),) if size else ())
+    if is_kronecker(lexicon, found, item):
+        return apply(span, "indicator", apply(span, "eq", *positions))
+    array = averaged(lexicon, reader.eq, name, span)
+    return array and _average(reader, array, found, positions, span)
+
+
+def _average(
+    reader: Reader, array: Resolved, bar: Resolved, positions: tuple[Term, ...], span: Span
+) -> Term | None:
+    """The mean over the indices that the barred symbol lacks, or over the array's own axis."""
+    whole = Ref(span, array.name, array.look)
+    kept = [position for position in positions if type(position) is not WholeAxis]
+    if len(array.positions) != len(kept) + 1:
+        return None if kept else Moment(span, (whole,))
+    # The axis that is averaged: under a dot, or else the one whose index is missing, or else a summed one.
+    letters = {piece.variable for piece in bar.positions}
+    signs = [
+        [piece.is_whole_axis for piece in bar.positions],
+        [piece.variable not in letters and piece.variable in reader.eq.bound for piece in array.positions],
+        [piece.variable not in letters for piece in array.positions],
+    ]
+    index = Index(span, Name(COUNTER))
+    kept.insert(next((marks.index(True) for marks in signs if any(marks)), 0), Ref(span, index.name))
+    return Fold(span, Folding.MEAN, (index,), (), Subscript(span, (whole, *kept)))
+
+
+def check_real(reader: Reader, exponent: Run) -> None:
+    for item in exponent:
+        name = plain_name(item)
+        if (
+            name
+            and name.is_just(LETTERS.imaginary)
+            and name not in reader.bound
+            and name not in reader.lexicon.stated.keys
+        ):
+            if any(stem.letter in LETTERS.angle for stem in filter(None, map(stem_of, descend(exponent)))):
+                help = "write cosines and sines, or give i a shape if it is a real input"
+                raise error("not-supported", "complex numbers are not supported", item.span, help)
+            reader.choices.assume(IMAGINARY.about(name.python), item.span, "a real input")

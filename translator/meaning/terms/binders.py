@@ -1,0 +1,210 @@
+r"""Sums, products, extremes and expectations: what they bind, and over which range.
+
+\mathbb{E}_{x \sim p}[f(x)]   ->   Fold(MEAN, an index over the samples of x, f(x))
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from translator.diagnostics import Span, error
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
+from translator.meaning.terms.bounds import Bounds, read_ranges
+from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.scripts import with_scripts
+from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import (
+    BACKWARDS,
+    binder_variables,
+    compared_variables,
+    implied_indices,
+    is_expectation,
+    listing_range,
+    names_in,
+    reduction_of,
+    uses,
+    variables_in,
+)
+from translator.meaning.vocabulary.surface import (
+    bracket,
+    core,
+    extent,
+    has,
+    only,
+    scripts_of,
+    show,
+    sign,
+    split,
+    unwrap,
+    whole_number,
+)
+from translator.meaning.vocabulary.terms import (
+    EXTREMES,
+    Fold,
+    Folding,
+    Index,
+    Join,
+    Joining,
+    Moment,
+    Ref,
+    Term,
+    Total,
+)
+from translator.syntax.tree import Item, Run, Scripted, Sign
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+EVERY_INPUT = Name("*")  # sampled by an expectation that does not say what it is over
+CONDITION_MET = Topic("the condition {}", Effect.NUMBERS)
+AVERAGE = Topic("the average of {}", Effect.NUMBERS)
+_AVERAGES = (Folding.MEAN, Folding.VARIANCE)
+_SAMPLE = Name("sample")
+
+
+class _Binder(NamedTuple):
+    reduction: Folding
+    sub: Run
+    sup: Run
+    backwards: bool = False
+
+
+def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
+    start, item = cursor.position, cursor.run[cursor.position]
+    reduction = (
+        Folding.MEAN if is_expectation(item, cursor.following) else reduction_of(item, cursor.following)
+    )
+    if reduction is None:
+        return None
+    cursor.take()
+    if cursor.item is None:
+        raise error("malformed", f"nothing follows {show((item,))}", item.span, "complete the expression")
+    binder = _Binder(reduction, *scripts_of(item), sign(core(item)) in BACKWARDS)
+    group = bracket(cursor.item, ("[", "(", "{")) if reduction in _AVERAGES else None
+    if group and not takes_power_inside(item, cursor.item, reader.choices):
+        brackets = cursor.take()
+        return with_scripts(
+            reader, _fold(reader, binder, _unconditioned(reader, group.body), cursor.since(start)), brackets
+        )
+    first = cursor.position
+    names = _bound_names(reader, binder.sub, cursor.run[first : term_end(cursor.run, first)])
+    cursor.position = body_end(cursor.run, first, set(names), reader.choices)
+    return _fold(reader, binder, cursor.run[first : cursor.position], cursor.since(start))
+
+
+def _unconditioned(reader: Reader, body: Run) -> Run:
+    sides = split(body, ("mid",))
+    if len(sides) > 1:
+        reader.choices.assume(CONDITION_MET.about(show(sides[-1])), extent(body), "met by the samples given")
+    return sides[0]
+
+
+def _bound_names(reader: Reader, sub: Run, body: Run) -> list[Name]:
+    if not sub or whole_number(sub) is not None:
+        implied = implied_indices(body)
+        return [name for name in implied if name not in reader.bound] or implied
+    names, possible = binder_variables(sub)
+    if not names:
+        unbound = [name for name in possible if name not in reader.bound]
+        used = [name for name in unbound if uses(body, {name})]
+        names = compared_variables(used) or (unbound or possible)[:1]
+    # A sum over x_i is one over i.
+    by_index = {name: Name(name.sub) for name in names if name.sub in LETTERS.sure_index}
+    return list(dict.fromkeys(by_index[n] if by_index.get(n) in reader.eq.indices else n for n in names))
+
+
+def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
+    reduction, sub = binder.reduction, binder.sub
+    names = [] if reduction in _AVERAGES and not sub else _bound_names(reader, sub, body)
+    if reduction in _AVERAGES and not any(_is_used(reader, name, body) for name in names):
+        return read_moment(reader, reduction, names, body, span)
+    samples = tuple(name for name in names if name not in reader.eq.indices and not _is_counted(sub))
+    if reduction in EXTREMES and (not names or (samples and not _is_finite(samples, sub))):
+        raise not_a_computation("an optimisation problem", span)
+    if not names:
+        if sub or reduction not in (Folding.SUM, Folding.PRODUCT):
+            raise error(
+                "not-supported", f"cannot tell what {show(sub)} ranges over", span, r"write it as _{i=1}^{n}"
+            )
+        return Total(span, (reader.expression(body, span),), reduction)
+    ranges = {name: Bounds(span, name) for name in names if name not in samples}
+    if samples:
+        ranges[samples[0]] = Bounds(span, _SAMPLE, sampled=samples)
+        sets = (name for side in split(sub, ("in",))[1:] for name in variables_in(side) if len(samples) == 1)
+        reader.lexicon.stacks.update(dict.fromkeys(sets, samples[0]))
+    sub = _with_later_conditions(reader, sub, set(names) - set(reader.bound), span)
+    depth = len(reader.bound)
+    reader.bound += names
+    conditions = tuple(read_ranges(reader, ranges, sub, binder.sup))
+    term = reader.expression(body, span)
+    del reader.bound[depth:]
+    indices = tuple(bounds.index() for bounds in ranges.values())
+    if reduction is Folding.CONCAT:
+        return Join(span, (Fold(span, Folding.EACH, indices, conditions, term),))
+    return Fold(span, reduction, indices, conditions, term, binder.backwards)
+
+
+def _with_later_conditions(reader: Reader, sub: Run, names: set[Name], span: Span) -> Run:
+    r"""`where i \ne y`, after the formula."""
+    for run in reader.eq.equation.ranges:
+        stated = has(run, ("=", "in")) and has(sub, ("=", "in", "<="))
+        if not stated and not names.isdisjoint(names_in(run)):
+            sub = (*sub, Sign(span, ","), *run)
+            reader.lexicon.conditions_used.append(run)
+    return sub
+
+
+def _is_counted(sub: Run) -> bool:
+    return has(sub, ("=", "<=", "<")) and not has(sub, ("sim", "in"))
+
+
+def _is_used(reader: Reader, name: Name, body: Run) -> bool:
+    """In the body, or in a definition that the body may use."""
+    lexicon, mentioned = reader.lexicon, names_in(body)
+    if name.letter in LETTERS.sampler and name not in reader.eq.values:
+        return False
+    if name in mentioned and not (name.base[0].isupper() and name in lexicon.stated.sizes):
+        return True
+    stems = {other.stem for other in mentioned}
+    others = (eq for eq in lexicon.text.equations if eq is not reader.eq)
+    return any(
+        name in eq.values | eq.indices for eq in others if any(stem_of(h.symbol) in stems for h in eq.heads)
+    )
+
+
+def _is_finite(samples: tuple[Name, ...], sub: Run) -> bool:
+    over = split(sub, ("in",))[1:]
+    if not over:
+        return all(name.base in LETTERS.choice and not name.font for name in samples)
+    members = plain_name(only(over[0]))
+    listed = members is not None and members.font != "bb" and members.base not in LETTERS.continuous_set
+    return listed and len(samples[0].base) == 1 and samples[0].base.islower()
+
+
+def read_moment(reader: Reader, reduction: Folding, names: list[Name], body: Run, span: Span) -> Term:
+    """An average that names no variable of its body: over named axes, an array's own axis, or every input."""
+    term = reader.expression(body, span)
+    if all(name in reader.lexicon.stated.sizes for name in names) and (names or type(term) is Ref):
+        return Moment(span, (term, *(Ref(span, name) for name in names)), reduction)
+    reader.choices.assume(AVERAGE.about(show(body)), span, "over samples of its data inputs, stacked first")
+    return Fold(span, reduction, (Index(span, _SAMPLE, sampled=(EVERY_INPUT,)),), (), term)
+
+
+def read_listing(reader: Reader, item: Item) -> Term:
+    r"""`\{x_i\}_{i=1}^n` or `\{x_i \mid 1 \le i \le n\}`."""
+    group = bracket(item, ("{", "(", "["))
+    assert group is not None
+    body = group.body if type(item) is Scripted else split(group.body, ("mid", ":"))[0]
+    each = _fold(
+        reader,
+        _Binder(Folding.EACH, listing_range(item), scripts_of(item)[1]),
+        unwrap(body, ("",)),
+        item.span,
+    )
+    if not isinstance(each, Fold) or not all(is_counter(index.name) for index in each.indices):
+        raise not_a_computation("a set", item.span)
+    return Join(item.span, (each,), Joining.ENTRIES)

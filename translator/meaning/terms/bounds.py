@@ -1,0 +1,171 @@
+r"""What stands under and over a sum: bounds, sets and conditions.
+
+\sum_{1 \le i < j \le n}   ->   i and j from 1 to n, on the condition i < j
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import features
+from translator.meaning.terms.conditions import read_condition, read_membership, set_range
+from translator.meaning.vocabulary.names import Name, label, plain_name
+from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, range_parts, variables_in
+from translator.meaning.vocabulary.surface import (
+    bracket,
+    extent,
+    has,
+    last_of,
+    only,
+    sign,
+    split,
+    whole_number,
+)
+from translator.meaning.vocabulary.terms import Add, Index, Num, Ref, Term, apply
+from translator.syntax.tree import Item, Run
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+SETS = Topic("the sets {}", Effect.TERMS)
+
+
+@dataclass
+class Bounds:
+    """An index while its range is being read."""
+
+    span: Span
+    name: Name
+    low: Term | None = None
+    high: Term | None = None
+    sampled: tuple[Name, ...] = ()
+    group: Name | None = None
+
+    def index(self) -> Index:
+        return Index(self.span, self.name, self.low, self.high, self.sampled, self.group)
+
+    def read(self, reader: Reader, low: Run, high: Run) -> None:
+        if low:
+            self.low = None if sign(low[-1]) == "infty" else reader.expression(low, self.span)
+        if high and sign(high[-1]) != "infty":
+            self.high = reader.expression(high, self.span)
+
+
+def read_ranges(reader: Reader, ranges: dict[Name, Bounds], sub: Run, sup: Run) -> list[Term]:
+    """Set the bounds and groups, and return what is left as conditions."""
+    conditions: list[Term] = []
+    waiting: list[Bounds] = []  # the i of `i, j = 1`
+    for part in range_parts(sub):
+        named = [ranges[name] for name in variables_in(split(part, RELATIONS)[0]) if name in ranges]
+        if whole_number(part) is not None:
+            for bounds in ranges.values():
+                bounds.read(reader, part, ())
+        elif has(part, RELATIONS):
+            conditions += _read_part(reader, ranges, part, waiting, named)
+            waiting = []
+        else:
+            waiting += named
+    highs = split(sup, (",",))
+    for number, bounds in enumerate(ranges.values() if sup else ()):
+        high = highs[number] if len(highs) == len(ranges) else sup
+        bounds.read(reader, (), split(high, ("=",))[-1])
+    return conditions
+
+
+def _read_part(
+    reader: Reader, ranges: dict[Name, Bounds], part: Run, waiting: list[Bounds], named: list[Bounds]
+) -> list[Term]:
+    sides, relations = split(part, RELATIONS), [sign(item) for item in part if sign(item) in RELATIONS]
+    counts = bool(named) and not any(bounds.sampled for bounds in named)
+    if relations[0] == "sim" or (relations == ["in"] and not counts):
+        for bounds in waiting + named or ranges.values():
+            bounds.group = plain_name(sides[1][0]) if len(sides[1]) == 1 else Name(label(sides[1]))
+        return []
+    if relations == ["in"]:
+        return _in_set(reader, waiting + named, sides[1], jointly=len(named) > 1)
+    if relations == ["="] and named:
+        for bounds in waiting + named:
+            bounds.read(reader, *_ends(sides[1]))
+        return []
+    if relations == ["="] and any(bounds.sampled for bounds in ranges.values()) and len(sides[1]) > 1:
+        help = 'define it after the formula, with "where"'
+        raise error("not-supported", "cannot define a variable under an expectation", extent(part), help)
+    ordered = all(relation in ("<", "<=") for relation in relations) or relations in ([">"], [">="])
+    if ordered and any(_variable(side, ranges) for side in sides):
+        return _inequalities(reader, ranges, sides, relations)
+    return [read_condition(reader, part, extent(part))]
+
+
+def _ends(values: Run) -> tuple[Run, Run]:
+    """Of `1`, `1, 2, 3` or `1, ..., n`."""
+    listed = split(values, (",",))
+    numbers = [whole_number(part) for part in listed]
+    if any(a is not None and b is not None and b != a + 1 for a, b in pairwise(numbers)):
+        raise error("not-supported", "this range does not count in steps of 1", extent(values))
+    if len(listed) > 1 and None not in numbers:
+        return listed[0], listed[-1]
+    return (set_range(values) if has(values, ("dots", ":")) else None) or (values, ())
+
+
+def _in_set(reader: Reader, members: list[Bounds], run: Run, jointly: bool) -> list[Term]:
+    span, braces = extent(run, members[0].span), bracket(only(run), ("{",))
+    numbers = [whole_number(part) for part in split(braces.body, (",",))] if braces else []
+    counted = len(numbers) > 1 and all(a is not None and b == a + 1 for a, b in pairwise(numbers))
+    if ends := _ends(braces.body) if braces and counted else set_range(run):
+        for bounds in members:
+            bounds.low = Num(span, 1)
+            bounds.read(reader, *ends)
+        return []
+    name = plain_name(only(run))
+    if name and not jointly and _is_whole_axis(reader, name, run[0]):
+        for bounds in members:
+            bounds.group = name
+        return []
+    groups = [members] if jointly else [[bounds] for bounds in members]
+    return [read_membership(reader, [Ref(span, bounds.name) for bounds in group], run) for group in groups]
+
+
+def _is_whole_axis(reader: Reader, name: Name, item: Item) -> bool:
+    """Sets are whole axes, unless one is keyed or two of them turn out to run over one axis."""
+    lexicon = reader.lexicon
+    if lexicon.resolve(item, reader.eq).positions or name in lexicon.stated.keys:
+        return False
+    question = SETS.about(", ".join(sorted(other.python for other in lexicon.text.sets | {name})))
+    present = features("sets", base=True, alone=lexicon.text.sets <= {name})
+    return reader.choices.whether(question, item.span, "whole axes", "boolean masks", present)
+
+
+def _variable(side: Run, ranges: dict[Name, Bounds]) -> Bounds | None:
+    names = variables_in(side) if len(side) == 1 else []
+    return next((ranges[name] for name in names if name in ranges), None)
+
+
+def _inequalities(
+    reader: Reader, ranges: dict[Name, Bounds], sides: list[Run], relations: list[str]
+) -> list[Term]:
+    """The ends bound every index, and the rest are conditions."""
+    if relations[0] in (">", ">="):
+        sides, relations = sides[::-1], [relations[0].replace(">", "<")]
+    span = extent(sides[0] + sides[-1])
+    inside = [bounds for side in sides if (bounds := _variable(side, ranges))]
+    conditions: list[Term] = []
+    for left, relation, right in zip(sides, relations, sides[1:], strict=False):
+        below, above = _variable(left, ranges), _variable(right, ranges)
+        gap = 1 if relation == "<" else 0
+        if above and not below and left is sides[0] and above.low is None:
+            for bounds in inside:
+                bounds.low = _shifted(reader.expression(left, span), gap)
+        elif below and not above and right is sides[-1] and below.high is None:
+            for bounds in inside if sign(last_of(right)) != "infty" else ():
+                bounds.high = _shifted(reader.expression(right, span), -gap)
+        else:
+            conditions.append(apply(span, COMPARISONS[relation], *reader.each((left, right), span)))
+    return conditions
+
+
+def _shifted(term: Term, by: int) -> Term:
+    return Add(term.span, (term, Num(term.span, by))) if by else term

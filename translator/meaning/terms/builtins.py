@@ -1,0 +1,169 @@
+r"""Calls of known functions, with their scripts and hidden choices.
+
+\log_2^2 x   ->   Power(Elementwise(log2, x), 2)
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.ir.functions import BY_SPELLING, FUNCTIONS, Function
+from translator.meaning.choices.questions import Effect, Question, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators import SPELLINGS
+from translator.meaning.symbols.candidates.reach import is_base_of_logarithm
+from translator.meaning.terms.arguments import read_bare_argument
+from translator.meaning.terms.atoms import check_real
+from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.groups import is_list
+from translator.meaning.terms.scripts import raise_to, with_scripts
+from translator.meaning.vocabulary.names import label, plain_name
+from translator.meaning.vocabulary.notation import CALL_BRACKETS
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    extent,
+    has,
+    only,
+    scripts_of,
+    sign,
+    split,
+    whole_number,
+)
+from translator.meaning.vocabulary.terms import (
+    Divide,
+    Folding,
+    Moment,
+    Neg,
+    Num,
+    Product,
+    Ref,
+    Softmax,
+    Term,
+    Times,
+    Total,
+    apply,
+)
+from translator.syntax.tree import Group, Run
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+VARIANT = Topic("the variant of {}", Effect.NUMBERS)
+SETTING = Topic("the {}", Effect.NUMBERS)
+ONE_BOUND = Topic("{} with one bound", Effect.NUMBERS)
+
+
+def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
+    start, item = cursor.position, cursor.take()
+    sub, sup = scripts_of(item)
+    if spelling == "log" and is_base_of_logarithm(item, cursor.item, cursor.following, reader.choices):
+        sub = (cursor.take(),)
+    group = bracket(cursor.item, CALL_BRACKETS)
+    brackets = cursor.take() if group else None
+    args = _arguments(reader, group, spelling) if group else (read_bare_argument(reader, cursor, spelling),)
+    span = cursor.since(start)
+    inverted = sign(at(sup, 0)) == "-" and whole_number(sup[1:]) == 1
+    if inverted and f"arc{spelling}" in FUNCTIONS:
+        spelling, sup = f"arc{spelling}", ()
+    elif (inverted and spelling != "diag") or sign(at(sup, 0)) == "prime":
+        message = f"the {'inverse' if inverted else 'derivative'} of {spelling} is not supported"
+        raise error("not-supported", message, item.span, "write it out")
+    if spelling == "exp" and group:
+        check_real(reader, group.body)
+    if spelling == "cos" and len(args) == 2:
+        spelling = "cosine"
+    read = _of_arrays if spelling in SPELLINGS else _of_elements
+    term = raise_to(reader, read(reader, spelling, args, sub, span), sup, span)
+    return with_scripts(reader, term, brackets) if brackets else term
+
+
+def _arguments(reader: Reader, group: Group, spelling: str) -> tuple[Term, ...]:
+    listing = spelling in SPELLINGS and SPELLINGS[spelling].arity == 1 and is_list(group.body)
+    if listing or (group.open == "{" and has(group.body, ("mid", ":"))):
+        return (reader.expression((group,), group.span),)
+    joins = SPELLINGS.get(spelling) is SPELLINGS["concat"]
+    return reader.each(split(group.body, (",", ";", "parallel") if joins else (",", ";")), group.span)
+
+
+def _of_arrays(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run, span: Span) -> Term:
+    build, arity = SPELLINGS[spelling]
+    if arity and len(args) != arity:
+        raise _wrong_count(spelling, len(args), span)
+    term = build(span, args)
+    if isinstance(term, Moment | Total) and term.reduction is Folding.DEVIATION:
+        kind = _usual(reader, SETTING.about("standard deviation"), span, ["biased", "unbiased"])
+        term = replace(term, unbiased=kind == "unbiased")
+    if not sub:
+        return term
+    index, axis = plain_name(only(sub)), label(sub).lower()
+    if type(term) is Softmax and index and index in reader.eq.indices:
+        return replace(term, args=(*term.args, Ref(extent(sub), index)))
+    if type(term) is Softmax and axis in LETTERS.first_axis | LETTERS.last_axis:
+        return replace(term, axis=0 if axis in LETTERS.first_axis else -1)
+    raise error(
+        "not-supported",
+        f"cannot read the subscript of {spelling}",
+        extent(sub),
+        "name an index, or remove it",
+    )
+
+
+def _usual(reader: Reader, question: Question, span: Span, answers: list[str]) -> str:
+    """The first answer is the usual one."""
+    return reader.choices.ask(
+        question, span, {a: features("variant", usual=a == answers[0]) for a in answers}
+    )
+
+
+def _of_elements(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run, span: Span) -> Term:
+    # A letter or an inverse reaches a row under its own name.
+    variants = {row.variant: row for row in BY_SPELLING.get(spelling) or (FUNCTIONS[spelling],)}
+    row = variants[
+        _usual(reader, VARIANT.about(spelling), span, [*variants]) if len(variants) > 1 else min(variants)
+    ]
+    takes_setting = row.default is not None and len(args) == row.arity - 1
+    if sub and not takes_setting:
+        return _with_subscript(reader, row.name, args, sub, span)
+    if takes_setting:
+        args = (*args, reader.expression(sub, span) if sub else _hidden_setting(reader, row, spelling, span))
+    if row.name == "clip" and len(args) == 2:
+        reader.choices.assume(ONE_BOUND.about(spelling), span, "between its negative and itself")
+        args = (args[0], Neg(span, args[1:]), args[1])
+    if len(args) != row.arity:
+        raise _wrong_count(spelling, len(args), span)
+    return apply(span, row.name, *args)
+
+
+def _with_subscript(reader: Reader, function: str, args: tuple[Term, ...], sub: Run, span: Span) -> Term:
+    if function == "log" and len(args) == 1:
+        if (with_base := f"log{label(sub)}") in ("log2", "log10"):
+            return apply(span, with_base, *args)
+        if label(sub) in LETTERS.euler:
+            return apply(span, "log", *args)
+        return Divide(span, (apply(span, "log", *args), apply(span, "log", reader.expression(sub, span))))
+    if function == "silu" and len(args) == 1:
+        scaled = Product(span, (reader.expression(sub, span), args[0]), Times.POINTWISE)
+        return Product(span, (args[0], apply(span, "sigmoid", scaled)), Times.POINTWISE)
+    raise error("not-supported", f"cannot read the subscript of {function}", extent(sub), "remove it")
+
+
+def _hidden_setting(reader: Reader, row: Function, spelling: str, span: Span) -> Term:
+    """A last argument that papers leave out. `readings` may give any number for it."""
+    assert row.default is not None
+    setting, values = row.default
+    question = SETTING.about(f"{setting} of {spelling}")
+    # Scores between two indices are those of graph attention, which uses the steeper slope.
+    answers = [f"{value:g}" for value in (values[::-1] if len(reader.eq.indices) > 1 else values)]
+    given = reader.choices.settled(question) or ""
+    answers += [given] if given.replace(".", "", 1).isdecimal() else []
+    if len(answers) == 1:
+        reader.choices.assume(question, span, answers[0])
+    return Num(span, float(_usual(reader, question, span, answers)))
+
+
+def _wrong_count(spelling: str, count: int, span: Span) -> Exception:
+    help = f"to supply your own, give roles={{{spelling!r}: 'function'}}"
+    return error("not-supported", f"{spelling} does not take {count} arguments", span, help)

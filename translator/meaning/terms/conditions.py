@@ -1,0 +1,237 @@
+"""Truth values: comparisons, membership of sets, and `cases`."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.meaning.statements.rows import is_prose
+from translator.meaning.terms.scripts import read_positions
+from translator.meaning.vocabulary.names import COUNTER, Name, count_name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, set_builder
+from translator.meaning.vocabulary.surface import (
+    Kind,
+    at,
+    bracket,
+    core,
+    extent,
+    fold_case,
+    has,
+    only,
+    show,
+    sign,
+    spell,
+    split,
+    unwrap,
+    word,
+)
+from translator.meaning.vocabulary.terms import (
+    Builtin,
+    Fold,
+    Folding,
+    Index,
+    Num,
+    Ref,
+    Subscript,
+    Term,
+    apply,
+)
+from translator.syntax.tree import Group, Run, Sign, Table, Word
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+_OTHERWISE = ("otherwise", "else", "ow", "o.w.", "o/w", "elsewhere", "others", "otherwise.")
+_PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
+_LEADS = (",", ".", ";", ":", "if", "for", "where", "forall")
+_OPPOSITE = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "=": "!=", "!=": "=", "in": "notin", "notin": "in"}
+
+
+def _chained(function: str, terms: list[Term]) -> Term:
+    result = terms[0]
+    for term in terms[1:]:
+        result = apply(result.span.to(term.span), function, result, term)
+    return result
+
+
+def read_condition(reader: Reader, run: Run, span: Span) -> Term:
+    if has(inner := unwrap(run, ("", "(", "{", "[")), RELATIONS | {"land", "lor"}):
+        run = inner
+    for function, signs in (("or", ("or", "lor")), ("and", ("and", "land", ","))):
+        parts = [part for part in split(run, signs) if part]
+        if len(parts) > 1:
+            return _chained(function, [read_condition(reader, part, span) for part in _shared(parts)])
+    span = extent(run, span)
+    if sign(at(run, 0)) == "lnot":
+        return apply(span, "not", read_condition(reader, run[1:], span))
+    if (parity := _PARITY.get(word(at(run, len(run) - 1)))) is not None:
+        remainder = apply(span, "mod", reader.expression(run[:-1], span), Num(span, 2))
+        return apply(span, "eq", remainder, Num(span, parity))
+    sides = split(run, RELATIONS)
+    relations = [sign(item) for item in run if sign(item) in RELATIONS]
+    if relations in (["in"], ["notin"]):
+        listed = split(unwrap(sides[0]), (",",))
+        member = read_membership(reader, [reader.expression(part, span) for part in listed], sides[1])
+        return member if relations == ["in"] else apply(span, "not", member)
+    if len(run) == 1 and stem_of(run[0]) and not is_prose(core(run[0])):
+        return apply(span, "nonzero", reader.expression(run, span))
+    if not relations or not all(relation in COMPARISONS for relation in relations):
+        help = "a condition compares with =, \\ne, <, \\le, > or \\ge, or uses \\in"
+        raise error("not-supported", f"cannot test the condition {show(run)}", span, help)
+    tests: list[Term] = []
+    for left, relation, right in zip(sides, relations, sides[1:], strict=False):
+        operands = (reader.expression(left, span), reader.expression(right, span))
+        tests.append(apply(extent(left + right), COMPARISONS[relation], *operands))
+    return _chained("and", tests)
+
+
+def _shared(parts: list[Run]) -> list[Run]:
+    """`x, y > 0` says it of both."""
+    last = split(parts[-1], RELATIONS)
+    tail = parts[-1][len(last[0]) :]
+    return [
+        part if has(part, RELATIONS) or not stem_of(part[0]) or part[1:] else part + tail for part in parts
+    ]
+
+
+def read_membership(reader: Reader, elements: list[Term], run: Run) -> Term:
+    """Whether the elements, together, are in a set: a union, an interval, a list or a named one."""
+    span, element = extent(run, elements[0].span), elements[0]
+    run = run if has(unwrap(run), (",",)) else unwrap(run)
+    for position in range(len(run) - 1, 0, -1):
+        written = sign(run[position])
+        if written in ("cup", "cap", "setminus", "-"):
+            left = read_membership(reader, elements, run[:position])
+            right = read_membership(reader, elements, run[position + 1 :])
+            right = right if written in ("cup", "cap") else apply(span, "not", right)
+            return apply(span, "or" if written == "cup" else "and", left, right)
+    if ends := set_range(run):
+        low, high = (reader.expression(end, span) if end else Num(span, 1) for end in ends)
+        return apply(span, "and", apply(span, "ge", element, low), apply(span, "le", element, high))
+    item = only(run)
+    if type(item) is Group and item.open == "{" and not has(item.body, RELATIONS):
+        values = [reader.expression(part, span) for part in split(item.body, (",",))]
+        return _chained("or", [apply(span, "eq", element, value) for value in values])
+    if type(item) is Group and item.open == "(" and len(ends_open := split(item.body, (",",))) == 2:
+        low, high = (reader.expression(end, span) for end in ends_open)
+        return apply(span, "and", apply(span, "gt", element, low), apply(span, "lt", element, high))
+    return _in_named_set(reader, elements, run, span)
+
+
+def _in_named_set(reader: Reader, elements: list[Term], run: Run, span: Span) -> Term:
+    element, call = elements[0], bracket(at(run, 1)) if len(run) == 2 else None
+    args = [reader.expression(part, span) for part in split(call.body, (",",))] if call else []
+    if word(at(run, 0)) == "topk" and len(args) == 2:
+        ranked = type(element) is Ref and element.name in reader.eq.indices
+        value = Subscript(span, (args[0], element)) if ranked else element
+        return apply(span, "ge", value, Builtin(span, tuple(args), "kth_largest"))
+    if not run or stem_of(run[0]) is None or (len(run) > 1 and call is None):
+        raise error(
+            "not-supported",
+            f"cannot read the set {show(run)}",
+            span,
+            "name it, and pass it as a boolean mask",
+        )
+    found = reader.lexicon.resolve(run[0], reader.eq)
+    if found.name.font == "bb":
+        raise error("not-supported", f"cannot test membership of {show(run)}", span)
+    if found.name in reader.lexicon.values and found.name.font != "cal":
+        raise error("not-supported", f"{show(run)} is defined as a value, not as a set", span)
+    positions = [*read_positions(reader, found.positions), *args, *elements]
+    mask = Ref(run[0].span, found.name._replace(kind=Kind.SET))
+    return apply(span, "nonzero", Subscript(span, (mask, *positions)))
+
+
+def set_range(run: Run) -> tuple[Run, Run] | None:
+    r"""The ends of `\{1, \ldots, n\}`, `[a, b]` or `[n]`, whose first end is left empty."""
+    item = only(run)
+    body = item.body if type(item) is Group else run
+    parts = [part for part in split(body, (",", "dots", ":", ".")) if part]
+    if len(parts) > 1 and (
+        has(body, ("dots", ":", ".")) or (type(item) is Group and item.open in ("[", "[["))
+    ):
+        return parts[0], parts[-1]
+    return ((), body) if type(item) is Group and item.open == "[" and body else None
+
+
+def read_set_size(reader: Reader, bars: Group) -> Term | None:
+    """`|B|` if B is a set, or the number of a node's neighbours."""
+    first = at(bars.body, 0)
+    if first and len(bars.body) == 1 and (members := set_builder(first)):
+        counted_test = apply(bars.span, "indicator", read_condition(reader, members[1], bars.span))
+        return Fold(bars.span, Folding.SUM, (Index(bars.span, members[0]),), (), counted_test)
+    name = plain_name(first)
+    if (
+        first is None
+        or name is None
+        or len(bars.body) > 2
+        or (len(bars.body) == 2 and not bracket(bars.body[1]))
+    ):
+        return None
+    sets = reader.lexicon.text.sets
+    counted = count_name(name) in reader.lexicon.stated.sizes
+    array = (
+        name.stem in reader.lexicon.stated.arrays
+        or len(reader.lexicon.resolve(first, reader.eq).positions) > 1
+    )
+    if not (
+        (name.font == "cal" and not array)
+        or counted
+        or name in sets
+        or any(name.stem == s.stem and s.sub for s in sets)
+    ):
+        return None
+    if len(bars.body) == 1 and not reader.lexicon.resolve(first, reader.eq).positions:
+        namesakes = [other for other in sorted(sets) if other.stem == name]
+        return Ref(bars.span, count_name(namesakes[0] if len(namesakes) == 1 else name))
+    index = Index(bars.span, Name(COUNTER))
+    member = read_membership(reader, [Ref(bars.span, index.name)], bars.body)
+    return Fold(bars.span, Folding.SUM, (index,), (), apply(bars.span, "indicator", member))
+
+
+def read_cases(reader: Reader, table: Table) -> Term:
+    rows = [_branch(row, table.span) for row in table.rows]
+    if not rows:
+        raise error("malformed", "there are no cases", table.span)
+    if any(not condition for _, condition in rows[:-1]):
+        raise error("not-supported", "only the last case can go without a condition", table.span)
+    result: Term = Num(table.span, math.nan)
+    if not rows[-1][1] or (len(rows) == 2 and _are_opposite(rows[0][1], rows[1][1])):
+        result = reader.expression(rows.pop()[0], table.span)
+    else:
+        reader.choices.note("where no case applies, the result is NaN")
+    for value, condition in reversed(rows):
+        test = read_condition(reader, condition, table.span)
+        result = apply(table.span, "where", test, reader.expression(value, table.span), result)
+    return result
+
+
+def _branch(row: tuple[Run, ...], span: Span) -> tuple[Run, Run]:
+    """A case's value and its condition, which is empty for "otherwise"."""
+    cells = [cell for cell in row if _trim(cell)] or [()]
+    value, condition = cells[0], tuple(item for cell in cells[1:] for item in cell)
+    inline = split(value, ("if", "for", "otherwise", ","))[0]
+    value, condition = inline, value[len(inline) :] + condition
+    said = [item.text for item in condition if isinstance(item, Word | Sign)]
+    if any(fold_case(text).strip(",") in _OTHERWISE for text in said):
+        return _trim(value), ()
+    if not _trim(condition):
+        raise error(
+            "not-supported", "this case has no condition", extent(value, span), r"add \text{otherwise}"
+        )
+    return _trim(value), _trim(condition)
+
+
+def _trim(run: Run) -> Run:
+    while run and (sign(run[0]) in _LEADS or word(run[0]) == "when"):
+        run = run[1:]
+    while run and sign(run[-1]) in _LEADS:
+        run = run[:-1]
+    return run
+
+
+def _are_opposite(first: Run, second: Run) -> bool:
+    sides = [[spell(side) for side in split(run, RELATIONS)] for run in (first, second)]
+    signs = [[sign(item) for item in run if sign(item) in RELATIONS] for run in (first, second)]
+    return sides[0] == sides[1] and len(signs[0]) == 1 and [_OPPOSITE.get(signs[0][0])] == signs[1]

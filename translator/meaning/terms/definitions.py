@@ -1,0 +1,115 @@
+"""From equations to definitions: what the left side defines, and with which indices and arguments.
+
+f(x)_i = x_i^2   ->   Definition(f, positions=(i,), parameters=(x,), body=Power(Subscript(x, i), 2))
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from dataclasses import replace
+
+from translator.diagnostics import error
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.symbols.heads import Head, argument_items, subscript_parameter
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.mentions import subscript_pieces
+from translator.meaning.symbols.occurrences import EquationFacts
+from translator.meaning.terms.bounds import Bounds, read_ranges
+from translator.meaning.terms.chains import read_chain
+from translator.meaning.terms.descriptions import RESULT, describe
+from translator.meaning.terms.reader import Reader
+from translator.meaning.terms.scripts import read_positions
+from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.notation import binder_variables
+from translator.meaning.vocabulary.surface import Kind
+from translator.meaning.vocabulary.terms import Component, Index, Join, Ref, Slice, Term, WholeAxis
+
+
+def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[Definition]:
+    """`number` is the equation's, and tells apart results that have no name."""
+    equation, reader = eq.equation, Reader(lexicon, eq)
+    body, aliases = read_chain(reader)
+    count = len(eq.heads)
+    definitions = [
+        _define(reader, head, _component(body, place, count)) for place, head in enumerate(eq.heads)
+    ]
+    if not eq.heads:
+        text = RESULT.base if eq.target is None else describe(equation.members[0])
+        name = Name(text, kind=Kind.RESULT, detail=str(number))
+        definitions.append(Definition(equation.span, name, body, _loose_positions(reader, ())))
+    assigns, ranges = "leftarrow" in equation.relations, _free_ranges(reader)
+    definitions = [
+        replace(d, assigns=assigns, borrowed=bool(equation.origin), ranges=ranges) for d in definitions
+    ]
+    for alias in aliases if len(definitions) == 1 else ():
+        first = definitions[0]
+        named = _define(reader, alias, Ref(alias.symbol.span, first.name))
+        if named.parameters is not None and first.parameters is None:
+            definitions[0] = replace(first, title=named.name.python, leading=named.parameters)
+        elif named.parameters is None and not named.positions and not first.positions:
+            definitions.append(replace(named, alias=True))
+    return definitions
+
+
+def _component(body: Term, number: int, count: int) -> Term:
+    if count == 1:
+        return body
+    if type(body) is Join and len(body.args) == count:
+        return body.args[number]
+    return Component(body.span, (body,), number, count)
+
+
+def _define(reader: Reader, head: Head, body: Term) -> Definition:
+    lexicon, eq = reader.lexicon, reader.eq
+    found = lexicon.resolve(head.symbol, eq, defining=True)
+    pieces = found.positions + subscript_pieces(head.subscript)
+    positions = read_positions(reader, pieces)
+    if any(type(position) is Slice for position in positions):
+        raise error(
+            "not-supported", "cannot assign to a slice", head.symbol.span, "give the slice a name of its own"
+        )
+    mention = lexicon.text.mention(head.symbol)
+    first = mention.pieces[0] if mention and mention.pieces else None
+    if positions and first and first not in pieces and first.variable in eq.values:
+        positions = (WholeAxis(head.symbol.span), *positions)  # as in PE_{pos, 2i}, where pos is an input
+    if head.arguments is None:
+        return Definition(eq.equation.span, found.name, body, positions, look=found.look)
+    arguments = [item and lexicon.resolve(item, eq) for item in argument_items(head.arguments)]
+    leading = tuple(argument.name for argument in arguments if argument)
+    plain = all(argument and not argument.positions and not argument.exponent for argument in arguments)
+    return Definition(
+        eq.equation.span,
+        lexicon.function_name(found.name, head.arguments),
+        body,
+        positions + _loose_positions(reader, {name for piece in pieces for name in piece.names}),
+        _parameters(eq, head, leading) if plain else None,
+        is_function=True,
+        leading=leading,
+        look=found.look if found.look.font == "bold" else None,
+    )
+
+
+def _parameters(eq: EquationFacts, head: Head, leading: tuple[Name, ...]) -> tuple[Name, ...] | None:
+    # In `q(x_T) = \alpha_T x_T`, an argument x_t would need another alpha too.
+    steps = {name.sub for name in leading} & LETTERS.step
+    if any(name.sub in steps and name not in leading for name in eq.values):
+        return None
+    extra = subscript_parameter(head.symbol)
+    return (*leading, extra) if extra and extra in eq.values else leading
+
+
+def _loose_positions(reader: Reader, taken: Container[Name]) -> tuple[Term, ...]:
+    """The free indices of a left side that is not simply an indexed name."""
+    span = reader.eq.equation.span
+    return tuple(Ref(span, name) for name in reader.lexicon.free_on_left(reader.eq, taken))
+
+
+def _free_ranges(reader: Reader) -> tuple[Index, ...]:
+    """`for i = 1, ..., n` after an equation."""
+    ranges = {name: Bounds(reader.eq.equation.span, name) for name in reader.bound}
+    for run in reader.eq.equation.ranges:
+        sure, possible = binder_variables(run)
+        if sure and set(sure) <= ranges.keys() and not possible:
+            read_ranges(reader, ranges, run, ())
+    return tuple(bounds.index() for bounds in ranges.values())

@@ -1,0 +1,61 @@
+"""The normal density and the Kullback-Leibler divergence."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.terms.arguments import read_arguments
+from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.scripts import with_scripts
+from translator.meaning.vocabulary.habits import is_model
+from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
+from translator.meaning.vocabulary.surface import has, show, split
+from translator.meaning.vocabulary.terms import Builtin, Divide, Num, Product, Term, Times, Total, apply
+from translator.syntax.tree import Group
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+DIVERGENCE = Topic("the arguments of KL", Effect.NUMBERS)
+
+
+def read_divergence(reader: Reader, cursor: Cursor, group: Group) -> Term | None:
+    """The Kullback-Leibler divergence, if it is of two arrays rather than two densities."""
+    sides = split(group.body, ("parallel", ","))
+    names = [plain_name(side[0]) if len(side) == 1 else None for side in sides]
+    functions = reader.lexicon.text.called | reader.lexicon.stated.functions
+    if len(names) != 2 or any(name is None or name in functions or is_model(name) for name in names):
+        return None
+    cursor.position += 2
+    span = cursor.since(cursor.position - 2)
+    reader.choices.assume(DIVERGENCE.about(), span, "vectors of probabilities")
+    p, q = reader.each(sides, span)
+    summand = Product(span, (p, apply(span, "log", Divide(span, (p, q)))), Times.POINTWISE)
+    safe = apply(span, "where", apply(span, "gt", p, Num(span, 0)), summand, Num(span, 0))
+    return with_scripts(reader, Total(span, (safe,)), cursor.run[cursor.position - 1])
+
+
+def is_gaussian(stem: Name, group: Group) -> bool:
+    lettered = stem.base in LETTERS.normal and (stem.font == "cal" or has(group.body, ("mid", ";")))
+    named = lettered or stem.base in ("Normal", "Gaussian")
+    return named and has(group.body, (",",))
+
+
+def read_gaussian(reader: Reader, cursor: Cursor, group: Group) -> Term:
+    """The density. Where the point is left out, it is the first argument of the density being defined."""
+    start = cursor.position
+    cursor.position += 2
+    span, args = cursor.since(start), read_arguments(reader, group)
+    head = next((head for head in reader.eq.heads if head.arguments), None)
+    if len(args) == 2 and head and head.arguments and len(cursor.run) == 2:
+        point = split(head.arguments.body, ARGUMENT_SEPARATORS)[0]
+        if not has(point, RELATIONS | ADDITIVE):
+            reader.choices.note(f"the normal distribution stands for its density at {show(point)}")
+            args = (reader.expression(point, span), *args)
+    if len(args) != 3:
+        raise not_a_computation("a distribution", span)
+    return with_scripts(reader, Builtin(span, args, "gaussian"), cursor.run[start + 1])

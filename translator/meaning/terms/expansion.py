@@ -1,0 +1,286 @@
+"""Definitions put in order, with local functions written out and each index tied to its binder.
+
+f(x) = x^2, y = \\sum_i f(a_i)   ->   y = Fold(SUM, i, Power(Subscript(a, Var i), 2))
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+from translator.diagnostics import Span, error
+from translator.limits import MAX_TERM_DEPTH, MAX_TERMS
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.terms.binders import EVERY_INPUT
+from translator.meaning.terms.ordering import Schedule
+from translator.meaning.vocabulary.definitions import Assignment, Definition
+from translator.meaning.vocabulary.habits import is_constant, is_parameter
+from translator.meaning.vocabulary.names import Name, join_labels
+from translator.meaning.vocabulary.surface import Kind
+from translator.meaning.vocabulary.terms import (
+    Fold,
+    FunctionCall,
+    Index,
+    Indexing,
+    Moment,
+    Num,
+    Op,
+    Ref,
+    Subscript,
+    Term,
+    Var,
+    applies,
+    apply,
+    is_sample,
+    parts,
+    refs_in,
+    walk,
+)
+
+SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
+
+
+class _Argument(NamedTuple):
+    term: Term
+    seen: Environment
+    user: Definition
+
+
+class _Sample(NamedTuple):
+    over: Index
+
+
+Environment: TypeAlias = dict[Name, "Index | _Argument | _Sample"]
+
+
+class Expander:
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self._calls: Counter[Definition] = Counter()
+        self._sources: dict[Name, Name] = {}
+        self._count = self._depth = 0
+        self._needs = self._contextual_needs()
+
+    def _contextual_needs(self) -> dict[Definition, set[Name]]:
+        """For each definition, the names in it that a call or a binder around its use may give a meaning."""
+        terms = {d: list(walk(d.body)) for d in self.schedule.order}
+        contextual: set[Name] = set()
+        for definition, inside in terms.items():
+            for term in inside:
+                if type(term) is Fold:
+                    contextual.update(n for index in term.indices for n in index.sampled or (index.name,))
+                elif type(term) is FunctionCall and (callee := self.schedule.callee(term, definition)):
+                    contextual.update(callee.parameters or ())
+            contextual.update(index.name for index in definition.ranges)
+        needs: dict[Definition, set[Name]] = defaultdict(set)
+        for definition, inside in terms.items() if contextual else ():
+            names = {term.name for term in inside if isinstance(term, Ref | FunctionCall)}
+            found = names & contextual
+            for name in names:
+                for used in self.schedule.resolve(name, definition):
+                    found |= needs[used]
+            bound = {
+                n
+                for t in inside
+                if type(t) is Fold
+                for index in t.indices
+                for n in index.sampled or (index.name,)
+            }
+            own = {term.name for term in walk(*definition.positions) if type(term) is Ref}
+            needs[definition] = found - bound - own
+        return needs
+
+    def assignments(self, wanted: list[Definition]) -> list[Assignment]:
+        """The wanted definitions and those that they read, in order."""
+        done: dict[Name, Assignment] = {}
+        needed = {self.schedule.versioned[definition] for definition in wanted}
+        for definition in reversed(self.schedule.order):
+            name = self.schedule.versioned[definition]
+            if name in needed and name not in done:
+                done[name] = self._assignment(name, self.schedule.parts[name])
+                needed.update(
+                    ref.name for ref in refs_in(*(t for at, body in done[name].parts for t in (*at, body)))
+                )
+        return list(reversed(done.values()))
+
+    def _assignment(self, name: Name, pieces: list[Definition]) -> Assignment:
+        first = pieces[0]
+        seen: Environment = {}
+        mentioned = {t.name for part in pieces for t in walk(*part.positions) if type(t) is Ref}
+        ranges = {
+            index.name: index for part in reversed(pieces) for index in part.ranges if index.name in mentioned
+        }
+        indices = self._bind(tuple(ranges.values()), seen, first)
+        expanded = [
+            (tuple(self.term(p, seen, part) for p in part.positions), self.term(part.body, seen, part))
+            for part in pieces
+        ]
+        return Assignment(name, first, indices, expanded)
+
+    def _bind(self, indices: tuple[Index, ...], seen: Environment, user: Definition) -> tuple[Index, ...]:
+        r"""A bound sees the indices before its own. In `\sum_{t=1}^{t}` it is the outer t."""
+        fresh = []
+        for number, index in enumerate(indices):
+            later = {other.name for other in indices[number + 1 :]}
+            if any(ref.name in later for ref in refs_in(*index.bounds)):
+                raise error(
+                    "not-supported",
+                    "this bound uses an index that comes after it",
+                    index.span,
+                    "write two sums",
+                )
+            low, high = (bound and self.term(bound, seen, user) for bound in (index.low, index.high))
+            fresh.append(new := replace(index, low=low, high=high))
+            seen.update(
+                (name, _Sample(new) if index.sampled else new) for name in index.sampled or (index.name,)
+            )
+        return tuple(fresh)
+
+    def term(self, term: Term, seen: Environment, user: Definition) -> Term:
+        self._count += 1
+        self._depth += 1
+        if self._count > MAX_TERMS or self._depth > MAX_TERM_DEPTH:
+            problem = "long" if self._count > MAX_TERMS else "deeply nested"
+            message = f"the formula is too {problem} once its products and functions are written out"
+            raise error("limit", message, term.span, "split it into named steps")
+        result = self._expand(term, seen, user)
+        self._depth -= 1
+        return result
+
+    def _expand(self, term: Term, seen: Environment, user: Definition) -> Term:
+        """Every use gets terms of its own, since the same text may have other ranks there."""
+        match term:
+            case Ref():
+                return self._reference(term, seen, user)
+            case Num():
+                return Num(term.span, term.value)
+            case FunctionCall():
+                return self._call(term, (), seen, user)
+            case Fold():
+                inner = dict(seen)
+                indices = self._bind(term.indices, inner, user)
+                conditions = self._each(term.conditions, inner, user)
+                return replace(
+                    term, indices=indices, conditions=conditions, body=self.term(term.body, inner, user)
+                )
+            case Subscript() if inlined := self._indexed(term, seen, user):
+                return inlined
+            case Moment():
+                seen = {name: value for name, value in seen.items() if not isinstance(value, _Sample)}
+        assert isinstance(term, Op)
+        return replace(term, args=self._each(term.args, seen, user))
+
+    def _each(self, terms: Iterable[Term], seen: Environment, user: Definition) -> tuple[Term, ...]:
+        return tuple([self.term(term, seen, user) for term in terms])
+
+    def _reference(self, ref: Ref, seen: Environment, user: Definition) -> Term:
+        span, meaning = ref.span, seen.get(ref.name)
+        if isinstance(meaning, Index):
+            return Var(span, meaning)
+        if isinstance(meaning, _Argument):
+            return self.term(*meaning)
+        found = self.schedule.resolve(ref.name, user)
+        if meaning is None and not found and EVERY_INPUT in seen and _is_drawn(ref.name):
+            meaning = seen[EVERY_INPUT]
+        if meaning is None and not found and ref.name.kind is Kind.DERIVATIVE and ref.name.detail:
+            meaning = next((value for value in reversed(seen.values()) if isinstance(value, _Sample)), None)
+        if meaning is None and found and self._is_inlined(found[0], seen):
+            if found[0].positions:
+                raise _not_whole(found[0], span)
+            return self.term(found[0].body, seen, found[0])
+        if not found and meaning is None and (variance := self.schedule.variance(ref.name)):
+            return apply(span, "sqrt", self._reference(Ref(span, variance), seen, user))
+        whole = Ref(span, self.schedule.versioned[found[0]] if found else ref.name, ref.look)
+        if not isinstance(meaning, _Sample):
+            return whole
+        source = meaning.over.group
+        if source and not found and self._sources.setdefault(ref.name, source) != source:
+            # Samples of x from two distributions are two inputs.
+            whole = Ref(span, ref.name._replace(sub=join_labels((ref.name.sub, source.python))))
+        return Subscript(span, (whole, Var(span, meaning.over)), Indexing.SAMPLE)
+
+    def _is_inlined(self, definition: Definition, seen: Environment) -> bool:
+        return EVERY_INPUT in seen or not self._needs[definition].isdisjoint(seen)
+
+    def _indexed(self, term: Subscript, seen: Environment, user: Definition) -> Term | None:
+        """An element of a definition that has to be written out here."""
+        base, positions = term.args[0], term.args[1:]
+        if type(base) is FunctionCall:
+            callee = self.schedule.callee(base, user)
+            return self._call(base, positions, seen, user) if callee and callee.positions else None
+        if type(base) is not Ref or base.name in seen:
+            return None
+        found = self.schedule.resolve(base.name, user)
+        if not found and (variance := self.schedule.variance(base.name)):
+            element = replace(term, args=(Ref(base.span, variance), *positions))
+            return apply(term.span, "sqrt", self.term(element, seen, user))
+        if not found and EVERY_INPUT in seen:
+            array = self._reference(base, seen, user)
+            before = parts(array) if is_sample(array) else (array,)
+            return replace(term, args=(*before, *self._each(positions, seen, user)))
+        if (
+            not found
+            or not found[0].positions
+            or not (found[0].is_function or self._is_inlined(found[0], seen))
+        ):
+            return None
+        return self._written_out(found[0], {}, positions, seen, user, term.span)
+
+    def _call(
+        self, call: FunctionCall, positions: tuple[Term, ...], seen: Environment, user: Definition
+    ) -> Term:
+        callee = self.schedule.callee(call, user)
+        if callee is None:
+            name = call.name._replace(version=SUPPLIED)
+            return FunctionCall(call.span, self._each(call.args, seen, user), name)
+        arguments = dict(zip(callee.parameters or (), call.args, strict=False))
+        if callee.positions and not positions:
+            raise _not_whole(callee, call.span)
+        self._calls[callee] += 1
+        for name in self._measured(callee) if self._calls[callee] > 1 else ():
+            arguments.setdefault(name, Ref(call.span, name._replace(version=SUPPLIED - self._calls[callee])))
+        return self._written_out(callee, arguments, positions, seen, user, call.span)
+
+    def _measured(self, function: Definition) -> list[Name]:
+        """The sizes that a function reads from its arguments, which may differ from call to call."""
+        helpers = [
+            used
+            for used in self.schedule.uses[function]
+            if not self._needs[used].isdisjoint(function.leading)
+        ]
+        sizes: list[Term | None] = []
+        for term in walk(function.body, *(helper.body for helper in helpers)):
+            sizes += [index.high for index in term.indices] if type(term) is Fold else []
+            sizes += parts(term) if applies(term, "sqrt") else []
+        names = (size.name for size in sizes if type(size) is Ref and size.name.base in LETTERS.own_size)
+        return [name for name in dict.fromkeys(names) if not self.schedule.resolve(name, function)]
+
+    def _written_out(
+        self, definition: Definition, arguments: dict[Name, Term], positions: tuple[Term, ...],
+        seen: Environment, user: Definition, span: Span,
+    ) -> Term:  # fmt: skip
+        letters = [position.name for position in definition.positions if type(position) is Ref]
+        if not len(set(letters)) == len(definition.positions) == len(positions):
+            raise _not_whole(definition, span)
+        given = arguments | dict(zip(letters, positions, strict=True))
+        changed = {
+            name: term for name, term in given.items() if not (type(term) is Ref and term.name == name)
+        }
+        inner = seen | {name: _Argument(term, seen, user) for name, term in changed.items()}
+        return self.term(definition.body, inner, definition)
+
+
+def _is_drawn(name: Name) -> bool:
+    return (
+        not is_constant(name)
+        and not is_parameter(name)
+        and name.letter not in LETTERS.mean
+        and name.kind is Kind.PLAIN
+    )
+
+
+def _not_whole(definition: Definition, span: Span) -> Exception:
+    message = f"{definition.name.python} is defined element by element, and cannot be used whole here"
+    return error("not-supported", message, span, "write it with the same indices as in its definition")

@@ -1,0 +1,112 @@
+"""Brackets of every kind: norms, inner products, lists and matrices."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.terms.binders import read_moment
+from translator.meaning.terms.conditions import read_condition, read_set_size
+from translator.meaning.vocabulary.names import label, stem_of
+from translator.meaning.vocabulary.notation import RELATIONS, reduction_of
+from translator.meaning.vocabulary.surface import core, extent, has, runs_in, scripts_of, show, sign, split
+from translator.meaning.vocabulary.terms import (
+    Bars,
+    Blocks,
+    Builtin,
+    Folding,
+    Join,
+    Joining,
+    Norm,
+    NormKind,
+    Num,
+    Product,
+    Ref,
+    Term,
+    Times,
+    apply,
+)
+from translator.syntax.tree import Group, Run, Table
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+_NAMED_NORMS = {"star": NormKind.NUCLEAR, "max": NormKind.MAX} | dict.fromkeys(
+    LETTERS.frobenius, NormKind.FROBENIUS
+)
+
+
+def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
+    operand, first = reader.expression(bars.body, span), sub[0]
+    if len(sub) <= 2 and label((core(first),)) in LETTERS.norm_space:  # L_2, L^2 or L2
+        sub = sub[1:] or next(filter(None, scripts_of(first)), sub)
+    if label(sub) in _NAMED_NORMS:
+        return Norm(span, (operand,), _NAMED_NORMS[label(sub)])
+    if label(sub) == "op":
+        return Norm(span, (operand, Num(span, 2)))
+    stem = stem_of(sub[0])
+    if stem and stem.base[0].isupper() and stem.font != "cal":
+        weighted = Product(span, (reader.expression(sub, span), operand), Times.AT)
+        return apply(span, "sqrt", Builtin(span, (operand, weighted), "inner"))
+    if has(sub, (",",)) or (stem and (stem.font or stem.base not in LETTERS.norm_order)):
+        raise error(
+            "not-supported",
+            f"the norm {show(sub)} is not supported",
+            extent(sub),
+            "use 1, 2, p, F or \\infty",
+        )
+    return Norm(span, (operand, reader.expression(sub, span)))
+
+
+def read_group(reader: Reader, group: Group) -> Term:
+    span, body = group.span, group.body
+    if group.open == "|" and (size := read_set_size(reader, group)):
+        return size
+    if group.open == "<":
+        sides = split(body, (",", "mid", ";"))
+        if len(sides) == 1:
+            return read_moment(reader, Folding.MEAN, [], body, span)
+        if len(sides) != 2:
+            raise error(
+                "not-supported", "an inner product needs two operands", span, r"write \langle a, b \rangle"
+            )
+        return Builtin(span, reader.each(sides, span), "inner")
+    if group.open in ("(", "[", "[[") and has(body, RELATIONS - {"sim", "to"}):
+        return apply(span, "indicator", read_condition(reader, body, span))
+    if group.open in ("(", "[", "{", "") and is_list(body):
+        return read_list(reader, body, span)
+    inner = reader.expression(body, span)
+    if group.open in ("|", "||"):
+        return (Bars if group.open == "|" else Norm)(span, (inner,))
+    if group.open in ("floor", "ceil", "round"):
+        return apply(span, group.open, inner)
+    return inner if type(inner) is Ref else replace(inner, span=span)
+
+
+def is_list(body: Run) -> bool:
+    return has(body, (",", ";")) or (bool(body) and reduction_of(body[0], None) is Folding.EACH)
+
+
+def read_list(reader: Reader, body: Run, span: Span) -> Term:
+    rows = split(body, (";",))
+    if len(rows) > 1 and any(has(row, (",",)) for row in rows):
+        cells = tuple(tuple(split(row, (",",))) for row in rows)
+        return read_matrix(reader, Table(span, "matrix", cells))
+    entries = reader.each(split(body[:-1] if sign(body[-1]) == ";" else body, (",", ";")), span)
+    return Join(span, entries, Joining.SEMICOLON if len(rows) > 1 else Joining.COMMA)
+
+
+def read_matrix(reader: Reader, table: Table) -> Term:
+    span = table.span
+    if len({len(row) for row in table.rows}) > 1:
+        raise error(
+            "malformed", "the rows of this matrix differ in length", span, "give every row as many entries"
+        )
+    if not table.rows:
+        raise error("malformed", "this matrix is empty", span)
+    cells, width = reader.each(runs_in(table), span), len(table.rows[0])
+    if len(table.rows) == 1:
+        return Join(span, cells, Joining.ROW)
+    return Join(span, cells, Joining.COLUMN) if width == 1 else Blocks(span, cells, width)

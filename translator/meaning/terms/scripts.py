@@ -1,0 +1,123 @@
+r"""Scripts that are no labels, as terms: positions, powers and transposes.
+
+(u - v)_k^2   ->   Power(Subscript(u - v, k), 2)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from translator.diagnostics import Span, error
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.symbols.lexicon import Resolved
+from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_pieces
+from translator.meaning.vocabulary.names import plain_name
+from translator.meaning.vocabulary.notation import RELATIONS
+from translator.meaning.vocabulary.surface import (
+    extent,
+    has,
+    is_letter,
+    only,
+    scripts_of,
+    show,
+    sign,
+    split,
+    unwrap,
+)
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Builtin,
+    Num,
+    Power,
+    Ref,
+    Slice,
+    Subscript,
+    Term,
+    Transpose,
+    WholeAxis,
+    apply,
+)
+from translator.syntax.tree import Item, Run, Scripted, Word
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+
+def read_positions(reader: Reader, pieces: Iterable[Piece]) -> tuple[Term, ...]:
+    return tuple([_position(reader, piece) for piece in pieces])
+
+
+def _position(reader: Reader, piece: Piece) -> Term:
+    run, span = piece.run, extent(piece.run)
+    if piece.is_whole_axis:
+        return WholeAxis(span)
+    ends = split(run, (":",))
+    if len(ends) == 2 and all(ends):
+        return Slice(span, reader.each(ends, span))
+    if len(ends) > 1 or has(run, RELATIONS):
+        help = "give both ends, as in x_{1:k}, or pass the prefix as an input"
+        raise error("not-supported", "cannot read this range of positions", span, help)
+    return reader.expression(run, span)
+
+
+def raise_to(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
+    """Apply a superscript that follows something other than a symbol."""
+    if len(sup) == 1 and type(base) is not Num and _is_t(sup[0]):
+        # On `(1 - p)`, a plain T is a power.
+        complement = type(base) is Add and type(base.args[0]) is Num
+        if is_transpose(sup[0]) or not complement:
+            return Transpose(span, (base,))
+    return _power(reader, base, sup, span)
+
+
+def raise_symbol(reader: Reader, base: Term, found: Resolved, span: Span) -> Term:
+    """Apply what the lexicon has found in a symbol's superscript."""
+    term = _power(reader, base, found.exponent, span)
+    return Transpose(span, (term,)) if found.transposed else term
+
+
+def _is_t(item: Item) -> bool:
+    return is_transpose(item) or is_letter(item, LETTERS.plain_transpose)
+
+
+def _power(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
+    if not sup:
+        return base
+    first = sign(sup[0])
+    if first == "-" and len(sup) == 2 and _is_t(sup[1]) and type(base) is not Num:
+        return Transpose(span, (Power(span, (base, Num(span, -1))),))
+    if first in ("circ", "odot"):
+        return Power(span, (base, reader.expression(sup[1:], span)), pointwise=True)
+    match sign(only(sup)):
+        case "dagger":
+            return Builtin(span, (base,), "pseudo_inverse")
+        case "+":
+            return apply(span, "maximum", base, Num(span, 0))
+        case "prime" | "*" | "star":
+            raise error(
+                "not-supported", f"cannot read {show(sup)} on a bracket", span, r"write a transpose as ^\top"
+            )
+    return Power(span, (base, reader.expression(sup, span)))
+
+
+def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
+    """Apply the scripts that follow a bracket."""
+    if type(brackets) is not Scripted:
+        return term
+    span, (sub, sup) = term.span.to(brackets.span), scripts_of(brackets)
+    if sign(only(sub)) == "+":
+        term = apply(span, "maximum", term, Num(span, 0))
+    elif sub:
+        pieces = subscript_pieces(sub)
+        if has(sub, RELATIONS) or any(type(part) is Word for part in sub) or not pieces:
+            raise error("not-supported", f"cannot read the subscript {show(sub)} on a bracket", extent(sub))
+        term = Subscript(span, (term, *read_positions(reader, pieces)))
+    sample = plain_name(only(unwrap(sup))) if unwrap(sup) != sup else None
+    if (
+        sample
+        and sample in reader.eq.indices
+        and (sample.base in LETTERS.sure_index or sample in reader.eq.bound)
+    ):
+        return Subscript(span, (term, Ref(span, sample)))
+    return raise_to(reader, term, sup, span)

@@ -1,0 +1,51 @@
+"""Definitions, as they are read and once their indices are tied to their binders."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from translator.diagnostics import Span
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.terms import Index, Term
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """`name[positions](parameters) = body`. `ranges` bound the indices that are free in `positions`.
+
+    `parameters` is None unless the definition can be called with other arguments.
+    """
+
+    span: Span
+    name: Name
+    body: Term
+    positions: tuple[Term, ...] = ()
+    parameters: tuple[Name, ...] | None = None
+    ranges: tuple[Index, ...] = ()
+    assigns: bool = False
+    is_function: bool = False
+    alias: bool = False  # one more name for the definition before it, so no output of its own
+    leading: tuple[Name, ...] = ()  # the arguments on the left side, which come first in the signature
+    title: str = ""  # a better name for the generated function
+    look: Name | None = None  # the name as written, if its typeface says anything about the result
+    borrowed: bool = False  # taken from the document, so never an output
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """`name[positions] = body`, where the positions use the free `indices`. Several parts interleave."""
+
+    name: Name
+    definition: Definition
+    indices: tuple[Index, ...]
+    parts: list[tuple[tuple[Term, ...], Term]]
+
+    @property
+    def bodies(self) -> list[Term]:
+        return [body for _, body in self.parts]
+
+    @property
+    def roots(self) -> list[Term]:
+        """Its bounds, positions and bodies."""
+        bounds = [bound for index in self.indices for bound in index.bounds]
+        return bounds + [term for positions, body in self.parts for term in (*positions, body)]
