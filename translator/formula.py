@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -12,11 +13,13 @@ from translator.diagnostics import Diagnostic, TranslationError, error, located
 from translator.ir.nodes import Program
 from translator.limits import stack_room
 from translator.meaning import Analysis, Options, Symbol, analyse
+from translator.meaning.analysis import shape_text
 from translator.meaning.snippets import Context
 from translator.optimize import optimize as rewrite
 from translator.syntax import Macros, read_macros
 
 BACKENDS = ("numpy", "torch", "jax")
+_ALTERNATIVES_SHOWN = 3
 
 
 class Formula:
@@ -80,8 +83,17 @@ class Formula:
         return self._analysis.symbol(key)
 
     def explain(self) -> str:
-        """The table of symbols, and the readings taken."""
-        return self._analysis.explain()
+        """The table of symbols, the readings taken, and the next best ones with the flag that picks each."""
+        lines = [self._analysis.explain()]
+        if shown := self._alternatives[:_ALTERNATIVES_SHOWN]:
+            lines.append("\nother readings:")
+        for answers, other in shown:
+            flags = (
+                f"--reading {shlex.quote(f'{question}={answer}')}" for question, answer in answers.items()
+            )
+            inputs = ", ".join(f"{symbol.name}: {shape_text(symbol)}" for symbol in other.inputs)
+            lines += [f"  {' '.join(flags)}", f"      {other.name}({inputs})"]
+        return "\n".join(lines)
 
     def code(
         self, backend: str = "numpy", *, module: bool = False, checks: bool = True, optimize: bool = True

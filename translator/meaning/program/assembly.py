@@ -27,7 +27,7 @@ from translator.meaning.symbols.spelling import latex_of
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.expansion import SUPPLIED
 from translator.meaning.vocabulary.definitions import Assignment, Definition
-from translator.meaning.vocabulary.kinds import rank_of
+from translator.meaning.vocabulary.kinds import COLUMN, rank_of
 from translator.meaning.vocabulary.names import Name, Namer, identifier
 from translator.meaning.vocabulary.polynomials import Poly
 from translator.meaning.vocabulary.surface import Kind
@@ -218,7 +218,8 @@ class Assembler:
         )
         dtype = "boolean" if name.kind is Kind.SET else dtype
         row = self.context.givens.is_row(name) and len(shape) == 1
-        return Input(self.names[name], role, shape, dtype, loose, row)
+        column = any(given.kinds == (COLUMN,) for given in self.context.givens.shapes_of(name))
+        return Input(self.names[name], role, shape, dtype, loose, row, column)
 
     def _symbols(self, inputs: dict[Name, Input]) -> dict[Name, Symbol]:
         context, measures = self.context, self.measures
