@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
-import codecs
+import re
 
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_WESTERN = "cp1252"
+_WITHOUT_FOREIGN_WORDS = ["utf_16", "utf_32", _WESTERN]
+_FOREIGN_WORD = "[\udc80-\udcff]{6}"  # bytes in a row that are not UTF-8
 
 
 def decode(data: bytes) -> str:
-    """Unicode by its byte-order mark, else UTF-8, where any stray byte is Windows-1252. Lines end in LF."""
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            text = data.decode(encoding, "replace")
-            break
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("utf-8-sig", "surrogateescape").translate(_STRAY_BYTES)
+    """Lines end in LF. UTF-8 needs no detection, which keeps the library off the start-up path."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = _detected(data)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _detected(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # With no word to go on, the library takes "×" for Japanese, and "é\" for one Chinese character.
+    as_utf8 = data.decode("utf-8-sig", "surrogateescape")
+    candidates = None if re.search(_FOREIGN_WORD, as_utf8) else _WITHOUT_FOREIGN_WORDS
+    best = from_bytes(data, cp_isolation=candidates, threshold=float("inf")).best()
+    if best and best.encoding != _WESTERN:
+        return str(best)
+    # One name pasted in from an older file must not garble the Greek letters around it.
+    return re.sub("[\udc80-\udcff]+", _western, as_utf8)
+
+
+def _western(stray: re.Match[str]) -> str:
+    return stray[0].encode("utf-8", "surrogateescape").decode(_WESTERN, "replace")

@@ -132,3 +132,43 @@ def test_too_much_text_is_refused(write, monkeypatch, project):
     with pytest.raises(translator.TranslationError) as caught:
         translator.read(write(project))
     assert caught.value.diagnostic.code == "limit"
+
+
+OURS = r"\documentclass{article} \begin{document} \[ y = 2 x \] \end{document}"
+OTHER = OURS.replace("2 x", "3 u") + " " * 9000
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        {"00README.XXX": "main.tex ignore\nb.tex toplevelfile\n", "main.tex": OTHER, "b.tex": OURS},
+        {
+            "00README.json": '{"sources": [{"filename": "b.tex", "usage": "toplevel"}]}',
+            "a.tex": OTHER,
+            "b.tex": OURS,
+        },
+        {"00README.json": "[broken", "b.tex": OURS},
+        {"a.tex": OTHER, "b.tex": OURS, "b.bbl": ""},
+        {"author_response.tex": OTHER, "frequency_response.tex": OURS},
+        {
+            "a.tex": r"\documentclass{article}",
+            "b.tex": OURS.replace(r"\documentclass{article}", r"\input{a}"),
+        },
+        {"LICENSE": "Words.", "paper": OURS.replace("2 x", r"\input{k.mac} x"), "k.mac": "2"},
+    ],
+    ids=range(7),
+)
+def test_the_main_file_of_a_bundle(write, project):
+    (equation,) = translator.read(write({"bundle": tar(project)})).equations
+    assert equation.formula.compile()(x=1.0) == 2
+
+
+def test_one_stray_byte_leaves_the_rest_of_a_utf8_file_whole(write):
+    (equation,) = translator.read(write({"a.tex": b"Sch\xf6lkopf " + "$$y = γ x$$".encode()})).equations
+    assert equation.latex == "y = γ x"
+
+
+def test_prose_in_a_national_encoding_is_read(write):
+    text = "$$y = 2 a$$\n여기서 $a = 3 x$ 이다. 선형 계층은 입력 벡터에 가중치 행렬을 곱하고 편향을 더한다."
+    (equation,) = translator.read(write({"a.md": text.encode("cp949")})).equations
+    assert equation.formula.compile()(x=1.0) == 6

@@ -67,7 +67,7 @@ def test_what_is_not_a_display_leaves_the_next_one_whole(tex, text):
 
 
 def test_both_branches_of_an_undecided_conditional_are_read(tex):
-    assert bodies(tex(r"\ifpdf \[a\] \else \[b\] \fi \ifnum\day>1 \[c\] \else \[d\] \fi")) == list("abcd")
+    assert bodies(tex(r"\ifvmode \[a\] \else \[b\] \fi \ifnum\day>1 \[c\] \else \[d\] \fi")) == list("abcd")
 
 
 def test_display_delimiters_redefined_as_brackets(tex):
@@ -139,3 +139,61 @@ def test_an_endless_macro_in_prose_ends_with_a_warning(tex, body):
     with pytest.warns(UserWarning, match="nested too deeply|without end"):
         document = tex(rf"\def\a#1{{{body}{{}}\iftrue\fi}} \a{{x}} \[ y = 2 x \]")
     assert bodies(document) == ["y = 2 x"]
+
+
+def factors(document):
+    return [equation.formula.compile()(x=1.0) for equation in document.equations]
+
+
+SHOW = r"\[ y = \k x \]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"{\def\k{9} words}",
+        r"\textbf{\renewcommand{\k}{9}} $\def\k{9}\k$ \(\def\k{9}\) \bgroup\def\k{9}\egroup",
+        r"\def\k{9} {\gdef\k{2}}",
+        r"\def\k{9} {{\global\def\k{2}}}",
+        "\\def\\k{9} An odd $ sign.\n\n \\def\\k{2} and $a$.",
+        r"\def\k{9} \documentclass{article} \AtBeginDocument{\def\k{2}} \begin{document} {\def\k{9}}",
+        r"\def\k{9} \newcommand{\use}[1]{\renewcommand{\k}{#1}} \use{2}",
+        r"\newenvironment{aside}{\def\k{9}}{} \begin{aside} words \end{aside}",
+        r"{\def\extra{}} \ifdefined\extra \def\k{9} \fi",
+        r"\newboolean{b} \ifthenelse{\boolean{b} \OR \equal{a}{c}}{\def\k{9}}{}",
+        r"\def\mode{long} \ifthenelse{\NOT\equal{\mode}{long}}{\def\k{9}}{}",
+        r"\newbool{b} \booltrue{b} \ifbool{b}{}{\def\k{9}} \unless\ifb \def\k{9} \fi",
+        r"\newtoggle{t} \settoggle{t}{true} \nottoggle{t}{\def\k{9}}{}",
+        r"\def\a{u} \let\b\a \ifx\a\b \else \def\k{9} \fi \ifx\a\empty \def\k{9} \fi",
+        r"\@ifundefined{k}{\def\k{9}}{} \ifdef{\k}{}{\def\k{9}}",
+        r"\expandafter\ifx\csname k\endcsname\relax \def\k{9} \fi \ifxetex \def\k{9} \fi",
+        r"\IfFileExists{absent.tex}{\def\k{9}}{} \iffalse \ifdefempty\k{}{} \fi",
+        r"\excludecomment{old} \begin{old} \def\k{9} \[ z = 1 \] \end{old}",
+        r"\NewEnviron{old}{} \begin{old} \[ z = 1 \] \end{old}",
+    ],
+)
+def test_the_definition_that_tex_would_use_is_used(tex, text):
+    assert factors(tex(rf"\def\k{{2}} {text} {SHOW}")) == [2]
+
+
+def test_a_definition_holds_within_its_own_display(tex):
+    assert factors(tex(r"\def\k{2} \[ y = {\def\k{3}\k} x \] \section{} " + SHOW)) == [3, 2]
+
+
+@pytest.mark.parametrize(
+    "include",
+    [r"\InputIfFileExists{s/p1}{}{}", r"\subimport*{s/}{p1}", r"\def\part#1{\input{s/p#1}} \part{1}"],
+)
+def test_other_ways_to_include_a_file(write, include):
+    guarded = "\\ifvmode\\endinput\\fi \\[ y = 2 x \\]"
+    assert factors(translator.read(write({"main.tex": include, "s/p1.tex": guarded}))) == [2]
+
+
+def test_the_macros_of_a_package_that_tex_supplies(tex):
+    (equation,) = tex(r"\usepackage{physics} \[ y = \vb{a} \vdot \vb{x} \]").equations
+    assert equation.formula.compile()(a=np.arange(3.0), x=np.ones(3)) == 3
+
+
+def test_a_source_that_only_wraps_a_pdf_says_so(tex):
+    with pytest.raises(translator.TranslationError, match="only wraps a PDF"):
+        tex(r"\begin{document} \includepdf[pages=-]{paper.pdf} \end{document}")

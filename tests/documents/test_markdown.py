@@ -88,3 +88,20 @@ def test_macros_and_declarations_carry_on_through_a_notebooks_cells(write, decla
 def test_a_broken_notebook_is_named(write, text):
     with pytest.raises(translator.TranslationError, match=r"a\.ipynb is not a notebook"):
         translator.read(write({"a.ipynb": text}))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "??? tip\n    Words.\n\n    ```math\n    y = 2 x\n    ```\n",
+        '=== "One"\n\n    !!! note\n\n        Words.\n\n        $$ y = 2 x $$\n',
+        "````{admonition} Title\nWords.\n```python\n$$ z $$\n```\n$$ y = 2 x $$\n````\n",
+        "\n\n\n:::{math}\ny = 2 x\n:::\n",
+        "\n\n\n1. > $$\n   > y = 2 x\n   > $$\n",
+        "\\newcommand{\\k}{2}\n\n`\\def\\k{9}`\n$$y = \\k x$$\n",
+    ],
+)
+def test_containers_hold_math_and_no_line_moves(markdown, text):
+    (equation,) = markdown(text).equations
+    opening = next(n for n, line in enumerate(text.split("\n"), 1) if "y =" in line)
+    assert equation.formula.compile()(x=1.0) == 2 and opening - 1 <= equation.line <= opening

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 
 # What follows each command, and its name: "[" is an optional argument, "{" a required one.
 _SIGNATURES = {
@@ -31,6 +32,7 @@ _LET = re.compile(rf"{_SPACE}(\\[a-zA-Z@]+|\\.){_SPACE}=?{_SPACE}({_TOKEN.patter
 _DEF = re.compile(rf"{_SPACE}(\\[a-zA-Z@]+|\\.|~)\s*([^{{}}]{{0,200}})(?=\{{)", re.S)
 _DEFINER = re.compile(r"\\([a-zA-Z]+|.)", re.S)
 _PARAMETER = re.compile(r"#([1-9#])")
+_ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z@]+\Z")
 _MAX_ARGUMENT = 200_000
 
 
@@ -48,6 +50,16 @@ class Arguments:
             return self._until("}", start)
         token = _TOKEN.match(self._text, start)
         return (token[0], token.end()) if token else None
+
+    def several(self, position: int, count: int) -> list[tuple[str, int]] | None:
+        """So many required arguments in a row."""
+        found = []
+        for _ in range(count):
+            if not (argument := self.required(position)):
+                return None
+            found.append(argument)
+            position = argument[1]
+        return found
 
     def optional(self, position: int) -> tuple[str | None, int]:
         start = self.skip(position)
@@ -84,12 +96,21 @@ class Arguments:
         return None
 
 
+class Effect(Enum):
+    """Why a macro must be expanded while the document is read, and not left to a formula's own reader."""
+
+    NONE = auto()
+    STRUCTURE = auto()  # it holds a display, a box, a file, a heading or a switch, or drops its argument
+    DEFINES = auto()  # it defines other macros, which matters only outside a formula
+    HIDES = auto()  # an environment whose contents are not typeset
+
+
 @dataclass(frozen=True)
 class Definition:
     r"""`name` is "\foo", or "foo" for an environment, whose `closing` is the code for its end.
 
     `delimiters` has one entry per parameter: the text that ends it, or "" for an ordinary argument.
-    `body` is None for a kind of definition that only math can use.
+    `body` is None for a kind of definition that only math can use. An alias is made by `\let`.
     """
 
     name: str
@@ -97,6 +118,8 @@ class Definition:
     delimiters: tuple[str, ...] = ()
     default: str | None = None
     closing: str = ""
+    is_alias: bool = False
+    effect: Effect = Effect.NONE
 
     def expand(self, arguments: Arguments, position: int) -> tuple[str, int] | None:
         """The body with the arguments at `position` put in, and the position after them."""
@@ -113,8 +136,9 @@ class Definition:
 
         def substitute(parameter: re.Match[str]) -> str:
             # The space keeps an argument's first letter from lengthening the command before it.
-            after_letter = parameter.string[parameter.start() - 1 : parameter.start()].isalpha()
-            return " " * after_letter + values.get(parameter[1], "")
+            before = parameter.string[max(parameter.start() - 40, 0) : parameter.start()]
+            space = " " if _ENDS_IN_COMMAND.search(before) else ""
+            return space + values.get(parameter[1], "")
 
         return _PARAMETER.sub(substitute, self.body or ""), position
 
@@ -125,7 +149,7 @@ def read_definition(
     """The definition whose defining `command` ends at `start`, and the position after it."""
     if command == "let":
         let = _LET.match(text, start)
-        return (Definition(let[1], let[2]), let.end()) if let else None
+        return (Definition(let[1], let[2], is_alias=True), let.end()) if let else None
     if command in _PRIMITIVES:
         head = _DEF.match(text, start)
         body = arguments.required(head.end()) if head else None
@@ -160,7 +184,9 @@ def _from_parts(command: str, name: str, parts: list[str | None]) -> Definition:
     delimiters = ("",) * (int(count) if count in tuple("123456789") else 0)
     closing = rest[0] or "" if rest else ""
     if command == "NewEnviron":
-        body, _, closing = (body or "").partition("\\BODY")
+        body, shown, closing = (body or "").partition("\\BODY")
+        if not shown:
+            return Definition(name, body, delimiters, default, effect=Effect.HIDES)
     return Definition(name, body, delimiters, default, closing)
 
 

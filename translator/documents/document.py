@@ -15,8 +15,9 @@ from pathlib import Path
 from translator.backends import generate_many
 from translator.diagnostics import Span, TranslationError, error, located
 from translator.documents.context import Setting, Surroundings
-from translator.documents.files import LATEX_SUFFIXES, open_document
+from translator.documents.files import open_document
 from translator.documents.latex import read_latex
+from translator.documents.main_file import LATEX_SUFFIXES
 from translator.documents.markdown import read_markdown, read_notebook
 from translator.documents.names import function_name
 from translator.documents.pieces import Math, Scope, Text

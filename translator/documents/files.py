@@ -6,7 +6,6 @@ import codecs
 import gzip
 import os
 import posixpath
-import re
 import tarfile
 import zipfile
 import zlib
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from translator.diagnostics import TranslationError, error
+from translator.documents.main_file import LATEX_SUFFIXES, MARKDOWN_SUFFIXES, main_file
 from translator.encoding import decode
 
 MAX_BYTES = 50_000_000
@@ -22,14 +22,9 @@ _MAX_UNPACKED_BYTES = 40 * MAX_BYTES  # figures too: a tar file is decompressed 
 _MAX_MEMBERS = 50_000
 _LEAST_COST = 2_000  # of one reading, so that tiny files which include each other many times also end
 
-LATEX_SUFFIXES = (".tex", ".ltx", ".latex")
-_MARKDOWN_SUFFIXES = (".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".txt")
-_TEXT_SUFFIXES = (*LATEX_SUFFIXES, *_MARKDOWN_SUFFIXES, ".sty", ".cls", ".def", ".inc", ".tikz", ".bbl", "")
-_MAIN_NAMES = ("main", "ms", "paper", "article", "index", "readme")
-_CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\b(?![^\n]*\{(?:standalone|subfiles)\})", re.M)
-_BODY = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)
-_INCLUDE = re.compile(r"^[^%\n]*?\\(?:input|include|subfile)\b", re.M)
-_ASIDE = re.compile(r"suppl|appendix|rebuttal|response|letter|template|sample", re.I)
+_TEXT_SUFFIXES = (*LATEX_SUFFIXES, *MARKDOWN_SUFFIXES, ".sty", ".cls", ".def", ".inc", ".tikz", ".bbl", "")
+# A paper may include a file of any other suffix too, such as "defs.mac". Figures and data are left packed.
+_MAX_OTHER_BYTES = 500_000
 _UNREADABLE = (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 
 
@@ -40,6 +35,7 @@ class Files:
         self._root = root
         self._members = members
         self._spent = 0
+        self.on_disk: set[Path] = set()  # what has been read, which no output may replace
 
     def find(self, name: str) -> str | None:
         """The one name of this file, or None if it is missing or lies outside."""
@@ -54,30 +50,14 @@ class Files:
 
     def read(self, name: str) -> str:
         data = self._bytes(name)
+        self.on_disk.add(self._root / name if self._members is None else self._root)
         self._spent += max(len(data), _LEAST_COST)
         if self._spent > MAX_BYTES:
             raise _too_long(name)
         return _text(data, name)
 
     def main(self) -> str | None:
-        """The file that LaTeX would be run on, or else the likeliest Markdown file or notebook."""
-        names = sorted(self._names())
-        for suffixes in (LATEX_SUFFIXES, _MARKDOWN_SUFFIXES):
-            if candidates := [name for name in names if name.lower().endswith(suffixes)]:
-                return max(candidates, key=self._merit)
-        return None
-
-    def _merit(self, name: str) -> tuple[int, ...]:
-        text = decode(self._bytes(name))
-        stem = posixpath.splitext(posixpath.basename(name))[0].lower()
-        return (
-            bool(_CLASS.search(text)),
-            bool(_BODY.search(text)),
-            not _ASIDE.search(stem),
-            -name.count("/"),
-            stem in _MAIN_NAMES,
-            len(text) + 5_000 * len(_INCLUDE.findall(text)),
-        )
+        return main_file(sorted(self._names()), lambda name: decode(self._bytes(name)))
 
     def _names(self) -> Iterator[str]:
         if self._members is not None:
@@ -107,11 +87,9 @@ def open_document(path: Path) -> tuple[Files, str, str]:
             with path.open("rb") as stream:
                 members = _unpack(stream, path.name)
                 if members is None:
-                    return (
-                        Files(path.resolve().parent),
-                        path.name,
-                        _text(_capped(stream, path.name), path.name),
-                    )
+                    files = Files(path.resolve().parent)
+                    files.on_disk.add(path)
+                    return files, path.name, _text(_capped(stream, path.name), path.name)
             files = Files(path, members)
     except _UNREADABLE as failure:
         reason = getattr(failure, "strerror", None) or f"the archive is damaged ({failure})"
@@ -135,7 +113,7 @@ def _unpack(stream: IO[bytes], name: str) -> dict[str, bytes] | None:
             head = inner.read(262)
             if head[257:] != b"ustar":
                 stem = name.removesuffix(".gz")
-                known = stem.lower().endswith((*LATEX_SUFFIXES, *_MARKDOWN_SUFFIXES))
+                known = stem.lower().endswith((*LATEX_SUFFIXES, *MARKDOWN_SUFFIXES))
                 return {stem if known else stem + ".tex": head + inner.read(MAX_BYTES)}
         stream.seek(0)
     elif head[257:] != b"ustar" and not head.startswith((b"BZh9", b"\xfd7zXZ")):
@@ -161,14 +139,21 @@ def _tar_members(stream: IO[bytes], name: str) -> Iterator[tuple[str, IO[bytes]]
 
 
 def _collect(members: Iterator[tuple[str, IO[bytes]]], archive: str) -> dict[str, bytes]:
-    texts, total = {}, 0
+    texts, total, other = {}, 0, 0
     for path, content in members:
         name = posixpath.normpath(path)
-        if not name.startswith(("/", "../")) and posixpath.splitext(name)[1].lower() in _TEXT_SUFFIXES:
+        if name.startswith(("/", "../")):
+            continue
+        if posixpath.splitext(name)[1].lower() in _TEXT_SUFFIXES:
             texts[name] = content.read(MAX_BYTES + 1)
             total += len(texts[name])
             if total > MAX_BYTES:
                 raise _too_long(archive)
+        elif other < MAX_BYTES:
+            data = content.read(_MAX_OTHER_BYTES + 1)
+            if len(data) <= _MAX_OTHER_BYTES and b"\0" not in data and not data.startswith(b"%PDF"):
+                texts[name] = data
+                other += len(data)
     return texts
 
 

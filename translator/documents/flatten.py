@@ -9,12 +9,16 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from translator.documents import packages
 from translator.documents.conditionals import Conditionals
-from translator.documents.definitions import DEFINERS, Arguments, Definition, read_definition
+from translator.documents.definitions import DEFINERS, Arguments, Definition, Effect, read_definition
+from translator.documents.effects import BARE_DISPLAY, effect_of
 from translator.documents.files import Files
-from translator.documents.pieces import DISPLAY_NAME, DISPLAYS, Place, Scope
+from translator.documents.groups import Groups
+from translator.documents.pieces import Place, Scope
+from translator.documents.switches import BRANCHING, Switches, flag_of
 
 _MAX_NESTING = 40
 _EXPANSION_ALLOWANCE = 1_000_000  # characters, beyond ten for each one read from a file
@@ -30,19 +34,31 @@ _NOT_TEXT = re.compile(
     re.S | re.X,
 )
 _COMMAND = re.compile(
-    r"\\(?:(?P<side>begin|end)\s*\{(?P<environment>[^{}\\]*)\}|(?P<name>[a-zA-Z@]+)|.)", re.S
+    r"\\(?:(?P<side>begin|end)\s*\{(?P<environment>[^{}\\]*)\}|(?P<name>[a-zA-Z@]+)|.)"
+    r"|[{}]|\$\$?|\n[ \t]*\n",
+    re.S,
 )
-_STRUCTURE = re.compile(
-    rf"\\(?:begin|end)\s*\{{{DISPLAY_NAME}\}}|(?<!\\)\\[\[\]]|\$\$"
-    r"|\\(?:input|include|(?:sub)*section|iftoggle)(?![a-zA-Z])"
-)
-_BARE_DISPLAY = re.compile(rf"\\(end)?({'|'.join(DISPLAYS)})(?![a-zA-Z])")
+_OPENERS = {"{": "{", r"\bgroup": "{", r"\begingroup": "", r"\[": r"\[", r"\(": r"\("}
+_CLOSERS = {"}": "{", r"\egroup": "{", r"\endgroup": "", r"\]": r"\[", r"\)": r"\("}
+_ARGUMENT_FOLLOWS = re.compile(r"(?:[}\]*]|\\[a-zA-Z@]+)[\s%]*\Z")
 _NAME = re.compile(r"\\[a-zA-Z]+")
 _INTERNAL = re.compile(r"\\[a-zA-Z]*@")
 _BARE_FILE = re.compile(r"[ \t]*([^\s{}\\%]+)")
-_DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
-# Package names whose local copies only rebuild what a formula's reader knows already.
-_STANDARD_PACKAGES = re.compile(r"ams\w+|bm|mathtools|physics|natbib|hyperref|fancyhdr|algorithm\w*|url")
+_TEST = re.compile(r"\s*\\(if[a-zA-Z@]*)")
+_IN_A_FOLDER = ("import", "subimport", "inputfrom", "subinputfrom", "includefrom", "subincludefrom")
+# Commands that set a switch, and the value that they give it. None is that of their second argument.
+_FLAG_SETTERS = {
+    **dict.fromkeys(("newboolean", "provideboolean", "newbool", "providebool", "boolfalse"), False),
+    **dict.fromkeys(("setboolean", "setbool"), None),
+    "booltrue": True,
+}
+_TOGGLE_SETTERS = {
+    "newtoggle": False,
+    "providetoggle": False,
+    "togglefalse": False,
+    "toggletrue": True,
+    "settoggle": None,
+}
 
 
 @dataclass
@@ -51,7 +67,7 @@ class Flat:
 
     text: str = ""
     places: list[tuple[int, Place, bool]] = field(default_factory=list)
-    scopes: list[tuple[int, Scope]] = field(default_factory=lambda: [(0, Scope())])
+    scopes: list[tuple[int, Scope]] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
@@ -81,7 +97,8 @@ class _Flattener:
     def __init__(self, files: Files, main: str) -> None:
         self._files = files
         self._main = main
-        self._flat = Flat()
+        self._groups = Groups()
+        self._flat = Flat(scopes=[(0, self._groups.scope)], definitions=self._groups.definitions)
         self._chunks: list[str] = []
         self._length = 0
         self._open_files: list[str] = []
@@ -89,21 +106,25 @@ class _Flattener:
         self._in_package = False
         self._nesting = 0
         self._allowance = _EXPANSION_ALLOWANCE
-        self._structural: dict[str, Definition] = {}
-        self._groups: list[tuple[str, Scope]] = []
-        self._conditionals = Conditionals(self._flat.definitions)
-        self._toggles: dict[str, bool] = {}
+        self._in_preamble = False
+        self._switches = Switches(self._flat.definitions, lambda name: bool(self._find_text(main, name)))
+        self._conditionals = Conditionals(self._switches)
         # A handler takes the position after its command. It returns where to go on, or None to keep the text.
         self._handlers: dict[str, Callable[[_Input, str, int], int | None]] = {
             **dict.fromkeys(DEFINERS, self._define),
-            **dict.fromkeys(("input", "include", "subfile", "import", "subimport"), self._include),
+            **dict.fromkeys(("input", "include", "subfile", *_IN_A_FOLDER), self._include),
             **dict.fromkeys(("usepackage", "RequirePackage", "documentclass"), self._load),
-            **dict.fromkeys(("toggletrue", "togglefalse", "newtoggle"), self._set_toggle),
-            **dict.fromkeys(("begingroup", "endgroup"), self._group),
-            **dict.fromkeys(("else", "fi"), self._branch),
-            "iftoggle": self._choose,
+            **dict.fromkeys((*_FLAG_SETTERS, *_TOGGLE_SETTERS), self._set_switch),
+            **dict.fromkeys(
+                ("excludecomment", "excludeversion", "includecomment"), self._comment_environment
+            ),
+            **dict.fromkeys(("else", "fi", "unless"), self._branch),
+            **dict.fromkeys(BRANCHING, self._choose),
+            "InputIfFileExists": self._include_if_there,
             "newif": self._new_flag,
-            "endinput": lambda source, name, position: len(source.text),
+            "endinput": lambda source, name, position: (
+                len(source.text) if self._conditionals.certain else position
+            ),
         }
 
     def run(self, text: str) -> Flat:
@@ -114,7 +135,9 @@ class _Flattener:
     def _read_file(self, name: str, text: str) -> None:
         self._allowance += 10 * len(text)
         self._open_files.append(name)
-        self._read(_NOT_TEXT.sub(_blank, text + "\n" * (not text.endswith("\n"))), Place(name, 1), exact=True)
+        conditionals = len(self._conditionals.open)
+        self._read(_NOT_TEXT.sub(_blank, text.removesuffix("\n") + "\n"), Place(name, 1), exact=True)
+        del self._conditionals.open[conditionals:]  # which \endinput may have left open
         self._open_files.pop()
 
     def _read(self, text: str, place: Place, exact: bool) -> None:
@@ -131,6 +154,8 @@ class _Flattener:
                 self._emit(source, command.start())
                 if (after := handler(source, name, position)) is not None:
                     source.advance(position := after)
+            elif not self._in_package:
+                self._follow_groups(source, command)
         self._emit(source, len(text))
         self._nesting -= 1
 
@@ -140,7 +165,7 @@ class _Flattener:
         name = command["name"] or ""
         if name in self._handlers:
             return self._handlers[name]
-        if command[0] in self._structural and not self._in_package:
+        if not self._in_package and self._expandable(command[0]):
             return self._expand
         return self._branch if name.startswith("if") or name.endswith(("true", "false")) else None
 
@@ -163,12 +188,12 @@ class _Flattener:
         if bare and command == "input":
             name, position = bare[1], bare.end()
         else:
-            for _ in range(2 if command.endswith("import") else 1):
+            position += len("*") if source.text.startswith("*", position) else 0
+            for _ in range(2 if command in _IN_A_FOLDER else 1):
                 if not (found := source.arguments.required(position)):
                     return None
                 name, position = posixpath.join(name, found[0].strip().strip('"')), found[1]
-        name = _NAME.sub(self._constant, name).replace("{}", "")
-        path = self._find(source, name + ".tex") or self._find(source, name)
+        path = self._find_text(source.place.file, name)
         if path in self._open_files:
             self._warn(source.place, f"{name} includes itself, and is read once")
         elif path:
@@ -176,6 +201,19 @@ class _Flattener:
         elif not self._in_package:
             self._warn(source.place, f"{name} is not in the document's folder, and is left out")
         return position
+
+    def _include_if_there(self, source: _Input, command: str, position: int) -> int | None:
+        found = source.arguments.several(position, 3)
+        if not found:
+            return None
+        name, present, absent = (text for text, _ in found)
+        there = self._find_text(source.place.file, name)
+        self._read_code(rf"{present}\input{{{name}}}" if there else absent, source)
+        return found[-1][1]
+
+    def _find_text(self, beside: str, name: str) -> str | None:
+        name = _NAME.sub(self._constant, name).replace("{}", "")
+        return self._find(beside, name + ".tex") or self._find(beside, name)
 
     def _constant(self, command: re.Match[str]) -> str:
         definition = self._flat.definitions.get(command[0])
@@ -185,17 +223,22 @@ class _Flattener:
         found = source.arguments.required(source.arguments.optional(position)[1])
         if not found:
             return None
+        self._in_preamble = self._in_preamble or command == "documentclass"
         outer, self._in_package = self._in_package, True
         for name in map(str.strip, found[0].replace("%", "").split(",")):
-            path = self._find(source, name + (".cls" if command == "documentclass" else ".sty"))
-            if path and path not in self._packages and not _STANDARD_PACKAGES.fullmatch(name):
+            if name in packages.MACROS and name not in self._switches.packages:
+                self._groups.add_to_scope(packages.MACROS[name], name, certain=True, everywhere=True)
+                self._note_scope()
+            self._switches.packages.add(name)
+            path = self._find(source.place.file, name + (".cls" if command == "documentclass" else ".sty"))
+            if path and path not in self._packages and not packages.STANDARD.fullmatch(name):
                 self._packages.add(path)
                 self._read_file(path, self._files.read(path))
         self._in_package = outer
         return found[1]
 
-    def _find(self, source: _Input, name: str) -> str | None:
-        folders = (posixpath.dirname(file) for file in (self._main, source.place.file))
+    def _find(self, beside: str, name: str) -> str | None:
+        folders = (posixpath.dirname(file) for file in (self._main, beside))
         return next(filter(None, (self._files.find(posixpath.join(f, name)) for f in folders)), None)
 
     # Macros
@@ -210,39 +253,35 @@ class _Flattener:
             return end  # LaTeX's internals: a style's own \small or \section says nothing about math
         if command == "providecommand" and definition.name in self._flat.definitions:
             return end
-        self._flat.definitions[definition.name] = definition
-        self._structural.pop(definition.name, None)
-        flags, alias = self._conditionals.flags, (definition.body or "") if command == "let" else ""
+        everywhere = command in ("gdef", "xdef") or source.text.endswith("\\global", 0, source.done)
+        flags, alias = self._switches.flags, (definition.body or "") if definition.is_alias else ""
+        original = self._flat.definitions.get(alias)
+        if original and original.effect is not Effect.NONE:
+            self._groups.define(replace(original, name=definition.name), everywhere)
+        else:
+            self._groups.define(replace(definition, effect=effect_of(definition, self._switches)), everywhere)
         if alias[1:] in flags:
             flags[definition.name[1:]] = flags[alias[1:]]
-            return end
-        if alias in self._structural:
-            self._structural[definition.name] = self._structural[alias]
-        elif self._hides_structure(definition):
-            self._structural[definition.name] = definition
-        self._enter(Scope(text, self._scope))
-        if command in ("gdef", "xdef") or source.text.endswith("\\global", 0, source.done):
-            self._groups = [(name, Scope(text, scope)) for name, scope in self._groups]
+        else:
+            self._groups.add_to_scope(text, definition.name, self._conditionals.certain, everywhere)
+            self._note_scope()
         return end
 
-    def _hides_structure(self, definition: Definition) -> bool:
-        """Whether a macro holds a display, a file, a heading or a switch, or drops its argument."""
-        name, body = definition.name, definition.body
-        if body is not None and name in _DELIMITERS:
-            return name not in body
-        if body is None or name.lstrip("\\").rstrip("*") in DISPLAYS or _STRUCTURE.match(name):
-            return False
-        commands = _NAME.findall(body)
-        return bool(
-            _STRUCTURE.search(body)
-            or _BARE_DISPLAY.search(body)
-            or any(self._structural[command].body for command in commands if command in self._structural)
-            or any(self._conditionals.concerns(command[1:]) for command in commands)
-            or (definition.delimiters and not body.strip() and name.startswith("\\") and name != "\\label")
-        )
+    def _comment_environment(self, source: _Input, command: str, position: int) -> int | None:
+        if found := source.arguments.required(position):
+            effect = Effect.NONE if command == "includecomment" else Effect.HIDES
+            self._groups.define(Definition(found[0].strip(), "", effect=effect), everywhere=False)
+        return found[1] if found else None
+
+    def _expandable(self, name: str) -> Definition | None:
+        definition = self._flat.definitions.get(name)
+        if definition is None or name[1:] in self._switches.flags:
+            return None
+        defines = definition.effect is Effect.DEFINES and not self._groups.in_math
+        return definition if defines or definition.effect is Effect.STRUCTURE else None
 
     def _expand(self, source: _Input, name: str, position: int) -> int | None:
-        return self._use(self._structural["\\" + name], source, position)
+        return self._use(self._flat.definitions["\\" + name], source, position)
 
     def _use(self, definition: Definition, source: _Input, position: int) -> int | None:
         found = definition.expand(source.arguments, position) if self._allowance > 0 else None
@@ -255,70 +294,113 @@ class _Flattener:
         return found[1]
 
     def _read_code(self, code: str, source: _Input) -> None:
-        shown = _BARE_DISPLAY.sub(lambda bare: f"\\{bare[1] or 'begin'}{{{bare[2]}}}", code)
+        shown = BARE_DISPLAY.sub(lambda bare: f"\\{bare[1] or 'begin'}{{{bare[2]}}}", code)
         self._read(shown + " ", source.place, exact=False)
 
-    # Groups: a definition inside an environment ends with it.
+    # Groups
 
-    @property
-    def _scope(self) -> Scope:
-        return self._flat.scopes[-1][1]
+    def _note_scope(self) -> None:
+        if self._groups.scope is not self._flat.scopes[-1][1]:
+            self._flat.scopes.append((self._length, self._groups.scope))
 
-    def _enter(self, scope: Scope) -> None:
-        if scope is not self._scope:
-            self._flat.scopes.append((self._length, scope))
+    def _follow_groups(self, source: _Input, token: re.Match[str]) -> None:
+        mark = token[0]
+        if mark in _OPENERS:
+            # In a preamble, a definition in an argument is meant to last: \AtBeginDocument{\def...}.
+            before = source.text[max(token.start() - 40, 0) : token.start()] if self._in_preamble else ""
+            self._groups.open(_OPENERS[mark], binding=mark != "{" or not _ARGUMENT_FOLLOWS.search(before))
+        elif mark in _CLOSERS:
+            self._groups.close(_CLOSERS[mark])
+        elif mark[0] == "$":
+            self._groups.dollars(mark)
+        elif mark[0] == "\n":
+            self._groups.end_paragraph()
+        if self._groups.scope is not self._flat.scopes[-1][1]:
+            self._emit(source, token.start())
+            self._note_scope()
 
     def _begin(self, source: _Input, name: str, position: int) -> int | None:
-        if name in self._structural:
-            return self._use(self._structural[name], source, position)
-        if name != "document" and len(self._groups) < _MAX_NESTING:
-            self._groups.append((name, self._scope))
-        return None
+        if name == "document":
+            self._in_preamble = False
+            return None
+        definition = self._flat.definitions.get(name)
+        if definition and definition.effect is Effect.HIDES:
+            end = re.compile(rf"\\end\s*\{{{re.escape(name)}\}}").search(source.text, position)
+            return end.end() if end else len(source.text)
+        definition = self._expandable(name)
+        self._groups.open(name)
+        return self._use(definition, source, position) if definition else None
 
     def _end(self, source: _Input, name: str, position: int) -> int | None:
         if name == "document":
             return len(source.text)
-        if name in self._structural:
-            self._read_code(self._structural[name].closing, source)
-            return position
-        if self._groups and self._groups[-1][0] == name:
-            self._enter(self._groups.pop()[1])
-        return None
-
-    def _group(self, source: _Input, command: str, position: int) -> int:
-        (self._begin if command == "begingroup" else self._end)(source, "", position)
-        return position
+        if definition := self._expandable(name):
+            self._read_code(definition.closing, source)
+        self._groups.close(name)
+        self._note_scope()
+        return position if definition else None
 
     # Conditionals
 
     def _new_flag(self, source: _Input, command: str, position: int) -> int | None:
         if found := source.arguments.required(position):
-            self._conditionals.flags[found[0][1:]] = False
+            self._switches.flags[found[0][1:]] = False
         return found[1] if found else None
 
     def _branch(self, source: _Input, command: str, position: int) -> int | None:
         if command in ("else", "fi"):
             return self._conditionals.leave(command, source.text, position)
+        if command == "unless":
+            test = _TEST.match(source.text, position)
+            after = test and self._conditionals.enter(test[1], source.text, test.end(), negated=True)
+            return after or (test.end() if test else None)
         if command.startswith("if"):
             return self._conditionals.enter(command, source.text, position)
-        # A package sets its flags by options, which we do not follow.
-        return self._conditionals.set_flag(command, position, certain=not self._in_package)
+        if flag_of(command) not in self._switches.flags:
+            return None
+        self._set(self._switches.flags, flag_of(command), command.endswith("true"))
+        return position
 
-    def _set_toggle(self, source: _Input, command: str, position: int) -> int | None:
-        if found := source.arguments.required(position):
-            self._toggles[found[0]] = command == "toggletrue"
-        return found[1] if found else None
+    def _set_switch(self, source: _Input, command: str, position: int) -> int | None:
+        is_flag = command in _FLAG_SETTERS
+        value = (_FLAG_SETTERS if is_flag else _TOGGLE_SETTERS)[command]
+        found = source.arguments.several(position, 2 if value is None else 1)
+        if not found:
+            return None
+        switches, name = (
+            (self._switches.flags, "if" + found[0][0]) if is_flag else (self._switches.toggles, found[0][0])
+        )
+        if command.startswith("new"):
+            switches[name] = False
+        elif command.startswith("provide"):
+            switches.setdefault(name, False)
+        else:
+            self._set(switches, name, found[-1][0].strip().lower() == "true" if value is None else value)
+        return found[-1][1]
+
+    def _set(self, switches: dict[str, bool], name: str, value: bool) -> None:
+        # A package sets its switches by options, which we do not follow.
+        if self._conditionals.certain and not self._in_package:
+            switches[name] = value
+        else:
+            switches.pop(name, None)
 
     def _choose(self, source: _Input, command: str, position: int) -> int | None:
-        name = source.arguments.required(position)
-        yes = source.arguments.required(name[1]) if name and name[0] in self._toggles else None
-        no = source.arguments.required(yes[1]) if yes else None
-        if not (name and yes and no):
+        count, holds = BRANCHING[command]
+        found = source.arguments.several(position, count + 2)
+        if not found:
             return None
-        branch, end = yes if self._toggles[name[0]] else no
-        source.advance(end - len(branch) - 1)
-        self._read(branch, source.place, source.exact)
-        return end
+        *tests, yes, no = found
+        value = holds(self._switches, *(text for text, _ in tests))
+        if value is None and self._groups.in_math:
+            return None
+        self._conditionals.open.append(value is not None)
+        depth = len(self._conditionals.open)
+        for branch, end in {True: [yes], False: [no], None: [yes, no]}[value]:
+            source.advance(max(end - len(branch) - 1, source.done))
+            self._read(branch, source.place, source.exact)
+        del self._conditionals.open[depth - 1 :]
+        return no[1]
 
 
 def _blank(found: re.Match[str]) -> str:

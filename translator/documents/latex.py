@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from operator import itemgetter
 
+from translator.diagnostics import error
 from translator.documents.definitions import Arguments, Definition
 from translator.documents.files import Files
 from translator.documents.flatten import Flat, flatten
@@ -76,6 +77,9 @@ def read_latex(files: Files, main: str, source: str) -> Text:
             )
             prose = position
     document.end_prose(_uncomment(text[prose:]), section)
+    if not document.math and "\\includepdf" in text:
+        advice = "arXiv has no LaTeX of such a paper: give its formulas one at a time"
+        raise error("bad-document", f"{main} only wraps a PDF, which keeps no LaTeX", help=advice)
     return document
 
 

@@ -13,13 +13,16 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from translator.diagnostics import error
-from translator.documents.definitions import split_definitions
+from translator.documents.containers import opened
+from translator.documents.definitions import Arguments, read_definition, split_definitions
 from translator.documents.pieces import DISPLAY_NAME, Math, Place, Scope, Section, Text, stands_alone, tidy
 
+_PANDOC_DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
 _MARK = re.compile(
     rf"""\\begin\{{(?P<environment>{DISPLAY_NAME})\}}
     | (?P<opener>\$\$|\$`|\$|\\{{1,2}}[\[(])
     | (?P<code>`+|<!--|<(?:pre|code|script|style)(?=[\s>]))
+    | \\(?P<definer>{"|".join(_PANDOC_DEFINERS)})(?![a-zA-Z])
     | \\.""",
     re.S | re.X,
 )
@@ -38,6 +41,7 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _MATH_SIGNS = re.compile(r"[\\=^_+]")
 _ESCAPED = re.compile(r"\\([\\_*])")
 _QUOTE = re.compile(r"^[ \t]*(?:>[ \t]?)+", re.M)
+_IN_QUOTE = re.compile(r"\s*(?:(?:[-+*]|\d+[.)])\s+)*>")
 _INDENTED_MATH = re.compile(r"\s*(?:\$\$|\\\[|\\begin\{)")
 # After a display: MyST's "(name)", Quarto's "{#eq-name}", and d2l's ":eqlabel:`name`".
 _LABEL = re.compile(r"[ \t]*\(([\w:.-]+)\)[ \t]*(?=\n|\Z)|[ \t]*\{#([\w:.-]+)\}|\s{0,8}:eqlabel:`([^`\n]+)`")
@@ -85,11 +89,13 @@ class _Reader:
         self._section = Section()
         self._prose: list[str] = []
         self._text = ""
+        self._arguments = Arguments("")
         self._counted = 0
         self._absent: set[str] = set()
 
     def read(self, text: str, cell: int) -> None:
-        self._text, self._counted, self._absent = text, 0, set()
+        text = opened(text, self._parser)
+        self._text, self._arguments, self._counted, self._absent = text, Arguments(text), 0, set()
         self._place = Place(self._place.file, 1, cell)
         position = 0
         for block in self._blocks():
@@ -141,6 +147,8 @@ class _Reader:
             self._prose.append(text[position : mark.start()])
             if mark["code"]:
                 end = self._code_end(mark)
+            elif mark["definer"]:
+                end = self._definition(mark)
             else:
                 end = self._math(mark) if mark["environment"] or mark["opener"] else None
             if end is None:
@@ -148,6 +156,14 @@ class _Reader:
             position = end or mark.end()
         self._prose.append(text[position:limit])
         return max(position, limit)
+
+    def _definition(self, mark: re.Match[str]) -> int | None:
+        """Pandoc obeys one that stands outside any formula."""
+        found = read_definition(mark["definer"], self._text, self._arguments, mark.end())
+        if not found or not found[0].name.startswith("\\"):
+            return None
+        self.document.scope = Scope(self._text[mark.start() : found[1]], self.document.scope)
+        return found[1]
 
     def _find(self, closer: str, start: int, *, within_paragraph: bool) -> int | None:
         if closer in self._absent:
@@ -181,7 +197,7 @@ class _Reader:
             body, end = text[mark.end() : stop], stop + len(closer)
         if "```" in body:
             return None
-        if line.lstrip().startswith(">"):
+        if _IN_QUOTE.match(line):
             body = _QUOTE.sub("", body)
         if opener.startswith("\\\\"):
             body = _ESCAPED.sub(r"\1", body)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _PLAIN_DISPLAYS = ("equation", "displaymath", "dmath", "align", "flalign", "gath
 DISPLAYS = (*_PLAIN_DISPLAYS, "multline", "eqnarray", "alignat", "xalignat", "IEEEeqnarray", "empheq")
 DISPLAY_NAME = rf"(?:{'|'.join(DISPLAYS)})\*?"
 
+_MAX_RIVALS = 3
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _OPTION = re.compile(r"\A\s*\[[^\]]*\]\s*(?=\{)")
 _BLANK_LINE_BEFORE = re.compile(r"\n[ \t]*\n\s*\Z")
@@ -39,13 +41,38 @@ class Section:
     opening: str = ""
 
 
+class Rivals(NamedTuple):
+    taken: str
+    others: tuple[str, ...]
+
+
 @dataclass(eq=False)
 class Scope:
-    """The macros in force at some point: those of `parent`, then one more definition."""
+    """The macros in force at some point: those of `parent`, then one more definition.
+
+    `rivals` are, by name, the definitions that hold instead if an undecided conditional went the other way.
+    """
 
     definition: str = ""
     parent: Scope | None = field(default=None, repr=False)
+    name: str = ""
+    rivals: Mapping[str, Rivals] = field(default_factory=dict)
     _macros: Macros | None = None
+
+    def extended(self, definition: str, name: str, certain: bool = True) -> Scope:
+        rivals = self.rivals
+        if certain and name in rivals:
+            rivals = {other: texts for other, texts in rivals.items() if other != name}
+        elif not certain and (earlier := self._definition_of(name)) not in ("", definition):
+            others = rivals[name].others if name in rivals else ()
+            rivals = {**rivals, name: Rivals(definition, (earlier, *others[:_MAX_RIVALS]))}
+        return Scope(definition, self, name, rivals)
+
+    def _definition_of(self, name: str) -> str:
+        scope: Scope | None = self
+        while scope is not None and scope.name != name:
+            scope = scope.parent
+        return scope.definition if scope else ""
 
     def macros(self) -> Macros:
         if self._macros is None:

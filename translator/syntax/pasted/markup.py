@@ -17,7 +17,10 @@ _CODE_SPAN = r"(?s)\A(\s*)(`+)([^`]+)\2(?=[\s.,]*\Z)"
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&nbsp;": " ", "&#39;": "'", "&#x27;": "'"}
 
 # A chat's \[ and \] lose their backslashes. Brackets on lines of their own also lay out a long list.
-_BRACKETS_ON_LINES = r"(?ms)^(?:#+ |[ \t]*)\[[ \t\r]*\n((?:(?!^\[$).){1,5000}?)\n[ \t]*\](?=[ \t\r.,]*$)"
+_OPENING_LINE = r"[ \t]*\[[ \t\r]*\n"
+_BRACKETS_ON_LINES = (
+    rf"(?ms)^#*{_OPENING_LINE}((?:(?!\n{_OPENING_LINE}).){{1,5000}}?)\n[ \t]*\](?=[ \t\r.,]*$)"
+)
 _BRACKETS_AROUND_ALL = r"\A\s*[\[(] ([^\n]*) [\])]\s*\Z"
 _DEFINES = r"=|\\(?:leftarrow|gets|coloneqq|triangleq|approx)\b"
 # So does every other command that is a punctuation mark.
