@@ -6,6 +6,9 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from translator.documents.pieces import Place
+from translator.syntax.box_marks import BLOCK_DEFINERS, KEYWORDS
+
 # What follows each command, and its name: "[" is an optional argument, "{" a required one.
 _SIGNATURES = {
     **dict.fromkeys(("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"), "[[{"),
@@ -15,6 +18,8 @@ _SIGNATURES = {
     "ProvideDocumentCommand": "{{",
     "NewDocumentEnvironment": "{{{",
     "NewEnviron": "[[{",
+    **dict.fromkeys(("algnewcommand", "algrenewcommand"), "[[{"),
+    **{name[1:]: "{" * keyword.arguments for name, keyword in KEYWORDS.items()},
     "DeclareMathOperator": "{",
     "DeclareMathAlphabet": "{{{{",
     "DeclarePairedDelimiter": "{{",
@@ -22,7 +27,7 @@ _SIGNATURES = {
     "DeclarePairedDelimiterXPP": "[{{{{{",
 }
 _PRIMITIVES = ("def", "gdef", "edef", "xdef")
-DEFINERS = frozenset((*_SIGNATURES, *_PRIMITIVES, "let"))
+DEFINERS = frozenset((*_SIGNATURES, *_PRIMITIVES, "let", *(name[1:] for name in BLOCK_DEFINERS)))
 
 _SPACE = r"(?:[ \t\n]|%\n)*"
 _SKIP = re.compile(_SPACE)
@@ -120,6 +125,7 @@ class Definition:
     closing: str = ""
     is_alias: bool = False
     effect: Effect = Effect.NONE
+    place: Place | None = None  # of the body, if that holds a whole algorithm box
 
     def expand(self, arguments: Arguments, position: int) -> tuple[str, int] | None:
         """The body with the arguments at `position` put in, and the position after them."""
@@ -158,6 +164,18 @@ def read_definition(
         prefix, *delimiters = (part.strip() for part in re.split("#[1-9]", head[2]))
         return Definition(head[1], None if prefix else body[0], tuple(delimiters)), body[1]
 
+    if "\\" + command in BLOCK_DEFINERS:
+        while text.startswith(("{", "["), ahead := arguments.skip(start)) and "\n\n" not in text[start:ahead]:
+            end = (
+                (arguments.required(start) or ("", start))[1]
+                if text[ahead] == "{"
+                else arguments.optional(start)[1]
+            )
+            if end == start:
+                return None
+            start = end
+        return Definition(command), start
+
     start = arguments.skip(start)
     named = arguments.required(start + text.startswith("*", start))
     if named is None:
@@ -174,6 +192,8 @@ def read_definition(
 
 
 def _from_parts(command: str, name: str, parts: list[str | None]) -> Definition:
+    if "\\" + command in KEYWORDS:
+        return Definition("\\" + name)
     if "Document" in command:
         kinds = (parts[0] or "").replace(" ", "").replace("+", "")
         closing = parts[2] or "" if len(parts) > 2 else ""

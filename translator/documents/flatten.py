@@ -19,6 +19,7 @@ from translator.documents.files import Files
 from translator.documents.groups import Groups
 from translator.documents.pieces import Place, Scope
 from translator.documents.switches import BRANCHING, Switches, flag_of
+from translator.syntax.box_marks import ENVIRONMENT
 
 _MAX_NESTING = 40
 _EXPANSION_ALLOWANCE = 1_000_000  # characters, beyond ten for each one read from a file
@@ -44,6 +45,7 @@ _ARGUMENT_FOLLOWS = re.compile(r"(?:[}\]*]|\\[a-zA-Z@]+)[\s%]*\Z")
 _NAME = re.compile(r"\\[a-zA-Z]+")
 _INTERNAL = re.compile(r"\\[a-zA-Z]*@")
 _BARE_FILE = re.compile(r"[ \t]*([^\s{}\\%]+)")
+_BOX = re.compile(rf"\\end\s*\{{{ENVIRONMENT}\}}")
 _TEST = re.compile(r"\s*\\(if[a-zA-Z@]*)")
 _IN_A_FOLDER = ("import", "subimport", "inputfrom", "subinputfrom", "includefrom", "subincludefrom")
 # Commands that set a switch, and the value that they give it. None is that of their second argument.
@@ -254,6 +256,9 @@ class _Flattener:
         if command == "providecommand" and definition.name in self._flat.definitions:
             return end
         everywhere = command in ("gdef", "xdef") or source.text.endswith("\\global", 0, source.done)
+        if source.exact and definition.body and _BOX.search(definition.body):
+            line = source.place.line + text.count("\n", 0, max(text.find(definition.body), 0))
+            definition = replace(definition, place=source.place._replace(line=line))
         flags, alias = self._switches.flags, (definition.body or "") if definition.is_alias else ""
         original = self._flat.definitions.get(alias)
         if original and original.effect is not Effect.NONE:
@@ -290,7 +295,10 @@ class _Flattener:
             self._warn(source.place, f"{definition.name} expands without end, and is left as written")
         if not found:
             return None
-        self._read_code(found[0], source)
+        if definition.place:  # a box is found where it was typed, though a macro puts it elsewhere
+            self._read(found[0] + " ", definition.place, exact=True)
+        else:
+            self._read_code(found[0], source)
         return found[1]
 
     def _read_code(self, code: str, source: _Input) -> None:
@@ -406,4 +414,8 @@ class _Flattener:
 def _blank(found: re.Match[str]) -> str:
     if found["escape"]:
         return found[0]
-    return "%" if found["comment"] else "{}" + "%\n" * found[0].count("\n")
+    if found["comment"]:
+        return "%"
+    # An algorithm box that holds a listing is named as one.
+    is_listing = found["block"] and not found["block"].startswith(("comment", "filecontents"))
+    return (r"\begin{verbatim}\end{verbatim}" if is_listing else "{}") + "%\n" * found[0].count("\n")

@@ -4,23 +4,40 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import Counter
 from operator import itemgetter
+from typing import NamedTuple
 
 from translator.diagnostics import error
 from translator.documents.definitions import Arguments, Definition
 from translator.documents.files import Files
 from translator.documents.flatten import Flat, flatten
-from translator.documents.pieces import DISPLAY_NAME, Math, Place, Section, Text, stands_alone, tidy
+from translator.documents.pieces import (
+    DISPLAY_NAME,
+    BoxText,
+    Math,
+    Place,
+    Scope,
+    Section,
+    Text,
+    labels_in,
+    stands_alone,
+    tidy,
+)
+from translator.syntax.box_marks import ENVIRONMENT
 
 _MARK = re.compile(
     rf"""\\begin\s*\{{(?P<display>{DISPLAY_NAME}|math)\}}
-    | \\(?P<side>begin|end)\s*\{{(?P<box>tabular|tabulary|tabularx|tikzpicture|figure|table|algorithm)\*?\}}
+    | \\(?P<side>begin|end)\s*\{{(?P<environment>[^{{}}\\]{{1,40}})\}}
     | \\(?P<heading>part|chapter|(?:sub)*section)(?![a-zA-Z])\*?
+    | (?P<appendix>\\appendix(?![a-zA-Z]))
     | (?P<opener>\$\$?|\\[\[(])
     | \\.""",
     re.S | re.X,
 )
+_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
+_FLOATS = re.compile(r"(?:tabular[xy]?|tikzpicture|figure|table|algorithm)\*?")
+_BOX = re.compile(ENVIRONMENT)
+_MAX_ENVIRONMENTS = 40
 _CLOSERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _INSIDE = re.compile(r"\\.|[{}$]|\n[ \t]*\n", re.S)
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n|\\begin\s*\{" + DISPLAY_NAME + r"\}|\Z")
@@ -37,50 +54,105 @@ _MARKUP = re.compile(r"\\([&%_#])|\\[a-zA-Z]+\*?|\\[^\\ ,]|[{}$%]")
 
 def read_latex(files: Files, main: str, source: str) -> Text:
     flat = flatten(files, main, source)
-    text, arguments = flat.text, Arguments(flat.text)
-    title = _TITLE.search(text)
-    document = Text(
-        _heading(arguments, title.end(), flat.definitions)[0] if title else "",
-        scope=flat.scopes[-1][1],
-        warnings=flat.warnings,
-    )
-    places = _Places(flat)
-    section = Section()
-    boxes: Counter[str] = Counter()
-    body = _BODY.search(text)
-    position = prose = first = body.end() if body else 0
-    while mark := _MARK.search(text, position):
-        position = mark.end()
-        if mark["box"]:
-            boxes[mark["side"]] += 1
-        elif mark["heading"]:
-            document.end_prose(_uncomment(text[prose : mark.start()]), section)
-            name, position = _heading(arguments, position, flat.definitions)
-            section, prose = Section(name), position
-        elif mark["display"] or mark["opener"]:
-            environment = mark["display"] or ""
-            display = environment != "math" and mark["opener"] not in ("$", "\\(")
-            end, position, closed = (
-                _end_environment(text, position, environment)
-                if environment
-                else _end(text, position, mark[0])
-            )
-            latex, labels = tidy(_uncomment(text[mark.end() : end]), environment if display else "")
-            if not latex or not (closed or display):
-                continue
-            if not display and boxes["begin"] <= boxes["end"]:
-                display = _alone(text, first, mark.start(), position)
-            scope = flat.scopes[bisect_right(flat.scopes, max(end - 1, 0), key=itemgetter(0)) - 1][1]
-            document.end_prose(_uncomment(text[prose : mark.start()]), section)
-            document.math.append(
-                Math(latex, display, places.at(mark.start()), section, scope, labels, closed)
-            )
-            prose = position
-    document.end_prose(_uncomment(text[prose:]), section)
-    if not document.math and "\\includepdf" in text:
+    document = _Reader(flat).read()
+    if not document.math and "\\includepdf" in flat.text:
         advice = "arXiv has no LaTeX of such a paper: give its formulas one at a time"
         raise error("bad-document", f"{main} only wraps a PDF, which keeps no LaTeX", help=advice)
     return document
+
+
+class _OpenBox(NamedTuple):
+    environment: str
+    start: int
+    place: Place
+    first: int  # the number of formulas before it
+
+
+class _Reader:
+    def __init__(self, flat: Flat) -> None:
+        self._flat, self._text, self._arguments = flat, flat.text, Arguments(flat.text)
+        title = _TITLE.search(flat.text)
+        name = _heading(self._arguments, title.end(), flat.definitions)[0] if title else ""
+        self._document = Text(name, scope=flat.scopes[-1][1], warnings=flat.warnings)
+        self._places = _Places(flat)
+        self._section = Section()
+        self._titles: dict[int, str] = {}  # by level
+        self._in_appendix = False
+        self._environments: list[str] = []
+        self._box: _OpenBox | None = None
+        body = _BODY.search(flat.text)
+        self._first = self._prose = body.end() if body else 0
+
+    def read(self) -> Text:
+        position = self._first
+        while mark := _MARK.search(self._text, position):
+            position = mark.end()
+            if mark["environment"]:
+                (self._begin if mark["side"] == "begin" else self._end)(mark["environment"], mark)
+            elif mark["heading"]:
+                position = self._start_section(mark)
+            elif mark["appendix"]:
+                self._in_appendix = True
+            elif mark["display"] or mark["opener"]:
+                position = self._math(mark)
+        self._end_prose(len(self._text))
+        return self._document
+
+    def _end_prose(self, end: int) -> None:
+        self._document.end_prose(_uncomment(self._text[self._prose : end]), self._section)
+
+    def _scope(self, offset: int) -> Scope:
+        scopes = self._flat.scopes
+        return scopes[bisect_right(scopes, max(offset - 1, 0), key=itemgetter(0)) - 1][1]
+
+    def _start_section(self, mark: re.Match[str]) -> int:
+        self._end_prose(mark.start())
+        name, self._prose = _heading(self._arguments, mark.end(), self._flat.definitions)
+        level = _LEVELS.index(mark["heading"]) if mark["heading"] in _LEVELS else len(_LEVELS)
+        self._titles = {above: title for above, title in self._titles.items() if above < level}
+        self._section = Section(name, parents=tuple(self._titles.values()), in_appendix=self._in_appendix)
+        self._titles[level] = name
+        return self._prose
+
+    def _begin(self, name: str, mark: re.Match[str]) -> None:
+        self._in_appendix = self._in_appendix or name.startswith("appendi")
+        if len(self._environments) < _MAX_ENVIRONMENTS:
+            self._environments.append(name)
+        if not self._box and _BOX.fullmatch(name):
+            self._box = _OpenBox(name, mark.start(), self._places.at(mark.start()), len(self._document.math))
+
+    def _end(self, name: str, mark: re.Match[str]) -> None:
+        while name in self._environments and self._environments.pop() != name:
+            pass
+        if self._box and self._box.environment == name:
+            # The last definition within it may stand in an inner environment.
+            inner = (
+                max(self._text.rfind("\\end{algorithmic}", self._box.start, mark.start()), 0) or mark.start()
+            )
+            latex = _uncomment(self._text[self._box.start : mark.end()])
+            math = Math(latex, True, self._box.place, self._section, self._scope(inner), labels_in(latex))
+            self._document.boxes.append(BoxText(math, self._box.first, len(self._document.math)))
+            self._box = None
+
+    def _math(self, mark: re.Match[str]) -> int:
+        text, environment = self._text, mark["display"] or ""
+        display = environment != "math" and mark["opener"] not in ("$", "\\(")
+        if environment:
+            end, position, closed = _end_environment(text, mark.end(), environment)
+        else:
+            end, position, closed = _end(text, mark.end(), mark[0])
+        latex, labels = tidy(_uncomment(text[mark.end() : end]), environment if display else "")
+        if not latex or not (closed or display):
+            return position
+        if not display and not any(map(_FLOATS.fullmatch, self._environments)):
+            display = _alone(text, self._first, mark.start(), position)
+        self._end_prose(mark.start())
+        place, within = self._places.at(mark.start()), tuple(self._environments)
+        self._document.math.append(
+            Math(latex, display, place, self._section, self._scope(end), labels, closed, within=within)
+        )
+        self._prose = position
+        return position
 
 
 class _Places:

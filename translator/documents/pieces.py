@@ -39,6 +39,8 @@ class Section:
 
     title: str = ""
     opening: str = ""
+    parents: tuple[str, ...] = ()  # the titles above it
+    in_appendix: bool = False
 
 
 class Rivals(NamedTuple):
@@ -98,6 +100,15 @@ class Math:
     labels: tuple[str, ...] = ()
     closed: bool = True
     after: str = ""
+    within: tuple[str, ...] = ()  # the theorems, proofs and boxes around it, by their environments' names
+
+
+class BoxText(NamedTuple):
+    """An algorithm box. Its own formulas are also among the document's: `first` up to `end`."""
+
+    math: Math
+    first: int
+    end: int
 
 
 @dataclass
@@ -106,6 +117,7 @@ class Text:
 
     title: str = ""
     math: list[Math] = field(default_factory=list)
+    boxes: list[BoxText] = field(default_factory=list)
     scope: Scope = field(default_factory=Scope)
     warnings: list[str] = field(default_factory=list)
 
@@ -116,9 +128,13 @@ class Text:
             section.opening = prose
 
 
+def labels_in(latex: str) -> tuple[str, ...]:
+    return tuple(label.strip() for label in _LABEL.findall(latex))
+
+
 def tidy(body: str, environment: str = "") -> tuple[str, tuple[str, ...]]:
     """A formula without its labels, blank lines and common indent; and those labels."""
-    labels = tuple(label.strip() for label in _LABEL.findall(body))
+    labels = labels_in(body)
     if environment.startswith("empheq"):
         body, environment = _OPTION.sub("", body).partition("}")[2], ""
     lines = (line.rstrip() for line in _LABEL.sub("", body).split("\n"))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from translator.diagnostics import Span, TranslationError, error, located
 from translator.limits import MAX_CHARACTERS, stack_room
+from translator.syntax.box_marks import is_box
 from translator.syntax.captions import without_captions
 from translator.syntax.colours import with_telling_colours
 from translator.syntax.expansion import Expander
@@ -17,7 +18,7 @@ from translator.syntax.parser import parse_terminals
 from translator.syntax.pasted import as_typed
 from translator.syntax.printer import to_latex
 from translator.syntax.spacing import with_statement_breaks
-from translator.syntax.tokens import tokenize
+from translator.syntax.tokens import Token, tokenize
 from translator.syntax.tree import Run
 
 __all__ = ["Macros", "Parsed", "Repair", "parse", "read_macros", "repair", "to_latex"]
@@ -62,13 +63,30 @@ def repair(text: str, macros: Macros | None = None) -> Repair | None:
     return None
 
 
-def _parse(text: str, macros: Macros | None) -> Parsed:
+def refuse_long(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         message = f"the formula has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
         raise error("limit", message, Span(MAX_CHARACTERS, MAX_CHARACTERS + 1), "translate it in parts")
+
+
+def parse_tokens(tokens: list[Token], length: int, macros: Macros | None) -> Run:
+    """A formula that stands inside a longer text, which has this length."""
+    return with_statement_breaks(parse_terminals(lay_out(Expander(tokens, length, macros))))
+
+
+def _parse(text: str, macros: Macros | None) -> Parsed:
+    refuse_long(text)
     stream = Expander(tokenize(as_typed(text)), len(text), macros)
     with stack_room():
-        terminals = lay_out(stream)
+        try:
+            terminals = lay_out(stream)
+        except TranslationError:
+            if is_box(text):
+                advice = "give its formulas one at a time"
+                raise error(
+                    "not-supported", "an algorithm box cannot be translated yet", help=advice
+                ) from None
+            raise
         try:
             items = with_statement_breaks(parse_terminals(terminals))
         except TranslationError as failure:

@@ -296,7 +296,8 @@ IGNORED = _by_spelling(
             \expandafter \nobreakdash \selectfont \indent \newpage""",
         "o": r"\displaybreak \allowdisplaybreaks \linebreak \nolinebreak \pagebreak \footnotemark",
         "m": r"""\ref \eqref \cref \Cref \autoref \phantom \hphantom \vphantom \stepcounter \refstepcounter
-            \noalign \cline \mspace \leftroot \uproot \index \raisetag \tikzmark \tikzmarkend \vadjust""",
+            \noalign \cline \mspace \leftroot \uproot \index \raisetag \tikzmark \tikzmarkend \vadjust
+            \fontfamily \fontseries \fontshape""",
         "*m": r"\tag \vspace",
         "om": r"\label \color \footnote \usepackage \documentclass \cellcolor \rowcolor \marginpar",
         "*om": r"\caption",

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from translator.diagnostics import TranslationError, error
 from translator.syntax import defaults
+from translator.syntax.box_marks import BLOCK_DEFINERS, KEYWORDS, Keyword
 from translator.syntax.stream import Stream
 from translator.syntax.tokens import BLANKS, DIGITS, LATIN, Token, primitives, spelling, tokenize
 from translator.syntax.vocabulary import BUILT_IN, FIXED
@@ -82,6 +83,9 @@ class Definitions:
 
     def read(self, definer: Token, stream: Stream) -> None:
         """Read the definition that follows. If only its name can be read, using it is an error."""
+        if definer.text in BLOCK_DEFINERS:
+            self._block_ends(definer, stream)
+            return
         stream.accept("*")
         name = _name(definer, stream)
         try:
@@ -138,6 +142,29 @@ class Definitions:
         target = stream.pending.pop()
         return self.table.get(target.text) or Macro((target._replace(primitive=True),))
 
+    def _keyword(self, name: Token, stream: Stream, keyword: Keyword) -> Macro:
+        arguments = [stream.argument(name) for _ in range(keyword.arguments)]
+        body: list[Token] = []
+        for part in re.split(r"(#\d)", keyword.body):
+            body += arguments[int(part[1]) - 1] if part.startswith("#") else primitives(part)
+        if not keyword.brackets:
+            return Macro(tuple(body))
+        body += primitives(rf"\IfValueT{{#1}}{{{keyword.brackets[0]}#1{keyword.brackets[1]}}}")
+        return Macro(tuple(body), (Parameter("d", (*tokenize("{}"), *NO_VALUE)),))
+
+    def _block_ends(self, definer: Token, stream: Stream) -> None:
+        r"""`\algdef{SE}[DOWHILE]{Do}{doWhile}{text}[1]{text}` defines `\Do` and `\doWhile`."""
+        flags = spelling(stream.argument(definer)) if definer.text == r"\algdef" else "SE"
+        stream.optional(definer)
+        marks = [mark for flag, mark in (("S", r"\@open"), ("E", r"\@close")) if flag in flags]
+        names = [spelling(stream.argument(definer)) for _ in marks]
+        textless = definer.text == r"\algblock"
+        for name, mark in zip(names, marks, strict=True):
+            text = Macro(primitives(name)) if textless else self._command(definer, stream)
+            self._define(
+                "\\" + name, text._replace(body=(*primitives(mark + "{"), *text.body, *primitives("}")))
+            )
+
     def _operator(self, name: Token, stream: Stream) -> Macro:
         return Macro((*primitives(r"\operatorname{"), *stream.argument(name), *primitives("}")))
 
@@ -183,9 +210,12 @@ def _each(names: str, reader: Callable[[Definitions, Token, Stream], Macro]) -> 
 
 
 _Reader = Callable[[Definitions, Token, Stream], Macro]
-DEFINERS = {
+DEFINERS: dict[str, _Reader] = {
     **_each(r"\newcommand \renewcommand \providecommand \DeclareRobustCommand", Definitions._command),
     **_each(r"\newrobustcmd \renewrobustcmd \newmathcommand \renewmathcommand", Definitions._command),
+    **_each(r"\algnewcommand \algrenewcommand", Definitions._command),
+    **{name: partial(Definitions._keyword, keyword=keyword) for name, keyword in KEYWORDS.items()},
+    **_each(" ".join(BLOCK_DEFINERS), Definitions._command),  # which `read` sees to itself
     **_each(r"\newenvironment \renewenvironment", Definitions._environment),
     **_each(r"\def \gdef \edef \xdef", Definitions._def),
     **_each(r"\let", Definitions._let),
@@ -201,7 +231,7 @@ DEFINERS = {
 
 def _name(definer: Token, stream: Stream) -> Token:
     tokens = [token for token in stream.argument(definer) if token.text not in BLANKS]
-    if definer.text.endswith("environment"):
+    if definer.text.endswith("environment") or definer.text in KEYWORDS:
         return definer._replace(text="\\" + spelling(tokens))
     if len(tokens) != 1 or not tokens[0].text.startswith("\\") or tokens[0].text == r"\csname":
         raise error("malformed", f"{definer.text} is not followed by the command to define", definer.span)
