@@ -11,6 +11,7 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/python -m pytest -q -n 2
+	.ci/wheel $(BIN)/python
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks

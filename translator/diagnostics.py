@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ ERROR_CODES = (
     "bad-option",
     "nothing-to-compute",
     "bad-document",
+    "internal",
 )
 ASSUMPTION = "assumption"
 
@@ -89,6 +92,22 @@ def error(
 
 def located(failure: TranslationError, source: str) -> TranslationError:
     return failure if failure._source else TranslationError(failure.diagnostic, source)
+
+
+@contextmanager
+def contained(source: str = "") -> Iterator[None]:
+    """Turn a fault of ours into an error with the code "internal"."""
+    try:
+        yield
+    except TranslationError:
+        raise
+    except Exception as fault:
+        raise located(internal(fault), source) from fault
+
+
+def internal(fault: Exception) -> TranslationError:
+    message = f"tex2tensor failed ({type(fault).__name__}: {fault})"
+    return error("internal", message, help="this is a bug: please report it")
 
 
 def render(diagnostic: Diagnostic, source: str, *, colour: bool = False, severity: str = "error") -> str:

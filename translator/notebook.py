@@ -7,8 +7,9 @@ from argparse import Namespace
 from contextlib import suppress
 from typing import Any
 
-from translator import cli
+from translator.command import formulas
 from translator.command.arguments import UsageError, parse_arguments
+from translator.command.running import translate_with
 from translator.diagnostics import TranslationError
 from translator.display import formula_html
 
@@ -47,13 +48,13 @@ def _define(namespace: dict[str, Any], options: Namespace, latex: str) -> None:
 
     from translator.runtime import load_class, load_function
 
-    formula = cli.translate_with(latex, options)
-    code = cli.code_of(formula, options) if formula.outputs else ""
+    formula = translate_with(latex, options)
+    code = formulas.code_of(formula, options) if formula.outputs else ""
     if code:
         defined = load_class(code) if options.module else load_function(code, formula.name, options.backend)
         namespace[defined.__name__] = defined
     if options.output or options.json or options.explain:
-        cli.print_formula(formula, options)
+        formulas.print_formula(formula, options)
     else:
         html = formula_html(latex, formula._macros, formula._analysis, code)
         display({"text/html": html, "text/plain": code or formula.explain()}, raw=True)

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from translator import cli
-from translator.command import terminal
+from translator.command import running, terminal
 
 ROOT = Path(__file__).parents[2]
 AFFINE = r"y = W^\top x + b"
@@ -176,9 +176,85 @@ def test_a_paper_is_never_overwritten(run):
 
 
 def test_a_fault_of_ours_shows_no_traceback(run, monkeypatch):
-    monkeypatch.setattr(cli, "translate_in_context", lambda *_: 1 / 0)
-    done = run(AFFINE)
-    assert done.status == 1 and done.err.startswith("tex2tensor: internal error (ZeroDivisionError")
+    monkeypatch.setattr(running, "translate_in_context", lambda *_: 1 / 0)
+    done = run(AFFINE, "--json")
+    assert done.status == 1 and done.err.startswith("error[internal]: tex2tensor failed (ZeroDivisionError")
+    assert json.loads(done.out)["error"]["code"] == "internal"
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        ["-o", "paper/main.tex"],
+        ["--html", "paper/../paper/model.tex"],
+        ["-o", "link.py"],
+        ["--html", "new.html", "-o", "notes.toml"],
+        ["-o", "new.html", "--html", "./new.html"],
+    ],
+)
+def test_no_output_replaces_the_paper_its_settings_or_the_other_output(run, outputs):
+    shutil.copytree(ROOT / "examples/paper", "paper")
+    Path("notes.toml").write_text("strict = false")
+    Path("link.py").symlink_to("paper/model.tex")
+
+    def contents():
+        return {path: path.read_bytes() for path in Path().rglob("*.*")}
+
+    before = contents()
+    assert run("--file", "paper", "--settings", "notes.toml", *outputs).status == 2
+    assert contents() == before
+
+
+def test_kinds_and_boxes_are_listed_and_derivations_can_be_left_out(run):
+    Path("a.tex").write_text(
+        r"""\begin{proof} \[ u = 3 v \] \end{proof} \section{Model} \[ y = 2 x \] \[ a \le b \]
+        \begin{algorithm} \caption{A} \label{alg:a} \begin{verbatim} x = 1 \end{verbatim} \end{algorithm}"""
+    )
+    rows = [line.split() for line in run("--file", "a.tex", "--list").out.splitlines()[1:]]
+    assert [(row[0], row[3]) for row in rows] == [
+        ("1", "derivation"),
+        ("2", "definition"),
+        ("3", "statement"),
+        ("A1", "definition"),
+    ]
+    whole = json.loads(run("--file", "a.tex", "--json").out)
+    assert [e["kind"] for e in whole["equations"]] == ["derivation", "definition", "statement"]
+    assert [(box["label"], box["line"]) for box in whole["algorithms"]] == [("alg:a", 2)]
+    assert re.findall(r"^(def \w|# Deriv)", whole["code"], re.M)[:3] == ["def y", "# Deriv", "def u"]
+    kept = run("--file", "a.tex", "--definitions")
+    assert "def y(" in kept.out and "def u(" not in kept.out and "1 derivation left out" in kept.err
+    for key in ("alg:a", "1", "A1"):
+        assert "code listing" in run("--file", "a.tex", "--algorithm", key).err
+    assert "choose it with --algorithm" in run("--file", "a.tex", "--equation", "alg:a").err
+
+
+def test_settings_hold_for_one_equation_too_and_its_flags_win(run):
+    Path("notes.toml").write_text("[equations.'eq:pool']\nname = 'attend'")
+    chosen = ("--file", PAPER, "--settings", "notes.toml", "--equation", "eq:pool")
+    assert "def attend(" in run(*chosen).out and "def other(" in run(*chosen, "--name", "other").out
+
+
+@pytest.mark.parametrize("stderr", ["os.close(2)", "r, w = os.pipe(); os.close(r); os.dup2(w, 2)"])
+def test_a_closed_standard_error_loses_only_the_warnings(stderr):
+    start = "os.execv(sys.executable, [sys.executable, '-m', 'translator', 'GELU(x)'])"
+    done = subprocess.run(
+        [sys.executable, "-c", f"import os, sys; {stderr}; {start}"], stdout=subprocess.PIPE
+    )
+    assert done.returncode == 0 and done.stdout.startswith(b"import") and b"warning" not in done.stdout
+
+
+def test_an_interrupt_during_start_up_shows_no_traceback():
+    script = """if True:
+        import sys
+        class Interrupt:
+            def find_spec(self, name, *_):
+                if name == "translator.syntax":
+                    raise KeyboardInterrupt
+        sys.meta_path.insert(0, Interrupt())
+        from translator.cli import main
+        sys.exit(main(["y = 2 x"]))"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
 
 
 def test_one_equation_by_label_number_or_name(run):
@@ -213,7 +289,9 @@ def test_a_paper_without_code_fails_but_still_gets_its_report(run):
 
 
 def test_start_up_is_light_and_any_locale_will_do():
-    heavy = "{'numpy', 'sympy', 'torch', 'pygments', 'markdown_it', 'translator.documents'}"
+    heavy = (
+        "{'numpy', 'sympy', 'torch', 'pygments', 'markdown_it', 'charset_normalizer', 'translator.documents'}"
+    )
     script = (
         f"import sys, translator.cli as c; c.main(['y = \\u03b3 x']); assert not {heavy} & set(sys.modules)"
     )

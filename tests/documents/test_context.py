@@ -180,6 +180,58 @@ def test_an_equation_is_translated_again_in_its_own_context(tex):
 def test_context_does_not_grow_with_the_document(tex):
     def largest(count):
         text = "".join(rf"Let $x_{{{k}}} \in \mathbb{{R}}^n$. \[ f_{{{k}}}(x) = 2 x \]" for k in range(count))
-        return max(len(equation._setting.context) for equation in tex(text).equations)
+        return max(len(equation._source.setting.context) for equation in tex(text).equations)
 
     assert largest(40) == largest(80)
+
+
+A, B = np.array([[1.0, 2.0], [3.0, 4.0]]), np.array([[5.0, 6.0], [7.0, 9.0]])
+
+
+@pytest.mark.parametrize(
+    ("display", "gloss", "values", "expected"),
+    [
+        (
+            r"A \otimes B",
+            r"$\oplus$ and $\otimes$ denote element-wise addition and product, respectively",
+            {},
+            A * B,
+        ),
+        (
+            r"A \oplus B",
+            r"$\oplus$ and $\otimes$ denote element-wise addition and product, respectively",
+            {},
+            A + B,
+        ),
+        (r"A \cdot B", r"$\cdot$ denotes element-wise multiplication", {}, A * B),
+        ("A * B", "$*$ is the Hadamard product", {}, A * B),
+        ("I + A", "$I$ is the input image", {"I": B}, A + B),
+        ("I + A", "$I$ is the identity matrix", {}, A + np.eye(2)),
+        (r"2 \pi", r"$\pi \in [0, 1]$ is the class prior", {"pi": 0.25}, 0.5),
+        (r"2 \pi", r"$\pi$ is the usual constant", {}, 2 * np.pi),
+        (r"\sigma(x)", r"$\delta$ and $\sigma$ are the ReLU and the sigmoid, respectively", {"x": 0.0}, 0.5),
+        (r"\delta(x)", r"$\delta$, $\phi$ and $\sigma$ are ReLU, ELU and tanh", {"x": -1.0}, 0),
+        (r"\phi(x)", r"$\phi$ is the ELU function plus one", {"x": 2.0, "phi": lambda x: x + 1}, 3),
+        (r"\sigma(x)", r"$\sigma$ is the hard sigmoid", {"x": 2.0, "sigma": lambda x: x / 8}, 0.25),
+        ("N D", "$N$ is the number of words and $D$ is the embedding size", {"N": 3.0, "D": 5.0}, 15),
+    ],
+)
+def test_prose_is_read_whole_or_not_at_all(tex, display, gloss, values, expected):
+    found = formula(tex(rf"\[ Y = {display} \label{{it}} \] where {gloss}."))
+    known = {"A": A, "B": B, **values}
+    assert {symbol.name for symbol in found.inputs} >= values.keys()
+    np.testing.assert_allclose(found.compile()(**{s.name: known[s.name] for s in found.inputs}), expected)
+
+
+def test_a_common_sign_changes_its_meaning_for_one_display_only(tex):
+    text = (
+        r"\[ Z = U \cdot V \] where $\cdot$ is the element-wise product."
+        + FAR
+        + r"\[ Y = A \cdot B \label{it} \]"
+    )
+    np.testing.assert_allclose(formula(tex(text)).compile()(A=A, B=B), A @ B)
+
+
+def test_the_letters_of_a_cost_are_numbers(tex):
+    found = formula(tex(r"The complexity per example is \[ Q = H \times H + H \times V \label{it} \]"))
+    assert found.compile()(H=3.0, V=5.0) == 24

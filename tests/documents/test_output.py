@@ -7,7 +7,8 @@ import pytest
 import torch
 
 import translator
-from translator.documents import document as document_module
+from translator.display import parts
+from translator.documents import equation as equation_module
 from translator.documents.report import report
 
 PAPER = Path(__file__).parents[2] / "examples/paper"
@@ -66,13 +67,14 @@ def test_the_papers_words_cannot_become_code(tex):
 
 
 def test_a_fault_of_ours_stops_one_equation_only(tex, monkeypatch):
-    translate = document_module.translate_in_context
+    translate = equation_module.translate_in_context
 
     def faulty(latex, *rest):
         return translate(latex, *rest) if "y" in latex else 1 / 0
 
-    monkeypatch.setattr(document_module, "translate_in_context", faulty)
+    monkeypatch.setattr(equation_module, "translate_in_context", faulty)
     broken, sound = tex(r"\[ z = 3 u \] \[ y = 2 x \]").equations
+    assert broken.error.diagnostic.code == "internal"
     assert "ZeroDivisionError" in str(broken.error) and sound.formula.compile()(x=1.0) == 2
 
 
@@ -94,3 +96,46 @@ def test_the_papers_words_cannot_become_markup(tex):
     with pytest.warns(UserWarning, match="left out"):
         page = report(tex(text), "numpy", checks=True, optimize=True)
     assert "<img" not in page and "&lt;img" in page
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        (r"We define the loss as \[ L = (a + b)^2 \]", "definition"),
+        (r"\appendix \section{Details} The layer computes \[ y = 2 x \]", "definition"),
+        (r"Expanding, \[ (a + b)^2 = a^2 + 2 a b + b^2 \]", "derivation"),
+        (r"\begin{proof} Let \[ y = 2 x \] \end{proof}", "derivation"),
+        (r"\appendix \section{Proofs} \subsection{First part} Let \[ y = 2 x \]", "derivation"),
+        (r"Substituting $x$ into (3) gives \[ y = 2 x \]", "derivation"),
+        (r"\[ y = 2 (x + x) + 1 = 2 x + 2 x + 1 = 4 x + 1 \]", "derivation"),
+        (r"We define \[ a \le b \]", "statement"),
+        (r"\[ x \in \mathbb{R}^n \]", "statement"),
+    ],
+)
+def test_the_kind_of_an_equation(tex, text, kind):
+    assert [equation.kind for equation in tex(text).equations] == [kind]
+
+
+def test_a_name_that_was_cut_in_two_is_whole(tex):
+    (equation,) = tex(r"\[ \mathrm{Rete}\mathrm{ntion} (x) = 2 x \]").equations
+    assert equation.formula.name == "retention"
+
+
+def test_the_report_shows_the_arithmetic_that_a_helper_took_over():
+    hidden = 'def f(x):\n    "f"\n    return _fast(x)\n'
+    page = parts.function("f", hidden, "", lambda: 'def f(x):\n    "f"\n    return 2 * x\n')
+    assert "return 2 * x" in re.sub("<[^>]*>", "", page) and "does this in _fast" in page
+
+
+def test_a_box_is_found_where_it_was_typed_with_its_context(tex):
+    document = tex(
+        r"""\SetKwInOut{Given}{Input} \newcommand{\place}{%
+        \begin{algorithm} \Given{$x$} $y \gets W x$ \label{line:a} \;
+        \caption{A} \label{alg:a} \end{algorithm}} \place Here $W \in \mathbb{R}^{m \times n}$.
+        \begin{figure} \begin{algorithmic} \FOR{$i$} \STATE $z$ \end{algorithmic} \end{figure}"""
+    )
+    first, broken = document.algorithms
+    assert (first.line, first.label, broken.line, broken.label) == (2, "alg:a", 4, None)
+    assert any("W" in snippet.latex for snippet, _ in first._source.setting.context)
+    assert broken.error.diagnostic.code == "malformed" and "Algorithm 2, main.tex:4" in document.code()
+    assert 'id="algorithm-2"' in report(document, "numpy", checks=True, optimize=True)

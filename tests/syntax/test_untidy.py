@@ -53,7 +53,6 @@ UNTIDY = {
     r"I\!R + 1\!\!1 + 1\hspace{-0.3em}1": r"\mathbb{R} + \mathbb{1} + \mathbb{1}",
     r"\epsilon_11_n": r"\epsilon_1 1_n",
     r"\begin{bmatrix} a && b \\ c && d \end{bmatrix}": r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}",
-    r"\underbrace{2 \cdot}_{c} x": r"\underbrace{2}_{c} \cdot x",
     r"\sum_j \mid x_j \mid": r"\sum_j |x_j|",
     r"\text{Encoder} \quad z = f(x) \\ \text{Second step} & y = z && \text{one pass}": r"z = f(x) \\ y = z",
     r"\mathrm{GAE}(\gamma, 0): \quad A = r \caption[a]{Words}": "A = r",

@@ -1,1 +1,1 @@
-"""The parts of the command: its options, its streams, and its JSON."""
+"""The parts of the command: its options, its runs, its streams, and its JSON."""

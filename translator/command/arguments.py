@@ -12,7 +12,7 @@ from translator.version import VERSION
 ROLES = ("data", "parameter", "constant", "size", "index", "function")
 
 _USAGE = """tex2tensor [FORMULA] [options]
-       tex2tensor --file PAPER [--list | --equation LABEL_OR_NUMBER] [--html REPORT] [options]"""
+       tex2tensor --file PAPER [--list | --equation LABEL | --algorithm LABEL] [--html REPORT] [options]"""
 _EXAMPLES = r"""examples:
   tex2tensor 'y = W^\top x + b' --backend torch
   tex2tensor 'y = W x' --shape 'W=m n' --explain
@@ -96,8 +96,11 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("papers").add_argument
     add("--file", metavar="PAPER", help="a .tex, .md, .ipynb or text file, a folder, or an archive")
-    add("--list", action="store_true", help="list its equations")
-    add("--equation", metavar="LABEL_OR_NUMBER", help="translate one of them")
+    add("--list", action="store_true", help="list its equations and algorithm boxes")
+    add("--equation", metavar="LABEL_OR_NUMBER", help="translate one of its equations")
+    add("--algorithm", metavar="LABEL_OR_NUMBER", help="translate one of its algorithm boxes")
+    add("--definitions", action="store_true", help="leave out the steps of its derivations")
+    add("--settings", metavar="FILE", help="a TOML file of your corrections for it")
     add("--html", metavar="REPORT", help="write a report of them all")
     return parser
 
@@ -106,18 +109,23 @@ def _check(options: argparse.Namespace) -> None:
     if options.module and options.backend not in (None, "torch"):
         raise UsageError("--module needs the torch back end")
     options.backend = options.backend or ("torch" if options.module else "numpy")
+    options.chosen = options.algorithm if options.equation is None else options.equation
+    selections = (options.formula, options.list or None, options.equation, options.algorithm)
+    whole = options.chosen is None and options.formula is None
     if options.file is None:
-        for name in ("list", "equation", "html"):
+        for name in ("list", "equation", "algorithm", "definitions", "settings", "html"):
             if getattr(options, name):
                 raise UsageError(f"--{name} needs --file PAPER")
-    elif sum((options.formula is not None, options.list, options.equation is not None)) > 1:
-        raise UsageError("give only one of FORMULA, --list and --equation")
+    elif len([selection for selection in selections if selection is not None]) > 1:
+        raise UsageError("give only one of FORMULA, --list, --equation and --algorithm")
     elif options.html and options.formula is not None:
         raise UsageError("--html reports on the paper's own equations, and takes no FORMULA")
-    elif options.equation is None and options.formula is None:
+    elif options.definitions and not whole:
+        raise UsageError("--definitions is for a whole paper")
+    elif whole:
         for name, flag in _FOR_ONE_FORMULA.items():
             if getattr(options, name):
-                raise UsageError(f"{flag} is for one equation: choose it with --equation")
+                raise UsageError(f"{flag} is for one equation: choose it with --equation, or use --settings")
 
 
 def _pair(text: str) -> tuple[str, str]:

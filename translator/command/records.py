@@ -38,7 +38,7 @@ def diagnostic(found: Diagnostic) -> dict[str, object]:
 
 
 def place(equation: Equation) -> dict[str, object]:
-    return {"number": equation._number, **_pick(equation, "file", "line", "label", "latex")}
+    return {"number": equation._source.number, **_pick(equation, "file", "line", "label", "latex", "kind")}
 
 
 def _pick(source: object, *names: str) -> dict[str, object]:

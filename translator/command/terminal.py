@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import errno
 import os
 import re
 import shlex
@@ -11,6 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import TextIO
 
 from translator.diagnostics import Diagnostic, TranslationError, render
 
@@ -22,8 +24,19 @@ _PYTHON_OPTION = (
 )
 
 
-def say(text: str) -> None:
-    print(text, file=sys.stderr)
+def say(text: str, end: str = "\n") -> None:
+    """With standard error closed there is nobody to tell, and the output still counts."""
+    if sys.stderr is None:
+        return
+    try:
+        print(text, end=end, file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Python would fail again on flushing a broken stream at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def warn(text: str) -> None:
@@ -53,7 +66,7 @@ def _for_the_shell(diagnostic: Diagnostic) -> Diagnostic:
 
 
 def _is_terminal() -> bool:
-    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    return sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def _colour() -> bool:
@@ -70,18 +83,20 @@ def progress() -> Iterator[Callable[[int, int], None] | None]:
         nonlocal due, shown
         if time.monotonic() >= due:
             due, shown = time.monotonic() + _REFRESH, f"equation {number} of {total}"
-            print("\r" + shown, end="", file=sys.stderr, flush=True)
+            say("\r" + shown, end="")
 
     try:
         yield update if _is_terminal() else None
     finally:
         if shown:
-            print("\r" + " " * len(shown) + "\r", end="", file=sys.stderr, flush=True)
+            say("\r" + " " * len(shown) + "\r", end="")
 
 
 def write(text: str, path: str | None) -> None:
     """Print the text, or put it in a file in one step, so that a failure leaves the old file whole."""
     if path is None or path == "-":
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "standard output is closed")
         print(text, end="", flush=True)
         return
     data = text.encode(errors="backslashreplace")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from html import escape
@@ -99,16 +100,35 @@ def diagnostic(found: Diagnostic, title: str, kind: str) -> str:
     return f'<p class="{kind}"><b>{escape(title)}:</b> {escape(found.message)}{advice}</p>'
 
 
-def function(name: str, code: str, whole: str) -> str:
-    """The function without the docstring that repeats what stands beside it; then, folded, the module."""
+def function(name: str, code: str, whole: str, literal: Callable[[], str] | None = None) -> str:
+    """The function without the docstring that repeats what stands beside it; then, folded, the module.
+
+    Where a helper took over its arithmetic, the `literal` code is shown in its place.
+    """
+    shown, remark = _definition(name, code), ""
+    if literal and (helpers := _helpers(shown)):
+        plain = _definition(name, literal())
+        if hidden := sorted(helpers - _helpers(plain)):
+            shown = plain
+            remark = f'<p class="muted">As written. The module does this in {escape(", ".join(hidden))}.</p>'
+    if not shown:
+        return _python(whole)
+    return _python(shown) + remark + folded("Whole module, ready to copy", _python(whole))
+
+
+def _definition(name: str, code: str) -> str:
     for node in ast.parse(code).body:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             lines, docstring = code.split("\n"), node.body[0]
-            kept = (
+            return "\n".join(
                 lines[node.lineno - 1 : docstring.lineno - 1] + lines[docstring.end_lineno : node.end_lineno]
             )
-            return _python("\n".join(kept)) + folded("Whole module, ready to copy", _python(whole))
-    return _python(whole)
+    return ""
+
+
+def _helpers(definition: str) -> set[str]:
+    """The module's own functions that give it a whole value."""
+    return set(re.findall(r"(?:\breturn|=) (_\w+)\(", definition))
 
 
 def folded(title: str, content: str) -> str:

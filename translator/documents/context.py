@@ -7,17 +7,20 @@ does not grow with the document.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from translator.diagnostics import TranslationError
 from translator.documents import prose
 from translator.documents.outline import Outline, outline
-from translator.documents.pieces import Math, Scope
-from translator.documents.wording import Kind, worded_declarations
+from translator.documents.pieces import Math, Scope, Text
+from translator.documents.wording import Kind, Worded, counted_by, is_about_a_cost, worded_declarations
 from translator.meaning.snippets import Context, Offer, Snippet
-from translator.syntax import Macros
+from translator.syntax import Macros, parse
+from translator.syntax.box_marks import is_box_environment
 
 _KEPT_PER_NAME = 24
 _FUNCTIONS_KEPT_PER_NAME = 6
@@ -25,16 +28,24 @@ _MAX_FUNCTIONS = 24
 _MAX_CHAIN = 4  # displays in one sentence that may define each other's symbols
 _MAX_AFTER = 40  # inline formulas after a display
 _ADJACENT = 240  # characters of prose between two displays, not counting a "where" clause
+_AROUND_A_BOX = 100  # pieces on each side
 _JUST_AFTER = 600
 _OPERATORS = ""  # the name that statements about signs are indexed by
+_OF_SIGNS = ("operator", "sign")
+_ONLY_IN_A_GLOSS = ("sign", "variable")
 _MAY_MATTER = re.compile(r"[\\=:∈≔≜←]")
 
 
 class Setting(NamedTuple):
-    """`operators` are macros that give signs the meaning which the prose gives them."""
+    """`operators` are macros that give signs the meaning which the prose gives them.
+
+    `variables` are letters that it says are no constants. `lead` is the sentence that leads to a display.
+    """
 
     context: Context
     operators: tuple[Snippet, ...]
+    variables: tuple[Snippet, ...] = ()
+    lead: str = ""
 
 
 @dataclass(eq=False)
@@ -56,15 +67,20 @@ class _Display:
     definitions: list[_Piece] = field(default_factory=list)
     following: list[_Piece] = field(default_factory=list)  # other declarations just after it
     leading: list[_Piece] = field(default_factory=list)  # those in the sentence that leads to the next
+    lead: str = ""
+    counts: list[_Piece] = field(default_factory=list)  # its letters, if it states a cost
     adjacent: bool = False  # to the next display
     joined: bool = False  # to the next display, in one sentence
 
 
 class Surroundings:
-    """Walks a document once with `displays`; after that, `at_end` is the context for new formulas."""
+    """Walks a document once with `displays`; after that come `boxes`, and `at_end` for new formulas."""
 
-    def __init__(self, math: list[Math], macros: Callable[[Scope], Macros]) -> None:
-        self._math = math
+    def __init__(self, text: Text, macros: Callable[[Scope], Macros]) -> None:
+        self._math = text.math
+        self._boxes = text.boxes
+        self._pieces: list[_Piece] = []
+        self._offsets: list[int] = []  # of each formula
         self._macros = macros
         self._outlines: dict[tuple[str, Scope], Outline] = {}
         self._declarations: dict[str, dict[str, _Piece]] = {}
@@ -72,14 +88,37 @@ class Surroundings:
 
     def displays(self) -> Iterator[tuple[Math, Setting]]:
         pieces, displays = self._collect()
+        self._pieces = pieces
         number = 0
         for piece in pieces:
             if number < len(displays) and piece is displays[number].piece:
-                yield piece.math, self._context(_chain(displays, number), _definitions(displays, number))
+                setting = self._context(_chain(displays, number), _definitions(displays, number))
+                yield piece.math, setting._replace(lead=displays[number].lead)
                 for source in (piece, *displays[number].definitions):
                     _remember(self._functions, source.outline.functions, source, _FUNCTIONS_KEPT_PER_NAME)
                 number += 1
-            _remember(self._declarations, piece.outline.declares, piece, _KEPT_PER_NAME)
+            if piece.kind not in _ONLY_IN_A_GLOSS:
+                _remember(self._declarations, piece.outline.declares, piece, _KEPT_PER_NAME)
+
+    def boxes(self) -> Iterator[tuple[Math, Setting]]:
+        """A box floats, so what follows it counts as much as what precedes it."""
+        offsets = [piece.offset for piece in self._pieces]
+        for box, first, end in self._boxes:
+            own = self._math[first:end]
+            names = {_OPERATORS}.union(*(self._outline(math.latex, math.scope).mentions for math in own))
+            here = self._offsets[first] if first < len(self._offsets) else 0
+            at = bisect_left(offsets, here)
+            around = self._pieces[max(at - _AROUND_A_BOX, 0) : at + _AROUND_A_BOX]
+            near = [piece for piece in around if not any(map(is_box_environment, piece.math.within))]
+            near = [piece for piece in near if piece.kind not in _ONLY_IN_A_GLOSS]
+            near.sort(key=lambda piece: abs(piece.offset - here))
+            cited = set(re.findall(r"ref\*?\{([^{}]*)\}", box.latex))
+            called = (
+                [piece for piece in self._pieces if not cited.isdisjoint(piece.math.labels)] if cited else []
+            )
+            functions = [p for p in near if p.math.display and not names.isdisjoint(p.outline.functions)]
+            declarations = [piece for piece in near if not names.isdisjoint(piece.outline.declares)]
+            yield box, _setting(declarations, [*called, *functions[:_MAX_FUNCTIONS]], definitions=called)
 
     def at_end(self, latex: str, macros: Macros) -> Setting:
         names = {_OPERATORS, *outline(latex, macros).mentions}
@@ -93,14 +132,15 @@ class Surroundings:
         displays: list[_Display] = []
         offset = 0
         for number, math in enumerate(self._math):
-            before = self._math[number - 1] if number else None
-            new = self._pieces_of(math, before if before and before.section is math.section else None, offset)
+            new = self._pieces_of(number, offset)
             if math.display:
-                displays.append(_Display(new[0]))
+                lead = prose.lead(self._math, number)
+                displays.append(_Display(new[0], lead=lead, counts=self._counts(math, lead, offset)))
             elif displays and displays[-1].piece.math.section is math.section:
                 displays[-1].inline.append(math)
                 displays[-1].pieces += new
             pieces += new
+            self._offsets.append(offset)
             offset += len(math.after) + 1
         for display, following in pairwise([*displays, None]):
             if display is not None:
@@ -108,22 +148,30 @@ class Surroundings:
         _attach_helpers(displays)
         return pieces, displays
 
-    def _pieces_of(self, math: Math, before: Math | None, offset: int) -> list[_Piece]:
-        pieces = []
+    def _pieces_of(self, number: int, offset: int) -> list[_Piece]:
+        math, pieces = self._math[number], []
         if math.display or _MAY_MATTER.search(math.latex):
             found = self._outline(math.latex, math.scope)
             if math.display or found.declares or found.defines:
                 pieces.append(_Piece(math, Snippet(math.latex, str(math.place)), found, offset, math.latex))
-        for source, latex, kind, topic in () if math.display else worded_declarations(before, math):
-            found = self._outline(latex, source.scope)
-            names = (
-                {_OPERATORS} if kind == "operator" else found.declares or found.functions or found.mentions
-            )
-            found = Outline(declares=frozenset(names))
-            pieces.append(
-                _Piece(source, Snippet(latex, str(source.place)), found, offset, topic or latex, kind)
-            )
-        return pieces
+        worded = () if math.display else worded_declarations(self._math, number)
+        return [*pieces, *(self._worded_piece(statement, offset) for statement in worded)]
+
+    def _worded_piece(self, statement: Worded, offset: int) -> _Piece:
+        source, latex, kind, topic = statement
+        found = self._outline(latex, source.scope)
+        names = {_OPERATORS} if kind in _OF_SIGNS else found.declares or found.functions or found.mentions
+        snippet = Snippet(latex, str(source.place))
+        return _Piece(source, snippet, Outline(declares=frozenset(names)), offset, topic or latex, kind)
+
+    def _counts(self, display: Math, lead: str, offset: int) -> list[_Piece]:
+        if not is_about_a_cost(lead):
+            return []
+        try:
+            items = parse(display.latex, self._macros(display.scope)).items
+        except TranslationError:
+            return []
+        return [self._worded_piece(statement, offset) for statement in counted_by(display, items)]
 
     def _outline(self, latex: str, scope: Scope) -> Outline:
         if (latex, scope) not in self._outlines:
@@ -143,7 +191,8 @@ class Surroundings:
         # A rank without sizes holds only in its section, and where nothing else does.
         lasting = [piece for piece in earlier if piece.kind != "rank"]
         declarations = sorted(
-            [*glosses, *near, *chain[-1].leading, *definitions, *lasting], key=lambda p: p.kind == "rank"
+            [*glosses, *own.counts, *near, *chain[-1].leading, *definitions, *lasting],
+            key=lambda p: p.kind == "rank",
         )
         return _setting(
             declarations=[piece for piece in declarations if not piece.outline.declares.isdisjoint(names)],
@@ -218,7 +267,7 @@ def _read_passage(display: _Display, following: _Display | None) -> None:
         if piece.math in glossed:
             display.gloss.append(piece)
             display.definitions += [piece] if piece.outline.defines and piece.math in defining else []
-        elif piece.offset - display.piece.offset <= _JUST_AFTER:
+        elif piece.kind not in _ONLY_IN_A_GLOSS and piece.offset - display.piece.offset <= _JUST_AFTER:
             (display.leading if piece.math in leading else display.following).append(piece)
 
 
@@ -249,7 +298,8 @@ def _setting(
         ],
     }
     context = tuple((piece.snippet, offer) for offer, pieces in groups.items() for piece in pieces)
-    return Setting(context, tuple(piece.snippet for piece in stated if piece.kind == "operator"))
+    operators = tuple(piece.snippet for piece in stated if piece.kind in _OF_SIGNS)
+    return Setting(context, operators, tuple(piece.snippet for piece in stated if piece.kind == "variable"))
 
 
 def _first_of_each_topic(pieces: Iterable[_Piece]) -> list[_Piece]:

@@ -50,7 +50,6 @@ class Files:
 
     def read(self, name: str) -> str:
         data = self._bytes(name)
-        self.on_disk.add(self._root / name if self._members is None else self._root)
         self._spent += max(len(data), _LEAST_COST)
         if self._spent > MAX_BYTES:
             raise _too_long(name)
@@ -69,6 +68,7 @@ class Files:
             yield from filter(None, map(self.find, visible))
 
     def _bytes(self, name: str) -> bytes:
+        self.on_disk.add(self._root / name if self._members is None else self._root)
         if self._members is not None:
             return self._members[name]
         try:

@@ -23,7 +23,7 @@ from translator.documents.pieces import (
     stands_alone,
     tidy,
 )
-from translator.syntax.box_marks import ENVIRONMENT
+from translator.syntax.box_marks import is_box_environment
 
 _MARK = re.compile(
     rf"""\\begin\s*\{{(?P<display>{DISPLAY_NAME}|math)\}}
@@ -36,7 +36,6 @@ _MARK = re.compile(
 )
 _LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
 _FLOATS = re.compile(r"(?:tabular[xy]?|tikzpicture|figure|table|algorithm)\*?")
-_BOX = re.compile(ENVIRONMENT)
 _MAX_ENVIRONMENTS = 40
 _CLOSERS = {"$": "$", "$$": "$$", "\\(": "\\)", "\\[": "\\]"}
 _INSIDE = re.compile(r"\\.|[{}$]|\n[ \t]*\n", re.S)
@@ -118,7 +117,7 @@ class _Reader:
         self._in_appendix = self._in_appendix or name.startswith("appendi")
         if len(self._environments) < _MAX_ENVIRONMENTS:
             self._environments.append(name)
-        if not self._box and _BOX.fullmatch(name):
+        if not self._box and is_box_environment(name):
             self._box = _OpenBox(name, mark.start(), self._places.at(mark.start()), len(self._document.math))
 
     def _end(self, name: str, mark: re.Match[str]) -> None:

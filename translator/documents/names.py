@@ -5,27 +5,57 @@ from __future__ import annotations
 import builtins
 import re
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
 
+from translator.documents.equation import Equation, renamed
+from translator.formula import Formula
 from translator.ir.reserved import RESERVED
 
 _TAKEN = RESERVED | set(dir(builtins)) | {"l"}  # linters refuse "l", which looks like 1
 _NAMELESS = "formula"
 _LABEL_PREFIX = re.compile(r"\A(?:[a-z]{1,3}:|(?:eqn?|equ|equation|formula)(?:[:_. -]+|(?=\d)))", re.I)
 _WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_NAMED_FUNCTION = re.compile(r"[a-z]{2}")
 _MAX_LENGTH = 40
 
 
-def function_name(default: str, is_function: bool, label: str | None, number: int, used: set[str]) -> str:
+def with_names(equations: Sequence[Equation]) -> tuple[Equation, ...]:
+    """The user's names are handed out first, and those of the equations that yield last."""
+    used = {equation._options.name for equation in equations if equation._options.name}
+    unnamed = [equation for equation in equations if equation._computes and not equation._options.name]
+    names = {equation: _name(equation, used) for equation in sorted(unnamed, key=_yields)}
+    return tuple(replace(e, formula=renamed(e._formula, names[e])) if e in names else e for e in equations)
+
+
+def _yields(equation: Equation) -> bool:
+    """Programs call a paper's functions by name, so what an earlier release refused takes none of theirs."""
+    return equation._source.is_box or equation._source.repair() is not None
+
+
+def _name(equation: Equation, used: set[str]) -> str:
     """The paper's own word for the function, or else its label, or else its left side; then a number."""
-    from_label = _identifier(label or "")
-    choices = [default, from_label] if is_function else [from_label, default]
+    formula, source = equation._formula, equation._source
+    from_label = _identifier(equation.label or "")
+    choices = [formula.name, from_label] if _names_a_function(formula) else [from_label, formula.name]
     choices = [name for name in choices if name and name != _NAMELESS]
-    numbered = f"{choices[0].rstrip('_')}_eq{number}" if choices else f"equation_{number}"
+    mark = "alg" if source.is_box else "eq"
+    numbered = (
+        f"{choices[0].rstrip('_')}_{mark}{source.number}"
+        if choices
+        else f"{source.noun.lower()}_{source.number}"
+    )
     name = next((name for name in choices if name not in used and name not in _TAKEN), numbered)
     while name in used:
         name += "_"
     used.add(name)
     return name
+
+
+def _names_a_function(formula: Formula) -> bool:
+    """Whether the left side is a word, as in "Attention", and not a letter, as in "h_t" or "alpha"."""
+    greek = formula.outputs[0].latex.lstrip("{").startswith("\\" + formula.name.split("_")[0])
+    return bool(_NAMED_FUNCTION.match(formula.name)) and not greek
 
 
 def _identifier(label: str) -> str:

@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from translator.syntax import Macros, read_macros
@@ -120,6 +121,7 @@ class Text:
     boxes: list[BoxText] = field(default_factory=list)
     scope: Scope = field(default_factory=Scope)
     warnings: list[str] = field(default_factory=list)
+    files: frozenset[Path] = frozenset()  # those on disk that it was read from
 
     def end_prose(self, prose: str, section: Section) -> None:
         if self.math and self.math[-1].section is section:

@@ -9,6 +9,8 @@ from translator.documents.pieces import Math
 
 MATH = "\ue000"
 
+_MAX_LEAD = 400  # characters
+_MAX_LEAD_FORMULAS = 12
 _SILENT = re.compile(
     r"\\(?:label|cite[a-z]*|[a-zA-Z]*ref|[vh]space\*?|begin|end)\s*(?:\[[^\]]{0,80}\])?\{[^{}]*\}"
 )
@@ -41,8 +43,26 @@ def passage(display: Math, inline: Sequence[Math]) -> str:
     return "".join(parts).lstrip(" \t\n.,;")
 
 
+def lead(formulas: Sequence[Math], number: int) -> str:
+    """The last sentence before a display, though it may have ended, or have led to other displays first."""
+    display, text = formulas[number], ""
+    for math in reversed(formulas[max(number - _MAX_LEAD_FORMULAS, 0) : number]):
+        if math.section is not display.section:
+            break
+        text = MATH + ". " * math.latex.endswith(".") + plain(math.after[-_MAX_LEAD:]) + text
+    if number < _MAX_LEAD_FORMULAS or formulas[number - _MAX_LEAD_FORMULAS].section is not display.section:
+        text = plain(display.section.opening[-_MAX_LEAD:]) + text
+    text = text[-_MAX_LEAD:].rstrip(" \t\n.:")
+    return " ".join(text[last_sentence(text) :].split())
+
+
 def plain(prose: str) -> str:
     return _MARKUP.sub(" ", _SILENT.sub("", prose))
+
+
+def words(prose: str) -> str:
+    """Plain, and on one line with single spaces."""
+    return re.sub(r"\s+", " ", plain(prose).replace("*", ""))
 
 
 def gloss_length(text: str) -> int:

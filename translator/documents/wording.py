@@ -3,15 +3,19 @@ r"""Declarations made in words, such as "$W$ is an $m \times n$ matrix", rewritt
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from translator.documents.pieces import Math
-from translator.documents.prose import plain
+from translator.documents.predicates import REACH, words_after
+from translator.documents.prose import words
 from translator.syntax.commands import GREEK
+from translator.syntax.tree import Letter, Run, sign_of, walk
 
 # "rank" gives no sizes; "function" is a definition; "operator" is a macro that replaces a sign.
-Kind = Literal["shape", "rank", "function", "operator"]
+# Two hold only in a "where" clause: "sign" is such a macro for a sign that papers use in many ways, and
+# "variable" is a letter that would be taken for a constant.
+Kind = Literal["shape", "rank", "function", "operator", "sign", "variable"]
 
 
 class Worded(NamedTuple):
@@ -23,7 +27,6 @@ class Worded(NamedTuple):
     topic: str = ""
 
 
-_REACH = 100  # characters of prose on each side of a formula
 _ADJECTIVES = r"(?:(?!(?:of|in|on|for|to|with|by|between|from|and|or|that|the|an?) )[\w-]+ ){0,3}"
 _ARRAY = rf"{_ADJECTIVES}(?:matrix|tensor|array|vector)\b"
 _IS = r" (?:is|be|denotes?|represents|as) (?:an?|the|some|any|(?:yet )?another) "
@@ -65,54 +68,138 @@ _MEANS = (
     r" (?:is|be|denot(?:es?|ing)|represents?|refers to|stands for|indicates|means|(?:to )?denote)"
     r" (?:an? |the )?"
 )
-_ACTIVATIONS = "(?i:leaky ?relu|relu|gelu|elu|silu|swish|softplus|tanh|sigmoid)"
+# A description counts only if it is read to its end: "the ELU function plus one" is no ELU.
+_ENDS = r" ?(?:[.,;:()\[]|\Z|(?:and|where|which|as|in|here|defined|given|respectively)\b)"
+_ACTIVATIONS = {
+    "leakyrelu": "leaky[ -]?relu",
+    "relu": "relu|rectified linear(?: unit)?|rectifier",
+    "tanh": "tanh|hyperbolic tangent",
+    **{name: name for name in ("gelu", "elu", "silu", "swish", "softplus", "softmax", "sigmoid")},
+}
 _NAMED_ACTIVATION = re.compile(
-    rf"{_MEANS}(?:element-?wise |logistic )*(?P<name>{_ACTIVATIONS})\b(?!-)(?!.{{0,25}} or )"
+    rf"{_MEANS}(?:(?:element-?wise|logistic|usual|standard) )*(?i:"
+    + "|".join(f"(?P<{name}>{spellings})" for name, spellings in _ACTIVATIONS.items())
+    + r")\b"
 )
+_ACTIVATION_ENDS = re.compile(
+    r"(?: \(\w*\))?(?: (?:activation|function|non-?linearity|units?|operation|operator|layer))*"
+    rf"(?: applied (?:element|point|component)-? ?wise)?(?:{_ENDS}| (?:of|for|used|that|to)\b)"
+)
+_CHANGES_IT = re.compile(r".{0,25}\b(?:or|plus|minus|times|followed|scaled|shifted|multiplied)\b")
+_ANOTHER_SIGMOID = re.compile(r"\b(?:hard|scaled|shifted|inverse|derivative|log)\b[^.,;]{0,20}(?i:sigmoid)")
 _OPERATORS = (r"\otimes", r"\oplus", r"\circ", r"\star", r"\ast", r"\bullet", r"\circledast", r"\diamond")
+_COMMON_SIGNS = {r"\cdot": r"\@cdot", r"(\cdot)": r"\@cdot", r"\times": r"\@times", "*": r"\@ast"}
 _ELEMENTWISE = r"(?:element|entry|point|component|channel)[- ]?wise"
+_OPERATION_ENDS = (
+    r"(?: (?:product|operation|operator))?(?![^.;]{0,25}\b(?:followed|then|plus)\b)"
+    rf"(?:{_ENDS}| (?:of|between|with|along|over|on|across|for)\b)"
+)
 _OPERATIONS = {
-    r"\odot": re.compile(rf"{_MEANS}(?:Hadamard|{_ELEMENTWISE} (?:\w+ )?(?:product|multiplication))"),
-    "+": re.compile(rf"{_MEANS}{_ELEMENTWISE} (?:\w+ )?(?:addition|sum)"),
-    r"\oplus": re.compile(rf"{_MEANS}(?:[\w-]+ )?concatenation"),
+    sign: re.compile(rf"{_MEANS}(?:{name}){_OPERATION_ENDS}")
+    for sign, name in (
+        (r"\odot", rf"Hadamard|{_ELEMENTWISE} (?:\S+ )?(?:product|multiplication)"),
+        ("+", rf"{_ELEMENTWISE} (?:\w+ )?(?:addition|sum(?:mation)?)"),
+        (r"\oplus", r"(?:[\w-]+ )?concatenation"),
+    )
 }
 
+# What is counted or measured is one number, though its letter is a capital.
+_QUANTITY = r"(?:size|length|dimension(?:ality)?|width|height|depth|count|distance|temperature|rate|radius)"
+_QUANTITY_AFTER = re.compile(
+    rf" (?:is|be|denotes?|represents) (?:the |an? )?{_ADJECTIVES}"
+    rf"(?:number of\b|{_QUANTITY}(?={_ENDS}| (?:of|for)\b))"
+)
+_QUANTITY_BEFORE = re.compile(rf"\b(?:{_QUANTITY}|number of (?:[\w-]+ ){{0,2}}\w+s),? \Z")
+_CAPITAL = re.compile(r"[A-Z](?:_\w|_\{[^{},]+\})?")
+_VALUE = re.compile(rf"({_CAPITAL.pattern})\s*=\s*(?![01]\Z)\d[\d.,]*")  # 0 and 1 may be whole matrices
+_COSTS = re.compile(
+    r"\b(?:complexity|FLOPs|(?:computational|memory) cost|number of (?:\w+ )?(?:parameters|operations))\b"
+    r"(?: \S+){0,12} (?:is|are|becomes?|of|to|by|as|then)\Z"
+)
+# Letters that stand for a constant, and the words that say so.
+_CONSTANTS = {
+    r"\pi": r"constant|circle|circumference|Archimedes",
+    "e": r"Euler|natural|exponential|constant|Napier",
+    "I": r"identity|unit|indicator|eye",
+}
+_DECLARED_CONSTANT = re.compile(r"(\\pi|e|I)\s*(\\in\b.*)?", re.S)
 
-def worded_declarations(before: Math | None, math: Math) -> Iterator[Worded]:
-    """What the words on both sides of an inline formula declare. `before` is its section's last one."""
-    left = _words((before.after if before else math.section.opening)[-_REACH:])
-    right = _words(math.after[:_REACH])
-    if before and not before.display and len(before.after) <= _REACH:
+
+def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worded]:
+    """What the words on both sides of an inline formula declare."""
+    math = formulas[number]
+    before = formulas[number - 1] if number and formulas[number - 1].section is math.section else None
+    left = words((before.after if before else math.section.opening)[-REACH:])
+    right = words_after(formulas, number)
+    if before and not before.display and len(before.after) <= REACH:
         if _NOUN.fullmatch(left):
             yield from _sized(math, before, left)
         elif _HAS_SIZE.fullmatch(left) or (_IS_A.fullmatch(left) and _NOUN.match(right)):
             yield from _sized(before, math, right)
+    if (letter := _DECLARED_CONSTANT.fullmatch(math.latex)) and _IS_A.match(right):
+        yield from _not_a_constant(math, letter[1], right)
     if (symbol := _PLAIN_SYMBOL.fullmatch(math.latex)) and not right.startswith("-"):
-        named = _NAMED_ACTIVATION.match(right)
-        if named and (symbol[1], named["name"].lower()) != (r"\sigma", "sigmoid"):
-            body = rf"\operatorname{{{named['name'].replace(' ', '')}}}(v)"
-            yield Worded(math, f"{symbol[1]}(v) = {body}", "function", symbol[1])
-        else:
-            yield from _of_a_kind(math, symbol[1], left, right)
-    elif math.latex in _OPERATORS:
-        for sign, words in _OPERATIONS.items():
-            if words.match(right) and sign != math.latex:
+        yield from _activation(math, symbol[1], right) or _of_a_kind(math, symbol[1], left, right)
+    elif value := _VALUE.fullmatch(math.latex):
+        yield Worded(math, _KINDS["scalar"].format(value[1]), "rank")
+    elif math.latex in _OPERATORS or math.latex in _COMMON_SIGNS:
+        yield from _operation(math, right)
+
+
+def counted_by(display: Math, items: Run) -> Iterator[Worded]:
+    """In a formula for a cost, as in "the complexity is N × D", every plain capital is a number."""
+    inside = list(walk(items))
+    letters = [item for item in inside if isinstance(item, Letter)]
+    has_arrays = any(letter.font == "bold" for letter in letters) or "top" in map(sign_of, inside)
+    if not has_arrays and not {"times", "cdot"}.isdisjoint(map(sign_of, inside)):
+        capitals = {letter.text for letter in letters if _CAPITAL.fullmatch(letter.text) and not letter.font}
+        for capital in sorted(capitals):
+            yield Worded(display, _KINDS["scalar"].format(capital), "rank")
+
+
+def is_about_a_cost(lead: str) -> bool:
+    return bool(_COSTS.search(lead))
+
+
+def _not_a_constant(math: Math, letter: str, right: str) -> Iterator[Worded]:
+    if not re.search(_CONSTANTS[letter], right.partition(". ")[0], re.I):
+        yield Worded(math, letter, "variable", f"variable {letter}")
+
+
+def _activation(math: Math, symbol: str, right: str) -> list[Worded]:
+    supplied = [Worded(math, _KINDS["activation"].format(symbol), topic=symbol)]
+    named = _NAMED_ACTIVATION.match(right)
+    if not named:
+        return supplied if _IS_A.match(right) and _ANOTHER_SIGMOID.search(right[:50]) else []
+    rest = right[named.end() :]
+    if not _ACTIVATION_ENDS.match(rest) or _CHANGES_IT.match(rest.partition(". ")[0]):
+        return supplied if named.lastgroup != "softmax" else []
+    if (symbol, named.lastgroup) == (r"\sigma", "sigmoid"):
+        return [Worded(math, symbol, topic=symbol)]
+    return [Worded(math, rf"{symbol}(v) = \operatorname{{{named.lastgroup}}}(v)", "function", symbol)]
+
+
+def _operation(math: Math, right: str) -> Iterator[Worded]:
+    for sign, description in _OPERATIONS.items():
+        if description.match(right) and sign != math.latex:
+            if math.latex in _OPERATORS:
                 yield Worded(math, rf"\let{math.latex}{sign}", "operator", math.latex)
-
-
-def _words(prose: str) -> str:
-    return re.sub(r"\s+", " ", plain(prose).replace("*", ""))
+            else:
+                yield Worded(math, rf"\def{_COMMON_SIGNS[math.latex]}{{{sign}}}", "sign", math.latex)
 
 
 def _sized(symbol: Math, sizes: Math, noun: str) -> Iterator[Worded]:
-    product = _SIZES.fullmatch(sizes.latex) if len(sizes.latex) <= _REACH else None
+    product = _SIZES.fullmatch(sizes.latex) if len(sizes.latex) <= REACH else None
     if (product or _DIMENSIONAL.match(noun)) and _SYMBOL.fullmatch(symbol.latex):
         yield Worded(symbol, rf"{symbol.latex} \in \mathbb{{R}}^{{{product[1] if product else sizes.latex}}}")
 
 
 def _of_a_kind(math: Math, symbol: str, left: str, right: str) -> Iterator[Worded]:
     found = _KIND_AFTER.match(right) if _IS_A.match(right) else _KIND_BEFORE.search(left)
-    if found is None or "identity" in left[-20:] + found[0]:
+    counted = _QUANTITY_AFTER.match(right) or (not _IS_A.match(right) and _QUANTITY_BEFORE.search(left))
+    if found is None and counted and _CAPITAL.fullmatch(symbol):
+        yield Worded(math, _KINDS["scalar"].format(symbol), "rank")
+    if found is None or "identity" in left[-20:] + found[0] or (symbol == r"\pi" and "constant" in found[0]):
         return
     kind = found.lastgroup
     sentence = left.rpartition(". ")[2][-40:] + re.split(r"\. [A-Z]", right)[0]

@@ -24,6 +24,10 @@ def is_box(text: str) -> bool:
     return bool(_HINT.search(text) and re.search(_BOX, text))
 
 
+def is_box_environment(name: str) -> bool:
+    return bool(re.fullmatch(ENVIRONMENT, name))
+
+
 class Keyword(NamedTuple):
     """After the keyword's name come `arguments` more, which are #1, #2, ... in its `body`.
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from translator.syntax.commands import ACCENTS
 from translator.syntax.printer import to_latex
 from translator.syntax.terminals import Terminal
 from translator.syntax.tree import Accent, Item, Letter, Run, Scripted, Sign, runs_of, sign_of
@@ -77,3 +78,7 @@ def _letter_of(item: Item) -> Letter | None:
     while isinstance(item, Accent) and len(item.body) == 1:
         item = item.body[0]
     return item if isinstance(item, Letter) else None
+
+
+def is_colour(item: Item) -> bool:
+    return isinstance(item, Accent) and item.name not in ACCENTS.values()

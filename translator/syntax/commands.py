@@ -83,7 +83,8 @@ SIGN_SPELLINGS = {
     "relation": r"""\bowtie \succ \prec \succeq \preceq \succcurlyeq \preccurlyeq \ll \gg \perp \bot \ni
         \supset \supseteq \lessapprox \gtrapprox \lesssim \gtrsim \asymp \models \vdash \nmid \nleq \ngeq
         \nsim \uparrow \downarrow \nearrow \searrow \leftrightarrow \longleftrightarrow \leftrightharpoons
-        \rightleftharpoons \rightleftarrows \leftrightarrows \hookrightarrow \rightsquigarrow \leadsto""",
+        \rightleftharpoons \rightleftarrows \leftrightarrows \hookrightarrow \rightsquigarrow \leadsto
+        \hookleftarrow""",
     ",": ",",
     ";": ";",
     ":": r": \colon \vcentcolon",

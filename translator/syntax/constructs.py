@@ -11,7 +11,7 @@ from translator.syntax.defaults import FUNCTION_NAMES
 from translator.syntax.expansion import braced
 from translator.syntax.parser import parse_terminals
 from translator.syntax.reader import Handler, Reader
-from translator.syntax.terminals import ends_operand, is_sign
+from translator.syntax.terminals import is_sign
 from translator.syntax.tokens import DIGITS, LATIN, Token, spelling
 
 _STYLES = frozenset(
@@ -39,6 +39,7 @@ def _font(reader: Reader, command: Token) -> None:
     reader.font, reader.words = outer
     if not _only_letters(reader, start):
         reader.close_group(start, span, layout=True)
+        reader.join_name(start, span)
 
 
 def _brace_name(reader: Reader, command: Token) -> None:
@@ -227,9 +228,6 @@ def _brace(reader: Reader, command: Token) -> None:
         stream.skip("oo", command)
     reader.emit("BRACE", command.span)
     reader.argument(command)
-    # A brace may take in the operator after its term: \underbrace{a \cdot}_{\text{weight}} x.
-    overhangs = is_sign(reader.out[-2], c.OPERATORS) and ends_operand(reader.out[-3])
-    overhang = [reader.out.pop(-2)] if overhangs else []
     stream.accept(r"\limits")
     label: list[Token] = []
     if stream.accept(c.BRACES[command.text]):
@@ -239,7 +237,6 @@ def _brace(reader: Reader, command: Token) -> None:
             label += braced(stream.argument(first), first)
         stream.spend(len(label), command)
     _label(reader, label, command)
-    reader.out += overhang
 
 
 def _label(reader: Reader, tokens: list[Token], command: Token) -> None:

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from translator.diagnostics import Diagnostic, Span, TranslationError
 from translator.syntax.commands import CLOSERS, OPENERS, OPERATORS, RELATIONS
-from translator.syntax.delimiters import CLOSING_TEXT, OPENING_TEXT
+from translator.syntax.delimiters import CLOSING_TEXT
 from translator.syntax.terminals import CLOSING, OPENING, Terminal, ends_operand, is_sign
 
 _PUNCTUATION = (",", ".", ";")
 
 
 class Edit(NamedTuple):
-    """`description` ends the sentence "read it ..."."""
+    """`description` names the misprint that it mends."""
 
     span: Span
     text: str
@@ -74,10 +74,10 @@ def _for_wrong_closer(terminals: list[Terminal], opener: int | None, at: int, so
     at_an_end = following is None or following.kind in (*CLOSING, "SPACE", "BAR")
     at_an_end = at_an_end or is_sign(terminals[at + 1], RELATIONS | {"+", "-", *_PUNCTUATION})
     if at and terminals[at - 1].kind == "CLOSE" and at_an_end:
-        yield Edit(closer.span, "", f"without the extra {written}")
+        yield Edit(closer.span, "", f"one {written} too many")
     if opener is not None and not any(is_sign(terminal, (",",)) for terminal in terminals[opener:at]):
         wanted = CLOSING_TEXT[terminals[opener].leaf.text]  # with a comma it would be an interval
-        yield Edit(closer.span, wanted, f"with {wanted} in place of {written}")
+        yield Edit(closer.span, wanted, f"{written} typed for {wanted}")
 
 
 def _closed(terminals: list[Terminal], opener: int, wall: int) -> Iterator[Edit]:
@@ -103,7 +103,7 @@ def _closed(terminals: list[Terminal], opener: int, wall: int) -> Iterator[Edit]
         end -= 1
     if end - 1 > opener and (ends_operand(terminals[end - 1]) or terminals[end - 1].kind == "BAR"):
         offset = terminals[end - 1].leaf.span.end
-        description = f"with the missing {CLOSING_TEXT[name]} of its {OPENING_TEXT[name]} added at the end"
+        description = f"a {CLOSING_TEXT[name]} left out at the end"
         yield Edit(Span(offset, offset), CLOSING_TEXT[name], description)
 
 
@@ -124,20 +124,20 @@ def _for_stop(terminals: list[Terminal], at: int) -> Edit | None:
     span = terminals[at].leaf.span
     rest = [terminal for terminal in terminals[at + 1 : at + 40] if terminal.kind != "SPACE"]
     if terminals[at].leaf.text == "cdot":
-        return None if rest else Edit(span, "", r"with its last \cdot as a full stop")
+        return None if rest else Edit(span, "", r"\cdot typed for a full stop")
     if not rest or terminals[at + 1].kind == "SPACE" or _is_in_words(terminals, at):
         return None
     if _in_script(terminals, at):  # where a stop at either end stands for "all", as in x_{i.}
         between_letters = terminals[at - 1].kind == rest[0].kind == "LETTER"
-        return Edit(span, ",", "with a comma in place of the full stop") if between_letters else None
+        return Edit(span, ",", "a full stop typed for a comma") if between_letters else None
     if rest[0].kind in ("END", "CLOSE"):
-        return Edit(span, "", "without the full stop")
+        return Edit(span, "", "a stray full stop")
     if _starts_a_statement(terminals, at + 1):
         return None
     if is_sign(rest[0], OPERATORS):
-        return Edit(span, "", "without the full stop")
+        return Edit(span, "", "a stray full stop")
     if rest[0].kind in ("LETTER", "OPEN", "ACCENT", "FRAC", "SQRT"):
-        return Edit(span, r"\cdot", r"with the full stop as \cdot")
+        return Edit(span, r"\cdot", r"a full stop typed for \cdot")
     return None
 
 

@@ -10,6 +10,7 @@ from translator.diagnostics import Span
 from translator.limits import MAX_DEPTH
 from translator.syntax.colours import tint
 from translator.syntax.commands import SIGNS
+from translator.syntax.defaults import FUNCTION_NAMES
 from translator.syntax.expansion import Expander
 from translator.syntax.stream import never_closed, too_deep
 from translator.syntax.terminals import SCRIPTS, Terminal, is_sign, outline
@@ -55,6 +56,16 @@ class Reader:
         else:
             found = _ARG_EXTREMUM.fullmatch(text)
             self.out.append(Terminal("WORD", Word(span, "arg" + found.group(1) if found else text)))
+
+    def join_name(self, start: int, span: Span) -> None:
+        r"""`\mathrm{Atten}\mathrm{tion}(X)` is one name, cut where an alignment point once stood."""
+        if not start or len(self.out) != start + 1 or self.stream.ahead(3).lstrip()[:1] != "(":
+            return
+        first, second = (terminal.leaf for terminal in self.out[start - 1 :])
+        words = isinstance(first, Word) and isinstance(second, Word) and first.span.end == span.start
+        names = words and not FUNCTION_NAMES.isdisjoint((first.text.lower(), second.text))
+        if words and not names and first.text.isalpha() and first.text.istitle() and second.text.islower():
+            self.out[start - 1 :] = [Terminal("WORD", Word(first.span.to(span), first.text + second.text))]
 
     def emit_character(self, token: Token) -> None:
         if token.text in DIGITS:

@@ -25,6 +25,8 @@ from translator.syntax.tree import Letter, Number
 _BARE_CONNECTIVE = re.compile(r"(where|otherwise|and|with|for|if|or|else)(?=\s|\\[ ,;\\]|~|\\end|$)|s\.t\.")
 _CONNECTIVE_INITIALS = frozenset("woafies")
 _LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|\\[a-z]+)")
+# A document defines these macros where its prose says what the sign means.
+_REDEFINABLE = {"cdot": r"\@cdot", "times": r"\@times", "*": r"\@ast"}
 _WORD_SPACES = {SPACE: "", r"\,": "", r"\!": "", "\\ ": " ", "~": " ", r"\;": " ", r"\:": " ", "-": "-"}
 
 
@@ -83,6 +85,8 @@ def _upright_word(reader: Reader, first: Token) -> None:
 def _sign(reader: Reader, token: Token) -> None:
     name = c.SIGNS[token.text]
     pending = reader.stream.pending
+    if name in _REDEFINABLE and _takes_another_meaning(reader, token, _REDEFINABLE[name]):
+        return
     digraph = len(name) == 1 and c.DIGRAPHS.get(name + pending[-1].text)
     # The mark is a factorial in "n!= 6", and not in "i != j" or "i!=j".
     factorial = name == "!" and reader.out and reader.out[-1].leaf.span.end == token.start
@@ -94,6 +98,16 @@ def _sign(reader: Reader, token: Token) -> None:
         reader.emit("SIGN", reader.stream.skip_text(len(r"\cdot\cdot"), token.span), "dots")
     else:
         reader.emit("SIGN", token.span, name)
+
+
+def _takes_another_meaning(reader: Reader, token: Token, macro: str) -> bool:
+    """Only between two operands: not as a placeholder, in a shape, or after a number."""
+    if macro not in reader.stream.definitions.table or reader.in_script or token.primitive or not reader.out:
+        return False
+    if not ends_operand(reader.out[-1]) or reader.out[-1].kind == "NUMBER":
+        return False
+    reader.stream.push([token._replace(text=macro)])
+    return True
 
 
 def _underscore(reader: Reader, token: Token) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from translator.diagnostics import Span, TranslationError, error
 from translator.limits import MAX_DEPTH
 from translator.syntax import commands as c
-from translator.syntax.box_marks import ENVIRONMENT
+from translator.syntax.box_marks import is_box_environment
 from translator.syntax.boxes import commands as b
 from translator.syntax.boxes.tree import Call, Math, NewLine, Piece, Pieces, Reference, Style, Unknown, Words
 from translator.syntax.environments import ENVIRONMENTS
@@ -239,7 +239,7 @@ class Lines:
                 tokens.append(stream.pending.pop())
             tokens += [stream.pending.pop() for _ in range(len(name) + 3)]
             line.add(_math_piece(command.span.to(tokens[-1].span), tokens, display=True))
-        elif re.fullmatch(ENVIRONMENT, name):
+        elif is_box_environment(name):
             stream.skip("o" if command.text == r"\begin" else "", command)
         elif command.text == r"\begin" and not stream.open_environment("\\" + name, command):
             stream.skip(b.ENVIRONMENTS.get(name, "o"), command)

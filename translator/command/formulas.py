@@ -1,0 +1,67 @@
+"""The command for one formula: its text and options in, its code out."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Mapping
+
+from translator.command import records, terminal
+from translator.command.arguments import UsageError
+from translator.diagnostics import error
+from translator.encoding import decode
+from translator.formula import Formula
+from translator.limits import MAX_CHARACTERS
+from translator.meaning import Options
+
+_DOCUMENT_SUFFIXES = (".tex", ".md", ".ipynb", ".txt", ".gz", ".tgz", ".zip", ".pdf")
+_MAX_MACRO_BYTES = 5_000_000
+
+
+def code_of(formula: Formula, options: Namespace) -> str:
+    return formula.code(
+        options.backend, module=options.module, checks=options.checks, optimize=options.optimize
+    )
+
+
+def reading(options: Namespace) -> Options:
+    shapes, roles, readings = (dict(pairs or ()) for pairs in (options.shape, options.role, options.reading))
+    return Options(shapes, roles, readings, options.outputs or (), options.name, options.strict)
+
+
+def macros(options: Namespace) -> str:
+    texts = []
+    for path in options.macros or ():
+        try:
+            with open(path, "rb") as file:
+                data = file.read(_MAX_MACRO_BYTES + 1)
+        except OSError as failure:
+            raise error("bad-document", f"cannot read the macros in {path}: {failure.strerror}") from None
+        if len(data) > _MAX_MACRO_BYTES:
+            raise error("limit", f"{path} holds more than {_MAX_MACRO_BYTES // 1_000_000} MB of macros")
+        texts.append(decode(data))
+    return "\n".join(texts)
+
+
+def formula_text(options: Namespace) -> str:
+    text: str | None = options.formula
+    if text is None or text == "-":
+        if sys.stdin is None or (text is None and sys.stdin.isatty()):
+            raise UsageError(r"give a formula, as in: tex2tensor 'y = W^\top x + b'")
+        # Four bytes a character at most: enough to see that a longer text is over the limit.
+        return decode(sys.stdin.buffer.read(4 * MAX_CHARACTERS + 8)).rstrip("\n")
+    if text.lower().endswith(_DOCUMENT_SUFFIXES) and "\\" not in text:
+        raise UsageError(f"{text} looks like a file: read it with --file {text}")
+    return text
+
+
+def print_formula(formula: Formula, options: Namespace, place: Mapping[str, object] | None = None) -> None:
+    if options.json:
+        code = code_of(formula, options) if formula.outputs else None
+        text = records.dump(**(place or {}), backend=options.backend, **records.formula(formula, code))
+    elif options.explain:
+        text = formula.explain() + "\n"
+    else:
+        text = code_of(formula, options)
+        terminal.show_assumptions(formula.assumptions, formula._latex)
+    terminal.write(text, options.output)
