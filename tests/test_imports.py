@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("version", "encoding", "diagnostics", "limits", "syntax", "ir"),
+    *("version", "diagnostics", "encoding", "limits", "syntax", "ir"),
     *("meaning.analysis", "meaning.snippets", "meaning.choices", "meaning.vocabulary"),
     *("meaning.ranks", "meaning.shapes", "meaning.operators"),
     *("meaning.statements", "meaning.symbols", "meaning.terms", "meaning.program"),

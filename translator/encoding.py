@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
+
+from translator.diagnostics import error
 
 _WESTERN = "cp1252"
 _WITHOUT_FOREIGN_WORDS = ["utf_16", "utf_32", _WESTERN]
@@ -16,6 +19,18 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError:
         text = _detected(data)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str | os.PathLike[str], contents: str, megabytes: int) -> str:
+    """A file of macros or settings, which `contents` names in any error."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(megabytes * 1_000_000 + 1)
+    except OSError as failure:
+        raise error("bad-document", f"cannot read the {contents} in {path}: {failure.strerror}") from None
+    if len(data) > megabytes * 1_000_000:
+        raise error("limit", f"{path} holds more than {megabytes} MB of {contents}")
+    return decode(data)
 
 
 def _detected(data: bytes) -> str:

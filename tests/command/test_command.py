@@ -175,6 +175,12 @@ def test_a_paper_is_never_overwritten(run):
     assert run("--file", "a.md", "-o", "./a.md").status == 2 and Path("a.md").read_text() == "$$y = 2 x$$"
 
 
+def test_an_example_shows_which_axes_are_batch(run):
+    result = json.loads(run(r"y = \|x\|^2", "--example", "x=8 3 5", "--batch-axes", "1", "--json").out)
+    assert result["symbols"][0]["rank"] == 2 and isinstance(result["readings"], dict)
+    assert run("y = 2 x", "--example", "x=n").status == 2
+
+
 def test_a_fault_of_ours_shows_no_traceback(run, monkeypatch):
     monkeypatch.setattr(running, "translate_in_context", lambda *_: 1 / 0)
     done = run(AFFINE, "--json")

@@ -16,6 +16,7 @@ def test_a_misprint_is_repaired_as_an_assumption_and_yields_its_name(tex):
     assert not document.translate(
         mended.latex, readings={guess.question: guess.choices[0]}, strict=True
     ).assumptions
+    assert mended.formula.readings[guess.question] == guess.choices[0]
     with pytest.raises(translator.TranslationError, match="misprint"):
         document.translate(mended.latex, strict=True)
     with pytest.raises(translator.TranslationError, match="did you mean"):

@@ -94,3 +94,9 @@ def test_a_file_that_is_not_toml_or_not_there_says_so(corrected, tex):
         corrected('[shapes]\n"\\gamma" = ""')
     with pytest.raises(translator.TranslationError, match=r"absent\.toml: No such file"):
         tex(PAPER, settings="absent.toml")
+
+
+def test_an_example_shows_which_axes_are_batch(tex, write):
+    settings = write({"notes.toml": "[equations.1]\nexamples = { x = [8, 3, 5] }\nbatch_axes = 1"})
+    (equation,) = tex(r"\[ y = \|x\|^2 \]", settings=settings).equations
+    assert equation.formula.symbol("x").rank == 2

@@ -22,7 +22,7 @@ exit status: 0 done, 1 not translatable, 2 bad usage"""
 _OPTION = re.compile(r"-[ho]|--|--[a-z][a-z-]+(=.*)?|-o[\w./-]*\.\w+", re.S)
 _FOR_ONE_FORMULA = {
     "shape": "--shape", "role": "--role", "reading": "--reading", "outputs": "--return",
-    "name": "--name", "module": "--module",
+    "name": "--name", "module": "--module", "example": "--example",
 }  # fmt: skip
 
 
@@ -77,6 +77,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SYMBOL=SIZES",
         help="as in 'W=m n', or 'a=' for a scalar",
     )
+    add(
+        "--example",
+        action="append",
+        type=_example,
+        metavar="SYMBOL=SIZES",
+        help="a real input's shape, batch axes included",
+    )
+    add("--batch-axes", type=int, metavar="N", help="how many leading axes of the examples are batch")
     add("--role", action="append", type=_role, metavar="SYMBOL=ROLE", help=", ".join(ROLES))
     add("--reading", action="append", type=_pair, metavar="QUESTION=ANSWER", help="settle an assumption")
     add(
@@ -140,6 +148,13 @@ def _role(text: str) -> tuple[str, str]:
     if role not in ROLES:
         raise argparse.ArgumentTypeError(f"{role!r} is not a role: choose from {', '.join(ROLES)}")
     return key, role
+
+
+def _example(text: str) -> tuple[str, tuple[int, ...]]:
+    key, sizes = _pair(text)
+    if not re.fullmatch(r"[(\[]?(?:\d{1,18}\b[ ,]*|\d{1,18} ?[x×] ?)*[)\]]?", sizes):
+        raise argparse.ArgumentTypeError(f"{text!r} needs whole numbers, as in 'x=8 3 32 32'")
+    return key, tuple(map(int, re.findall(r"\d+", sizes)))
 
 
 def _shape(text: str) -> tuple[str, str | tuple[int | str, ...]]:

@@ -8,14 +8,13 @@ from collections.abc import Mapping
 
 from translator.command import records, terminal
 from translator.command.arguments import UsageError
-from translator.diagnostics import error
-from translator.encoding import decode
+from translator.encoding import decode, read_text
 from translator.formula import Formula
 from translator.limits import MAX_CHARACTERS
 from translator.meaning import Options
 
 _DOCUMENT_SUFFIXES = (".tex", ".md", ".ipynb", ".txt", ".gz", ".tgz", ".zip", ".pdf")
-_MAX_MACRO_BYTES = 5_000_000
+_MACRO_MEGABYTES = 5
 
 
 def code_of(formula: Formula, options: Namespace) -> str:
@@ -26,21 +25,20 @@ def code_of(formula: Formula, options: Namespace) -> str:
 
 def reading(options: Namespace) -> Options:
     shapes, roles, readings = (dict(pairs or ()) for pairs in (options.shape, options.role, options.reading))
-    return Options(shapes, roles, readings, options.outputs or (), options.name, options.strict)
+    return Options(
+        shapes,
+        roles,
+        readings,
+        options.outputs or (),
+        options.name,
+        options.strict,
+        dict(options.example or ()),
+        options.batch_axes,
+    )
 
 
 def macros(options: Namespace) -> str:
-    texts = []
-    for path in options.macros or ():
-        try:
-            with open(path, "rb") as file:
-                data = file.read(_MAX_MACRO_BYTES + 1)
-        except OSError as failure:
-            raise error("bad-document", f"cannot read the macros in {path}: {failure.strerror}") from None
-        if len(data) > _MAX_MACRO_BYTES:
-            raise error("limit", f"{path} holds more than {_MAX_MACRO_BYTES // 1_000_000} MB of macros")
-        texts.append(decode(data))
-    return "\n".join(texts)
+    return "\n".join(read_text(path, "macros", _MACRO_MEGABYTES) for path in options.macros or ())
 
 
 def formula_text(options: Namespace) -> str:

@@ -28,6 +28,7 @@ def formula(translated: Formula, code: str | None) -> dict[str, object]:
         "outputs": [symbol.name for symbol in translated.outputs],
         "symbols": [_pick(symbol, *_SYMBOL) for symbol in translated.symbols],
         "assumptions": [diagnostic(guess) for guess in translated.assumptions],
+        "readings": translated.readings,
         "notes": translated._analysis.notes,
         "code": code,
     }

@@ -105,9 +105,13 @@ class Document:
         macros: str | None = None,
         name: str | None = None,
         strict: bool = False,
+        examples: Mapping[str, object] | None = None,
+        batch_axes: int | None = None,
     ) -> Formula:
         """Translate in this document's context: an equation's own for its `latex`, else that at the end."""
-        options = Options(shapes or {}, roles or {}, readings or {}, outputs or (), name, strict)
+        options = Options(
+            shapes or {}, roles or {}, readings or {}, outputs or (), name, strict, examples or {}, batch_axes
+        )
         return self._translate(latex, options, macros)
 
     def _translate(self, latex: str, options: Options, macros: str | None) -> Formula:

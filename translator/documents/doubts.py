@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from translator.diagnostics import ASSUMPTION, NOWHERE, Diagnostic, Span, TranslationError, error
 from translator.documents.pieces import Rivals
+from translator.formula import Formula
+from translator.meaning.analysis import Analysis, Doubts
 from translator.syntax import Macros, Repair, parse, read_macros, to_latex
 from translator.syntax.colours import is_colour
 from translator.syntax.tree import Run, walk
@@ -33,6 +35,48 @@ class Doubt(NamedTuple):
         message = f"{self.question}: taken as {taken}" + (f", not {' or '.join(others)}" if others else "")
         advice = f"settle it with readings={{{self.question!r}: {(others or [taken])[0]!r}}}"
         return Diagnostic(ASSUMPTION, message, advice, *self.span, self.question, tuple(self.choices))
+
+
+@dataclass(frozen=True)
+class _InDocument:
+    """The doubts of a formula, after those that its document raised."""
+
+    own: Doubts
+    assumed: tuple[Diagnostic, ...]
+    answers: Mapping[str, str]
+    amend: Callable[[Analysis], Analysis]
+
+    @property
+    def assumptions(self) -> tuple[Diagnostic, ...]:
+        return (*self.assumed, *self.own.assumptions)
+
+    @property
+    def readings(self) -> dict[str, str]:
+        return {**self.answers, **self.own.readings}
+
+    def alternatives(self) -> Iterator[tuple[dict[str, str], Analysis]]:
+        return ((answers, self.amend(analysis)) for answers, analysis in self.own.alternatives())
+
+    def table(self) -> str:
+        return self.own.table()
+
+
+def amended(
+    formula: Formula,
+    *,
+    name: str | None = None,
+    notes: Sequence[str] = (),
+    assumed: tuple[Diagnostic, ...] = (),
+    answers: Mapping[str, str] | None = None,
+) -> Formula:
+    """The formula with what its document adds to it, and to each of its alternatives."""
+
+    def amend(analysis: Analysis) -> Analysis:
+        program = replace(analysis.program, name=name) if name else analysis.program
+        doubts = _InDocument(analysis.doubts, assumed, answers or {}, amend)
+        return replace(analysis, program=program, notes=(*analysis.notes, *notes), doubts=doubts)
+
+    return Formula(formula._latex, amend(formula._analysis), formula._macros)
 
 
 def of_repair(repair: Repair) -> Doubt:

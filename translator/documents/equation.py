@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from translator.diagnostics import Span, TranslationError, contained, error, located
 from translator.documents import doubts
@@ -108,6 +106,7 @@ def translate_text(
     asked = [*([doubts.of_repair(mended)] if mended else []), *doubts.of_notation(latex, macros, rivals)]
     readings = dict(options.readings)
     assumed = tuple(doubt.assumption() for doubt in asked if doubt.question not in readings)
+    answers = {doubt.question: readings.get(doubt.question, next(iter(doubt.choices))) for doubt in asked}
     try:
         for doubt in asked:
             if doubt.question in readings:
@@ -126,10 +125,7 @@ def translate_text(
                 notes.append(f"{variable.latex} is no constant, as the prose at {variable.origin} explains")
     if options.strict and assumed:
         raise TranslationError(assumed[0], latex)
-    if not assumed and not notes:
-        return formula
-    own = formula._analysis
-    return _with(formula, notes=(*own.notes, *notes), find_assumptions=lambda: (*assumed, *own.assumptions))
+    return doubts.amended(formula, notes=notes, assumed=assumed, answers=answers)
 
 
 def has_symbol(formula: Formula, key: str) -> bool:
@@ -138,16 +134,6 @@ def has_symbol(formula: Formula, key: str) -> bool:
     except (KeyError, TranslationError):
         return False
     return True
-
-
-def renamed(formula: Formula, name: str) -> Formula:
-    return _with(formula, program=replace(formula._analysis.program, name=name))
-
-
-def _with(formula: Formula, **changes: Any) -> Formula:
-    changed = copy(formula)
-    changed._analysis = replace(formula._analysis, **changes)
-    return changed
 
 
 def _with_signs_of_the_prose(latex: str, macros: Macros, setting: Setting) -> tuple[Macros, list[str]]:

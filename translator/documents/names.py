@@ -8,7 +8,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from translator.documents.equation import Equation, renamed
+from translator.documents.doubts import amended
+from translator.documents.equation import Equation
 from translator.formula import Formula
 from translator.ir.reserved import RESERVED
 
@@ -25,7 +26,9 @@ def with_names(equations: Sequence[Equation]) -> tuple[Equation, ...]:
     used = {equation._options.name for equation in equations if equation._options.name}
     unnamed = [equation for equation in equations if equation._computes and not equation._options.name]
     names = {equation: _name(equation, used) for equation in sorted(unnamed, key=_yields)}
-    return tuple(replace(e, formula=renamed(e._formula, names[e])) if e in names else e for e in equations)
+    return tuple(
+        replace(e, formula=amended(e._formula, name=names[e])) if e in names else e for e in equations
+    )
 
 
 def _yields(equation: Equation) -> bool:

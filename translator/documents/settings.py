@@ -16,7 +16,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from translator.diagnostics import Diagnostic, TranslationError, error
-from translator.encoding import decode
+from translator.encoding import read_text
 from translator.meaning import Options
 
 if sys.version_info >= (3, 11):
@@ -24,7 +24,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-_MAX_BYTES = 1_000_000
+_MEGABYTES = 1
 # What a line that is not TOML may hold, and the advice for it.
 _SLIPS = {
     "^```": "remove the code fence",
@@ -60,10 +60,16 @@ def _is_shape(value: object) -> bool:
     return _is_text(value) or (isinstance(value, list) and all(type(size) in (int, str) for size in value))
 
 
+def _is_sizes(value: object) -> bool:
+    return isinstance(value, list) and all(type(size) is int for size in value)
+
+
 KEYS = {
     "shapes": Key(Reach.SYMBOLS, dict, _is_shape, "{ W = 'm n', b = [3] }"),
     "roles": Key(Reach.SYMBOLS, dict, _is_text, "{ W = 'parameter' }"),
     "readings": Key(Reach.QUESTIONS, dict, _is_text, "{ 'the variant of gelu' = 'tanh' }"),
+    "examples": Key(Reach.SYMBOLS, dict, _is_sizes, "{ x = [8, 3, 32, 32] }"),
+    "batch_axes": Key(Reach.NONE, None, lambda value: type(value) is int, "1"),
     "outputs": Key(Reach.SYMBOLS, list, _is_text, "['y']"),
     "macros": Key(Reach.ALL, None, _is_text, r"'\newcommand{\R}{\mathbb{R}}'"),
     "name": Key(Reach.NONE, None, _is_text, "'layer'"),
@@ -114,7 +120,7 @@ class Settings:
 
 
 def read_settings(path: str | os.PathLike[str]) -> Settings:
-    settings = Settings(os.fspath(path), _read(path))
+    settings = Settings(os.fspath(path), read_text(path, "settings", _MEGABYTES))
     try:
         table = tomllib.loads(settings.text)
     except (tomllib.TOMLDecodeError, RecursionError) as failure:
@@ -132,17 +138,6 @@ def read_settings(path: str | os.PathLike[str]) -> Settings:
             entries = (_entries(settings, (key, label, name), given) for name, given in options.items())
             settings.particular[key, label] = [entry for found in entries for entry in found]
     return settings
-
-
-def _read(path: str | os.PathLike[str]) -> str:
-    try:
-        with open(path, "rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as failure:
-        raise error("bad-document", f"cannot read the settings in {path}: {failure.strerror}") from None
-    if len(data) > _MAX_BYTES:
-        raise error("limit", f"{path} holds more than {_MAX_BYTES // 1_000_000} MB of settings")
-    return decode(data)
 
 
 def _advice(text: str, failure: str) -> str:
@@ -193,7 +188,7 @@ def with_entries(options: Options, entries: list[Entry]) -> Options:
     for _, key, subject, value in entries:
         container = KEYS[key].container
         if container is dict:
-            value = {**getattr(options, key), subject: value}
+            value = {**getattr(options, key), subject: tuple(value) if isinstance(value, list) else value}
         elif container is list:
             value = tuple(dict.fromkeys((*getattr(options, key), subject)))
         options = options if key == "macros" else replace(options, **{key: value})
