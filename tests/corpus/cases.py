@@ -1,12 +1,16 @@
 """How the corpus states a formula, its inputs and its reference."""
 
+import importlib
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
 
 CASES = {}
+# No weight is ever fitted to these sources, so they show what fitting does to formulas that it has not seen.
+HELD_OUT = ("cheat_sheet", "courses", "labml", "metrics_and_vision", "torch_geometric")
 
 
 @dataclass
@@ -19,6 +23,7 @@ class Case:
     expect: object
     source: str
     batch: tuple = ()
+    file: str = ""
 
     def sample(self, seed):
         rng = np.random.default_rng((zlib.crc32(self.name.encode()), seed))
@@ -28,6 +33,15 @@ class Case:
 def case(name, latex, **fields):
     assert name not in CASES
     CASES[name] = Case(name, latex, **fields)
+
+
+def load():
+    """Every case, by name."""
+    for path in sorted(Path(__file__).with_name("sources").glob("*.py")):
+        importlib.import_module(f"corpus.sources.{path.stem}")
+        for found in CASES.values():
+            found.file = found.file or path.stem
+    return CASES
 
 
 def _between(low, high):

@@ -21,6 +21,7 @@ LAYOUTS = [
 @dataclass
 class Program:
     latex: str
+    bare: str  # with no declarations
     options: dict
     sizes: dict[str, int]
     batch: tuple[int, ...]
@@ -62,6 +63,7 @@ def random_program(rng):
     inputs = [array for array in symbols.arrays if array.kind != "defined"]
     lengths = [2, 3, 4, 5, 1]
     sizes = {size: lengths.pop(pick(range(len(lengths)))) for size in SIZES}
+    bare = before + between.join(rows) + after
     options = {"roles": {array.key: pick(["data", "data", "parameter"]) for array in inputs}}
     if pick([True, False]):
         options["shapes"] = {array.key: array.shape for array in inputs}
@@ -69,7 +71,7 @@ def random_program(rng):
         rows.append(r"\text{where } " + ", ".join(map(_declaration, inputs)))
     batch = pick([*((length,) for length in sizes.values()), (1,), (2, sizes["n"])])
     return Program(
-        before + between.join(rows) + after, options, sizes, batch, pick(range(100)), inputs, statements
+        before + between.join(rows) + after, bare, options, sizes, batch, pick(range(100)), inputs, statements
     )
 
 

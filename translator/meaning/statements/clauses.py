@@ -209,8 +209,9 @@ def _note_claim(piece: Run, members: list[Run], relation: str, defining: int, cl
 def _without_arrow(piece: Run) -> Run:
     r"""`x \to f(x) = ...` defines f, and `x \mapsto 2x` is its right side."""
     if sign(at(piece, 1)) == ":" and stem_of(piece[0]) and sign(at(piece, 3)) == "mapsto":
-        argument = piece[2] if bracket(piece[2]) else Group(piece[2].span, "(", piece[2:3])
-        return (piece[0], argument, Sign(piece[3].span, "="), *piece[4:])
+        name, _, argument, arrow, *body = piece
+        argument = argument if bracket(argument) else Group(argument.span, "(", (argument,))
+        return (name, argument, Sign(arrow.span, "="), *body)
     variable = bool(piece) and (plain_name(piece[0]) is not None or type(core(piece[0])) is Group)
-    arrow = sign(at(piece, 1))
-    return piece[2:] if variable and (arrow == "mapsto" or (arrow == "to" and has(piece, DEFINES))) else piece
+    maps = sign(at(piece, 1)) == "mapsto" or (sign(at(piece, 1)) == "to" and has(piece, DEFINES))
+    return piece[2:] if variable and maps else piece

@@ -28,7 +28,11 @@ def independent_parts(run: Run) -> list[Run]:
     first_use: dict[str, int] = {}
     for number, statement in enumerate(statements if len(statements) > 1 else ()):
         for item in descend(statement):
-            if isinstance(item, Letter | Word) and not is_known(word(item)):
+            if (
+                isinstance(item, Letter | Word)
+                and not is_known(word(item))
+                and getattr(item, "font", "") != "bb"
+            ):
                 group_of[root(first_use.setdefault(item.text.lower(), number))] = root(number)
     parts: dict[int, list[Item]] = defaultdict(list)
     for number, statement in enumerate(statements):

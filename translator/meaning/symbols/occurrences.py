@@ -64,6 +64,7 @@ class Stated:
     keys: set[Name] = field(default_factory=set)
     declared: set[Name] = field(default_factory=set)  # by the text itself
     arrays: set[Name] = field(default_factory=set)  # with a shape, from anywhere
+    scalars: set[Name] = field(default_factory=set)  # declared as numbers
     values: set[Name] = field(default_factory=set)  # with a role other than a function's
     functions: set[Name] = field(default_factory=set)
     indices: set[Name] = field(default_factory=set)

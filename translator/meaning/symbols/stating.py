@@ -27,6 +27,7 @@ from translator.meaning.vocabulary.habits import this_step
 from translator.meaning.vocabulary.kinds import COLUMN, ROW, kinds_of
 from translator.meaning.vocabulary.names import Name, label, plain_name
 from translator.meaning.vocabulary.polynomials import ONE
+from translator.meaning.vocabulary.surface import only
 
 _MAX_STACKED = 3
 
@@ -40,6 +41,7 @@ def stated_by(clauses: Clauses, keys: Keys) -> Stated:
         keys=keys.names(),
         declared=declared,
         arrays=declared | keys.arrays(),
+        scalars={name for d in clauses.declarations if not d.shape and (name := plain_name(only(d.subject)))},
         values=keys.with_role("data", "parameter", "constant", "size"),
         functions=signed | keys.with_role("function"),
         indices=keys.with_role("index"),

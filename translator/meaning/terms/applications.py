@@ -76,7 +76,7 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
     if group.open != "(" and not (given or takes_square_brackets(found.name, group)):
         return None
     raised = type(cursor.following) is Scripted or bool(found.exponent)
-    if not own.isdisjoint(lexicon.functions) or is_call(lexicon, found.name, group, raised):
+    if not own.isdisjoint(lexicon.functions) or is_call(lexicon, found.name, group, raised, found.transposed):
         return _call(reader, cursor, found, group)
     return None
 

@@ -34,7 +34,7 @@ _CALL, _PRODUCT = "a call", "a product"
 _LOGISTIC, _SUPPLIED = "the logistic function", "a function to supply"
 
 
-def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> bool:
+def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed: bool = False) -> bool:
     """`raised` says that the name or the bracket has a power."""
     stated, body = lexicon.stated, group.body
     function = name in stated.functions or (
@@ -53,6 +53,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool) -> bool:
         several_arguments=has(body, ARGUMENT_SEPARATORS | RELATIONS),
         gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
         operand=operand,
+        transposed=transposed,
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,

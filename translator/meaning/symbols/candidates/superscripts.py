@@ -74,6 +74,7 @@ class Superscripts:
     def _letter_t(self, use: _Use) -> dict[Raised, Features]:
         text, base, name = self.text, use.base, use.mention.name()
         scalar = not base.font and is_greek(base) and base.letter not in LETTERS.transposed_greek
+        scalar = scalar or base in text.stated.scalars
         student = any(name._replace(sup=letter) in text.written for letter in LETTERS.student)
         length = use.piece.variable in text.operands or use.piece.variable in text.named
         alone = use.mention not in text.factors

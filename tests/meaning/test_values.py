@@ -1,0 +1,67 @@
+"""Small formulas that are easy to misread, each with its right value."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+import translator
+
+rng = np.random.default_rng(7)
+u, v, p = rng.normal(size=4), rng.normal(size=4), np.array([8.0, 1.0, 2.0, 6.0, 3.0])
+A, B, C = rng.normal(size=(3, 5)), rng.normal(size=(5, 2)), rng.normal(size=(5, 2))
+
+ROWS = [
+    # Nothing that is written is lost.
+    (r"S = K_{**} - K_* + 2 K", dict(K_star_star=5.0, K_star=3.0, K=1.0), 4),
+    (r"z = x_\perp - x", dict(x_relation=5.0, x=3.0), 2),
+    (r"z = \max_{j=1,2,3} p_j", dict(p=p[1:4]), 6),
+    (r"z = \min_{j \in \{1, 2\}} p_j", dict(p=p[:2]), 1),
+    (r"z = \mathrm{mean}(A), \; A \in \mathbb{R}^{3 \times 5}, z \in \mathbb{R}^5", dict(A=A), A.mean(0)),
+    # Reach.
+    (r"z = 1/2n \sum_{i=1}^n u_i^2", dict(u=u), u @ u / 8),
+    (r"z = \alpha/4 \log c", dict(alpha=2.0, c=3.0), np.log(3) / 2),
+    (r"z = u^\top v / \|u\| \|v\|", dict(u=u, v=v), u @ v / np.linalg.norm(u) / np.linalg.norm(v)),
+    (r"z = \mathbb{E}_t (u_t - v_t)^2", dict(u=u, v=v), np.mean((u - v) ** 2)),
+    (r"z = \mathbb{E}(u)^2", dict(u=u), u.mean() ** 2),
+    (r"z = \sin\phi \, \mathbf{u}", dict(phi=0.4, u=u), np.sin(0.4) * u),
+    (r"z = \sin \omega t", dict(omega=0.4, t=3.0), np.sin(1.2)),
+    (r"z = \prod_i (1 - u_i) c", dict(u=u, c=3.0), 3 * np.prod(1 - u)),
+    (r"z = a - b \bmod 4", dict(a=9.0, b=2.0), 3),
+    # Axes and sizes.
+    (r"z = X W_Q W_K^\top X^\top / \sqrt{d}", dict(X=A, W_Q=B, W_K=C), A @ B @ C.T @ A.T / np.sqrt(2)),
+    (
+        r"S = K^\top Q \\ P = \mathrm{softmax}(S) \\ Y = V P",
+        dict(K=B, Q=A.T, V=C),
+        C @ softmax(B.T @ A.T, axis=0),
+    ),
+    (r"z = \sum_{i,j} (a_{ij} - \bar{a}_j)^2", dict(a=A), ((A - A.mean(0)) ** 2).sum()),
+    (r"z = \sum_{i,j} (a_{ij} - \bar{a}_{i\cdot})^2", dict(a=A), ((A.T - A.mean(1)) ** 2).sum()),
+    (r"z = \sum u v - \sum u", dict(u=u, v=v), u @ v - u.sum()),
+    (r"z = \arg\min_{3 \le k \le K} p_k", dict(p=p), 2),
+    (r"z = p[-2] + p[1]", dict(p=p), 7),
+    # Powers and small operators.
+    (r"z = 1 - \alpha^T", dict(alpha=0.5, T=2), 0.75),
+    (r"z = c^{a-1}", dict(c=3.0, a=3.0), 9),
+    (r"z = c + 2\frac{1}{2}", dict(c=1.0), 3.5),
+    (r"z = n!! + (n + 1)!!", dict(n=5), 63),
+    (r"z = \sqrt[3]{c} + \sqrt[5]{4 c}", dict(c=np.array(-8.0)), -4),
+    (r"z = \log10(c) + \log 2 (c - 99)", dict(c=100.0), 2 + np.log(2)),
+]
+
+
+@pytest.mark.parametrize(("latex", "inputs", "expected"), ROWS, ids=[row[0] for row in ROWS])
+def test_value(latex, inputs, expected):
+    np.testing.assert_allclose(translator.translate(latex).compile()(**inputs), expected)
+
+
+@pytest.mark.parametrize("latex", [r"z = c \tan", r"z = \sum_{i=1,3} u_i"])
+def test_refusal(latex):
+    with pytest.raises(translator.TranslationError):
+        translator.translate(latex)
+
+
+@pytest.mark.parametrize(
+    "latex", [r"z = a - b \bmod 4", r"2\frac{1}{2} c", r"\begin{matrix} a^2 \\ \cos b \end{matrix}"]
+)
+def test_what_is_written_for_two_things_is_an_assumption(latex):
+    assert translator.translate(latex).assumptions
