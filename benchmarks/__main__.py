@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-SECTIONS = ("kernels", "checks", "translation", "startup", "scaling", "papers")
+SECTIONS = ("kernels", "growth", "checks", "translation", "startup", "scaling", "papers")
 
 
 def processor():
@@ -21,7 +21,9 @@ def processor():
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of: {', '.join(SECTIONS)}")
-    parser.add_argument("--match", default="", help="only the kernels with this text in their name")
+    parser.add_argument(
+        "--match", default="", help="only the rows of kernels and growth with this text in their name"
+    )
     parser.add_argument("--cpu", action="store_true", help="keep PyTorch on the CPU where there is a GPU")
     options = parser.parse_args()
     for name in set(options.sections) - set(SECTIONS):

@@ -1,4 +1,4 @@
-"""What the shape checks of a linear layer add to a call, beside jaxtyping's checks of the same shapes."""
+"""What the conversions and shape checks of a linear layer add to a call, beside jaxtyping's checks."""
 
 from functools import partial
 from timeit import timeit
@@ -12,6 +12,7 @@ import translator
 from benchmarks.measuring import Target, figure, table
 
 ROUNDS, CALLS = 400, 20
+BARE = {"numpy": lambda x, W, b: x @ W.T + b, "torch": lambda x, W, b: torch.nn.functional.linear(x, W, b)}
 
 
 def annotated(plain, array):
@@ -38,13 +39,23 @@ def run(options):
     for library, ones, array in [("numpy", np.ones, np.ndarray), ("torch", torch.ones, torch.Tensor)]:
         values = {"x": ones((2, 4)), "W": ones((3, 4)), "b": ones(3)}
         plain = formula.compile(library, checks=False)
-        functions = [plain, formula.compile(library), annotated(plain, array)]
-        bare, checked, typed = added_times([partial(function, **values) for function in functions])
+        functions = [BARE[library], plain.__wrapped__, formula.compile(library).__wrapped__]
+        functions.append(annotated(BARE[library], array))
+        bare, converted, checked, typed = added_times([partial(function, **values) for function in functions])
         costs.append(checked)
         shares.append(checked / typed)
-        cells.append([library, *map(figure, (bare, checked, typed))])
-    table(["Linear layer, µs", "Call without checks", "Our checks", "jaxtyping with beartype"], cells)
+        cells.append([library, *map(figure, (bare, converted, checked, typed))])
+    table(
+        [
+            "Linear layer, µs",
+            "Arithmetic",
+            "Conversions",
+            "Conversions and checks",
+            "jaxtyping with beartype",
+        ],
+        cells,
+    )
     return [
-        Target("Shape checks of the linear layer", max(costs), 3, unit=" µs"),
-        Target("Shape checks over jaxtyping's", max(shares), 0.1),
+        Target("Conversions and checks of the linear layer", max(costs), 5, unit=" µs"),
+        Target("Those over jaxtyping's checks", max(shares), 0.1),
     ]

@@ -12,17 +12,21 @@ MIN_ROUNDS = 3
 class Target(NamedTuple):
     measure: str
     result: float
-    limit: float
+    limit: float | None
     at_most: bool = True
     unit: str = "×"
 
     def cells(self):
+        if self.limit is None:
+            return [self.measure, f"{figure(self.result)}{self.unit}", "none", ""]
         met = self.result <= self.limit if self.at_most else self.result >= self.limit
         limit = f"{'≤' if self.at_most else '≥'} {self.limit:g}{self.unit}"
         return [self.measure, f"{figure(self.result)}{self.unit}", limit, "yes" if met else "**no**"]
 
 
 def figure(value):
+    if value is None:
+        return "too large"
     return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 

@@ -37,6 +37,16 @@ class CompiledFunction:
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         return self.__wrapped__(*arguments, **keywords)
 
+    # torch.compile sees through to the function by these two. Otherwise it counts every formula as a
+    # recompilation of one wrapper, and gives up after eight.
+    @property
+    def _torchdynamo_orig_callable(self) -> Callable[..., Any]:
+        return self.__wrapped__
+
+    @property
+    def _torchdynamo_wrapper_id(self) -> int:
+        return id(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_function, (FORMAT, self._source, self.__name__)
 

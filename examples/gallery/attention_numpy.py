@@ -15,6 +15,14 @@ def attention(Q: np.ndarray, K: np.ndarray, V: np.ndarray) -> np.ndarray:
     return _softmax(Q @ K.swapaxes(-1, -2) / math.sqrt(d_k), axis=-1) @ V
 
 
+def _softmax(x, axis):
+    weights = np.exp(x - x.max(axis, keepdims=True))
+    return weights / weights.sum(axis, keepdims=True)
+
+
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -75,11 +83,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-def _softmax(x, axis):
-    weights = np.exp(x - x.max(axis, keepdims=True))
-    return weights / weights.sum(axis, keepdims=True)
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -11,16 +11,19 @@ def convolution(X: np.ndarray, W: np.ndarray) -> np.ndarray:
     _check(
         "X: (..., n, m); W: (p, q)", X, W,
         required={
-            "an array is too short for its shifts: need 1 <= n + 1 - p": lambda n, p: n + 1 - p
-            >= 1,
-            "an array is too short for its shifts: need 1 <= m + 1 - q": lambda m, q: m + 1 - q
-            >= 1,
+            "an array is too short for its shifts: need 1 <= n + 1 - p":
+            lambda n, p: n + 1 - p >= 1,
+            "an array is too short for its shifts: need 1 <= m + 1 - q":
+            lambda m, q: m + 1 - q >= 1,
         },
     )
     p, q = W.shape
 
     windows = sliding_window_view(X, (p, q), axis=(-2, -1))  # (..., n + 1 - p, m + 1 - q, p, q)
     return np.einsum("pq,...nmpq->...nm", W, windows, optimize=True)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -83,6 +86,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

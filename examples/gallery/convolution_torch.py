@@ -13,13 +13,23 @@ def convolution(X: torch.Tensor, W: torch.Tensor) -> torch.Tensor:
     _check(
         "X: (..., n, m); W: (p, q)", X, W,
         required={
-            "an array is too short for its shifts: need 1 <= n + 1 - p": lambda n, p: n + 1 - p
-            >= 1,
-            "an array is too short for its shifts: need 1 <= m + 1 - q": lambda m, q: m + 1 - q
-            >= 1,
+            "an array is too short for its shifts: need 1 <= n + 1 - p":
+            lambda n, p: n + 1 - p >= 1,
+            "an array is too short for its shifts: need 1 <= m + 1 - q":
+            lambda m, q: m + 1 - q >= 1,
         },
     )
     return _any_batch(3, F.conv2d, X[..., None, :, :], W[None, None])[..., 0, :, :]
+
+
+def _any_batch(rank, operation, x, *arguments, **options):
+    """Apply an operation that wants exactly one batch axis before the last `rank` axes."""
+    leading = x.shape[:-rank]
+    result = operation(x.reshape(math.prod(leading), *x.shape[-rank:]), *arguments, **options)
+    return result.reshape(*leading, *result.shape[1:])
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -80,16 +90,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-def _any_batch(rank, operation, x, *arguments, **options):
-    """Apply an operation that wants exactly one batch axis before the last `rank` axes."""
-    leading = x.shape[:-rank]
-    result = operation(x.reshape(math.prod(leading), *x.shape[-rank:]), *arguments, **options)
-    return result.reshape(*leading, *result.shape[1:])
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

@@ -14,6 +14,21 @@ def cross_entropy(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return -_gather(_log_softmax(x, axis=-1), y).mean(axis=-1)
 
 
+def _log_softmax(x, axis):
+    shifted = x - x.max(axis, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+
+
+def _gather(array, index):
+    """One element of the last axis for each index. The other axes broadcast."""
+    shape = np.broadcast_shapes(array.shape[:-1], index.shape)
+    array = np.broadcast_to(array, (*shape, array.shape[-1]))
+    return np.take_along_axis(array, np.broadcast_to(index, shape)[..., None], axis=-1)[..., 0]
+
+
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -80,18 +95,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-def _gather(array, index):
-    """One element of the last axis for each index. The other axes broadcast."""
-    shape = np.broadcast_shapes(array.shape[:-1], index.shape)
-    array = np.broadcast_to(array, (*shape, array.shape[-1]))
-    return np.take_along_axis(array, np.broadcast_to(index, shape)[..., None], axis=-1)[..., 0]
-
-
-def _log_softmax(x, axis):
-    shifted = x - x.max(axis, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -1,4 +1,7 @@
+import math
+
 import torch
+import torch.nn.functional as F
 
 
 def cross_entropy(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
@@ -11,7 +14,18 @@ def cross_entropy(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     y = _exact(y)
     _check("x: (..., N, C); y: (..., N)", x, y)
 
-    return -_gather(torch.log_softmax(x, dim=-1), y).mean(dim=-1)
+    return _cross_entropy(x, y).mean(dim=-1)
+
+
+def _cross_entropy(scores, labels):
+    """The loss for each label. The other axes broadcast, and no label is ignored."""
+    shape = torch.broadcast_shapes(scores.shape[:-1], labels.shape)
+    rows = scores.expand(*shape, -1).reshape(math.prod(shape), scores.shape[-1])
+    labels = labels.long().expand(shape).flatten()
+    return F.cross_entropy(rows, labels, ignore_index=-(2**31), reduction="none").reshape(shape)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -74,21 +88,6 @@ def _floats(*values, like=None):
     return values if len(values) > 1 else values[0]
 
 
-def _exact(value):
-    """A tensor whose values are not rounded: integers and booleans become wide integers."""
-    value = value if torch.is_tensor(value) else torch.as_tensor(value)
-    return value if value.is_floating_point() else value.long()
-
-
-def _gather(array, index):
-    """One element of the last axis for each index. The other axes broadcast."""
-    shape = torch.broadcast_shapes(array.shape[:-1], index.shape)
-    return array.expand(*shape, -1).gather(-1, index.long().expand(shape)[..., None])[..., 0]
-
-
-_passed = set()  # the calls of _check that need no second look
-
-
 def _tensor(value, *others):
     """`value` as a tensor of floats. Anything else takes the dtype and device of `others`."""
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
@@ -99,3 +98,9 @@ def _tensor(value, *others):
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)
     return torch.full((), value, dtype=dtype, device=device)
+
+
+def _exact(value):
+    """A tensor whose values are not rounded: integers and booleans become wide integers."""
+    value = value if torch.is_tensor(value) else torch.as_tensor(value)
+    return value if value.is_floating_point() else value.long()

@@ -34,6 +34,9 @@ def diffusion_step(
     return 1 / np.sqrt(alpha_t) * (x_t - product) + sigma_t * z
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -83,6 +86,19 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
         _passed.add(call)
 
 
+def _dtype(*values):
+    """The dtype of those values that are arrays of floats."""
+    dtypes = [value.dtype for value in values if isinstance(getattr(value, "dtype", None), np.dtype)]
+    return np.result_type(*[dtype for dtype in dtypes if np.issubdtype(dtype, np.floating)], 1.0)
+
+
+def _tensor(value, *others):
+    """`value` as an array of floats. Anything else takes the dtype of `others`."""
+    if np.issubdtype(np.asarray(value).dtype, np.inexact) and hasattr(value, "dtype"):
+        return np.asarray(value)
+    return np.asarray(value, _dtype(*others))
+
+
 def _returning(function, name, *sizes, like=None):
     """The function, with its result checked to end in these sizes, and made floats `like` those."""
 
@@ -109,19 +125,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
-
-
-def _tensor(value, *others):
-    """`value` as an array of floats. Anything else takes the dtype of `others`."""
-    if np.issubdtype(np.asarray(value).dtype, np.inexact) and hasattr(value, "dtype"):
-        return np.asarray(value)
-    return np.asarray(value, _dtype(*others))
-
-
-def _dtype(*values):
-    """The dtype of those values that are arrays of floats."""
-    dtypes = [value.dtype for value in values if isinstance(getattr(value, "dtype", None), np.dtype)]
-    return np.result_type(*[dtype for dtype in dtypes if np.issubdtype(dtype, np.floating)], 1.0)

@@ -31,6 +31,9 @@ def diffusion_step(
     return 1 / torch.sqrt(_tensor(alpha_t, x_t)) * (x_t - product) + sigma_t * z
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -116,6 +119,3 @@ def _returning(function, name, *sizes, like=None):
         return result
 
     return checked
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -18,6 +18,32 @@ def gaussian_log_density(x: np.ndarray, mu: np.ndarray, Sigma: np.ndarray) -> np
     return -0.5 * (_dot(solution, x_minus_mu) + _logdet(Sigma) + d * math.log(2 * math.pi))
 
 
+def _solve(matrix, right):
+    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
+    extra = right.ndim - matrix.ndim
+    if extra > 0:  # Axes that the matrix lacks become columns, which one factorisation serves.
+        front, back = tuple(range(extra)), tuple(range(-extra, 0))
+        columns = np.moveaxis(right, front, back)
+        tail = columns.shape[-extra - 1 :]
+        solved = _solve(matrix, columns.reshape(*columns.shape[: -extra - 1], math.prod(tail)))
+        return np.moveaxis(solved.reshape(*solved.shape[:-1], *tail), back, front)
+    leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))
+
+
+def _logdet(matrix):
+    sign, log_abs = np.linalg.slogdet(matrix)
+    return log_abs + np.log(sign)
+
+
+def _dot(a, b):
+    """`(a * b).sum(axis=-1)`, without storing the product."""
+    return np.einsum("...i,...i", a, b)
+
+
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -78,26 +104,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-def _dot(a, b):
-    """`(a * b).sum(axis=-1)`, without storing the product."""
-    return np.einsum("...i,...i", a, b)
-
-
-def _solve(matrix, right):
-    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
-    if matrix.ndim == 2:  # One factorisation serves the whole stack.
-        columns = right.swapaxes(0, -2)
-        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), math.prod(columns.shape[1:])))
-        return solved.reshape(columns.shape).swapaxes(0, -2)
-    leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
-    return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))
-
-
-def _logdet(matrix):
-    sign, log_abs = np.linalg.slogdet(matrix)
-    return log_abs + np.log(sign)
-
-
-_passed = set()  # the calls of _check that need no second look

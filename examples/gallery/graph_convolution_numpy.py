@@ -15,9 +15,15 @@ def graph_convolution(A: np.ndarray, X: np.ndarray, W: np.ndarray) -> np.ndarray
     dtype = np.result_type(A, X, W)
 
     A_tilde = A + np.eye(n, dtype=dtype)  # (..., n, n)
-    d = A_tilde.sum(axis=-1)  # (..., n)
-    S = A_tilde / np.sqrt(d[..., None] * d[..., None, :])  # (..., n, n)
-    return np.maximum(S @ (X @ W) if p < m else S @ X @ W, 0)
+    d = A_tilde.sum(axis=-1, keepdims=True)  # (..., n, 1)
+    sqrt_d = np.sqrt(np.abs(d))  # (..., n, 1)
+    product = (
+        A_tilde @ (X @ W / sqrt_d) / sqrt_d if p < m else (A_tilde @ (X / sqrt_d) / sqrt_d) @ W
+    )  # (..., n, p)
+    return np.maximum(product, 0)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -80,6 +86,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -14,9 +14,14 @@ def graph_convolution(A: torch.Tensor, X: torch.Tensor, W: torch.Tensor) -> torc
     n = A.shape[-2]
 
     A_tilde = A + torch.eye(n, dtype=A.dtype, device=A.device)  # (..., n, n)
-    d = A_tilde.sum(dim=-1)  # (..., n)
-    S = A_tilde / torch.sqrt(d[..., None] * d[..., None, :])  # (..., n, n)
-    return torch.relu(S @ (X @ W) if p < m else S @ X @ W)
+    d = A_tilde.sum(dim=-1, keepdim=True)  # (..., n, 1)
+    sqrt_d = torch.sqrt(torch.abs(d))  # (..., n, 1)
+    return torch.relu(
+        A_tilde @ (X @ W / sqrt_d) / sqrt_d if p < m else (A_tilde @ (X / sqrt_d) / sqrt_d) @ W
+    )
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -77,9 +82,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

@@ -10,7 +10,10 @@ def info_nce(q: torch.Tensor, k: torch.Tensor, tau: float) -> torch.Tensor:
     """
     q, k, tau = _floats(q, k, tau)
     _check("q: (..., N, n); k: (..., N, n); tau: ()", q, k, tau)
-    return -torch.log_softmax(q @ k.mT / tau, dim=-1).diagonal(dim1=-2, dim2=-1).mean(dim=-1)
+    return -torch.log_softmax((q / tau) @ k.mT, dim=-1).diagonal(dim1=-2, dim2=-1).mean(dim=-1)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -71,9 +74,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

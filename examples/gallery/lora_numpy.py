@@ -15,6 +15,9 @@ def lora(x: np.ndarray, W_0: np.ndarray, B: np.ndarray, A: np.ndarray, alpha: fl
     return x @ W_0.T + x @ A.T @ (alpha / r * B).T
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -75,6 +78,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -27,6 +27,22 @@ def multi_head_attention(
     return head.movedim(-2, -3).flatten(-2) @ W_O
 
 
+def _attention(query, key, value, mask=None, **options):
+    """Scaled dot-product attention. The fused kernel wants four axes, the first two alike throughout."""
+    parts = [query, key, value] if mask is None or mask.ndim <= 2 else [query, key, value, mask]
+    leading = torch.broadcast_shapes(*[part.shape[:-2] for part in parts])
+    pair = (math.prod(leading[:-1]), math.prod(leading[-1:]))
+    parts = [part.expand(*leading, -1, -1).reshape(*pair, *part.shape[-2:]) for part in parts]
+    mask = parts[3] if len(parts) == 4 else mask
+    if mask is not None and mask.dtype != torch.bool:
+        mask = mask.to(query.dtype)
+    result = F.scaled_dot_product_attention(*parts[:3], attn_mask=mask, **options)
+    return result.reshape(*leading, *result.shape[-2:])
+
+
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -85,22 +101,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-def _attention(query, key, value, mask=None, **options):
-    """Scaled dot-product attention. The fused kernel wants four axes, the first two alike throughout."""
-    parts = [query, key, value] if mask is None or mask.ndim <= 2 else [query, key, value, mask]
-    leading = torch.broadcast_shapes(*[part.shape[:-2] for part in parts])
-    pair = (math.prod(leading[:-1]), math.prod(leading[-1:]))
-    parts = [part.expand(*leading, -1, -1).reshape(*pair, *part.shape[-2:]) for part in parts]
-    mask = parts[3] if len(parts) == 4 else mask
-    if mask is not None and mask.dtype != torch.bool:
-        mask = mask.to(query.dtype)
-    result = F.scaled_dot_product_attention(*parts[:3], attn_mask=mask, **options)
-    return result.reshape(*leading, *result.shape[-2:])
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

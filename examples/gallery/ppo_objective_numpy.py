@@ -12,6 +12,9 @@ def ppo_objective(r: np.ndarray, A: np.ndarray, epsilon: float) -> np.ndarray:
     return np.minimum(r * A, np.clip(r, 1 - epsilon, 1 + epsilon) * A).mean(axis=-1)
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -72,6 +75,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -8,7 +8,67 @@ def rbf_kernel(x: np.ndarray, ell: float) -> np.ndarray:
     """
     x, ell = _floats(x, ell)
     _check("x: (..., n, m); ell: ()", x, ell)
-    return np.exp(-((x[..., None, :] - x[..., None, :, :]) ** 2).sum(axis=-1) / (2 * ell**2))
+    return np.exp(-_squared_distances(x, x) / (2 * ell**2))
+
+
+def _widened(operation):
+    """The operation, done in float32 if its arrays have half precision."""
+
+    def run(x, *others, **options):
+        if x.dtype.itemsize > 2:
+            return operation(x, *others, **options)
+        others = [a.astype(np.float32) if getattr(a, "ndim", 0) else a for a in others]
+        return operation(x.astype(np.float32), *others, **options).astype(x.dtype)
+
+    return run
+
+
+@_widened
+def _squared_distances(x, y):
+    """|x[i] - y[j]|^2 for all rows i and j. One that is no more than rounding error is 0."""
+    if _is_cheap_in_full(x, y):
+        return _in_full(lambda x, y: (x - y) ** 2, x, y)
+    x, y = _centred(x, y)
+    shrink = 1 - 8 * np.finfo(x.dtype).eps
+    distances = _row_products(x, -2 * y)
+    distances += shrink * (x * x).sum(-1)[..., :, None]
+    distances += shrink * (y * y).sum(-1)[..., None, :]
+    return _not_negative(distances)
+
+
+def _is_cheap_in_full(x, y):
+    """Whether to form every difference, which is exact. In few dimensions, points are often very near."""
+    rows = x.shape[-2] if x.shape[-2] > 1 or x.ndim <= y.ndim else 256  # a guess at a batch
+    return x.shape[-1] <= 4 or min(rows, y.shape[-2]) <= 2 or rows * y.shape[-2] * x.shape[-1] <= 2**15
+
+
+def _in_full(term, x, *others):
+    """The sum, over the columns, of a term of each row of x with each row of the others."""
+    parts = [x[..., :, None, :], *[other[..., None, :, :] for other in others]]
+    if not 0 < x.shape[-1] <= 4:
+        return term(*parts).sum(-1)
+    total = 0
+    for column in range(x.shape[-1]):
+        total += term(*[1 * part[..., column] for part in parts])  # The copies are contiguous.
+    return total
+
+
+def _centred(x, y):
+    """The rows, less the median of a few of y's, so that squares of their lengths keep their digits."""
+    sample = y[..., :: y.shape[-2] // 8 + 1, :]
+    centre = np.nan_to_num(np.sort(sample, -2)[..., sample.shape[-2] // 2, None, :], posinf=0, neginf=0)
+    return x - centre, y - centre
+
+
+def _row_products(x, y):
+    return x @ y.swapaxes(-1, -2)
+
+
+def _not_negative(distances):
+    return np.maximum(distances, 0)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -71,6 +131,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -8,7 +8,72 @@ def rbf_kernel(x: torch.Tensor, ell: float) -> torch.Tensor:
     """
     x, ell = _floats(x, ell)
     _check("x: (..., n, m); ell: ()", x, ell)
-    return torch.exp(-((x[..., None, :] - x[..., None, :, :]) ** 2).sum(dim=-1) / (2 * ell**2))
+    return torch.exp(-_squared_distances(x, x) / (2 * ell**2))
+
+
+def _widened(operation):
+    """The operation, done in float32 if its arrays have half precision."""
+
+    def run(x, *others, **options):
+        if x.dtype.itemsize > 2:
+            return operation(x, *others, **options)
+        others = [a.to(torch.float32) if getattr(a, "ndim", 0) else a for a in others]
+        return operation(x.to(torch.float32), *others, **options).to(x.dtype)
+
+    return run
+
+
+@_widened
+def _squared_distances(x, y):
+    """|x[i] - y[j]|^2 for all rows i and j. One that is no more than rounding error is 0."""
+    if _is_cheap_in_full(x, y):
+        return _in_full(lambda x, y: (x - y) ** 2, x, y)
+    x, y = _centred(x, y)
+    shrink = 1 - 8 * torch.finfo(x.dtype).eps
+    distances = _row_products(x, -2 * y)
+    distances += shrink * (x * x).sum(-1)[..., :, None]
+    distances += shrink * (y * y).sum(-1)[..., None, :]
+    return _not_negative(distances)
+
+
+def _is_cheap_in_full(x, y):
+    """Whether to form every difference, which is exact. In few dimensions, points are often very near."""
+    rows = x.shape[-2] if x.shape[-2] > 1 or x.ndim <= y.ndim else 256  # a guess at a batch
+    return x.shape[-1] <= 4 or min(rows, y.shape[-2]) <= 2 or rows * y.shape[-2] * x.shape[-1] <= 2**15
+
+
+def _in_full(term, x, *others):
+    """The sum, over the columns, of a term of each row of x with each row of the others."""
+    parts = [x[..., :, None, :], *[other[..., None, :, :] for other in others]]
+    if not 0 < x.shape[-1] <= 4:
+        return term(*parts).sum(-1)
+    total = 0
+    for column in range(x.shape[-1]):
+        total += term(*[1 * part[..., column] for part in parts])  # The copies are contiguous.
+    return total
+
+
+def _centred(x, y):
+    """The rows, less the median of a few of y's, so that squares of their lengths keep their digits."""
+    sample = y.detach()[..., :: y.shape[-2] // 8 + 1, :]
+    centre = torch.nan_to_num(sample.sort(-2).values[..., sample.shape[-2] // 2, None, :], posinf=0, neginf=0)
+    return x - centre, y - centre
+
+
+def _row_products(x, y):
+    """`x @ y.mT`, in full precision even under autocast."""
+    with torch.autocast("cuda" if x.is_cuda else "cpu", enabled=False):
+        dtype = torch.promote_types(x.dtype, y.dtype)
+        return x.to(dtype) @ y.to(dtype).mT
+
+
+def _not_negative(distances):
+    """Only the values are clamped: at 0 a squared distance still has its second derivative."""
+    distances.detach().relu_()
+    return distances
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -69,9 +134,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

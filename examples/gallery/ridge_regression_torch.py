@@ -13,8 +13,42 @@ def ridge_regression(X: torch.Tensor, y: torch.Tensor, lambda_: float) -> torch.
     _check("X: (..., n, m); y: (..., n); lambda_: ()", X, y, lambda_)
     m = X.shape[-1]
 
-    term = torch.eye(m, dtype=X.dtype, device=X.device)  # (m, m)
-    return _widened(_solve)(X.mT @ X + lambda_ * term, _vecmat(y, X)[..., None])[..., 0]
+    identity = torch.eye(m, dtype=X.dtype, device=X.device)  # (m, m)
+    return _solve(X.mT @ X + lambda_ * identity, _vecmat(y, X)[..., None])[..., 0]
+
+
+def _widened(operation):
+    """The operation, done in float32 if its arrays have half precision."""
+
+    def run(x, *others, **options):
+        if x.dtype.itemsize > 2:
+            return operation(x, *others, **options)
+        others = [a.to(torch.float32) if getattr(a, "ndim", 0) else a for a in others]
+        return operation(x.to(torch.float32), *others, **options).to(x.dtype)
+
+    return run
+
+
+@_widened
+def _solve(matrix, right):
+    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
+    extra = right.ndim - matrix.ndim
+    if extra > 0:  # Axes that the matrix lacks become columns, which one factorisation serves.
+        front, back = tuple(range(extra)), tuple(range(-extra, 0))
+        columns = torch.moveaxis(right, front, back)
+        tail = columns.shape[-extra - 1 :]
+        solved = _solve(matrix, columns.reshape(*columns.shape[: -extra - 1], math.prod(tail)))
+        return torch.moveaxis(solved.reshape(*solved.shape[:-1], *tail), back, front)
+    leading = torch.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+    return torch.linalg.solve(matrix, torch.broadcast_to(right, (*leading, *right.shape[-2:])))
+
+
+def _vecmat(x, A):
+    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
+    return x @ A if A.ndim == 2 else torch.einsum("...i,...ij->...j", x, A)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -75,35 +109,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-def _vecmat(x, A):
-    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
-    return x @ A if A.ndim == 2 else (x[..., None, :] @ A)[..., 0, :]
-
-
-def _solve(matrix, right):
-    """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
-    if matrix.ndim == 2:  # One factorisation serves the whole stack.
-        columns = right.swapaxes(0, -2)
-        solved = torch.linalg.solve(matrix, columns.reshape(len(matrix), math.prod(columns.shape[1:])))
-        return solved.reshape(columns.shape).swapaxes(0, -2)
-    leading = torch.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
-    return torch.linalg.solve(matrix, torch.broadcast_to(right, (*leading, *right.shape[-2:])))
-
-
-def _widened(operation):
-    """The operation, in float32 for tensors of half precision, which it does not take."""
-
-    def run(x, *arguments, **options):
-        dtype = torch.promote_types(x.dtype, torch.float32)
-        others = [a.to(dtype) if torch.is_tensor(a) and a.dtype.itemsize == 2 else a for a in arguments]
-        return operation(x.to(dtype), *others, **options).to(x.dtype)
-
-    return run
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

@@ -11,6 +11,9 @@ def rms_norm(x: np.ndarray, gamma: np.ndarray, epsilon: float) -> np.ndarray:
     return gamma * x / np.sqrt((x**2).mean(axis=-1, keepdims=True) + epsilon)
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -71,6 +74,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

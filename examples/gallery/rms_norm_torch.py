@@ -1,4 +1,5 @@
 import torch
+import torch.nn.functional as F
 
 
 def rms_norm(x: torch.Tensor, gamma: torch.Tensor, epsilon: float) -> torch.Tensor:
@@ -8,7 +9,10 @@ def rms_norm(x: torch.Tensor, gamma: torch.Tensor, epsilon: float) -> torch.Tens
     """
     x, gamma, epsilon = _floats(x, gamma, epsilon)
     _check("x: (..., d); gamma: (d,)", x, gamma)
-    return gamma * x / torch.sqrt((x**2).mean(dim=-1, keepdim=True) + epsilon)
+    return F.rms_norm(x, gamma.shape, gamma, eps=epsilon)
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -69,9 +73,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

@@ -10,8 +10,11 @@ def swiglu(x: np.ndarray, W_3: np.ndarray, W_1: np.ndarray, W_2: np.ndarray) -> 
     x, W_3, W_1, W_2 = _floats(x, W_3, W_1, W_2)
     _check("x: (..., n); W_3: (m, p); W_1: (p, n); W_2: (p, n)", x, W_3, W_1, W_2)
 
-    term = x @ W_1.T  # (..., p)
-    return (term * scipy.special.expit(term) * (x @ W_2.T)) @ W_3.T
+    product = x @ W_1.T  # (..., p)
+    return (product * scipy.special.expit(product) * (x @ W_2.T)) @ W_3.T
+
+
+_passed = set()  # the calls of _check that need no second look
 
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
@@ -74,6 +77,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

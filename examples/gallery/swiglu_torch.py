@@ -14,6 +14,9 @@ def swiglu(
     return (F.silu(x @ W_1.T) * (x @ W_2.T)) @ W_3.T
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -72,9 +75,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

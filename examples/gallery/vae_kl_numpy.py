@@ -13,6 +13,9 @@ def vae_kl(mu: np.ndarray, sigma: np.ndarray) -> np.ndarray:
     return 0.5 * (mu**2 + sigma_sq - 1 - np.log(sigma_sq)).sum(axis=-1)
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -73,6 +76,3 @@ def _floats(*values):
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look

@@ -13,6 +13,9 @@ def vae_kl(mu: torch.Tensor, sigma: torch.Tensor) -> torch.Tensor:
     return 0.5 * (mu**2 + sigma_sq - 1 - torch.log(sigma_sq)).sum(dim=-1)
 
 
+_passed = set()  # the calls of _check that need no second look
+
+
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
     found = [getattr(array, "shape", ()) for array in arrays]
@@ -71,9 +74,6 @@ def _floats(*values, like=None):
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]
             break
     return values if len(values) > 1 else values[0]
-
-
-_passed = set()  # the calls of _check that need no second look
 
 
 def _tensor(value, *others):

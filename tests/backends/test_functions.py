@@ -52,6 +52,8 @@ REFERENCES = {
     "not": lambda a: not a,
     "where": lambda condition, a, b: a if condition else b,
     "indicator": bool,
+    "widen": lambda x: x,
+    "binary_cross_entropy": lambda x, y: y * mp.log(1 + mp.exp(-x)) + (1 - y) * mp.log(1 + mp.exp(x)),
     "stop_gradient": lambda x: x,
     "cbrt": lambda x: mp.sign(x) * mp.cbrt(abs(x)),
     "rsqrt": lambda x: 1 / mp.sqrt(x),

@@ -17,6 +17,9 @@ def check(program, backends):
     def by_name(values):
         return {names[key]: value for key, value in values.items()}
 
+    def by_key(values):
+        return {key: values[name] for key, name in names.items()}
+
     def expected(values):
         results = program.results(values)
         return [results[keys[name]] for name in outputs]
@@ -41,6 +44,28 @@ def check(program, backends):
             _compare(
                 list(map(_spread, results, one_by_one, expected(sample))), one_by_one, f"{who}, on a batch"
             )
+    _check_dtypes(formula, backends, rng, by_name(sample), lambda values: expected(by_key(values)))
+
+
+def _check_dtypes(formula, backends, rng, sample, expected):
+    """Each input comes as floats, integers or booleans, and means the numbers that it holds."""
+    values = {name: _of_any_dtype(rng, value) for name, value in sample.items()}
+    with np.errstate(all="ignore"):
+        wanted = expected({name: value.astype(float) for name, value in values.items()})
+    # Whole numbers land on the poles and ties that random ones miss.
+    if all((abs(part) < 1e9).all() for part in wanted):
+        for backend in backends:
+            optimize = bool(rng.integers(2))
+            who = f"{backend} with optimize={optimize} on {[str(value.dtype) for value in values.values()]}"
+            _compare(call(formula.compile(backend, optimize=optimize), backend, values), wanted, who)
+
+
+def _of_any_dtype(rng, value):
+    dtype = rng.choice(["float64", "int64", "int8", "uint8", "bool"])
+    if abs(value).max() > 1:  # It must stay invertible.
+        return value.round().astype(dtype) if dtype.startswith("int") else value
+    scaled = {"int64": 3 * value, "int8": 3 * value, "uint8": 3 * abs(value), "bool": value > 0}
+    return np.asarray(scaled.get(dtype, value)).astype(dtype)
 
 
 def _samples(program, rng):

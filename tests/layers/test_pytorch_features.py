@@ -24,6 +24,21 @@ LAYERS = {
     "mask": (r"Y_{ij} = X_{ij} - \max_{k \ne j} X_{ik}", {}, {}),
     "range and scalar": (r"Y_{ij} = X_{ij} \sin(i) / \sqrt{\lambda}", {}, {"lambda_": 0.5}),
     "constants": (r"Y_{ij} = \begin{cases} 0.5 & X_{ij} > 0 \\ 0.25 & \text{otherwise} \end{cases}", {}, {}),
+    "distances": (
+        r"Z = X U, D_{ij} = \sum_k (Z_{ik} - W_{jk})^2 / 99",
+        {"W": "m d", "U": "n d"},
+        {"m": 99, "d": 80, "n": 4},
+    ),
+    "discounted": (r"Y_{ij} = \sum_{k > j} \gamma^{k-j} X_{ik}", {}, {"gamma": 0.5}),
+    "causal": (r"Y_{ie} = \sum_{j \le i} \gamma^{i-j} \sum_d X_{id} X_{jd} X_{je} / 8", {}, {"gamma": 0.5}),
+    "mixture": (r"y_i = \log \sum_j X_{ij}^2 \exp(X_{ij})", {}, {}),
+    "tiles": (r"Y_{ij} = \sum_k \tanh(X_{ik} + X_{jk})", {}, {}),
+    "batch norm": (
+        r"Y_{ij} = \frac{X_{ij} - \mu_j}{\sqrt{\frac{1}{m} \sum_{k=1}^m (X_{kj} - \mu_j)^2 + 1}},"
+        r"\quad \mu_j = \frac{1}{m} \sum_{i=1}^m X_{ij}",
+        {},
+        {},
+    ),
     "literal": (r"Y = X \begin{pmatrix} 1 \\ 2 \\ 3 \\ 4.5 \end{pmatrix}", {}, {}),
 }
 every_layer = pytest.mark.parametrize("name", LAYERS)
@@ -57,6 +72,12 @@ def test_a_function_of_several_inputs_and_outputs_compiles_whole():
     values = {"a": torch.randn(2, 1, 4), "b": torch.randn(3, 4), "alpha": 2.0}
     compiled = torch.compile(function, fullgraph=True, backend="aot_eager")
     torch.testing.assert_close(compiled(**values), function(**values))
+
+
+def test_any_number_of_formulas_compile_in_one_process():
+    for factor in range(2, 12):
+        function = translator.translate(f"y = {factor} x").compile("torch")
+        assert torch.compile(function, fullgraph=True, backend="eager")(torch.ones(1)) == factor
 
 
 @every_layer

@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import torch
+from backends.running import double_precision
 
 import translator
 from translator.ir.interpreter import interpret
@@ -19,7 +20,8 @@ class Rewritten:
     """
 
     def __init__(self, latex, inputs, backend="torch", known=False, **options):
-        self.formula = translator.translate(latex, shapes=self._shapes(inputs) if known else None, **options)
+        options |= {"shapes": self._shapes(inputs)} if known else {}
+        self.formula = translator.translate(latex, **options)
         self.literal = self.formula._analysis.program
         self.program = optimize(self.literal, backend)
         self.backend = backend
@@ -29,6 +31,10 @@ class Rewritten:
         self.names = [statement.name for statement in self.program.statements]
         self.most_axes = max(len(node.free) for node in self.nodes)
         self._check(inputs)
+
+    def operands(self, kernel):
+        """How many the kernel has, or 0 if it is not there."""
+        return max((len(node.operands) for node in self.nodes if head(node) == kernel), default=0)
 
     @staticmethod
     def _shapes(inputs):
@@ -56,7 +62,8 @@ class Rewritten:
     def _run(self, values):
         if self.backend == "torch":
             values = {name: torch.tensor(x) if isinstance(x, np.ndarray) else x for name, x in values.items()}
-        result = self.formula.compile(self.backend)(**values)
+        with double_precision(self.backend):
+            result = self.formula.compile(self.backend)(**values)
         return [np.asarray(part) for part in (result if isinstance(result, tuple) else [result])]
 
 

@@ -1,4 +1,4 @@
-"""Attention, LayerNorm and activations."""
+"""Attention, normalisation, losses and activations."""
 
 import numpy as np
 import pytest
@@ -79,6 +79,26 @@ def test_near_misses_of_attention(rewritten, latex, options):
     assert not rewritten(latex, QKV, **options).heads["attention"]
 
 
+def test_values_are_projected_before_they_are_mixed(rewritten):
+    inputs = {"X": (5, 6), "V": (5, 3), "W_Q": (6, 3), "W_K": (6, 3), "W_V": (6, 4), "W_O": (3, 4)}
+    result = rewritten(r"\mathrm{softmax}(X W_Q (X W_K)^\top) X W_V", inputs)
+    assert "return _attention(X_W_Q, X_W_K, X_W_V, scale=1)" in result.code
+    assert ") @ W_O" in rewritten(r"\mathrm{softmax}(Q K^\top) V W_O", SQUARE | inputs).code
+
+
+@pytest.mark.parametrize("rows", [3, 12])
+def test_products_with_one_operand_are_packed(rewritten, rows):
+    inputs = {"X": (rows, 6), "Z": (rows, 6), "W_Q": (6, 3), "W_K": (6, 3), "W_V": (6, 2)}
+    latex = r"Q = X W_Q, K = X W_K, V = X W_V, \quad Y = \mathrm{softmax}(Q K^\top) V"
+    assert "Q, K, V = _products(X, W_Q, W_K, W_V)" in rewritten(latex, inputs).code
+    assert "_products" not in rewritten(latex.replace("X W_Q", "Z W_Q"), inputs).code
+
+
+def test_norms_of_queries_and_keys_do_not_stop_the_fusion(rewritten):
+    cosine = r"\frac{\mathbf{q}_i^\top \mathbf{k}_j}{\|\mathbf{q}_i\| \|\mathbf{k}_j\|}"
+    assert rewritten(rf"S_{{ij}} = {cosine}, \quad Y = \mathrm{{softmax}}(S) V", SQUARE).heads["attention"]
+
+
 def test_a_temperature_keeps_its_gradient():
     formula = translator.translate(r"\mathrm{softmax}(Q K^\top / \tau) V")
     Q, K, V = torch.randn(3, 4, 2, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
@@ -106,7 +126,7 @@ SCALED = r"y = \gamma \odot \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} + \beta"
 )
 def test_layer_norm(rewritten, latex):
     result = rewritten(latex, NORM, roles={"gamma": "parameter", "beta": "parameter"})
-    assert result.heads["affine_layer_norm"] and not result.heads["add"] and result.names == ["y"]
+    assert result.operands("layer_norm") == 4 and not result.heads["add"] and result.names == ["y"]
 
 
 @pytest.mark.parametrize(
@@ -120,13 +140,102 @@ def test_layer_norm(rewritten, latex):
     ],
 )
 def test_near_misses_of_layer_norm(rewritten, latex):
-    heads = rewritten(latex, NORM).heads
-    assert not heads["layer_norm"] and not heads["affine_layer_norm"]
+    assert not rewritten(latex, NORM).heads["layer_norm"]
 
 
 def test_a_scale_for_each_sample_stays_outside_the_kernel(rewritten):
-    heads = rewritten(rf"{SCALED}, \quad {MOMENTS}", NORM, roles={"gamma": "data"}).heads
-    assert heads["layer_norm"] and not heads["affine_layer_norm"]
+    assert rewritten(rf"{SCALED}, \quad {MOMENTS}", NORM, roles={"gamma": "data"}).operands("layer_norm") == 2
+
+
+def standardised(axes, kept, sums, scale="c"):
+    """Y, normalised by the moments of X along the axes that `sums` runs over."""
+    centred = rf"(X_{{{axes}}} - \mu_{{{kept}}})"
+    return (
+        rf"\mu_{{{kept}}} = {sums} X_{{{axes}}} \\ \sigma_{{{kept}}}^2 = {sums} {centred}^2 \\"
+        rf"Y_{{{axes}}} = \gamma_{scale} \frac{{{centred}}}{{\sqrt{{\sigma_{{{kept}}}^2 + \epsilon}}}}"
+        rf" + \beta_{scale}"
+    )
+
+
+OVER_N = r"\frac{1}{N} \sum_{n=1}^N"
+OVER_HW = r"\frac{1}{H W} \sum_{h=1}^H \sum_{w=1}^W"
+OVER_NHW = r"\frac{1}{N H W} \sum_{n=1}^N \sum_{h=1}^H \sum_{w=1}^W"
+
+
+@pytest.mark.parametrize(
+    ("latex", "shape"),
+    [
+        (standardised("nc", "c", OVER_N), (5, 3)),
+        (standardised("nc", "c", OVER_N), (1, 3)),
+        (standardised("nchw", "c", OVER_NHW), (2, 3, 4, 5)),
+        (standardised("nhwc", "c", OVER_NHW), (2, 4, 5, 3)),
+        (standardised("nchw", "nc", OVER_HW), (2, 3, 4, 5)),
+    ],
+)
+def test_batch_norm(rewritten, latex, shape):
+    result = rewritten(latex, {"X": shape, "gamma": (3,), "beta": (3,), "epsilon": 0.1})
+    assert result.operands("batch_norm") == 4 and not result.heads["add"]
+
+
+def test_near_misses_of_batch_norm(rewritten):
+    inputs = {"X": (3, 3), "gamma": (3,), "beta": (3,), "epsilon": 0.1}
+    assert rewritten(standardised("nc", "c", OVER_N, scale="n"), inputs).operands("batch_norm") == 2
+    unbiased = standardised("nc", "c", OVER_N).replace(r"^2 = \frac{1}{N}", r"^2 = \frac{1}{N - 1}")
+    assert not rewritten(unbiased, inputs).heads["batch_norm"]
+
+
+@pytest.mark.parametrize(
+    ("latex", "is_fused"),
+    [
+        (r"y_i = \gamma_i x_i / \sqrt{\frac{1}{d} \sum_{j=1}^d x_j^2 + \epsilon}", True),
+        (r"y_i = \frac{x_i}{r} \gamma_i, \quad r = \left(\frac{\sum_{j=1}^d x_j x_j}{d}\right)^{1/2}", True),
+        (r"y_i = \gamma_i x_i / \sqrt{\sum_{j=1}^d x_j^2 + \epsilon}", False),
+        (r"y_i = \gamma_i z_i / \sqrt{\frac{1}{d} \sum_{j=1}^d x_j^2 + \epsilon}", False),
+    ],
+)
+def test_rms_norm(rewritten, latex, is_fused):
+    assert rewritten(latex, NORM, roles={"gamma": "parameter"}).operands("rms_norm") == 3 * is_fused
+
+
+LOSSES = {"Z": (3, 4), "S": (3, 4), "y": np.array([2, 0, 3]), "z": (5,), "x": (5,), "t": (5,), "alpha": 3.0}
+
+
+@pytest.mark.parametrize(
+    ("latex", "is_fused"),
+    [
+        (r"-\frac{1}{N} \sum_{n=1}^N \log \frac{\exp(Z_{n, y_n})}{\sum_c \exp(Z_{n, c})}", True),
+        (r"P = \mathrm{softmax}(Z), \quad L = -\sum_n \log P_{n, y_n}", True),
+        (r"\sum_n \left(\log \sum_c \exp(Z_{n, c}) - Z_{n, y_n}\right)", True),
+        (r"\sum_n \left(\log \sum_c \exp(Z_{n, c}) - S_{n, y_n}\right)", False),
+        (r"\sum_n \left(\log \sum_c \exp(Z_{n, c}) + Z_{n, y_n}\right)", False),
+    ],
+)
+def test_cross_entropy(rewritten, latex, is_fused):
+    heads = rewritten(latex, LOSSES).heads
+    assert heads["cross_entropy"] == is_fused and not (is_fused and heads["neg"])
+
+
+def test_no_label_is_ignored():
+    loss = translator.translate(r"P = \mathrm{softmax}(Z), \quad L = -\sum_n \log P_{n, y_n}").compile(
+        "torch"
+    )
+    with pytest.raises(IndexError, match="out of bounds"):
+        loss(Z=torch.zeros(2, 3), y=torch.tensor([0, -100]))
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch"])
+@pytest.mark.parametrize(
+    ("latex", "fused", "logarithms"),
+    [
+        (r"-\sum_i \left(t_i \log \sigma(z_i) + (1 - t_i) \log(1 - \sigma(z_i))\right)", 1, 0),
+        (r"p_i = \frac{1}{1 + e^{-z_i}}, \quad l_i = -(1 - t_i) \log(1 - p_i) - t_i \log p_i", 1, 0),
+        (r"l_i = \alpha t_i \log \sigma(z_i) + (1 - t_i) \log \sigma(-z_i)", 0, 1),
+        (r"l_i = t_i \log \sigma(z_i) + (1 - t_i) \log \sigma(-x_i)", 0, 2),
+    ],
+)
+def test_binary_cross_entropy(rewritten, latex, fused, logarithms, backend):
+    heads = rewritten(latex, LOSSES, backend).heads
+    assert (heads["binary_cross_entropy"], heads["log_sigmoid"]) == (fused, logarithms)
 
 
 X = {"x": np.linspace(-3, 3, 7), "z": np.linspace(1, 2, 7)}

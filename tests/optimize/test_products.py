@@ -7,6 +7,7 @@ import torch
 import translator
 from translator.ir.interpreter import interpret
 from translator.ir.nodes import Contract
+from translator.optimize.scope import Scope
 
 both = pytest.mark.parametrize("backend", ["numpy", "torch"])
 
@@ -219,3 +220,58 @@ def test_axes_with_one_point_or_none(latex, n, backend):
     found = np.asarray(formula.compile(backend)(**values))
     assert found.shape == expected.shape
     np.testing.assert_allclose(found, expected)
+
+
+SCALED = {
+    "u": (5, 3),
+    "v": (7, 3),
+    "A": np.full((5, 5), 0.5) + np.eye(5),
+    "H": (5, 3),
+    "W": (3, 2),
+    "tau": 0.5,
+}
+
+
+def widest_scaling(result):
+    """The most lengths, as against features, that any product or ratio of arrays runs along."""
+    lengths = Scope(result.program).lengths
+    scalings = [node for node in result.nodes if getattr(node, "function", "") in ("mul", "div")]
+    return max(sum(axis.size.name in lengths for axis in node.free) for node in scalings)
+
+
+@both
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"S_{ij} = \frac{\mathbf{u}_i^\top \mathbf{v}_j}{\|\mathbf{u}_i\| \|\mathbf{v}_j\|}",
+        r"S_{ij} = \frac{\sum_k u_{ik} v_{jk}}{\sqrt{\sum_k u_{ik}^2 \sum_k v_{jk}^2}}",
+        r"Z = D^{-1/2} A D^{-1/2} H W, \quad D_{ii} = \sum_j A_{ij}",
+        r"Z_{if} = \sum_j \frac{A_{ij}}{\sqrt{d_i d_j}} H_{jf}, \quad d_i = \sum_j A_{ij}",
+    ],
+)
+def test_a_scale_goes_to_the_smaller_side(rewritten, latex, backend):
+    assert widest_scaling(rewritten(latex, SCALED, backend)) == 1
+
+
+def test_a_number_moves_only_where_that_gains_enough(rewritten):
+    latex = r"S_{ij} = \mathbf{u}_i^\top \mathbf{v}_j / \tau"
+    assert "return (u / tau) @ v.mT" in rewritten(latex, SCALED).code
+    assert "return u @ v.swapaxes(-1, -2) / tau" in rewritten(latex, SCALED, "numpy").code
+    assert "return H @ W / tau" in rewritten(r"H W / \tau", SCALED).code
+
+
+def test_a_scale_with_both_axes_stays(rewritten):
+    latex = r"S_{ij} = \frac{\mathbf{u}_i^\top \mathbf{v}_j}{\|\mathbf{u}_i\| + \|\mathbf{v}_j\|}"
+    assert widest_scaling(rewritten(latex, SCALED)) == 2
+
+
+@both
+def test_a_root_of_two_negative_scales(rewritten, backend):
+    latex = r"Z_{if} = \sum_j \frac{A_{ij}}{\sqrt{d_i d_j}} H_{jf}, \quad d_i = \sum_j A_{ij}"
+    assert widest_scaling(rewritten(latex, SCALED | {"A": -SCALED["A"]}, backend)) == 1
+
+
+def test_ones_that_cancel_in_positions_go(rewritten):
+    code = rewritten(r"y_i = \sum_{j=1}^n (i - j)^2 x_j, \quad i = 1, \dots, n", {"x": (4,)}, "numpy").code
+    assert "+ 1" not in code.split("\n\n\n")[1]
+    assert "+ 1" in rewritten(r"y = \sum_{j=1}^n j x_j", {"x": (4,)}, "numpy").code.split("\n\n\n")[1]

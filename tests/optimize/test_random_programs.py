@@ -6,6 +6,8 @@ import random
 
 import numpy as np
 import pytest
+from backends.running import call as run
+from backends.running import compiled
 
 from translator.ir.interpreter import interpret
 from translator.ir.nodes import (
@@ -29,7 +31,7 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.ir.rebuild import rename
-from translator.optimize import REWRITES, load, optimize
+from translator.optimize import REWRITES, optimize
 from translator.optimize.scope import Scope
 
 PROGRAMS = int(os.environ.get("REWRITE_PROGRAMS", "200"))
@@ -107,6 +109,9 @@ class Generator:
             [self.softmax, self.norm, self.masked, self.linear_algebra, self.attention, self.chain]
             if axes
             else []
+        )
+        forms += (
+            [self.decayed, self.causal, self.lagged, self.pairwise, self.mixture, self.scaled] if axes else []
         )
         return self.maybe_named(self.random.choice(forms)(axes, depth - 1))
 
@@ -219,6 +224,99 @@ class Generator:
         first = Take(values, key, Const(0))
         return call("add", first, Contract((weights, values), (key,)))
 
+    def other(self, *taken):
+        return self.random.choice([axis for axis in self.axes if axis not in taken])
+
+    def decay(self, summed, end, rest):
+        i, j, between = Position(end), Position(summed), self.other(summed, end)
+        lag = minus(*self.random.sample([i, j], 2))
+        times = self.small([summed, *self.some(rest)], 0)
+        interval = call("and", self.mask(summed, between), self.mask(between, end))
+        forms = [
+            call("pow", call("sigmoid", self.read(self.some(rest))), call("add", lag, Const(1))),
+            call("exp", call("div", lag, Const(3))),
+            call("exp", call("mul", Const(0.5), minus(times, self.small([end], 0)))),
+            Reduce("prod", self.small([between, *self.some(rest)], 0), (between,), interval),
+        ]
+        return self.maybe_named(self.random.choice(forms))
+
+    def decayed(self, axes, depth):
+        end = self.random.choice(axes)
+        summed, rest = self.other(end), [axis for axis in axes if axis is not end]
+        decay, mask = self.decay(summed, end, rest), self.mask(summed, end)
+        terms = call("mul", decay, self.small([summed, *rest], depth), self.any(self.some([end]), 0))
+        if self.random.random() < 0.7:
+            return Reduce("sum", terms, (summed,), mask)
+        mask = call("le", Position(summed), Position(end))
+        weight = call("exp", call("add", self.small([summed], 0), minus(Position(summed), Position(end))))
+        above = Reduce("sum", call("mul", weight, self.any([summed, *rest], 0)), (summed,), mask)
+        return call("div", above, Reduce("sum", weight, (summed,), mask))
+
+    def causal(self, axes, depth):
+        end = self.random.choice(axes)
+        summed, rest = self.other(end), [axis for axis in axes if axis is not end]
+        inner, mask = self.other(end, summed), self.mask(summed, end)
+        query, key = self.any([end, inner], depth), self.any([summed, inner, *self.some(rest)[:1]], 0)
+        value = self.any([summed, *rest], 0)
+        decay = self.random.choice([Const(0.5), self.decay(summed, end, self.some(rest))])
+        scores = self.maybe_named(Contract((query, key), (inner,)))
+        state = self.maybe_named(Reduce("sum", call("mul", key, value, decay), (summed,), mask))
+        forms = [
+            Reduce("sum", call("mul", scores, decay, value), (summed,), mask),
+            Contract((call("mul", scores, call("where", mask, decay, Const(0))), value), (summed,)),
+            Contract((state, query), (inner,)),
+        ]
+        return self.random.choice(forms)
+
+    def lagged(self, axes, depth):
+        end = self.random.choice(axes)
+        lag, source = self.other(end), self.like(end)
+        steps = self.random.choice([Position(lag), call("neg", Position(lag))])
+        place = call("add", Position(end), steps, Const(self.random.choice([0, 0, 1, -1])))
+        bounds = [call("ge", place, Const(0)), call("lt", place, source.size)]
+        bounds += self.random.choice([[], [self.mask(lag, end)]])
+        term = Take(self.any([source, *self.some(axes)], depth), source, place, clamp=True)
+        return Reduce(
+            "sum", call("mul", call("pow", Const(0.5), Position(lag)), term), (lag,), call("and", *bounds)
+        )
+
+    def pairwise(self, axes, depth):
+        row, column = self.random.choice(axes), self.random.choice(axes)
+        inner = self.other(row, column)
+        mapped = self.like(inner)
+        left, right = self.any([*self.some([row]), inner], depth), self.any([column, inner], 0)
+        difference = self.maybe_named(minus(left, right))
+        weight = self.any([*self.some([row, column]), inner], 0)
+        through = Contract((difference, self.read([inner, mapped])), (inner,))
+        forms = [
+            Contract((call("pow", difference, Const(2)),), (inner,)),
+            Contract((difference, weight, difference), (inner,)),
+            Contract((through, rename(difference, {inner: mapped})), (mapped,)),
+            Kernel("vector_norm", (Operand(through, (mapped,)), Operand(Const(self.random.choice([1, 2]))))),
+            Contract((call("tanh", difference), weight), (inner,)),
+            Reduce("max", call("abs", difference), (inner,)),
+        ]
+        return call("tanh", self.random.choice(forms))
+
+    def mixture(self, axes, depth):
+        own = self.random.choice(axes)
+        summed, power = self.like(own), self.maybe_named(call("exp", self.small(axes, depth)))
+        weight = call("sigmoid", self.any([own, *self.some(self.some(axes))], 0))
+        whole = self.maybe_named(rename(Contract((power, weight), (own,)), {own: summed}))
+        share = self.maybe_named(call("div", call("mul", weight, power), whole))
+        mean = call("div", Contract((weight, power, self.any([own], 0)), (own,)), whole)
+        return self.random.choice([call("log", whole), share, call("log", call("div", power, whole)), mean])
+
+    def scaled(self, axes, depth):
+        row, column = self.random.choice(axes), self.random.choice(axes)
+        inner = self.other(row, column)
+        scales = [call("exp", self.small([axis], 0)) for axis in (row, self.random.choice([column, inner]))]
+        scale = self.random.choice([call("mul", *scales), call("sqrt", call("mul", *scales))])
+        left, right = self.any([row, inner], depth), self.any([column, inner], 0)
+        if inner in scale.free:
+            return Contract((self.maybe_named(call("div", left, scale)), right), (inner,))
+        return call("div", self.maybe_named(Contract((left, right), (inner,))), scale)
+
 
 def generated(seed):
     generator = Generator(seed)
@@ -235,12 +333,32 @@ def test_random_programs_keep_their_value(backend):
             assert found[name].shape == value.shape
 
 
+@pytest.mark.parametrize("backend", ["numpy", "torch"])
+def test_their_code_gives_that_value(backend):
+    for seed in range(PROGRAMS):
+        program, values = generated(seed)
+        values = {name: np.asarray(x) for name, x in values.items()}
+        data = [given.name for given in program.inputs if given.batched]
+        other = values | {name: values[name] / 2 for name in data}
+        batch = values | {name: np.stack([values[name], other[name]]) for name in data}
+        samples = [interpret(program, sample).values() for sample in (values, other)]
+        with np.errstate(all="ignore"):
+            results = run(compiled(optimize(program, backend), backend), backend, batch)
+        for found, *wanted in zip(results, *samples, strict=True):
+            assert found.shape in (wanted[0].shape, np.shape(wanted)), f"seed {seed}"
+            np.testing.assert_allclose(
+                np.broadcast_to(found, np.shape(wanted)), wanted, 1e-6, 1e-7, err_msg=f"seed {seed}"
+            )
+
+
 def test_random_programs_reach_most_rewrites():
     fired = set()
     for seed in range(300):
         scope = Scope(generated(seed)[0])
         for rewrite in REWRITES:
-            before, scope = scope, scope.rewritten(rewrite.at, load(rewrite.rule))
-            fired |= {rewrite.rule.split(".")[1]} if scope is not before else set()
-    assert fired >= {"sigmoid", "softmax", "logarithms", "layer_norm", "scans", "masked_sums", "diagonals"}
+            before, scope = scope, scope.rewritten(rewrite.at, rewrite.rule)
+            fired |= {rewrite.rule.__name__} if scope is not before else set()
+    assert fired >= {"sigmoid", "softmax", "logarithms", "normalisation", "scans", "masked_sums", "diagonals"}
     assert fired >= {"traces", "pairing", "attention", "order", "solve"}
+    assert fired >= {"lags", "running_means", "causal_products", "distances", "tiles"}
+    assert fired >= {"weighted_softmax", "out_of_an_operand"}

@@ -74,9 +74,14 @@ def _added_to_scores(program: Program, scope: Scope) -> set[str]:
             if node.function == "mul" and len(arrays) > 1:
                 continue
             # A mask with a weight, such as -10^9 M, is a matrix of zeros and ones.
-            is_term = node.function == "add" or (is_term and node.function in ("div", "where"))
-            pending += [(part, is_term) for part in arrays]
+            stays_a_term = is_term and node.function in ("div", "where")
+            pending += [(part, stays_a_term or _is_added_to(part, node)) for part in arrays]
     return found
+
+
+def _is_added_to(part: Node, whole: Apply) -> bool:
+    others = [term for term in whole.arguments if term is not part]
+    return whole.function == "add" and any(set(part.free) <= set(term.free) for term in others)
 
 
 def _scores_in(node: Node) -> list[tuple[Node, bool]]:

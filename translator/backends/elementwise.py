@@ -51,6 +51,8 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
     if row.name == "indicator":
         return scope.real(_condition(scope, values[0]))
     values, kind = _typed(scope, row, values, nodes)
+    if row.name == "widen":
+        return _widened(scope, values[0])
     values, layout = meet(scope, values, node.free, frame)
     if row.name == "mul":
         return product(scope, values, layout, kind)
@@ -62,6 +64,13 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
         first = _call(scope, row, values[:2], layout, kind)
         values[:2] = [scope.named(first) if len(first.text) > LONGEST_OPERAND else first]
     return _call(scope, row, values, layout, kind)
+
+
+def _widened(scope: Scope, value: Value) -> Value:
+    """NumPy has no wide dtype short of double, and half precision is hardly used there."""
+    if value.wide or scope.library.is_literal or not scope.precision.may_be_half:
+        return value
+    return value.spelt(scope.call("to_wide", scope.array(value)))._replace(wide=True)
 
 
 def _is_small(exponent: Node) -> bool:

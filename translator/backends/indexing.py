@@ -6,8 +6,9 @@ from translator.backends.arranging import aligned, arranged, compact, diagonals,
 from translator.backends.code import ATOM, SUM, Code, at_least, subtracted
 from translator.backends.scope import Scope
 from translator.backends.sizes import is_static, is_whole
-from translator.backends.values import ARRAY, Layout, Value, joined, natural_order, ordered
+from translator.backends.values import ARRAY, Layout, Value, joined, ordered
 from translator.ir.nodes import Apply, Axis, Const, Node, Position, Read, Size, Take
+from translator.ir.order import natural_order
 from translator.ir.rebuild import fresh
 from translator.ir.walk import walk
 
@@ -22,7 +23,7 @@ def lower_take(scope: Scope, node: Take, hint: Layout) -> Value:
             break
         chain.append(inner)
     operand = chain[-1].operand
-    value = compact(scope, scope.lower(operand, natural_order(operand)))
+    value = compact(scope, scope.lower_wide(operand, natural_order(operand)))
     if not _is_basic(scope, node):
         return _gather(scope, value, node, hint)
     items = {take.axis: _item(scope, take) for take in chain}
@@ -184,10 +185,12 @@ def _gather(scope: Scope, value: Value, node: Take, hint: Layout) -> Value:
         else:
             taken = subscript(value, [index.text if old is axis else ":" for old in value.axes], layout)
             code = Code(taken.text)
-        return joined(code, (value, index), layout, value.kind)
+        return joined(code, (value, index), layout, value.kind)._replace(wide=value.wide)
     frame = ordered(tuple(dict.fromkeys((*others, *index.axes))), hint)
     slot = fresh(axis)
     value = value._replace(layout=tuple([slot if old is axis else old for old in value.layout]))
     value = aligned(scope, value, (*frame, slot))
     index = aligned(scope, scope.array(index._replace(loose=False)), frame)
-    return joined(scope.call("gather", value, index), (value, index), frame, value.kind)
+    return joined(scope.call("gather", value, index), (value, index), frame, value.kind)._replace(
+        wide=value.wide
+    )

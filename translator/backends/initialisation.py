@@ -14,6 +14,7 @@ _INVERTING = frozenset({
     "inverse", "solve", "determinant", "log_determinant", "log_abs_determinant",
     "symmetric_power", "principal_power",
 })  # fmt: skip
+_NORMS = frozenset({"layer_norm", "rms_norm", "batch_norm"})
 # How far from a parameter to look for its role, which keeps the time linear.
 _REACH = 64
 
@@ -90,7 +91,7 @@ class _Uses:
                 return Start("normal") if is_matrix else None
             elif isinstance(node, Kernel) and node.name in _INVERTING and child is node.operands[0].value:
                 return Start("eye") if len(parameter.shape) == 2 else None
-            elif isinstance(node, Kernel) and node.name == "affine_layer_norm":
+            elif isinstance(node, Kernel) and node.name in _NORMS and child in children(node)[2:]:
                 return Start("zeros" if child in children(node)[3:] else "ones")
             elif isinstance(node, Apply) and node.function in _SUMS:
                 if not is_matrix or node in self._of_data:
@@ -149,6 +150,6 @@ def _summed_axes(node: Node, child: Node) -> tuple[Axis, ...]:
         return node.axes
     if isinstance(node, Reduce) and node.reduction in ("sum", "mean"):
         return node.axes
-    if isinstance(node, Kernel) and node.name == "convolution" and child is node.operands[1].value:
+    if isinstance(node, Kernel) and node.name.endswith("convolution") and child is node.operands[1].value:
         return node.operands[1].core[1:]
     return ()

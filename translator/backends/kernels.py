@@ -15,7 +15,7 @@ from translator.backends.arranging import (
     spread,
     subscript,
 )
-from translator.backends.code import ATOM, Code, Spelt, at_least, tuple_text
+from translator.backends.code import Code, Spelt, tuple_text
 from translator.backends.elementwise import meet
 from translator.backends.reductions import reduced
 from translator.backends.scope import Scope
@@ -26,19 +26,16 @@ from translator.backends.values import (
     Layout,
     Value,
     joined,
-    natural_order,
     order_under,
     ordered,
 )
 from translator.diagnostics import error
 from translator.ir.nodes import Apply, Axis, Call, Const, Contract, Kernel, Node, Operand, Position, Reduce
+from translator.ir.order import natural_order
 from translator.ir.rebuild import fresh, rename
 
 Axes = tuple[Axis, ...]
-
-
-def lower_kernel(scope: Scope, node: Kernel, hint: Layout) -> Value:
-    return _RULES.get(node.name, _on_last_axes)(scope, node, hint)
+KernelRule = Callable[[Scope, Kernel, Layout], Value]
 
 
 def outer_axes(node: Kernel | Call, hint: Layout) -> Axes:
@@ -53,23 +50,37 @@ def whole(scope: Scope, operand: Operand, outer: Axes, *, real: bool = True) -> 
     return spread(scope, scope.real(value) if real else value, frame, operand.core)
 
 
-def _on_last_axes(scope: Scope, node: Kernel, hint: Layout, name: str = "") -> Value:
+def on_last_axes(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    """Any kernel without a rule of its own: the library's spelling, of one array and some numbers."""
     outer = outer_axes(node, hint)
     values = [whole(scope, operand, outer, real=bool(operand.core)) for operand in node.operands]
     if not all(value.is_plain_scalar for value in values[1:]):
         raise error("not-supported", f"the order of a {node.name.replace('_', ' ')} must be a single number")
-    return joined(scope.call(name or node.name, *values), values, (*outer, *node.result))
+    return joined(scope.call(node.name, *values), values, (*outer, *node.result))
 
 
 def _along_any_axis(scope: Scope, node: Kernel, hint: Layout) -> Value:
     (operand,), (result,) = node.operands, node.result
     (axis,) = operand.core
     wanted = tuple([axis if other is result else other for other in ordered(node.free, hint)])
-    value = compact(scope, scope.lower_real(operand.value, wanted))
+    lower = scope.lower_wide if node.name.startswith("cum") else scope.lower
+    value = compact(scope, scope.real(lower(operand.value, wanted)))
     if axis not in value.layout:
         value = spread(scope, value, wanted, operand.core)
     value = value.spelt(scope.call(node.name, value, axis=scope.along(value.position(axis))))
     return relabelled(value, operand.core, node.result)
+
+
+def _shifted(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    x, steps, fill = node.operands
+    (axis,), (result,) = x.core, node.result
+    wanted = tuple([axis if other is result else other for other in ordered(node.free, hint)])
+    value = compact(scope, scope.real(scope.lower_wide(x.value, wanted)))
+    if axis not in value.layout:
+        value = spread(scope, value, wanted, x.core)
+    numbers = scope.lower(steps.value), scope.size(result), scope.lower(fill.value)
+    value = value.spelt(scope.call("shifted", value, *numbers, axis=scope.along(value.position(axis))))
+    return relabelled(value, x.core, node.result)
 
 
 def _norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
@@ -103,11 +114,8 @@ def _norm_of_any_order(scope: Scope, x: Operand, order: Node) -> Node:
     return Apply("where", (infinite, Reduce("max", size, x.core), Apply("where", (zero, count, usual))))
 
 
-def _layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
+def written_out_layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
     x, epsilon = node.operands
-    scope.shared.add(epsilon.value)
-    if "layer_norm" in scope.library.spellings and scope.lower(epsilon.value).is_plain_scalar:
-        return _on_last_axes(scope, node, hint)
     x = _apart_from(x, epsilon.value)
     scope.shared.add(x.value)
     centred = Apply("add", (x.value, Apply("neg", (Reduce("mean", x.value, x.core),))))
@@ -127,7 +135,7 @@ def _diag(scope: Scope, node: Kernel, hint: Layout) -> Value:
 def _matrix_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
     matrix, exponent = node.operands
     if not exponent.value.free:
-        return _on_last_axes(scope, node, hint)
+        return on_last_axes(scope, node, hint)
     (axis,) = exponent.value.free
     terms = exponent.value.arguments if isinstance(exponent.value, Apply) else (exponent.value,)
     offsets = tuple([term for term in terms if not isinstance(term, Position)])
@@ -242,63 +250,57 @@ def _windows(scope: Scope, node: Kernel, hint: Layout) -> Value:
     return subscript(value, items, value.layout)
 
 
-def _affine_layer_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
+def _of_whole_arrays(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
-    x, epsilon, *affine = (whole(scope, operand, outer) for operand in node.operands)
-    affine[0] = scope.named(affine[0], "weight")
-    shape, weights = Code(f"{affine[0].text}.shape"), Code(", ".join(value.text for value in affine))
-    code = scope.spell("F.layer_norm({0}, {1}, {2}, eps={3})", x, shape, weights, epsilon)
-    return x.spelt(code, (*outer, *node.result))
+    values = [whole(scope, operand, outer) for operand in node.operands]
+    along = scope.along(*range(-len(node.operands[0].core), 0))
+    return joined(scope.call(node.name, *values, axis=along), values, (*outer, *node.result))
 
 
-def _attention(scope: Scope, node: Kernel, hint: Layout) -> Value:
+def _decay(scope: Scope, node: Node, frame: Layout) -> Value:
+    """A factor that is applied over and over, and so must not be rounded to half precision."""
+    return aligned(scope, scope.wide_real(scope.lower_wide(node, frame), node), frame)
+
+
+def _recurrence(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    x, decay = node.operands
+    (steps,) = node.result
+    stored = tuple([steps if axis in x.core else axis for axis in natural_order(x.value)])
+    frame = ordered(node.free, tuple(dict.fromkeys(stored)) if len(stored) == len(node.free) else hint)
+    own = _in_place_of(frame, steps, x.core[0])
+    terms = relabelled(spread(scope, scope.lower_real(x.value, own), own, x.core), x.core, node.result)
+    factor = _decay(scope, decay.value, _in_place_of(frame, steps, decay.core[0]))
+    if factor.is_plain_scalar and frame[-1] is steps:
+        return terms.spelt(scope.call("discounted_sums", terms, factor))
+    code = scope.call("recurrence", terms, factor, axis=scope.along(terms.position(steps)))
+    width = max(len(terms.layout), len(factor.layout))
+    return joined(code, (terms, factor), frame[-width:])._replace(wide=factor.wide)
+
+
+def _in_place_of(frame: Axes, result: Axis, core: Axis) -> Layout:
+    """The frame as an operand sees it. Its core axis hides a repeated one that is the same object."""
+    hidden: dict[Axis, Axis | None] = {core: None, result: core}
+    return tuple([hidden.get(axis, axis) for axis in frame])
+
+
+def _causal_product(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
-    roles = zip(node.operands[:3], ("query", "key", "value"), strict=True)
-    values = [scope.named(whole(scope, operand, outer), role) for operand, role in roles]
-    for mask in node.operands[4:]:
-        value = scope.lower(mask.value, (*outer, *mask.core))
-        value = value if value.kind == "boolean" else scope.real(value)
-        values.append(spread(scope, value, (*outer, *mask.core), mask.core))
-    options = ["is_causal=True"] * (node.name == "causal_attention")
-    scale, depth = scope.lower(node.operands[3].value), scope.size(node.operands[0].core[1])
-    if scale.text not in (f"1 / math.sqrt({depth.text})", f"{at_least(depth, ATOM)}**-0.5"):
-        options.append(f"scale={scale.text}")
-    arguments = Code(", ".join([*(value.text for value in values), *options]))
-    return joined(scope.spell("_attention({0})", arguments), values, (*outer, *node.result))
+    values = [whole(scope, operand, outer) for operand in node.operands[:3]]
+    values += [_decay(scope, decay.value, (*outer, *decay.core)) for decay in node.operands[3:]]
+    name = "decayed_product" if len(values) > 3 else "causal_product"
+    return joined(scope.call(name, *values), values, (*outer, *node.result))
 
 
-def _convolution_or_pool(scope: Scope, node: Kernel, hint: Layout) -> Value:
-    outer = outer_axes(node, hint)
-    arrays = [whole(scope, operand, outer) for operand in node.operands if operand.core]
-    numbers = [scope.lower(operand.value).text for operand in node.operands if not operand.core]
-    count = len(numbers) // 2
-    first, second = (
-        tuple_text(half) if count > 1 else half[0] for half in (numbers[:count], numbers[count:])
-    )
-    if node.name == "convolution":
-        settings = (("stride", first, numbers[:count]), ("dilation", second, numbers[count:]))
-        rest = [arrays[1].text, *(f"{key}={text}" for key, text, half in settings if set(half) != {"1"})]
-        x = arrays[0]
-    else:
-        rest = [first, second]
-        x = arranged(scope, arrays[0], (*outer, None, *node.operands[0].core))
-    function = {"convolution": "conv", "average_pool": "avg_pool", "max_pool": "max_pool"}[node.name]
-    code = scope.spell(
-        f"_any_batch({count + 1}, F.{function}{count}d, {{0}}, {{1}})", x, Code(", ".join(rest))
-    )
-    channel: Layout = () if node.name == "convolution" else (None,)
-    return compact(scope, x.spelt(code, (*outer, *channel, *node.result)))
-
-
-_RULES: dict[str, Callable[[Scope, Kernel, Layout], Value]] = {
+RULES: dict[str, KernelRule] = {
     **dict.fromkeys(("softmax", "log_softmax", "cumsum", "cumprod"), _along_any_axis),
     **dict.fromkeys(("cummax", "cummin", "logcumsumexp"), _along_any_axis),
     **dict.fromkeys(("vector_norm", "frobenius_norm"), _norm),
     **dict.fromkeys(("concatenate", "stack"), _join),
-    **dict.fromkeys(("attention", "causal_attention"), _attention),
-    **dict.fromkeys(("convolution", "average_pool", "max_pool"), _convolution_or_pool),
-    "layer_norm": _layer_norm,
-    "affine_layer_norm": _affine_layer_norm,
+    **dict.fromkeys(("squared_distances", "weighted_distances", "difference_products"), _of_whole_arrays),
+    **dict.fromkeys(("distances", "peak", "weighted_logsumexp", "weighted_softmax"), _of_whole_arrays),
+    "shifted": _shifted,
+    "recurrence": _recurrence,
+    "causal_product": _causal_product,
     "diag": _diag,
     "matrix_power": _matrix_power,
     **dict.fromkeys(("symmetric_power", "principal_power"), _real_power),

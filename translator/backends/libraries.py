@@ -99,6 +99,19 @@ _NUMPY = {
     "principal_power": "_principal_power({0}, {1})",
     "matrix_exp": "scipy.linalg.expm({0})",
     "ordered_product": "_ordered_product({0})",
+    # Kernels that rewrites make
+    "shifted": "_shifted({0}, {1}, {2}, {3}, {axis})",
+    "recurrence": "_recurrence({0}, {1}, {axis})",
+    "discounted_sums": "_discounted_sums({0}, {1})",
+    "causal_product": "_causal_product({0}, {1}, {2})",
+    "decayed_product": "_decayed_product({0}, {1}, {2}, {3})",
+    "squared_distances": "_squared_distances({0}, {1})",
+    "weighted_distances": "_weighted_distances({0}, {1}, {2})",
+    "difference_products": "_difference_products({0}, {1}, {2}, {3})",
+    "peak": "_peak({0}, {axis})",
+    "weighted_logsumexp": "_weighted_logsumexp({0}, {1}, {axis})",
+    "weighted_softmax": "_weighted_softmax({0}, {1}, {axis})",
+    "tiled": "_tiled({0}, {1}, {axis}, width={2})",
     "windows": "sliding_window_view({0}, {1}, {axis})",
 }
 
@@ -157,7 +170,6 @@ _TORCH = {
     "cummax": "{0}.cummax({axis}).values",
     "cummin": "{0}.cummin({axis}).values",
     "logcumsumexp": "torch.logcumsumexp({0}, {axis})",
-    "layer_norm": "F.layer_norm({0}, {0}.shape[-1:], eps={1})",
     "kth_largest": "{0}.topk({1}).values[..., -1]",
     "matrix_norm": "_widened(torch.linalg.matrix_norm)({0}, {1})",
     "nuclear_norm": '_widened(torch.linalg.matrix_norm)({0}, "nuc")',
@@ -165,16 +177,14 @@ _TORCH = {
     "diag": "torch.diag_embed({0})",
     "determinant": "_widened(torch.linalg.det)({0})",
     "log_determinant": "_widened(torch.logdet)({0})",
-    "log_abs_determinant": "_widened(_log_abs_det)({0})",
+    "log_abs_determinant": "_log_abs_det({0})",
     "inverse": "_widened(torch.linalg.inv)({0})",
     "pseudo_inverse": "_widened(torch.linalg.pinv)({0})",
     "solve": "_widened(torch.linalg.solve)({0}, {1})",
-    "solve_broadcast": "_widened(_solve)({0}, {1})",
     "matrix_power": "_widened(torch.linalg.matrix_power)({0}, {1})",
-    "matrix_powers": "_widened(_matrix_powers)({0}, {1}, {2})",
-    "symmetric_power": "_widened(_symmetric_power)({0}, {1})",
-    "principal_power": "_widened(_principal_power)({0}, {1})",
     "matrix_exp": "_widened(torch.linalg.matrix_exp)({0}.contiguous())",
+    "distances": "_widened(torch.cdist)({0}, {1}, {2})",
+    "products": "_products({0}, {1})",
     "unfold": "{0}.unfold({1}, {2}, {3})",
 }
 
@@ -200,6 +210,7 @@ LIBRARIES = {
 # Each module that generated code may mention, with its import: the standard library's, then the others.
 STANDARD_IMPORTS = {
     "builtins": "import builtins",
+    "functools": "import functools",
     "math": "import math",
     "Callable": "from collections.abc import Callable",
     "NamedTuple": "from typing import NamedTuple",
@@ -214,5 +225,6 @@ IMPORTS = {
     "scipy.special": "import scipy.special",
     "torch": "import torch",
     "F": "import torch.nn.functional as F",
+    "checkpoint": "from torch.utils.checkpoint import checkpoint",
     "sliding_window_view": "from numpy.lib.stride_tricks import sliding_window_view",
 }

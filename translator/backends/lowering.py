@@ -5,19 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from translator.backends import fused, kernels
 from translator.backends.arranging import arranged, diagonals, spread
 from translator.backends.code import literal, names_in
 from translator.backends.elementwise import lower_apply
 from translator.backends.indexing import lower_take
-from translator.backends.kernels import lower_kernel
 from translator.backends.masking import Masking, branches
 from translator.backends.names import Globals
+from translator.backends.packing import packs
 from translator.backends.products import lower_contract
 from translator.backends.reductions import lower_reduce
 from translator.backends.scope import Line, Options, Rule, Scope
 from translator.backends.sizes import needed
 from translator.backends.supplied import lower_call, wrappers
 from translator.backends.survey import live_statements, survey, tall_nodes, wanted_layouts
+from translator.backends.tiling import lower_tiled
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value, masked
 from translator.ir.nodes import (
     Apply,
@@ -74,7 +76,7 @@ def lower(
     lines = scope.lines
     while len(results) == 1 and lines and lines[-1].name == results[0].text:
         results[0] = results[0]._replace(text=lines.pop().code)
-    code = "\n".join([*(line.code for line in lines), *(result.text for result in results)])
+    code = "\n".join([*(line.text() for line in lines), *(result.text for result in results)])
     return Body(scope, _prologue(program, scope, names_in(code)), lines, results)
 
 
@@ -117,6 +119,8 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
             for axis in node.axes if isinstance(node, Read) else node.result:
                 if axis.size is None:
                     scope.measures.setdefault(axis, []).append(node)
+    if scope.optimize and "products" in scope.library.spellings:
+        scope.packs = packs(scope, statements, everything)
     return statements, orders
 
 
@@ -137,7 +141,9 @@ def _lower_statement(scope: Scope, statement: Statement, wanted: Layout | None, 
             break
         scope.shared.add(part)
         scope.forget(*start)
-    scope.variables[statement.name] = value = scope.assign(statement.name, value)
+    if value.text != statement.name:  # A packed product has its name already.
+        value = scope.assign(statement.name, value)
+    scope.variables[statement.name] = value
     if node in scope.shared and len(axes) == len(node.free):
         scope.known[node] = value
 
@@ -207,6 +213,11 @@ def _read(scope: Scope, node: Read, hint: Layout) -> Value:
     return diagonals(scope, value) if len(node.free) < len(node.axes) else value
 
 
+def _kernel(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    return _KERNEL_RULES.get(node.name, kernels.on_last_axes)(scope, node, hint)
+
+
+_KERNEL_RULES = {**kernels.RULES, **fused.RULES, "tiled": lower_tiled}
 _RULES: dict[type[Node], Rule] = {
     Const: _const,
     Size: _size,
@@ -217,6 +228,6 @@ _RULES: dict[type[Node], Rule] = {
     Apply: lower_apply,
     Contract: lower_contract,
     Reduce: lower_reduce,
-    Kernel: lower_kernel,
+    Kernel: _kernel,
     Call: lower_call,
 }

@@ -11,7 +11,7 @@ from translator.ir.nodes import Program
 from translator.ir.reserved import RESERVED
 
 # Imports, and keywords of helpers, that a formula may use too.
-_OUR_NAMES = ("F", "sliding_window_view", "derived", "required")
+_OUR_NAMES = ("F", "sliding_window_view", "functools", "checkpoint", "derived", "required")
 
 
 class Names:

@@ -69,11 +69,9 @@ def body_lines(program: Program, body: Body, check: str, result: str, indent: st
     """The lines of a function's body, and their code without comments."""
     opening = [*conversions(program, body), *filter(None, [check]), *body.prologue]
     values = ", ".join(value.text for value in body.results)
-    code = [(line, "") for line in opening] + [
-        (f"{line.name} = {line.code}", line.shape) for line in body.lines
-    ]
+    code = [(line, "") for line in opening] + [row for line in body.lines for row in line.rows()]
     code.append((f"return {values}" if len(body.results) == 1 else f"return {result}({values})", ""))
-    lines = [commented(indent + line, comment) for line, comment in code]
+    lines = [commented(indent + line, comment) if line else "" for line, comment in code]
     if len(opening) > 2 or (opening and len(code) > len(opening) + 1):
         lines.insert(len(opening), "")
     return lines, "\n".join(line for line, _ in code)
@@ -151,5 +149,9 @@ def module_source(
     top = (
         f"# ruff: noqa: {', '.join(codes)}, RUF100\n" * bool(codes) + "\n\n".join(filter(None, groups))
     ).strip()
-    blocks = [top, *(block for definition in definitions for block in definition.blocks), *carried.values()]
+    blocks = [
+        top,
+        *(block for definition in definitions for block in definition.blocks),
+        *(carried[n] for n in helpers if n in carried),
+    ]
     return "\n\n\n".join(filter(None, blocks)) + "\n"

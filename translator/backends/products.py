@@ -7,9 +7,10 @@ from itertools import combinations
 from translator.backends.arranging import aligned, arranged, compact, subscript
 from translator.backends.code import ATOM, CHAIN, Code, at_least
 from translator.backends.elementwise import meet, product
+from translator.backends.packing import lower_pack
 from translator.backends.reductions import reduced
 from translator.backends.scope import Scope
-from translator.backends.values import NUMBER, Layout, Value, joined, natural_order, order_under, ordered
+from translator.backends.values import NUMBER, Layout, Value, joined, order_under, ordered
 from translator.diagnostics import error
 from translator.ir.nodes import Axis, Contract
 
@@ -20,10 +21,9 @@ _LETTERS = "ijklmnopqrstuvwxyzabcdefghABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
 def lower_contract(scope: Scope, node: Contract, hint: Layout) -> Value:
-    if len(node.factors) == 1:
-        values = [scope.lower_real(node.factors[0], order_under(node.factors[0], node.axes, hint))]
-    else:
-        values = [scope.lower_real(factor, natural_order(factor)) for factor in node.factors]
+    if node in scope.packs:
+        return lower_pack(scope, node)
+    values = [scope.lower_real(factor, order_under(factor, node.axes, hint)) for factor in node.factors]
     values = [compact(scope, value) for value in values]
     present = {axis for value in values for axis in value.layout}
     summed = tuple([axis for axis in node.axes if axis in present])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from translator.backends.code import ATOM, Code, Spelt, subtracted, template, tuple_text
+from translator.backends.code import ATOM, CHAIN, Code, Spelt, subtracted, template, tuple_text
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
@@ -16,6 +16,7 @@ from translator.ir.nodes import (
     Axis,
     Call,
     Contract,
+    Delta,
     Dtype,
     Kernel,
     Node,
@@ -34,14 +35,41 @@ _STEMS = {
     "add": "total", "mul": "product", "div": "ratio", "neg": "negated", "pow": "power", "abs": "magnitude",
     "where": "chosen", "sqrt": "root", "max": "largest", "min": "smallest", "sum": "total",
     "softmax": "weights", "log_softmax": "log_weights", "concatenate": "joined", "stack": "stacked",
+    "recurrence": "running", "causal_product": "product", "cross_entropy": "losses", "tiled": "reduced",
     "solve": "solution", "choose": "product", "vector_norm": "norm", "frobenius_norm": "norm",
 }  # fmt: skip
+_LEAF_STEMS: dict[type[Node], str] = {Take: "part", Delta: "identity", Position: "positions"}
 
 
 class Line(NamedTuple):
+    """`name = code`, or with `parameters` a function of that name which runs `body` and returns `code`."""
+
     name: str
     code: str
     shape: str
+    parameters: tuple[str, ...] | None = None
+    body: tuple[Line, ...] = ()
+
+    def rows(self) -> list[tuple[str, str]]:
+        """Each row of source, with its comment."""
+        if self.parameters is None:
+            return [(f"{self.name} = {self.code}", self.shape)]
+        inner = [*(row for line in self.body for row in line.rows()), (f"return {self.code}", self.shape)]
+        header = f"def {self.name}({', '.join(self.parameters)}):"
+        return [(header, ""), *((f"    {code}", comment) for code, comment in inner), ("", "")]
+
+    def text(self) -> str:
+        return self.code if self.parameters is None else "\n".join(code for code, _ in self.rows())
+
+
+class Projection(NamedTuple):
+    """A product of an array with a weight, with the order of its axes and its name in the formula."""
+
+    node: Contract
+    array: Read
+    weight: Read
+    axes: tuple[Axis, ...]
+    name: str = ""
 
 
 class Options(NamedTuple):
@@ -77,6 +105,7 @@ class Scope:
         self.shared: set[Node] = set()
         self.known: dict[Node, Value] = {}
         self.measures: dict[Axis, list[Node]] = {}  # nodes that can tell the length of an axis with no size
+        self.packs: dict[Node, list[Projection]] = {}
         self.given_names: dict[Node, str] = {}  # of definitions that have moved into a branch
         self.texts: dict[Node, str] = {}  # of the current statement's nodes
         self.ranges: dict[str, str] | None = None  # names for the code of ranges, if several are needed
@@ -100,7 +129,7 @@ class Scope:
             if node in self.given_names:
                 self.known[node] = value = self.assign(self.given_names[node], value)
             elif (node in self.shared and worth_a_name) or len(value.text) > LONGEST_OPERAND:
-                self.known[node] = value = self.named(value, _stem(node, value))
+                self.known[node] = value = self.named(value, name_for(node, value))
             self.texts[node] = value.text
         return value
 
@@ -134,7 +163,9 @@ class Scope:
         spelt = template(self.module.respell(code))
         if spelt.repeated:
             operands = tuple(
-                self.named(operand) if n in spelt.repeated and isinstance(operand, Value) else operand
+                self.named(operand, "product" if operand.precedence == CHAIN else "term")
+                if n in spelt.repeated and isinstance(operand, Value)
+                else operand
                 for n, operand in enumerate(operands)
             )
         for hole in ("like", "dtype", "wide", "device"):
@@ -233,7 +264,7 @@ def _has_shape(value: Value) -> bool:
     return bool(value.layout or (value.batch and not value.loose))
 
 
-def _stem(node: Node, value: Value) -> str:
+def name_for(node: Node, value: Value) -> str:
     if value.kind == "boolean":
         return "mask"
     if isinstance(node, Apply):
@@ -249,4 +280,4 @@ def _stem(node: Node, value: Value) -> str:
         return _STEMS.get(node.name, node.name)
     if isinstance(node, Call):
         return f"{node.function}_value"
-    return "part" if isinstance(node, Take) else "term"
+    return _LEAF_STEMS.get(type(node), "term")

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from translator.backends.code import ATOM, Spelt
-from translator.ir.nodes import Apply, Axis, Dtype, Node
+from translator.ir.nodes import Axis, Dtype, Node
+from translator.ir.order import natural_order, widest_operand
 
 # An array's own axes, after any batch axes. None is an axis of length 1, kept for broadcasting.
 Layout: TypeAlias = tuple[Axis | None, ...]
@@ -72,23 +73,9 @@ def ordered(axes: tuple[Axis, ...], hint: Layout) -> tuple[Axis, ...]:
     return order if len(order) == len(axes) else axes
 
 
-def _widest(node: Node) -> Node:
-    while len(node.free) > 1 and isinstance(node, Apply):
-        node = max(node.arguments, key=lambda argument: len(argument.free))
-    return node
-
-
-def natural_order(node: Node) -> tuple[Axis, ...]:
-    """The node's axes, in the order in which its widest operand has them."""
-    widest = _widest(node)
-    if len(widest.free) < 2:
-        return node.free
-    return (*[axis for axis in node.free if axis not in widest.free], *widest.free)
-
-
 def order_under(node: Node, reduced: tuple[Axis, ...], hint: Layout) -> tuple[Axis, ...]:
     """The order for a reduction's operand: its natural one, or else the one that its user wants."""
-    if len(_widest(node).free) == len(node.free):
+    if len(widest_operand(node).free) == len(node.free):
         return natural_order(node)
     rest = tuple([axis for axis in natural_order(node) if axis not in reduced])
     return (*ordered(rest, hint), *[axis for axis in reduced if axis in node.free])

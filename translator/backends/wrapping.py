@@ -21,6 +21,7 @@ _LOOSEST_FIRST = (
 )
 _LITERAL = re.compile(r'"([^"]*)"(,?)')
 _ONE_A_LINE = re.compile(r'self, |\w+: |"[^"]*": ')  # parameters, and the entries of a table
+_TABLE_ENTRY = re.compile(r'("[^"]*":) (lambda[^"]*)')
 _HEAD = re.compile(r"return |[\w., ]+ = ")
 
 
@@ -91,6 +92,8 @@ def _expression(indent: str, code: str) -> list[str]:
     if len(indent) + len(code) <= WIDTH:
         return [indent + code]
     commas = [token.end() for token in _outermost(code) if token[0] == ", " and token.end() < len(code)]
+    if entry := _TABLE_ENTRY.fullmatch(code):
+        return [indent + entry[1], indent + entry[2]]
     cuts = commas or [cut for cut in _cuts(code) if cut > 2]
     if not cuts:
         return _at_a_bracket(indent, code)

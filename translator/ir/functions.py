@@ -111,6 +111,9 @@ _ROWS = (
     _row("stop_gradient", "sg stopgrad stopgradient detach nograd", "{0}", torch="{0}.detach()",
          jax="jax.lax.stop_gradient", python="{0}", result="same"),
 
+    # The value, in at least single precision whatever the inputs have
+    _row("widen", "", "{0}", python="{0}"),
+
     # Elementary functions
     _standard("sqrt", "", safe=1),
     _row("cbrt", "cbrt", "np.cbrt", torch="torch.sign({0}) * torch.abs({0}) ** (1 / 3)", safe=(1,)),
@@ -166,6 +169,9 @@ _ROWS = (
     _activation("sigmoid", "sigmoid logistic expit sigm", "scipy.special.expit", torch="torch.sigmoid"),
     _activation("log_sigmoid", "logsigmoid", "np.minimum({0}, 0) - np.log1p(np.exp(-np.abs({0})))",
                 torch="F.logsigmoid"),
+    # -y log(sigmoid(x)) - (1 - y) log(1 - sigmoid(x)), of x and y
+    _row("binary_cross_entropy", "", "np.maximum({0}, 0) - {0} * {1} + np.log1p(np.exp(-np.abs({0})))", 2,
+         torch="_binary_cross_entropy", jax="jax.nn.softplus({0}) - {0} * {1}"),
     _activation("relu", "relu", "np.maximum({0}, 0)", torch="torch.relu", python="max({0}, 0)"),
     _activation("relu6", "relu6", "np.clip({0}, 0, 6)"),
     _activation("leaky_relu", "leakyrelu lrelu", "np.where({0} > 0, {0}, {1} * {0})", arity=2,

@@ -226,6 +226,6 @@ class _Interpreter:
                 if isinstance(operand.value, Read) and self._is_object(operand.value):
                     parts.insert(place, self._objects[operand.value.name])
             return self._named[node.function](*parts)
-        if node.name == "windows":  # the one kernel whose operands do not tell its result's shape
-            parts = [*parts, np.asarray(self._size(node.result[1]))]
+        if node.name in ("windows", "shifted"):  # whose operands do not tell the result's shape
+            parts = [*parts, np.asarray(self._size(node.result[-1]))]
         return LITERAL_KERNELS[node.name](*parts)

@@ -7,7 +7,8 @@ KERNELS: dict[str, str] = {
     "log_softmax": "(n)->(n)",
     "cumsum": "(n)->(n)",
     "cumprod": "(n)->(n)",
-    "layer_norm": "(n),()->(n)",  # (x - mean) / sqrt(biased variance + epsilon)
+    # (x - mean) / sqrt(biased variance + epsilon). Rewrites may give it more axes, a weight and a bias.
+    "layer_norm": "(n...),(),(n...)?,(n...)?->(n...)",
     "kth_largest": "(n),()->()",  # k is a Python integer, from 1
     "vector_norm": "(n),()->()",  # the order is any positive number, 0 or inf
     "matrix_norm": "(m,n),()->()",  # the induced norm of order 1, 2 or inf
@@ -34,16 +35,31 @@ KERNELS: dict[str, str] = {
     "solve": "(n,n),(n,k?)->(n,k?)",  # the right side is a vector or a matrix
     "log_determinant": "(n,n)->()",  # NaN where the determinant is negative
     "log_abs_determinant": "(n,n)->()",
+    "shifted": "(n),(),()->(m)",  # x, steps and fill: element i is x[i - steps], or fill if there is none
+    "recurrence": "(n),(n)->(n)",  # x and a: h[t] = a[t] h[t - 1] + x[t], with h[0] = x[0]
+    # Row i is the sum over j <= i of (q[i] . k[j]) v[j], and maybe of a[j + 1] ... a[i] times that.
+    "causal_product": "(q,d),(k,d),(k,v),(q)?->(q,v)",
+    "squared_distances": "(i,d),(j,d)->(i,j)",
+    "weighted_distances": "(i,d),(j,d),(j,d)->(i,j)",  # the sum of w[j] (x[i] - y[j])^2
+    "difference_products": "(i,d),(j,d),(i,d),(j,d)->(i,j)",  # (x[i] - y[j]) . (u[i] - v[j])
+    "peak": "(n...)->()",  # the largest value, or 0 if that is not finite; it has no gradient
+    "weighted_logsumexp": "(n...),(n...)->()",  # x and w: the logarithm of the sum of w exp(x)
+    "weighted_softmax": "(n...),(n...)->(n...)",  # exp(x) over that sum
+    "tiled": "(),()->()",  # the value, computed for a few of these Positions at a time
     # A condition on sizes, then two ways to one value. Only the way taken is computed.
     "choose": "(),(),()->()",
     # Element [p, w] is x[stride * p + dilation * w], for every p that fits. Operands: x, stride, dilation.
     "windows": "(n),(),()->(p,w)",
     # Only for PyTorch, which has a fused kernel for each.
-    "affine_layer_norm": "(n),(),(n),(n)?->(n)",  # x, epsilon, weight and maybe bias
+    "rms_norm": "(n...),(),(n...)?->(n...)",  # x / sqrt(mean square + epsilon), and maybe a weight
+    "batch_norm": "(n,c,s...),(),(c)?,(c)?->(n,c,s...)",  # each channel c over all the other axes
+    "cross_entropy": "(c),()->()",  # scores and a label: minus the label's log-softmax
+    "distances": "(i,d),(j,d),()->(i,j)",  # the norm of this order of each difference
     "attention": "(q,d),(k,d),(k,v),(),(q,k)?->(q,v)",  # query, key, value, scale and maybe a mask
     "causal_attention": "(q,d),(k,d),(k,v),()->(q,v)",  # query q sees the keys k <= q
     # Over 1 to 3 axes, unpadded, at every place that fits. `()*` is one scalar for each of these axes.
     "convolution": "(c,x...),(o,c,w...),()*,()*->(o,y...)",  # x, weight, strides, dilations; not flipped
+    "depthwise_convolution": "(c,x...),(c,w...),()*,()*->(c,y...)",
     "average_pool": "(x...),()*,()*->(y...)",  # x, widths, strides
     "max_pool": "(x...),()*,()*->(y...)",
 }

@@ -26,6 +26,36 @@ def _layer_norm(x: Array, epsilon: Array, weight: Any = 1, bias: Any = 0) -> Any
     return (x - x.mean()) / np.sqrt(x.var() + epsilon) * weight + bias
 
 
+def _rms_norm(x: Array, epsilon: Array, weight: Any = 1) -> Any:
+    return x / np.sqrt((x**2).mean() + epsilon) * weight
+
+
+def _batch_norm(x: Array, epsilon: Array, *affine: Array) -> Any:
+    channels = [_layer_norm(x[:, c], epsilon, *(part[c] for part in affine)) for c in range(x.shape[1])]
+    return np.stack(channels, axis=1)
+
+
+def _decays(factors: Array, count: int) -> Array:
+    """Element [i, j] is factors[j + 1] ... factors[i] where j <= i, and 0 elsewhere."""
+    rows = [
+        [factors[j + 1 : i + 1].prod() if j <= i else 0 for j in range(count)] for i in range(len(factors))
+    ]
+    return np.reshape(rows, (len(factors), count))
+
+
+def _causal_product(queries: Array, keys: Array, values: Array, factors: Array | None = None) -> Any:
+    weights = _decays(np.ones(len(queries)) if factors is None else factors, len(keys))
+    return (queries @ keys.T * weights) @ values
+
+
+def _shifted(x: Array, steps: Array, fill: Array, length: Array) -> Array:
+    return np.array([x[i] if 0 <= i < len(x) else fill for i in range(-int(steps), int(length - steps))])
+
+
+def _distances(x: Array, y: Array, order: Array) -> Any:
+    return np.reshape([[_vector_norm(a - b, order) for b in y] for a in x], (len(x), len(y)))
+
+
 def _vector_norm(x: Array, order: Array) -> Any:
     if order == 0:
         return np.count_nonzero(x)
@@ -68,6 +98,11 @@ def _convolution(x: Array, weight: Array, *steps: Array) -> Any:
     return np.tensordot(weight, patches, (range(1, rank + 2), [0, *range(rank + 1, 2 * rank + 1)]))
 
 
+def _depthwise_convolution(x: Array, weight: Array, *steps: Array) -> Any:
+    channels = zip(x, weight, strict=True)
+    return np.concatenate([_convolution(one[None], own[None, None], *steps) for one, own in channels])
+
+
 def _pool(reduction: Callable[..., Any]) -> Callable[..., Any]:
     def pool(x: Array, *steps: Array) -> Any:
         patches = _patches(x, steps[: x.ndim], steps[x.ndim :], [1] * x.ndim)
@@ -108,7 +143,21 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "log_abs_determinant": lambda matrix: np.log(abs(np.linalg.det(matrix))),
     "choose": lambda condition, first, second: first if condition else second,
     "windows": _windows,
-    "affine_layer_norm": _layer_norm,
+    "shifted": _shifted,
+    "recurrence": lambda x, factors: _decays(factors, len(x)) @ x,
+    "causal_product": _causal_product,
+    "squared_distances": lambda x, y: ((x[:, None] - y) ** 2).sum(-1),
+    "weighted_distances": lambda x, y, weights: (weights * (x[:, None] - y) ** 2).sum(-1),
+    "difference_products": lambda x, y, u, v: ((x[:, None] - y) * (u[:, None] - v)).sum(-1),
+    "peak": lambda x: np.nan_to_num(x.max(initial=-np.inf), posinf=0, neginf=0),
+    "weighted_logsumexp": lambda x, weights: np.log((weights * np.exp(x)).sum()),
+    "weighted_softmax": lambda x, weights: np.exp(x) / (weights * np.exp(x)).sum(),
+    "tiled": lambda value, position: value,
+    "rms_norm": _rms_norm,
+    "batch_norm": _batch_norm,
+    "cross_entropy": lambda scores, label: -_log_softmax(scores)[int(label)],
+    "distances": _distances,
+    "depthwise_convolution": _depthwise_convolution,
     "attention": _attention,
     "causal_attention": _causal_attention,
     "convolution": _convolution,

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import IntEnum
 
-from translator.ir.nodes import Apply, Call, Input, Node, Program, Read, Take
+from translator.ir.nodes import Apply, Call, Input, Kernel, Node, Program, Read, Take
 from translator.ir.walk import children
 
 COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
@@ -52,6 +52,9 @@ def _asked_of_children(node: Node, use: Use) -> Iterator[tuple[Node, Use]]:
     if isinstance(node, Take):
         yield node.operand, max(use, Use.EXACT)
         yield node.position, Use.EXACT
+        return
+    if isinstance(node, Kernel) and node.name == "cross_entropy":
+        yield from zip(children(node), (Use.COMPUTED, Use.EXACT), strict=True)
         return
     asked = Use.COMPUTED
     if isinstance(node, Call):

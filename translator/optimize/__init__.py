@@ -2,19 +2,43 @@
 
 from __future__ import annotations
 
-from functools import cache
-from importlib import import_module
 from typing import NamedTuple
 
 from translator.ir.nodes import Program
+from translator.optimize import (
+    activations,
+    attention,
+    causal_products,
+    diagonals,
+    distances,
+    lags,
+    logarithms,
+    losses,
+    masked_sums,
+    normalisation,
+    order,
+    order_at_call,
+    pairing,
+    positions,
+    reductions,
+    scalings,
+    scans,
+    sigmoid,
+    softmax,
+    solve,
+    tiles,
+    traces,
+    weighted,
+    windows,
+)
 from translator.optimize.common import common_subexpressions
 from translator.optimize.scope import Rule, Scope
 
 
 class Rewrite(NamedTuple):
-    """The rule "file.function" is tried at the heads `at`, if any head that it `needs` is there."""
+    """The rule is tried at the heads `at`, if any head that it `needs` is there."""
 
-    rule: str
+    rule: Rule
     at: tuple[str, ...]
     needs: tuple[str, ...] = ()
     backends: tuple[str, ...] = ("numpy", "torch", "jax")
@@ -25,44 +49,60 @@ _OF_MATRICES = (
     "inverse", "matrix_power", "symmetric_power", "principal_power", "trace", "determinant",
     "log_determinant", "log_abs_determinant",
 )  # fmt: skip
+_NORMALISED = ("layer_norm", "rms_norm", "batch_norm")
+_LOSSES = ("cross_entropy", "binary_cross_entropy")
 _TORCH = ("torch",)
+_EAGER = ("numpy", "torch")  # JAX leaves temporaries to its compiler.
 
 REWRITES = (
     # Stability comes first, while the formula still has the paper's shape.
-    Rewrite("sigmoid.sigmoid", (*_PRODUCTS, "pow"), ("exp",)),
-    Rewrite("softmax.softmax", (*_PRODUCTS, "Contract"), ("exp",)),
-    Rewrite("logarithms.logarithms", ("log", "log2", "log10")),
-    Rewrite("logarithms.log_softmax", ("add",), ("logsumexp",)),
-    Rewrite("activations.gelu", _PRODUCTS, ("tanh", "erf", "normal_cdf")),
-    Rewrite("activations.silu", _PRODUCTS, ("sigmoid",), _TORCH),
-    Rewrite("layer_norm.layer_norm", _PRODUCTS, ("mean", "Contract", "layer_norm"), _TORCH),
-    Rewrite("layer_norm.layer_norm_bias", ("add",), ("affine_layer_norm",), _TORCH),
-    # Then every sum becomes contractions of two factors, which the later rules look for.
-    Rewrite("scans.scans", ("sum", "mean", "prod", "max", "min", "logsumexp"), ("Position",)),
-    Rewrite("diagonals.diagonals", ("Contract", *_OF_MATRICES), ("diag", "Delta", "eq")),
-    Rewrite("traces.traces", ("trace", "Take", "Read")),
-    Rewrite("pairing.pairing", ("Contract", "mean")),
-    Rewrite("masked_sums.masked_sums", ("sum", "mean")),
-    Rewrite("softmax.masked_softmax", ("where",), ("softmax", "logsumexp")),
-    Rewrite("reductions.means", _PRODUCTS, ("Contract",)),
-    Rewrite("reductions.nested_reductions", ("max", "min", "mean", "prod")),
-    Rewrite("windows.flipped_weights", ("Contract",), ("Take",)),
-    Rewrite("windows.convolution", ("Contract",), ("Take",), _TORCH),
-    Rewrite("windows.pooling", ("mean", "max"), ("Take",), _TORCH),
-    Rewrite("windows.window_views", ("Take",), ("Position",), ("numpy", "torch")),
-    Rewrite("order.order", ("Contract",)),
-    Rewrite("attention.attention", ("Contract",), ("softmax",), _TORCH),
-    Rewrite("solve.solve", ("Contract",), ("inverse",)),
-    Rewrite("order_at_call.order_at_call", ("Contract",)),
+    Rewrite(lags.lags, ("sum",), ("Take",)),
+    Rewrite(sigmoid.sigmoid, (*_PRODUCTS, "pow"), ("exp",)),
+    Rewrite(scans.running_means, _PRODUCTS, ("sum",)),
+    Rewrite(softmax.softmax, (*_PRODUCTS, "Contract"), ("exp",)),
+    Rewrite(weighted.weighted_softmax, _PRODUCTS, ("exp",)),
+    Rewrite(logarithms.logarithms, ("log", "log2", "log10")),
+    Rewrite(logarithms.log_softmax, ("add",), ("logsumexp",)),
+    # Then the kernels that are recognised by their whole formula.
+    Rewrite(losses.cross_entropy, ("Take", "add"), ("log_softmax", "logsumexp"), _TORCH),
+    Rewrite(losses.binary_cross_entropy, ("add",), ("log_sigmoid",)),
+    Rewrite(losses.signs, ("Contract", "mean", "neg", *_PRODUCTS), _LOSSES),
+    Rewrite(activations.gelu, _PRODUCTS, ("tanh", "erf", "normal_cdf")),
+    Rewrite(activations.silu, _PRODUCTS, ("sigmoid",), _TORCH),
+    Rewrite(normalisation.normalisation, _PRODUCTS, ("sqrt", "rsqrt", "pow"), _TORCH),
+    Rewrite(normalisation.weight, _PRODUCTS, _NORMALISED, _TORCH),
+    Rewrite(normalisation.bias, ("add",), _NORMALISED, _TORCH),
+    # Then every sum becomes a running pass, or contractions of two factors, which later rules look for.
+    Rewrite(causal_products.causal_products, ("Contract", "sum"), ("Position",)),
+    Rewrite(scans.scans, ("sum", "mean", "prod", "max", "min", "logsumexp"), ("Position",)),
+    Rewrite(diagonals.diagonals, ("Contract", *_OF_MATRICES), ("diag", "Delta", "eq")),
+    Rewrite(traces.traces, ("trace", "Take", "Read")),
+    Rewrite(distances.squared_norms, ("pow",), ("vector_norm",)),
+    Rewrite(pairing.pairing, ("Contract", "mean")),
+    Rewrite(masked_sums.masked_sums, ("sum", "mean")),
+    Rewrite(distances.distances, ("Contract", "mean", "vector_norm"), ("add",)),
+    Rewrite(distances.other_norms, ("Contract", "max", "vector_norm"), ("add",), _TORCH),
+    Rewrite(distances.nearest, ("min", "max", "argmin", "argmax"), ("squared_distances",)),
+    Rewrite(distances.roots, ("sqrt", "pow"), distances.KERNELS),
+    Rewrite(softmax.masked_softmax, ("where",), ("softmax", "logsumexp")),
+    Rewrite(reductions.means, _PRODUCTS, ("Contract",)),
+    Rewrite(reductions.nested_reductions, ("max", "min", "mean", "prod")),
+    Rewrite(windows.flipped_weights, ("Contract",), ("Take",)),
+    Rewrite(windows.convolution, ("Contract",), ("Take",), _TORCH),
+    Rewrite(windows.pooling, ("mean", "max"), ("Take",), _TORCH),
+    Rewrite(windows.window_views, ("Take",), ("Position",), _EAGER),
+    # Last, what depends on costs.
+    Rewrite(order.order, ("Contract",)),
+    Rewrite(attention.projected_values, ("Contract",), ("softmax",)),
+    Rewrite(attention.attention, ("Contract",), ("softmax",), _TORCH),
+    Rewrite(solve.solve, ("Contract",), ("inverse",)),
+    Rewrite(order_at_call.order_at_call, ("Contract",)),
+    Rewrite(scalings.out_of_an_operand, ("Contract",), _PRODUCTS),
+    Rewrite(scalings.into_an_operand, _PRODUCTS, ("Contract",)),
+    Rewrite(scalings.number_into_an_operand, _PRODUCTS, ("Contract",), _TORCH),
+    Rewrite(positions.positions, ("add",), ("Position",)),
+    Rewrite(tiles.tiles, tiles.REDUCTIONS, (), _EAGER),
 )
-
-
-@cache
-def load(rule: str) -> Rule:
-    """A rule's file is imported when a formula first needs it, which keeps the command quick to start."""
-    file, function = rule.split(".")
-    found: Rule = getattr(import_module(f"{__name__}.{file}"), function)
-    return found
 
 
 def optimize(program: Program, backend: str) -> Program:
@@ -70,5 +110,5 @@ def optimize(program: Program, backend: str) -> Program:
     for rule, at, needs, backends in REWRITES:
         present = scope.nodes.keys()
         if not present.isdisjoint(at) and backend in backends and not (needs and present.isdisjoint(needs)):
-            scope = scope.rewritten(at, load(rule))
+            scope = scope.rewritten(at, rule)
     return common_subexpressions(scope)

@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from translator.ir.nodes import Apply, Axis, Const, Contract, Kernel, Node, Operand, Read, Reduce, Size
-from translator.ir.walk import walk
-from translator.optimize.scope import Scope
+from translator.ir.nodes import Apply, Axis, Const, Contract, Kernel, Node, Operand, Read, Reduce, Size, Take
+from translator.ir.walk import children
+from translator.optimize.scope import Scope, head
 
 ZERO, ONE, MINUS_INFINITY = Const(0), Const(1), Const(-math.inf)
 
@@ -25,6 +25,10 @@ _FOLDED: dict[str, Callable[..., float]] = {
     "sqrt": math.sqrt,
 }
 _SIZE_ARITHMETIC = frozenset({*_FOLDED, "rsqrt", "floordiv"})
+_NONNEGATIVE = frozenset(
+    {"abs", "sqrt", "rsqrt", "exp", "sigmoid", "softplus", "softmax", "vector_norm", "squared_distances"}
+)
+_SIGN_KEEPING = frozenset({"add", "mul", "div", "Contract", "mean", "prod", "min", "max"})
 
 
 def apply(function: str, *arguments: Node) -> Apply:
@@ -82,6 +86,16 @@ class Product(NamedTuple):
         for factor in self.below:
             (passed if test(factor) else others).below.append(factor)
         return passed, others
+
+    def sided(self) -> list[tuple[Node, bool]]:
+        """Each factor, with whether it is above the line. One node may stand on both sides."""
+        return [*((factor, True) for factor in self.above), *((factor, False) for factor in self.below)]
+
+    def along(self, axis: Axis) -> tuple[Product, Product]:
+        return self.split(lambda factor: axis in factor.free)
+
+    def joined(self, other: Product) -> Product:
+        return Product(self.above + other.above, self.below + other.below, self.negated != other.negated)
 
     def times(self, node: Node) -> Node:
         return self._replace(above=[*self.above, node]).node()
@@ -170,13 +184,23 @@ def is_plain_number(scope: Scope, node: Node, roles: tuple[str, ...] = ("size",)
 
 
 def is_real(scope: Scope, node: Node) -> bool:
-    """Whether this draws on a real array of checked shape, and so has the dtype that fused kernels need."""
-    for part in walk(node):
-        if isinstance(part, Read) and part.free:
-            given = scope.inputs.get(part.name)
-            if given is None or (given.dtype == "real" and not given.loose):
-                return True
-    return False
+    """Whether this is an array of real numbers, which fused kernels need."""
+    return bool(node.free) and scope.dtypes.of(node) == "real"
+
+
+def is_nonnegative(scope: Scope, node: Node, depth: int = 0) -> bool:
+    """Whether the node's form alone rules out a negative value."""
+    if isinstance(node, Const | Size):
+        return isinstance(node, Size) or node.value >= 0
+    found = scope.find(node, {*_NONNEGATIVE, *_SIGN_KEEPING, "pow", "Take"}) if depth < _MAX_DEPTH else None
+    if found is None or head(found) in _NONNEGATIVE:
+        return found is not None
+    parts = children(found)[:1] if isinstance(found, Take) else children(found)
+    if head(found) == "pow":
+        return number(parts[1]) in (2, 4, -2) or is_nonnegative(scope, parts[0], depth + 1)
+    if head(found) in ("mul", "Contract") and len(parts) == 2 and scope.numbering.same(*parts):
+        return True
+    return all(is_nonnegative(scope, part, depth + 1) for part in parts)
 
 
 class Sum(NamedTuple):

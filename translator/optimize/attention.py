@@ -19,7 +19,10 @@ from translator.optimize.algebra import (
     total,
     without,
 )
+from translator.optimize.costs import elements
 from translator.optimize.integers import lag
+from translator.optimize.order import rotations
+from translator.optimize.pairing import join
 from translator.optimize.scope import Scope
 
 
@@ -46,6 +49,26 @@ def attention(node: Node, scope: Scope) -> Node | None:
     return None
 
 
+def projected_values(node: Node, scope: Scope) -> Node | None:
+    """softmax(X W_Q (X W_K)^T) X W_V: the values are projected first, to be as narrow as the keys."""
+    assert isinstance(node, Contract)
+    if len(node.factors) != 2 or not isinstance(inner := node.factors[0], Contract) or inner in scope.shared:
+        return None
+    weight = node.factors[1]
+    softmax = scope.kernel(inner.factors[0], "softmax")
+    if softmax is None or scope.batched(weight) or scope.find(inner.factors[-1], ("Contract",)):
+        return None
+    (key,) = softmax.operands[0].core
+    scores = _scores(scope, softmax.operands[0].value, key, 3)
+    keys = [factor for factor in scores.dot.factors if key in factor.free] if scores else []
+    if not keys or not scope.find(keys[0], ("Contract",)):
+        return None
+    for apart, pair, axes in rotations(node, inner, weight)[:1]:
+        if elements(scope, frozenset(pair.free) - set(softmax.free)) <= elements(scope, frozenset(node.axes)):
+            return join([apart, pair], [], axes)
+    return None
+
+
 def _kernel(scope: Scope, scores: _Scores, key: Axis, softmax: Kernel, values: Node) -> Node | None:
     queries, keys = sorted(scores.dot.factors, key=lambda factor: key in factor.free)
     (depth,) = scores.dot.axes
@@ -61,14 +84,15 @@ def _kernel(scope: Scope, scores: _Scores, key: Axis, softmax: Kernel, values: N
 
     # The kernel's scale is a Python number, which no gradient reaches. Any other goes onto the queries.
     plain, other = scores.scale.split(lambda factor: is_plain_number(scope, factor))
-    if any(key in factor.free or depth in factor.free for factor in [*other.above, *other.below]):
+    on_keys, other = other.along(key)
+    if depth in (*other.node().free, *on_keys.node().free) or query in on_keys.node().free:
         return None
     # With a scale of 0 or less, the causal kernel turns its own -inf into NaN.
     if any((number(factor) or 1) < 0 or number(factor) == 0 for factor in [*plain.above, *plain.below]):
         return None
     operands = [
         Operand(other.times(queries), (query, depth)),
-        Operand(keys, (key, depth)),
+        Operand(on_keys.times(keys), (key, depth)),
         Operand(values, (softmax.result[0], columns[-1])),
         Operand(plain.node()),
     ]

@@ -20,6 +20,7 @@ from translator.ir.nodes import (
     Statement,
     Take,
 )
+from translator.ir.order import natural_order
 from translator.ir.rebuild import with_children
 from translator.ir.reserved import RESERVED
 from translator.ir.walk import children
@@ -32,6 +33,7 @@ _NOUNS = {
     "add": "total", "mul": "product", "div": "ratio", "pow": "power", "Contract": "product", "where": "cases",
     "and": "mask", "or": "mask", "vector_norm": "norm", "frobenius_norm": "norm", "matrix_norm": "norm",
     "matrix_power": "power", "symmetric_power": "power", "determinant": "det", "concatenate": "joined",
+    "squared_distances": "sq_distances", "stop_gradient": "shift",
 }  # fmt: skip
 
 
@@ -53,6 +55,8 @@ def _entered(node: Node) -> tuple[Node, ...]:
     """Positions stay in sight, for the back ends to make slices of. A choice computes its parts once."""
     if isinstance(node, Take):
         return (node.operand,)
+    if head(node) == "tiled":  # A name for its temporary would store the whole of that.
+        return ()
     return children(node)[-1:] if head(node) == "choose" else children(node)
 
 
@@ -130,6 +134,8 @@ class _Sharing:
 
     def _rebuilt(self, node: Node, guarded: bool = False) -> Node:
         old, behind = children(node), _guarded(node)
+        if head(node) == "tiled":
+            return node
         if isinstance(node, Take):
             new: tuple[Node, ...] = (self._visit(node.operand, guarded), node.position)
         else:
@@ -140,7 +146,7 @@ class _Sharing:
         """Under the paper's own name for the value, if it has one, even further down."""
         value, named = self._rebuilt(node), self._papers.get(number)
         if named is None:
-            name, places = self._new_name(_description(value)), [axes.index(axis) for axis in node.free]
+            name, places = self._new_name(_description(value)), [axes.index(a) for a in natural_order(node)]
         else:
             own = self._scope.numbering.value(named.value).axes
             name, places = named.name, [own.index(axis) for axis in named.axes]
@@ -167,6 +173,7 @@ def _description(node: Node) -> str:
         infix, parts = "minus", (*parts[:-1], *children(parts[-1]))
     if isinstance(node, Contract) and len(parts) == 1:
         kind = "add"
+    parts = tuple([children(part)[0] if head(part) == "abs" and kind == "sqrt" else part for part in parts])
     words = [part.name.rstrip("_") for part in parts if isinstance(part, Read)]
     if kind == "pow" and isinstance(parts[1], Const) and parts[1].value == 2 and words:
         name = f"{words[0]}_sq"

@@ -1,7 +1,8 @@
-"""How much arithmetic a product takes, from the sizes that are known and a stand-in for the rest."""
+"""What a product takes in arithmetic, and an array in memory, with stand-ins for the sizes not known."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container
 from typing import NamedTuple, TypeAlias
 
@@ -11,6 +12,10 @@ from translator.optimize.scope import Scope
 
 _UNKNOWN_SIZE = 1000
 _LARGE_BATCH = 1000
+# For memory: a typical count of rows of data, of features, and of samples.
+_LENGTH, _WIDTH, _BATCH = 4096, 256, 64
+_FEW_ELEMENTS = 2**18  # An array of this many stays in the cache.
+_SHORT = 128
 
 # Axes, with None for the batch.
 Span: TypeAlias = frozenset[Axis | None]
@@ -44,6 +49,27 @@ def points(scope: Scope, axes: Span) -> Cost:
             single *= _UNKNOWN_SIZE if size is None else min(size, 2**40)
             guessed |= size is None
     return Cost(single, single * _LARGE_BATCH if None in axes else single, guessed)
+
+
+def elements(scope: Scope, axes: Span) -> float:
+    """How many numbers an array along these axes typically holds, which a pass over it must move."""
+    return math.prod(_BATCH if axis is None else _typical(scope, axis) for axis in axes)
+
+
+def is_worth_avoiding(scope: Scope, axes: Span) -> bool:
+    return elements(scope, axes) > _FEW_ELEMENTS
+
+
+def is_long(scope: Scope, axis: Axis) -> bool:
+    """Whether time that is quadratic in this length could matter."""
+    return _typical(scope, axis) > _SHORT
+
+
+def _typical(scope: Scope, axis: Axis) -> float:
+    known = _known(scope, axis)
+    if known is not None:
+        return min(known, 2**40)
+    return _LENGTH if isinstance(axis.size, Size) and axis.size.name in scope.lengths else _WIDTH
 
 
 def _known(scope: Scope, axis: Axis) -> float | None:

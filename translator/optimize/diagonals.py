@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from translator.ir.nodes import Apply, Axis, Contract, Delta, Kernel, Node, Operand, Reduce
 from translator.ir.rebuild import rename
-from translator.optimize.algebra import ONE, apply, factors, number, product, total, without
+from translator.optimize.algebra import ONE, apply, factors, is_nonnegative, number, product, total, without
 from translator.optimize.integers import polynomial, same_length
 from translator.optimize.scope import Scope
 
@@ -44,6 +44,8 @@ def diagonals(node: Node, scope: Scope) -> Node | None:
     found = as_diagonal(scope, matrix.value)
     if found is None or {found.row, found.column} != set(matrix.core):
         return None
+    if node.name.startswith("log_") and is_nonnegative(scope, found.value):
+        return Contract((apply("log", found.value),), (found.row,))
     if node.name in _REDUCED:
         return _REDUCED[node.name](found.value, found.row)
     if any(found.row in power.value.free for power in powers):

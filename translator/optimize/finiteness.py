@@ -10,7 +10,18 @@ from translator.optimize.scope import Scope, head
 
 _MAX_NODES = 100
 _FINITE = frozenset(
-    {"Contract", "Take", "Call", "Size", "Position", "Delta", "softmax", "concatenate", "mean"}
+    {
+        "Contract",
+        "Take",
+        "Call",
+        "Size",
+        "Position",
+        "Delta",
+        "softmax",
+        "concatenate",
+        "mean",
+        "squared_distances",
+    }
 )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
-from translator.ir.nodes import Apply, Axis, Const, Dimension, Entry, Node, Position, Size
+from translator.ir.nodes import Apply, Axis, Const, Dimension, Entry, Node, Position, Size, Take
 from translator.ir.walk import walk
 from translator.optimize.algebra import apply, negative, product, total
 from translator.optimize.scope import Scope
@@ -175,3 +175,36 @@ def lag(scope: Scope, mask: Node) -> tuple[Axis, Axis, int] | None:
     if len(slopes) != 2 or set(by_slope) != {1, -1} or rest.constant is None:
         return None
     return by_slope[-1], by_slope[1], -rest.constant
+
+
+def conjuncts(scope: Scope, mask: Node) -> list[Node]:
+    parts = scope.arguments(mask, "and")
+    return [inner for part in parts for inner in conjuncts(scope, part)] if parts else [mask]
+
+
+def inequalities(scope: Scope, mask: Node) -> list[Polynomial] | None:
+    """What is at least 0 exactly where the mask holds, if it only compares positions and sizes."""
+    bounds = []
+    for part in conjuncts(scope, mask):
+        if not isinstance(part, Apply) or part.function not in _COMPARISONS:
+            return None
+        sign, offset = _COMPARISONS[part.function]
+        left, right = (polynomial(scope, side) for side in part.arguments)
+        bounds.append((left - right) * sign + offset)
+    atoms = [atom for bound in bounds for atoms in bound.terms for atom in atoms]
+    return bounds if all(isinstance(atom, Position | Size) for atom in atoms) else None
+
+
+def is_never_negative(scope: Scope, value: Polynomial) -> bool:
+    """Whether a linear function of positions is at least 0 for all of them, whatever the sizes."""
+    slopes, least = value.slopes() or ({}, None)
+    if least is None or any(slope.constant is None or axis.size is None for axis, slope in slopes.items()):
+        return False
+    for axis, slope in slopes.items():
+        least += (length(scope, axis) - 1) * min(slope.constant or 0, 0)
+    atoms = [atom for atoms in least.terms for atom in atoms]
+    return all(isinstance(atom, Size) for atom in atoms) and all(count > 0 for count in least.terms.values())
+
+
+def flipped(scope: Scope, node: Node, axis: Axis) -> Node:
+    return Take(node, axis, (length(scope, axis) - 1 - polynomial(scope, Position(axis))).node())

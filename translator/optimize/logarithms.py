@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from translator.ir.nodes import Apply, Const, Kernel, Node, Reduce, Take
-from translator.ir.walk import children
+from translator.ir.nodes import Apply, Const, Contract, Kernel, Node, Reduce, Take
 from translator.optimize.algebra import (
     Product,
     apply,
     factors,
+    is_nonnegative,
     negative,
     number,
-    product,
     terms,
     total,
     without,
 )
-from translator.optimize.exponentials import exponent, exponents, log_of_sum, log_of_terms
+from translator.optimize.exponentials import (
+    as_exponential,
+    exponent,
+    exponents,
+    log_of_magnitude,
+    log_of_sum,
+    log_of_terms,
+)
 from translator.optimize.scope import Scope
 from translator.optimize.softmax import normalised
+from translator.optimize.weighted import log_of_mixture
 
 _BASES = {"log2": 2, "log10": 10}
 
@@ -38,42 +45,44 @@ def _log_of_product(scope: Scope, node: Node) -> Node | None:
     kept, unsigned = Product([], [], negated), False
     for side, rest in ((above, kept.above), (below, kept.below)):
         for factor in side:
-            determinant = _log_of_determinant(scope, factor)
+            determinant = log_of_magnitude(scope, factor)
             logarithm = determinant or _log_of_positive(scope, factor)
-            unsigned |= determinant is not None
+            unsigned |= determinant is not None and not is_nonnegative(scope, factor)
             if logarithm is None:
                 rest.append(factor)
             else:
                 parts.append(logarithm if side is above else negative(logarithm))
+    # A mixture that is all that is left must be positive too.
+    alone = [*kept.above, *kept.below]
+    if len(alone) == 1 and not (negated or unsigned) and (mixture := log_of_mixture(scope, alone[0])):
+        return total([*parts, mixture if kept.above else negative(mixture)])
     if not parts:
         return None
     # Wherever the logarithm is defined the signs cancel, so without the determinants' the rest go too.
-    if unsigned and not all(_is_positive(factor) for factor in [*kept.above, *kept.below]):
+    if unsigned and not all(is_nonnegative(scope, factor) for factor in [*kept.above, *kept.below]):
         kept = Product([apply("abs", kept.node())], [])
     kept = kept._replace(negated=kept.negated and not unsigned)
     return total([*parts, apply("log", kept.node())] if any(kept) else parts)
 
 
-def _is_positive(node: Node) -> bool:
-    is_power = isinstance(node, Apply) and node.function in ("pow", "sqrt")
-    return _is_positive(children(node)[0]) if is_power else (number(node) or 0) > 0
-
-
-def _log_of_determinant(scope: Scope, node: Node) -> Node | None:
-    """The logarithm of the magnitude of a determinant, or of a power of one. Either overflows early."""
-    found = scope.find(node, ("determinant", "abs", "sqrt", "pow"))
-    if isinstance(found, Kernel):
-        return Kernel("log_abs_determinant", found.operands)
-    if not isinstance(found, Apply) or (inner := _log_of_determinant(scope, found.arguments[0])) is None:
-        return None
-    powers = {"abs": (), "sqrt": (Const(0.5),), "pow": found.arguments[1:]}[found.function]
-    return product([*powers, inner])
-
-
 def _logarithm(scope: Scope, node: Node) -> Node | None:
     if determinant := scope.kernel(node, "determinant"):
         return Kernel("log_determinant", determinant.operands)
-    return _log_of_positive(scope, node)
+    if isinstance(found := scope.find(node, ("prod",)), Reduce) and found.mask is None:
+        return _log_of_many_factors(scope, found)
+    return _log_of_positive(scope, node) or log_of_mixture(scope, node)
+
+
+def _log_of_many_factors(scope: Scope, node: Reduce) -> Node:
+    """A product over an axis, such as a likelihood, underflows where the sum of logarithms does not."""
+    if parts := as_exponential(scope, Product([node], [])):
+        return total([parts[0], apply("log", parts[1].node())]) if any(parts[1]) else parts[0]
+    x = node.operand
+    logarithm = _log_of_positive(scope, x) or log_of_mixture(scope, x)
+    if logarithm or is_nonnegative(scope, x):
+        return Contract((logarithm or apply("log", x),), node.axes)
+    sign = apply("log", Reduce("prod", apply("sign", x), node.axes))
+    return total([Contract((apply("log", apply("abs", x)),), node.axes), sign])
 
 
 def _log_of_positive(scope: Scope, node: Node) -> Node | None:

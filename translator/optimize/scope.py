@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
-from translator.ir.nodes import Apply, Input, Kernel, Node, Program, Read, Reduce, Statement
+from translator.ir.dtypes import Dtypes
+from translator.ir.nodes import Apply, Input, Kernel, Node, Program, Read, Reduce, Size, Statement
 from translator.ir.rebuild import rename, with_children
 from translator.ir.walk import children
 from translator.optimize.numbering import Numbering
@@ -37,7 +38,7 @@ class Scope:
         self.reads = {output.source: 1 for output in program.outputs}
         self.shared: set[Node] = set()
         self._large: set[str] = set()
-        self._batched: dict[Node, bool] = {}
+        self._batches: dict[Node, frozenset[str]] = {}
         self._expansions: dict[Node, Node] = {}
         live = [s for s in reversed(program.statements) if s.name in self.reads and self._count(s)]
         live.reverse()
@@ -68,6 +69,22 @@ class Scope:
     @cached_property
     def numbering(self) -> Numbering:
         return Numbering(self.statements)
+
+    @cached_property
+    def dtypes(self) -> Dtypes:
+        return Dtypes(self.inputs, self.statements.values())
+
+    @cached_property
+    def lengths(self) -> frozenset[str]:
+        """The sizes that count rows of data, such as tokens or points, rather than features."""
+        rows, fixed = set(), set()
+        for given in self.inputs.values():
+            names = [size.name if isinstance(size, Size) else "" for size in given.shape]
+            if given.batched:
+                rows |= set(names[:-1]) - set(names[-1:])
+            else:
+                fixed |= set(names[-1:] if given.role == "constant" else names)
+        return frozenset(rows - fixed)
 
     def find(self, node: Node, heads: Container[str], *, sole: bool = False) -> Node | None:
         """`node`, or the definition of the statement that it reads, if that has one of the heads.
@@ -110,18 +127,23 @@ class Scope:
         return self._expansions[read]
 
     def batched(self, node: Node) -> bool:
+        return bool(self.batch_of(node))
+
+    def batch_of(self, node: Node) -> frozenset[str]:
+        """The data inputs whose batch axes the node has."""
+        if isinstance(node, Read) and node.name in self.inputs:
+            return frozenset([node.name] if self.inputs[node.name].batched else [])
         if isinstance(node, Read):
-            given = self.inputs.get(node.name)
-            return given.batched if given else self._batched_statements[node.name]
-        if node not in self._batched:
-            self._batched[node] = any(self.batched(child) for child in children(node))
-        return self._batched[node]
+            return self._statement_batches[node.name]
+        if node not in self._batches:
+            self._batches[node] = frozenset().union(*map(self.batch_of, children(node)))
+        return self._batches[node]
 
     @cached_property
-    def _batched_statements(self) -> dict[str, bool]:
-        self._batched_statements = found = {}
+    def _statement_batches(self) -> dict[str, frozenset[str]]:
+        self._statement_batches = found = {}
         for statement in self.statements.values():
-            found[statement.name] = self.batched(statement.value)
+            found[statement.name] = self.batch_of(statement.value)
         return found
 
     def rewritten(self, heads: tuple[str, ...], rule: Rule) -> Scope:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from translator.ir.nodes import Axis, Const, Contract, Kernel, Node, Operand, Position, Reduce, Take
 from translator.optimize.algebra import ZERO, apply, is_plain_number, is_real, total
-from translator.optimize.integers import Polynomial, length, polynomial, quotient
+from translator.optimize.integers import Polynomial, flipped, length, polynomial, quotient
 from translator.optimize.scope import Scope
 
 _MAX_RANK = 3  # of the libraries' kernels
@@ -21,7 +21,7 @@ class _Window(NamedTuple):
     offset: Axis
     stride: Node
     dilation: Node
-    flipped: bool
+    is_flipped: bool
 
 
 def _window(scope: Scope, take: Take, array: Node, offsets: tuple[Axis, ...]) -> tuple[Node, _Window] | None:
@@ -35,8 +35,8 @@ def _window(scope: Scope, take: Take, array: Node, offsets: tuple[Axis, ...]) ->
         return None
     if take.axis not in array.free or {place, offset} & (set(array.free) - {take.axis}):
         return None
-    flipped = not _is_step(scope, slopes[offset])
-    stride, dilation = slopes[place], slopes[offset] * (-1 if flipped else 1)
+    is_flipped = not _is_step(scope, slopes[offset])
+    stride, dilation = slopes[place], slopes[offset] * (-1 if is_flipped else 1)
     if not (
         _is_step(scope, stride)
         and _is_step(scope, dilation)
@@ -44,13 +44,13 @@ def _window(scope: Scope, take: Take, array: Node, offsets: tuple[Axis, ...]) ->
     ):
         return None
     reach = dilation * (length(scope, offset) - 1)
-    start -= reach if flipped else 0
+    start -= reach if is_flipped else 0
     places = quotient(scope, length(scope, take.axis) - reach - 1, stride) + 1
     source = take.axis
     if start.terms or not places.equals(length(scope, place)):
         source = Axis(source.name, (stride * (length(scope, place) - 1) + reach + 1).node())
         array = Take(array, take.axis, (polynomial(scope, Position(source)) + start).node())
-    return array, _Window(source, place, offset, stride.node(), dilation.node(), flipped)
+    return array, _Window(source, place, offset, stride.node(), dilation.node(), is_flipped)
 
 
 def _is_step(scope: Scope, step: Polynomial) -> bool:
@@ -78,20 +78,16 @@ def _windows(scope: Scope, node: Node, offsets: tuple[Axis, ...]) -> tuple[Node,
     return node, sorted(windows, key=lambda window: node.free.index(window.source))
 
 
-def _reversed(scope: Scope, node: Node, axis: Axis) -> Node:
-    return Take(node, axis, (length(scope, axis) - 1 - polynomial(scope, Position(axis))).node())
-
-
 def flipped_weights(node: Node, scope: Scope) -> Node | None:
     """A sum of w[m] x[i - m] reads the short w backwards, so that x can be read forwards."""
     assert isinstance(node, Contract)
     for shifted, weight in (node.factors, node.factors[::-1]) if len(node.factors) == 2 else ():
         array, windows = _windows(scope, shifted, node.axes) or (shifted, [])
-        if any(window.flipped for window in windows) and not _windows(scope, weight, node.axes):
-            for source, place, offset, stride, dilation, flipped in windows:
+        if any(window.is_flipped for window in windows) and not _windows(scope, weight, node.axes):
+            for source, place, offset, stride, dilation, is_flipped in windows:
                 steps = [apply("mul", stride, Position(place)), apply("mul", dilation, Position(offset))]
                 array = Take(array, source, polynomial(scope, total(steps)).node())
-                weight = _reversed(scope, weight, offset) if flipped and offset in weight.free else weight
+                weight = flipped(scope, weight, offset) if is_flipped and offset in weight.free else weight
             return Contract((weight, array), node.axes)
     return None
 
@@ -103,16 +99,22 @@ def convolution(node: Node, scope: Scope) -> Node | None:
         if found is None or scope.batched(weight) or not is_real(scope, weight):
             continue
         array, windows = found
-        sources, places, offsets, strides, dilations, flipped = zip(*windows, strict=True)
+        sources, places, offsets, strides, dilations, backwards = zip(*windows, strict=True)
         channels = [axis for axis in node.axes if axis not in offsets]
         filters = [axis for axis in weight.free if axis not in node.axes]
-        if len(channels) > 1 or len(filters) > 1 or set(filters) & set(shifted.free):
+        if len(channels) > 1 or len(filters) > 1:
             continue
-        if any(flipped) or not set(node.axes) <= set(weight.free) & set(shifted.free):
+        if any(backwards) or not set(node.axes) <= set(weight.free) & set(shifted.free):
             continue
+        steps = tuple(map(Operand, strides + dilations))
+        if filters and filters[0] in shifted.free:
+            if channels or filters[0] in places:
+                continue
+            own = (Operand(array, (*filters, *sources)), Operand(weight, (*filters, *offsets)))
+            return Kernel("depthwise_convolution", (*own, *steps), (*filters, *places))
         channel, output = (axes[0] if axes else Axis("c", Const(1)) for axes in (channels, filters))
         operands = (Operand(array, (channel, *sources)), Operand(weight, (output, channel, *offsets)))
-        kernel = Kernel("convolution", (*operands, *map(Operand, strides + dilations)), (output, *places))
+        kernel = Kernel("convolution", (*operands, *steps), (output, *places))
         return kernel if filters else Take(kernel, output, ZERO)
     return None
 
@@ -145,4 +147,4 @@ def window_views(node: Node, scope: Scope) -> Node | None:
     array, window = usable[0]
     operands = (Operand(array, (window.source,)), Operand(window.stride), Operand(window.dilation))
     view = Kernel("windows", operands, (window.place, window.offset))
-    return _reversed(scope, view, window.offset) if window.flipped else view
+    return flipped(scope, view, window.offset) if window.is_flipped else view

@@ -9,22 +9,50 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from translator.backends.helpers import arguments, arrays, exponentials, fused, matrices, special
+from translator.backends.helpers import (
+    arguments,
+    arrays,
+    distances,
+    exponentials,
+    fused,
+    matrices,
+    precision,
+    sequences,
+    special,
+    tiles,
+)
 
-_TOPICS = (arguments, arrays, exponentials, fused, matrices, special)
+# In the order in which they are printed: a decorator before its uses, and the checks last.
+_TOPICS = (precision, fused, distances, sequences, exponentials, matrices, special, tiles, arrays, arguments)
 _DIALECTS = {
-    "numpy": {"AXIS": "axis", r"DETACH\((\w+)\)": r"\1"},
-    "jax": {r"\bnp\.": "jnp.", "AXIS": "axis", "DETACH": "jax.lax.stop_gradient"},
+    "numpy": {
+        "AXIS": "axis",
+        r"DETACH\((\w+)\)": r"\1",
+        r", DEVICE\(\w+\)": "",
+        r"SORT\((\w+), -2\)": r"np.sort(\1, -2)",
+        "@WIDENED_IN_TORCH\n": "",
+    },
+    "jax": {
+        r"\bnp\.": "jnp.",
+        "AXIS": "axis",
+        "DETACH": "jax.lax.stop_gradient",
+        r", DEVICE\(\w+\)": "",
+        "SORT": "jnp.sort",
+        "@WIDENED_IN_TORCH\n": "",
+    },
     "torch": {
         r"\bnp\.": "torch.",
         "AXIS": "dim",
         r"DETACH\((\w+)\)": r"\1.detach()",
+        r"DEVICE\((\w+)\)": r"device=\1.device",
+        r"SORT\((\w+), -2\)": r"\1.sort(-2).values",
+        "@WIDENED_IN_TORCH": "@_widened",
         r"\.astype\(": ".to(",
         r"\.swapaxes\(-1, -2\)": ".mT",
         "keepdims": "keepdim",
     },
 }
-_NAME = re.compile(r"(?:def )?(\w+)")
+_NAME = re.compile(r"(?:@\w+\n)?(?:def )?(\w+)")
 
 
 @cache

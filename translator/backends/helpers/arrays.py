@@ -1,16 +1,6 @@
 """Products, joins and gathers whose leading axes broadcast."""
 
 _ANY_LIBRARY = '''
-def _matvec(A, x):
-    """`A @ x` for stacks of matrices and of vectors, whose leading axes broadcast."""
-    return x @ A.T if A.ndim == 2 else (A @ x[..., None])[..., 0]
-
-
-def _vecmat(x, A):
-    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
-    return x @ A if A.ndim == 2 else (x[..., None, :] @ A)[..., 0, :]
-
-
 def _unwrapped(position, size):
     """The position, but out of bounds if it is negative, where indexing would count from the end."""
     return position - size * (position < 0)
@@ -23,6 +13,16 @@ def _concatenate(parts, AXIS):
 '''
 
 _NUMPY_AND_JAX = '''
+def _matvec(A, x):
+    """`A @ x` for stacks of matrices and of vectors, whose leading axes broadcast."""
+    return x @ A.T if A.ndim == 2 else (A @ x[..., None])[..., 0]
+
+
+def _vecmat(x, A):
+    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
+    return x @ A if A.ndim == 2 else (x[..., None, :] @ A)[..., 0, :]
+
+
 def _gather(array, index):
     """One element of the last axis for each index. The other axes broadcast."""
     shape = np.broadcast_shapes(array.shape[:-1], index.shape)
@@ -37,6 +37,16 @@ def _dot(a, b):
 '''
 
 _TORCH = '''
+def _matvec(A, x):
+    """`A @ x` for stacks of matrices and of vectors, whose leading axes broadcast."""
+    return x @ A.T if A.ndim == 2 else torch.einsum("...ij,...j->...i", A, x)
+
+
+def _vecmat(x, A):
+    """`x @ A` for stacks of vectors and of matrices, whose leading axes broadcast."""
+    return x @ A if A.ndim == 2 else torch.einsum("...i,...ij->...j", x, A)
+
+
 def _gather(array, index):
     """One element of the last axis for each index. The other axes broadcast."""
     shape = torch.broadcast_shapes(array.shape[:-1], index.shape)

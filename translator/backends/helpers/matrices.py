@@ -9,6 +9,7 @@ def _ordered_product(factors):
     return product
 
 
+@WIDENED_IN_TORCH
 def _matrix_powers(matrix, first, count):
     """Successive powers of a matrix, as a stack."""
     powers = [np.linalg.matrix_power(matrix, first)]
@@ -17,16 +18,21 @@ def _matrix_powers(matrix, first, count):
     return np.stack(powers, -3)[..., :count, :, :]
 
 
+@WIDENED_IN_TORCH
 def _solve(matrix, right):
     """Solve `matrix @ x = right` for stacks of matrices, whose leading axes broadcast."""
-    if matrix.ndim == 2:  # One factorisation serves the whole stack.
-        columns = right.swapaxes(0, -2)
-        solved = np.linalg.solve(matrix, columns.reshape(len(matrix), math.prod(columns.shape[1:])))
-        return solved.reshape(columns.shape).swapaxes(0, -2)
+    extra = right.ndim - matrix.ndim
+    if extra > 0:  # Axes that the matrix lacks become columns, which one factorisation serves.
+        front, back = tuple(range(extra)), tuple(range(-extra, 0))
+        columns = np.moveaxis(right, front, back)
+        tail = columns.shape[-extra - 1 :]
+        solved = _solve(matrix, columns.reshape(*columns.shape[: -extra - 1], math.prod(tail)))
+        return np.moveaxis(solved.reshape(*solved.shape[:-1], *tail), back, front)
     leading = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
     return np.linalg.solve(matrix, np.broadcast_to(right, (*leading, *right.shape[-2:])))
 
 
+@WIDENED_IN_TORCH
 def _symmetric_power(matrix, exponent):
     """A real power of a symmetric matrix with no negative eigenvalue. Any other gives NaN."""
     symmetric = (matrix + matrix.swapaxes(-1, -2)) / 2
@@ -35,6 +41,7 @@ def _symmetric_power(matrix, exponent):
     return np.where(asymmetry <= 1e-8 * size, power, math.nan)
 
 
+@WIDENED_IN_TORCH
 def _principal_power(matrix, exponent):
     """The principal power of a matrix. NaN if it is not real, or the matrix is not diagonalisable."""
     power = _power_by_eigenvalues(matrix, exponent, np.linalg.eig)
@@ -97,21 +104,11 @@ def _power_by_eigenvalues(matrix, exponent, decompose):
     return power + vectors @ (DETACH(slopes) * (inverse @ change.astype(vectors.dtype) @ vectors)) @ inverse
 '''
 
-_TORCH = '''
-def _widened(operation):
-    """The operation, in float32 for tensors of half precision, which it does not take."""
-
-    def run(x, *arguments, **options):
-        dtype = torch.promote_types(x.dtype, torch.float32)
-        others = [a.to(dtype) if torch.is_tensor(a) and a.dtype.itemsize == 2 else a for a in arguments]
-        return operation(x.to(dtype), *others, **options).to(x.dtype)
-
-    return run
-
-
+_TORCH = """
+@WIDENED_IN_TORCH
 def _log_abs_det(matrix):
     return torch.linalg.slogdet(matrix).logabsdet
-'''
+"""
 
 SOURCES = {
     "numpy jax torch": _ANY_LIBRARY,
