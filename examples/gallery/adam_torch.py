@@ -44,7 +44,7 @@ def adam(
 def _floats(*values, like=None):
     """The values, with arrays of integers or booleans made tensors of floats."""
     for value in values:
-        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+        if not getattr(getattr(value, "dtype", None), "is_floating_point", type(value) is float):
             if any(isinstance(v, (list, tuple)) for v in values):
                 raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]

@@ -32,10 +32,12 @@ _passed = set()  # the calls of _check that need no second look
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
-    found = [getattr(array, "shape", ()) for array in arrays]
-    call = (shapes, *found, *sizes.values(), *derived, *required)
+    found = ()
+    for array in arrays:
+        found += (getattr(array, "shape", ()),)
+    rules = (*sizes.values(), *derived, *required) if sizes or derived or required else ()
     try:
-        call = None if torch.compiler.is_compiling() else hash(call)
+        call = None if torch.compiler.is_dynamo_compiling() else hash((shapes, found, rules))
     except TypeError:  # a size is symbolic
         call = None
     if call and call in _passed:
@@ -82,7 +84,7 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
 def _floats(*values, like=None):
     """The values, with arrays of integers or booleans made tensors of floats."""
     for value in values:
-        if type(value) is not float and not (isinstance(value, torch.Tensor) and value.is_floating_point()):
+        if not getattr(getattr(value, "dtype", None), "is_floating_point", type(value) is float):
             if any(isinstance(v, (list, tuple)) for v in values):
                 raise TypeError("an argument is a list: make it a tensor, with torch.tensor or torch.stack")
             values = [_tensor(v, like, *values) if hasattr(type(v), "__array__") else v for v in values]

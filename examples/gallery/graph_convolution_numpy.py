@@ -28,10 +28,12 @@ _passed = set()  # the calls of _check that need no second look
 
 def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
     """Raise ValueError unless the arrays have these shapes. `...` is any axes that broadcast."""
-    found = [getattr(array, "shape", ()) for array in arrays]
-    call = (shapes, *found, *sizes.values(), *derived, *required)
+    found = ()
+    for array in arrays:
+        found += (getattr(array, "shape", ()),)
+    rules = (*sizes.values(), *derived, *required) if sizes or derived or required else ()
     try:
-        call = hash(call)
+        call = hash((shapes, found, rules))
     except TypeError:  # a size is symbolic
         call = None
     if call and call in _passed:

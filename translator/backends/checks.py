@@ -29,7 +29,8 @@ def check_statement(program: Program, module: Globals, spelling: dict[str, str])
     sizes = [size for array in arrays for size in array.shape]
     conditions = [requirement.condition for requirement in program.requirements]
     bindings = needed(program.sizes, set(sizes_in(*sizes, *conditions)))
-    computed = [binding for binding in bindings if not _is_listed(binding, arrays)]
+    listed = {_text(size) for size in sizes}  # The helper reads an axis that has such a name itself.
+    computed = [b for b in bindings if not (isinstance(b.value, Dimension) and b.name in listed)]
     used = sizes_in(*sizes, *conditions, *(binding.value for binding in computed))
     given = [a.name for a in program.inputs if a.role == "size" and a.name in used]
 
@@ -59,13 +60,6 @@ def _sources_first(program: Program, arrays: list[Input]) -> list[Input]:
         return arrays
     places = {source: place for place, source in enumerate(dict.fromkeys(sources.values()))}
     return sorted(arrays, key=lambda array: places.get(array.name, len(places)))
-
-
-def _is_listed(binding: SizeBinding, arrays: list[Input]) -> bool:
-    """Whether the size is an axis that the list of shapes names, so that the helper reads it itself."""
-    if not isinstance(binding.value, Dimension):
-        return False
-    return any(_text(size) == binding.name for array in arrays for size in array.shape)
 
 
 def _label(binding: SizeBinding) -> str:
