@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from translator.diagnostics import NOWHERE, Span, TranslationError, error
 from translator.meaning.borrowing import Borrowed
@@ -38,6 +38,7 @@ from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.symbols.preparation import prepare
 from translator.meaning.symbols.stating import Matcher, stated_by, with_context
 from translator.meaning.terms.binders import CONDITION_MET
+from translator.meaning.terms.composition import ranks_to_keep
 from translator.meaning.terms.definitions import read_definitions
 from translator.meaning.terms.descriptions import name_descriptions
 from translator.meaning.terms.expansion import Expander
@@ -106,13 +107,17 @@ class Attempt:
         self._account_for_remarks(own, lexicon)
         schedule = self._schedule(definitions, lexicon)
         results = schedule.default_results()
-        assignments = Expander(schedule).assignments(results)
+        expander = Expander(schedule)
+        assignments = expander.assignments(results)
         matcher = Matcher(clauses, lexicon, schedule.definitions, _names(schedule.definitions, assignments))
         matcher.obey(task.keys, Span(0, len(task.latex)))
         givens = matcher.givens
         if task.keys.outputs:
             results = [_requested(text, givens, schedule) for text in task.keys.outputs]
-            assignments = Expander(schedule).assignments(results)
+            expander = Expander(schedule)
+            assignments = expander.assignments(results)
+        if alone := ranks_to_keep(expander, assignments, partial(self._trial, givens)):
+            assignments = Expander(schedule, alone).assignments(results)
         problem, written = self._rank(assignments, givens)
         ranked = without_needless_ranks(written, problem, assignments)
         context = Elaborator(assignments, ranked, givens, choices, task.quote, entry_of)
@@ -122,6 +127,7 @@ class Attempt:
         self.assembly = Assembler(context, assignments, self.usage, problem, written, lexicon).assemble(
             task.latex, task.title, outputs
         )
+        self._describe_objectives(results, own.constraints)
         check_roles(self.assembly, givens)
         if task.keys.examples.shapes:
             check_examples(self.assembly, context, self.usage, task.keys.examples)
@@ -153,11 +159,23 @@ class Attempt:
             self.choices.assume(question, second.span, "in order, so that the second sees the new value")
         return schedule
 
-    def _rank(self, assignments: list[Assignment], givens: Givens) -> tuple[RankProblem, Ranked]:
-        problem = RankProblem(givens, self.choices, self.task.quote, entry_of)
+    def _problem(self, assignments: list[Assignment], givens: Givens, choices: Choices) -> RankProblem:
+        problem = RankProblem(givens, choices, self.task.quote, entry_of)
         problem.opaque = only_handed_on(assignments)
         for assignment in assignments:
             problem.add(assignment)
+        return problem
+
+    def _trial(self, givens: Givens, assignments: list[Assignment]) -> Ranked | None:
+        """Ranks that leave no mark on this reading."""
+        problem = self._problem(assignments, givens, Choices(self.choices.given, self.choices.forced))
+        solution = best_solution(problem.constraints)
+        if not isinstance(solution, Solution):
+            return None
+        return without_needless_ranks(ranked_by(problem, solution), problem, assignments)
+
+    def _rank(self, assignments: list[Assignment], givens: Givens) -> tuple[RankProblem, Ranked]:
+        problem = self._problem(assignments, givens, self.choices)
         solution = best_solution(problem.constraints)
         if not isinstance(solution, Solution):
             raise rank_error(problem, solution, assignments[-1].definition.span if assignments else NOWHERE)
@@ -197,6 +215,15 @@ class Attempt:
                 )
         for text in self.task.keys.by_text.keys() - givens.keyed.keys():
             self.choices.note(f"{text} has an option, but only stands in what is not computed")
+
+    def _describe_objectives(self, results: list[Definition], constraints: list[Run]) -> None:
+        for goal in (definition.goal for definition in results if definition.goal):
+            left_out = "; ".join(self.task.quote(extent(run)) for run in constraints)
+            remark = f"this is the objective, to be {goal}" + (
+                f", with these constraints left out: {left_out}" if left_out else ""
+            )
+            self.choices.note(remark)
+            self.assembly.remarks.append(remark)
 
     def _cite(self, used: set[Definition]) -> None:
         borrowed, spans = self.task.borrowed, {definition.span for definition in used}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 from translator.diagnostics import Span, TranslationError
@@ -14,14 +15,26 @@ from translator.meaning.operators import SPELLINGS
 from translator.meaning.snippets import Context, Offer, Snippet
 from translator.meaning.statements.clauses import Clauses, Equation
 from translator.meaning.statements.declarations import Declaration
-from translator.meaning.symbols.heads import argument_items, head_of, overload
+from translator.meaning.symbols.heads import Head, argument_items, head_of, overload
 from translator.meaning.symbols.mentions import Piece, Place, mention_of
 from translator.meaning.symbols.preparation import prepare
 from translator.meaning.vocabulary.givens import Signature
-from translator.meaning.vocabulary.habits import is_word
-from translator.meaning.vocabulary.names import COUNTER, Name, label, stem_of
-from translator.meaning.vocabulary.notation import bound_by, reduction_of
-from translator.meaning.vocabulary.surface import at, bracket, descend, rebuild, runs_in, scripts_of, word
+from translator.meaning.vocabulary.habits import is_model, is_word
+from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.notation import bound_by, is_expectation, reduction_of
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    descend,
+    has,
+    rebuild,
+    runs_in,
+    runs_within,
+    scripts_of,
+    sign,
+    word,
+)
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Item, Run, Scripted
 
@@ -100,9 +113,16 @@ def _sampled_in(equation: Equation) -> set[Name]:
 def _can_lend(equation: Equation, name: Name) -> bool:
     """Not a value mentioned in passing, an update or an approximation."""
     right, head = equation.members[1:], head_of(equation.members[0])
-    if "leftarrow" in equation.relations or "approx" in equation.relations or name in _mentioned(right):
+    if (
+        equation.goals
+        or "leftarrow" in equation.relations
+        or "approx" in equation.relations
+        or name in _mentioned(right)
+    ):
         return False
     if head and head.arguments and not all(argument_items(head.arguments)):
+        return False
+    if head and head.arguments and not _computes_from_arguments(head, right):
         return False
     spelling = word(head.symbol) if head else ""
     variants = BY_SPELLING.get(spelling, ())
@@ -110,6 +130,27 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False  # we know it as well as the paper does
     counter = name.is_just(LETTERS.index - LETTERS.constant_index)
     return not counter and all(any(stem_of(item) for item in descend(member)) for member in right)
+
+
+def _computes_from_arguments(head: Head, bodies: list[Run]) -> bool:
+    r"""`V(s) = \mathbb{E}[R_t \mid s_t = s]` says what V means, but gives no way from s to its value."""
+    items = [
+        pair for body in bodies for run in runs_within(body) for pair in pairwise((*run, None)) if pair[0]
+    ]
+    for item, after in items:
+        group = bracket(after, ("[", "(")) if item and is_expectation(item, after) else None
+        trajectories = (
+            item
+            and group
+            and any(sign(core(part)) in ("dots", ":", "each") for part in descend(scripts_of(item)[0]))
+        )
+        if trajectories or (group and has(group.body, ("mid",))):
+            return False
+    # One network that is told in terms of another is still the caller's to give.
+    networks = (
+        name for item, after in items if bracket(after) and (name := plain_name(item)) and is_model(name)
+    )
+    return not (is_model(plain_name(head.symbol) or Name("")) and any(networks))
 
 
 def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, keyed: set[Name]) -> Borrowed:

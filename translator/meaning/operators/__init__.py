@@ -9,15 +9,17 @@ from translator.meaning.operators import (
     folds,
     indexing,
     joins,
+    lifting,
     matrices,
     powers,
     products,
     reductions,
+    windows,
 )
 from translator.meaning.operators.entry import Operator, TermKey
 from translator.meaning.vocabulary.terms import Builtin, Term
 
-_FILES = (arithmetic, products, powers, matrices, reductions, joins, indexing, folds, calls)
+_FILES = (arithmetic, products, powers, matrices, reductions, joins, indexing, folds, calls, windows, lifting)
 ENTRIES: dict[TermKey, Operator] = {key: entry for file in _FILES for key, entry in file.ENTRIES.items()}
 SPELLINGS = {
     name: spelling

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from translator.diagnostics import error
-from translator.ir.nodes import Const, Kernel, Operand
+from translator.ir.nodes import Const, Kernel, Node, Operand, Position, Take
 from translator.limits import MAX_CONSTANT_BITS
 from translator.meaning.choices.weights import FREE, features
 from translator.meaning.operators.arithmetic import raised_look
@@ -17,9 +17,10 @@ from translator.meaning.ranks.network import NUMBER
 from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.rows import MATRIX_POWER, POINTWISE, Lines, cost, rule
 from translator.meaning.shapes.elaborator import Elaborator
+from translator.meaning.shapes.linear import Linear
 from translator.meaning.shapes.pointwise import combine
 from translator.meaning.shapes.scaling import mark_root
-from translator.meaning.shapes.values import Value, call, scalar
+from translator.meaning.shapes.values import Axes, Value, call, scalar
 from translator.meaning.vocabulary.kinds import ARRAYS, GRIDS, MATRIX, SCALAR, VECTORS
 from translator.meaning.vocabulary.polynomials import ONE
 from translator.meaning.vocabulary.terms import (
@@ -85,13 +86,10 @@ def _of_matrix(context: Elaborator, term: Power, base: Value, exponent: Value) -
     number, form = number_of(term.args[1]), context.written_form(term.args[1])
     if number is not None and not math.isfinite(number):
         raise error("not-a-computation", "this is a limit, not a computation", term.span)
+    require_square(context, term, base, "inverse" if number == -1 else "power")
     counted = form is not None and list(form.factors.values()) == [ONE] and not form.rest.names
     if free_indices(term.args[1]) and not counted:
-        help = "sum over the exponent itself"
-        raise error(
-            "not-supported", "a matrix's exponent can only be an index plus a number", term.span, help
-        )
-    require_square(context, term, base, "inverse" if number == -1 else "power")
+        return _from_table(context, term, base, exponent, form)
     if number == -1:
         return Value(base.shape, lambda axes: Kernel("inverse", (context.whole(base),), axes))
     whole = (
@@ -103,6 +101,34 @@ def _of_matrix(context: Elaborator, term: Power, base: Value, exponent: Value) -
     return Value(
         base.shape, lambda axes: Kernel(kernel, (context.whole(base), Operand(exponent.at(()))), axes)
     )
+
+
+def _from_table(context: Elaborator, term: Power, base: Value, exponent: Value, form: Linear | None) -> Value:
+    """`A^{t-j}` is read from a table of the powers that a lag can reach."""
+    falling = [index for index, factor in form.factors.items() if factor == -ONE] if form else []
+    if (
+        form is None
+        or len(falling) != 1
+        or any(factor not in (ONE, -ONE) for factor in form.factors.values())
+    ):
+        help = "sum over the exponent itself"
+        raise error(
+            "not-supported",
+            "a matrix's exponent can only be an index or a lag, plus a number",
+            term.span,
+            help,
+        )
+    found = context.ranges.of[falling[0]]
+    context.needed.append((found.count, term))
+    if not found.moving and found.high is None:
+        raise error("not-supported", "this exponent can be negative", term.span, "bound the sum")
+
+    def at(axes: Axes) -> Node:
+        lag = context.axis(found.count + max(int(form.rest.offset), 0) + 1)
+        table = Kernel("matrix_power", (context.whole(base), Operand(Position(lag))), axes)
+        return Take(table, lag, exponent.at(()), clamp=True)
+
+    return Value(base.shape, at)
 
 
 def check_magnitude(power: Power) -> None:

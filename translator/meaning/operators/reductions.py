@@ -7,7 +7,7 @@ from functools import partial
 from typing import cast
 
 from translator.diagnostics import error
-from translator.ir.nodes import Const, Contract, Kernel, Node, Operand, Position, Reduce, Reduction, Take
+from translator.ir.nodes import Const, Contract, Kernel, Node, Operand, Reduce, Reduction
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import FREE, features
 from translator.meaning.operators.entry import (
@@ -26,7 +26,6 @@ from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.values import Axes, Value, call
 from translator.meaning.vocabulary.kinds import (
     ARRAYS,
-    COLUMN,
     GRIDS,
     MATRIX,
     SCALAR,
@@ -84,6 +83,23 @@ def _inner(context: Elaborator, term: Builtin) -> Value:
         return call("div", node, call("mul", *lengths)) if term.function == "cosine" else node
 
     return Value((), at, contracted=left.shape[-1] if left.shape else None)
+
+
+def _divergence(context: Elaborator, term: Builtin) -> Value:
+    """Kullback and Leibler's. An outcome of probability 0 adds nothing."""
+    ours, theirs = context.operands(term)
+    if not all(map(context.sizes.equate, ours.shape, theirs.shape)):
+        raise context.mismatch(
+            "compare {} with {}", term.span, list(zip(term.args, (ours, theirs), strict=True))
+        )
+
+    def at(_: Axes) -> Node:
+        over = context.axes(ours.shape)
+        p, q = ours.at(over), theirs.at(over)
+        summand = call("mul", p, call("log", call("div", p, q)))
+        return Contract((call("where", call("gt", p, Const(0)), summand, Const(0)),), over)
+
+    return Value((), at)
 
 
 def _norm_lines(kind: NormKind) -> Lines:
@@ -303,38 +319,12 @@ def _kth_largest(context: Elaborator, term: Builtin) -> Value:
     )
 
 
-def _correlate(context: Elaborator, term: Builtin) -> Value:
-    """The first operand slides over the second, unflipped, wherever it fits."""
-    weights, signal = context.operands(term)
-    question = MEANING_OF.about(context.quote(term.span))
-    context.choices.assume(question, term.span, "a cross-correlation without padding")
-    pairs = list(zip(weights.shape, signal.shape, strict=True))
-    if not all(
-        context.sizes.require(width, length, "a kernel is wider than its input") for width, length in pairs
-    ):
-        raise context.mismatch(
-            "slide {} over {}", term.span, list(zip(term.args, (weights, signal), strict=True))
-        )
-
-    def at(axes: Axes) -> Node:
-        window, operand = context.axes(weights.shape), context.whole(signal)
-        node = operand.value
-        for along, place, offset in zip(operand.core, axes, window, strict=True):
-            node = Take(node, along, call("add", Position(place), Position(offset)))
-        return Contract((weights.at(window), node), window)
-
-    return Value(tuple(length - width + 1 for width, length in pairs), at)
-
-
 _TWO_VECTORS: list[Line] = [((a, b, SCALAR), "", FREE) for a in VECTORS for b in VECTORS]
 _OTHER_PAIRS: list[Line] = [
     *(((kind, kind, SCALAR), "", cost("whole.many_axes")) for kind in GRIDS),
     ((SCALAR, SCALAR, SCALAR), "", cost("whole.scalar_inner")),
 ]
 _ALONG = rows(keeps(VECTORS), keeps(GRIDS, cost("whole.many_axes")))
-_WINDOWS = rows(
-    ((k, k, k), "", features("whole", window_not_matrix=k != MATRIX)) for k in (COLUMN, MATRIX, 3)
-)
 _TOTALS = {
     "sum": Folding.SUM, "prod": Folding.PRODUCT, "logsumexp lse": Folding.LOGSUMEXP, "median": Folding.MEDIAN,
     "argmax": Folding.ARGMAX, "argmin": Folding.ARGMIN,
@@ -352,6 +342,7 @@ ENTRIES: dict[TermKey, Operator] = {
         verb="take the inner product of {} and {}",
         spellings={"dot": builtin("inner", 2)},
     ),
+    "divergence": Operator(rows(_TWO_VECTORS, _OTHER_PAIRS[:-1]), _divergence),
     "cosine": Operator(
         rows(_TWO_VECTORS),
         _inner,
@@ -391,5 +382,4 @@ ENTRIES: dict[TermKey, Operator] = {
     "numel": Operator(_TO_SCALAR, _count, spellings={"len numel": builtin("numel")}),
     "length": Operator(_TO_SCALAR, _count),
     "kth_largest": Operator(rows(gives(VECTORS, SCALAR), arrays=1), _kth_largest),
-    "correlate": Operator(_WINDOWS, _correlate),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from translator.diagnostics import error
@@ -44,6 +44,7 @@ class Assembly:
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
     stacks: dict[Name, Name]
+    remarks: list[str] = field(default_factory=list)  # for the docstring
 
     def symbol(self, key: Key) -> Symbol | None:
         name = find(key, {name: symbol.name for name, symbol in self.symbols.items()}, self.stacks)
@@ -114,10 +115,14 @@ class Assembler:
             self.names[name] = self.namer.claim(
                 identifier(f"{name.python}_{name.detail}") if overloaded else name.python
             )
+        defined = Counter(name.python for name in self.context.defined)
         for name in sorted(self.context.defined, key=lambda name: -name.version):
             updates = name.version or name._replace(version=SUPPLIED) in self.functions
             second = f"{name.python.rstrip('_')}_new" if updates else name.python
-            self.names[name] = self.namer.claim(name.python, second)
+            overloaded = name.detail and not name.kind and defined[name.python] > 1
+            self.names[name] = self.namer.claim(
+                identifier(f"{name.python}_{name.detail}") if overloaded else name.python, second
+            )
 
     def _size_name(self, name: Name) -> str:
         if name not in self.size_symbols or name not in self.names:

@@ -77,6 +77,8 @@ class RankProblem:
         self.pointwise_calls: set[Term] = set()
         self.results: dict[Term, int] = {}  # of each call, without any axis of a family
         self.components: dict[Span, int] = {}  # the names of one tuple are alike
+        self.lifted: dict[int, int] = {}  # for each call of a local function, whether it applies to rows
+        self.lifts: dict[tuple[int, Name], tuple[int, int]] = {}  # for each argument, outside and inside
         self._count = NUMBER
 
     def fresh(self) -> int:

@@ -80,6 +80,8 @@ class Elaborator:
         self.root_ties: list[tuple[Name, Poly]] = []
         self.needed: list[tuple[Poly, Term]] = []  # sizes that no input's shape may tell
         self.returned: list[Poly] = []  # the sizes of supplied functions' results
+        self.row_counts: dict[int, Poly] = {}  # for each call that applies to rows
+        self.row_axes: dict[int, Axis] = {}  # and the axis of its rows, while its nodes are built
         self.output = Naming()
         self._contracted: dict[Name, Poly | None] = {}
         self.results: dict[tuple[object, ...], Shape] = {}  # of calls, by their names and arguments
@@ -89,6 +91,7 @@ class Elaborator:
         arguments = givens.scalar_arguments | {
             n for a in assignments for n in a.definition.leading if n.base in LETTERS.count_argument
         }
+        arguments |= {Name(letter) for letter in LETTERS.time}  # a moment is no length
         self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
         self.builders = [self._assignment(assignment) for assignment in assignments]
         self._tie_steps()

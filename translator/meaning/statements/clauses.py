@@ -12,6 +12,7 @@ from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import Declaration, from_bars, from_signature, space
+from translator.meaning.statements.regrouping import inline_cases
 from translator.meaning.statements.rows import is_prose, is_range, open_systems, pieces_of, rows_of
 from translator.meaning.vocabulary.givens import Signature
 from translator.meaning.vocabulary.habits import is_counter
@@ -38,7 +39,7 @@ from translator.meaning.vocabulary.surface import (
 )
 from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Sign, Word
 
-_CONDITIONAL = ("if", "for", "forall", "otherwise", "st")
+_CONDITIONAL = ("if", "for", "forall", "otherwise")
 _MAX_GOVERNED = 8  # equations before a range that it may apply to
 SENTENCE, CONDITION, INEQUALITY = "a sentence", "a condition", "an inequality"
 _STATED = {
@@ -60,6 +61,9 @@ class Equation:
     relations: list[str]
     ranges: list[Run] = field(default_factory=list)
     origin: str = ""
+    goals: dict[int, str] = field(
+        default_factory=dict
+    )  # members that are objectives, and what is asked of each
 
     @property
     def span(self) -> Span:
@@ -71,6 +75,7 @@ class Clauses:
     equations: list[Equation] = field(default_factory=list)
     declarations: list[Declaration] = field(default_factory=list)
     signatures: list[Signature] = field(default_factory=list)
+    constraints: list[Run] = field(default_factory=list)  # of an optimisation problem
     sampled: list[Name] = field(default_factory=list)
     remarks: list[tuple[Run, str]] = field(default_factory=list)  # each with what kind of statement it is
 
@@ -82,9 +87,14 @@ def not_a_computation(kind: str, span: Span) -> TranslationError:
 
 def split_clauses(run: Run, choices: Choices) -> Clauses:
     clauses = Clauses()
+    constrained = False  # from "subject to" until "where"
     for row in rows_of(open_systems(run), choices):
-        for lead, piece in pieces_of(row):
-            _classify(lead, piece, clauses)
+        for lead, piece in pieces_of(inline_cases(row)):
+            constrained = lead == "st" or (constrained and lead not in ("where", "with"))
+            if not constrained:
+                _classify(lead, piece, clauses)
+            elif piece and _without_declaration(piece, clauses):
+                clauses.constraints.append(piece)
     return clauses
 
 
@@ -109,8 +119,8 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
         return
     if any(_is_differential(*pair) for pair in pairwise(rest)) and all(sign(core(i)) != "int" for i in rest):
         raise not_a_computation("a differential equation", span)
-    if lead == "st" or word(at(rest, 0)) in NOT_COMPUTATIONS:
-        raise not_a_computation(NOT_COMPUTATIONS.get(word(at(rest, 0)), "an optimisation problem"), span)
+    if word(at(rest, 0)) in NOT_COMPUTATIONS:
+        raise not_a_computation(NOT_COMPUTATIONS[word(rest[0])], span)
     if is_range(rest) or (clauses.equations and (lead in _CONDITIONAL or _bounds(rest))):
         _govern(rest, clauses)
         if lead in ("if", "otherwise"):

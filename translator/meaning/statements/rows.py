@@ -15,7 +15,17 @@ from translator.meaning.vocabulary.notation import (
     RELATIONS,
     reduction_of,
 )
-from translator.meaning.vocabulary.surface import at, bracket, extent, has, show, sign, split, whole_number
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    extent,
+    has,
+    show,
+    sign,
+    split,
+    whole_number,
+    word,
+)
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Table, Word
 
 _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
@@ -109,6 +119,8 @@ def _continues(above: list[Item], row: Run, displayed: bool) -> bool:
     if len(above) == 2 and sign(above[0]) == "or" and is_prose(above[1]):
         return True
     if last in OPERATORS or last in RELATIONS or last in CONNECTIVES or reduction_of(above[-1], row[0]):
+        return True
+    if word(above[-1]).startswith(("minimi", "maximi")):
         return True
     if type(above[-1]) is Number and above[-1].font and bracket(row[0], ("(", "[", "{")):
         return True

@@ -81,7 +81,7 @@ def tuple_of(run: Run) -> list[Item] | None:
 def target_of(equation: Equation) -> int | None:
     """Which member is defined, or describes the result."""
     members = equation.members
-    if len(members) == 1:
+    if len(members) == 1 or 0 in equation.goals:
         return None
     if head_of(members[0]) or tuple_of(members[0]):
         return 0

@@ -14,6 +14,7 @@ from translator.meaning.analysis import Options
 from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import read_size
+from translator.meaning.statements.regrouping import regroup
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.symbols.candidates.words import Words, spelled_out
 from translator.meaning.symbols.examples import read_examples
@@ -56,7 +57,7 @@ def read_key(text: str, macros: Macros | None) -> Key:
             ) from None
         return Key(text)
     spelling = spelled_out(run)
-    run = tidy(Words(Choices(), {spelling}).join(run), [])
+    run = regroup(tidy(Words(Choices(), {spelling}).join(run), []), Choices())
     head = head_of(run)
     mention = mention_of(head.symbol) if head else None
     key = Key(text, run, mention, mention.name() if mention else None, spelling)
@@ -164,7 +165,8 @@ def find(key: Key, names: Mapping[Name, str], stacks: Mapping[Name, Name]) -> Na
     if stacks.get(key.name) in names:
         return stacks[key.name]
     wanted = [key.name, *_without_indices(key.mention)]
-    for loosen in (_same, _without_detail, _without_font):
+    is_a_set = count_name(key.name) in names  # so no other typeface of its letter
+    for loosen in (_same, _without_detail) if is_a_set else (_same, _without_detail, _without_font):
         for candidate in wanted:
             if len(found := [name for name in firsts if loosen(name) == loosen(candidate)]) == 1:
                 return found[0]

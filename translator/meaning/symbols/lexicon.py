@@ -5,7 +5,7 @@ r"""What each written symbol is, under the answers taken: its name, its position
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from translator.meaning.symbols.candidates.twins import Twins
 from translator.meaning.symbols.heads import Head, overload
 from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
-from translator.meaning.vocabulary.names import SQUARED, Name
+from translator.meaning.vocabulary.names import SQUARED, Name, label, plain_name
 from translator.meaning.vocabulary.notation import uses
 from translator.syntax.tree import Group, Item, Run
 
@@ -49,6 +49,15 @@ class Lexicon:
         self.functions: dict[Name, tuple[Head, EquationFacts]] = {}  # those that the text defines
         self.values: set[Name] = set()  # everything else that it defines
         self._resolved: dict[tuple[int, EquationFacts], tuple[Item, Resolved]] = {}
+        signatures = {
+            (plain_name(h.symbol), label(h.arguments.body))
+            for eq in text.equations
+            for h in eq.heads
+            if h.arguments
+        }
+        self._overloaded = {
+            name for name, count in Counter(name for name, _ in signatures).items() if count > 1
+        }
         for eq in text.equations:
             for head in eq.heads:
                 name = self.resolve(head.symbol, eq, defining=True).name
@@ -58,7 +67,15 @@ class Lexicon:
                     self.values.add(name)
 
     def function_name(self, name: Name, arguments: Group) -> Name:
-        return name if name in self.stated.functions else overload(name, arguments)
+        """Two heads with one name and different arguments are two functions."""
+        if name in self.stated.functions:
+            return name
+        named = overload(name, arguments)
+        return (
+            name._replace(detail=label(arguments.body))
+            if named == name and name in self._overloaded
+            else named
+        )
 
     def is_given(self, name: Name) -> bool:
         """Whether the text defines it or an option names it, so that it is no constant of mathematics."""

@@ -154,6 +154,14 @@ class Occurrences:
         return {name for group in groups for item in argument_items(group) if (name := plain_name(item))}
 
     @cached_property
+    def iterations(self) -> set[Name]:
+        r"""The letters on a model's parameters that are an argument: the i of `Q(s; \theta_i)`."""
+        pairs = (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run))
+        lists = (group for item, after in pairs if stem_of(item) and (group := bracket(after)))
+        later = (plain_name(item) for group in lists for item in argument_items(group)[1:])
+        return {Name(name.sub) for name in later if name and name.letter in LETTERS.model_label}
+
+    @cached_property
     def items(self) -> list[Item]:
         return [item for eq in self.equations for member in eq.equation.members for item in descend(member)]
 

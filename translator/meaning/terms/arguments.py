@@ -5,25 +5,48 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import error
+from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.calls import is_call
 from translator.meaning.symbols.candidates.reach import ends_argument
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.vocabulary.names import plain_name
 from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS, RELATIONS, is_binder, reduction_of
-from translator.meaning.vocabulary.surface import bracket, core, extent, has, sign, split, whole_number, word
+from translator.meaning.vocabulary.surface import (
+    bracket,
+    core,
+    extent,
+    has,
+    only,
+    show,
+    sign,
+    split,
+    whole_number,
+    word,
+)
 from translator.meaning.vocabulary.terms import Fold, FunctionCall, Neg, Product, Term
 from translator.syntax.tree import Fraction, Group, Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
+PLACEHOLDER = Topic("the dot in {}", Effect.NUMBERS)
+
 
 def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:
     parts = split(group.body, ARGUMENT_SEPARATORS) if group.body else []
+    if any(map(is_placeholder, parts)):
+        answer = "left out of the call, which returns a value for each"
+        reader.choices.assume(PLACEHOLDER.about(show((group,))), group.span, answer)
+        parts = [part for part in parts if not is_placeholder(part)]
     if any(has(part, RELATIONS) for part in parts):
         parts = [_outcome(part) for part in parts]
     return reader.each(parts, group.span)
+
+
+def is_placeholder(argument: Run) -> bool:
+    r"""The dot of `\pi(\cdot \mid s)`."""
+    return sign(only(argument)) in ("cdot", ".")
 
 
 def _outcome(part: Run) -> Run:

@@ -11,12 +11,13 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.statements.objectives import are_candidates
 from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_counter
-from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import (
     BACKWARDS,
     binder_variables,
@@ -34,7 +35,6 @@ from translator.meaning.vocabulary.surface import (
     core,
     extent,
     has,
-    only,
     scripts_of,
     show,
     sign,
@@ -123,7 +123,7 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     if reduction in _AVERAGES and not any(_is_used(reader, name, body) for name in names):
         return read_moment(reader, reduction, names, body, span)
     samples = tuple(name for name in names if name not in reader.eq.indices and not _is_counted(sub))
-    if reduction in EXTREMES and (not names or (samples and not _is_finite(samples, sub))):
+    if reduction in EXTREMES and (not names or (samples and not are_candidates(list(samples), sub))):
         raise not_a_computation("an optimisation problem", span)
     if not names:
         if sub or reduction not in (Folding.SUM, Folding.PRODUCT):
@@ -174,15 +174,6 @@ def _is_used(reader: Reader, name: Name, body: Run) -> bool:
     return any(
         name in eq.values | eq.indices for eq in others if any(stem_of(h.symbol) in stems for h in eq.heads)
     )
-
-
-def _is_finite(samples: tuple[Name, ...], sub: Run) -> bool:
-    over = split(sub, ("in",))[1:]
-    if not over:
-        return all(name.base in LETTERS.choice and not name.font for name in samples)
-    members = plain_name(only(over[0]))
-    listed = members is not None and members.font != "bb" and members.base not in LETTERS.continuous_set
-    return listed and len(samples[0].base) == 1 and samples[0].base.islower()
 
 
 def read_moment(reader: Reader, reduction: Folding, names: list[Name], body: Run, span: Span) -> Term:

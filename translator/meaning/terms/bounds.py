@@ -120,6 +120,11 @@ def _in_set(reader: Reader, members: list[Bounds], run: Run, jointly: bool) -> l
             bounds.low = Num(span, 1)
             bounds.read(reader, *ends)
         return []
+    labels = [plain_name(only(part)) for part in split(braces.body, (",",))] if braces else []
+    if len(labels) > 1 and all(name and name not in reader.eq.values | reader.eq.indices for name in labels):
+        for bounds in members:  # the coordinates x, y, w and h, in this order
+            bounds.low, bounds.high = Num(span, 1), Num(span, len(labels))
+        return []
     name = plain_name(only(run))
     if name and not jointly and _is_whole_axis(reader, name, run[0]):
         for bounds in members:

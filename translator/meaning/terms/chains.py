@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import NamedTuple
 
 from translator.diagnostics import TranslationError, error
 from translator.meaning.operators import is_known
@@ -27,18 +28,28 @@ from translator.meaning.vocabulary.surface import (
     sign,
     word,
 )
-from translator.meaning.vocabulary.terms import FunctionCall, Identity, Ref, Term, number_of
+from translator.meaning.vocabulary.terms import FunctionCall, Identity, Ref, Term, number_of, parts
 from translator.syntax.tree import Run
 
 
-def read_chain(reader: Reader) -> tuple[Term, list[Head]]:
-    """The member that is computed, and the members that are only more names for it."""
+class Chain(NamedTuple):
+    """The member that is computed, and those that are only more names for it.
+
+    `goal` is set for an objective.
+    """
+
+    body: Term
+    aliases: list[Head]
+    goal: str = ""
+
+
+def read_chain(reader: Reader) -> Chain:
     eq, equation, choices = reader.eq, reader.eq.equation, reader.choices
     described = eq.target is not None and not eq.heads
     members, aliases, failures = _read_members(reader, described)
     if described and failures and not members and _stands_alone(equation.members[0], failures[-1]):
         choices.note("computed from the left side, since the right cannot be read")
-        return reader.expression(equation.members[0], equation.span), aliases
+        return Chain(reader.expression(equation.members[0], equation.span), aliases)
     if not members.keys() - {eq.target}:
         raise failures[-1] if failures else not_a_computation("a list of names", equation.span)
     _check_split(reader.lexicon, eq)
@@ -54,7 +65,19 @@ def read_chain(reader: Reader) -> tuple[Term, list[Head]]:
             choices.forget(extent(member))
     if "approx" in equation.relations[:chosen]:
         choices.note("the approximation is computed as written")
-    return members[chosen], aliases
+    if chosen in equation.goals and _is_only_named(reader.lexicon, members[chosen]):
+        raise not_a_computation("an optimisation problem", equation.span)
+    return Chain(members[chosen], aliases, equation.goals.get(chosen, ""))
+
+
+def _is_only_named(lexicon: Lexicon, objective: Term) -> bool:
+    r"""`\arg\min_\theta L(\theta)`, where nothing defines L."""
+    if (
+        not isinstance(objective, Ref | FunctionCall)
+        or objective.name in lexicon.values | lexicon.functions.keys()
+    ):
+        return False
+    return all(type(argument) is Ref for argument in parts(objective))
 
 
 def _read_members(

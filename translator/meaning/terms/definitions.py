@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from translator.diagnostics import error
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.objectives import OBJECTIVE
 from translator.meaning.symbols.heads import Head, argument_items, subscript_parameter
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.mentions import subscript_pieces
@@ -20,16 +21,18 @@ from translator.meaning.terms.descriptions import RESULT, describe
 from translator.meaning.terms.reader import Reader
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.definitions import Definition
-from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.names import Name, join_labels, plain_name
 from translator.meaning.vocabulary.notation import binder_variables
 from translator.meaning.vocabulary.surface import Kind
-from translator.meaning.vocabulary.terms import Component, Index, Join, Ref, Slice, Term, WholeAxis
+from translator.meaning.vocabulary.terms import Component, Index, Join, Ref, Slice, Term, WholeAxis, number_of
 
 
 def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[Definition]:
     """`number` is the equation's, and tells apart results that have no name."""
     equation, reader = eq.equation, Reader(lexicon, eq)
-    body, aliases = read_chain(reader)
+    body, aliases, goal = read_chain(reader)
+    if goal:
+        return [_objective(reader, body, goal, number)]
     count = len(eq.heads)
     definitions = [
         _define(reader, head, _component(body, place, count)) for place, head in enumerate(eq.heads)
@@ -52,8 +55,18 @@ def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[D
     return definitions
 
 
+def _objective(reader: Reader, body: Term, goal: str, number: int) -> Definition:
+    """It is never named as if it were the solution."""
+    eq = reader.eq
+    solved = [stem.python for head in eq.heads[:1] if (stem := plain_name(head.symbol))]
+    name = Name(join_labels([*solved, OBJECTIVE]), kind=Kind.RESULT, detail=str(number))
+    return Definition(
+        eq.equation.span, name, body, _loose_positions(reader, ()), ranges=_free_ranges(reader), goal=goal
+    )
+
+
 def _component(body: Term, number: int, count: int) -> Term:
-    if count == 1:
+    if count == 1 or number_of(body) is not None:
         return body
     if type(body) is Join and len(body.args) == count:
         return body.args[number]

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import not_a_computation
-from translator.meaning.terms.arguments import read_arguments
+from translator.meaning.terms.arguments import is_placeholder, read_arguments
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_model
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
-from translator.meaning.vocabulary.surface import has, show, split
-from translator.meaning.vocabulary.terms import Builtin, Divide, Num, Product, Term, Times, Total, apply
-from translator.syntax.tree import Group
+from translator.meaning.vocabulary.surface import bracket, has, only, show, split
+from translator.meaning.vocabulary.terms import Builtin, Term
+from translator.syntax.tree import Group, Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -26,17 +26,23 @@ DIVERGENCE = Topic("the arguments of KL", Effect.NUMBERS)
 def read_divergence(reader: Reader, cursor: Cursor, group: Group) -> Term | None:
     """The Kullback-Leibler divergence, if it is of two arrays rather than two densities."""
     sides = split(group.body, ("parallel", ","))
-    names = [plain_name(side[0]) if len(side) == 1 else None for side in sides]
-    functions = reader.lexicon.text.called | reader.lexicon.stated.functions
-    if len(names) != 2 or any(name is None or name in functions or is_model(name) for name in names):
+    if len(sides) != 2 or not all(_is_vector(reader, side) for side in sides):
         return None
     cursor.position += 2
     span = cursor.since(cursor.position - 2)
     reader.choices.assume(DIVERGENCE.about(), span, "vectors of probabilities")
     p, q = reader.each(sides, span)
-    summand = Product(span, (p, apply(span, "log", Divide(span, (p, q)))), Times.POINTWISE)
-    safe = apply(span, "where", apply(span, "gt", p, Num(span, 0)), summand, Num(span, 0))
-    return with_scripts(reader, Total(span, (safe,)), cursor.run[cursor.position - 1])
+    return with_scripts(reader, Builtin(span, (p, q), "divergence"), cursor.run[cursor.position - 1])
+
+
+def _is_vector(reader: Reader, side: Run) -> bool:
+    """An array of probabilities, or a distribution called with a dot."""
+    if len(side) == 2 and (arguments := bracket(side[1])):
+        return any(map(is_placeholder, split(arguments.body, ARGUMENT_SEPARATORS)))
+    name, lexicon = plain_name(only(side)), reader.lexicon
+    return (
+        name is not None and name not in lexicon.text.called | lexicon.stated.functions and not is_model(name)
+    )
 
 
 def is_gaussian(stem: Name, group: Group) -> bool:

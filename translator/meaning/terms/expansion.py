@@ -6,7 +6,7 @@ f(x) = x^2, y = \\sum_i f(a_i)   ->   y = Fold(SUM, i, Power(Subscript(a, Var i)
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -20,10 +20,12 @@ from translator.meaning.vocabulary.habits import is_constant, is_parameter
 from translator.meaning.vocabulary.names import Name, join_labels
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
+    Argument,
     Fold,
     FunctionCall,
     Index,
     Indexing,
+    Inlined,
     Moment,
     Num,
     Op,
@@ -46,6 +48,8 @@ class _Argument(NamedTuple):
     term: Term
     seen: Environment
     user: Definition
+    callee: Definition | None = None  # unless it is only a position
+    site: int = 0
 
 
 class _Sample(NamedTuple):
@@ -56,8 +60,13 @@ Environment: TypeAlias = dict[Name, "Index | _Argument | _Sample"]
 
 
 class Expander:
-    def __init__(self, schedule: Schedule) -> None:
-        self.schedule = schedule
+    """`alone` are the ranks of each function's parameters when it is read by itself, if they are kept."""
+
+    def __init__(
+        self, schedule: Schedule, alone: Mapping[Definition, Mapping[Name, int]] | None = None
+    ) -> None:
+        self.schedule, self._alone = schedule, alone or {}
+        self.arguments: list[tuple[Definition, Name, Term]] = []  # each use of one, written out
         self._calls: Counter[Definition] = Counter()
         self._sources: dict[Name, Name] = {}
         self._count = self._depth = 0
@@ -180,10 +189,12 @@ class Expander:
         if isinstance(meaning, Index):
             return Var(span, meaning)
         if isinstance(meaning, _Argument):
-            return self.term(*meaning)
+            return self._argument(ref, meaning)
         found = self.schedule.resolve(ref.name, user)
         if meaning is None and not found and EVERY_INPUT in seen and _is_drawn(ref.name):
             meaning = seen[EVERY_INPUT]
+        if meaning is None and not found and type(drawn := seen.get(Name(ref.name.sub))) is _Sample:
+            meaning = drawn  # a w_t goes with the t that is drawn
         if meaning is None and not found and ref.name.kind is Kind.DERIVATIVE and ref.name.detail:
             meaning = next((value for value in reversed(seen.values()) if isinstance(value, _Sample)), None)
         if meaning is None and found and self._is_inlined(found[0], seen):
@@ -200,6 +211,14 @@ class Expander:
             # Samples of x from two distributions are two inputs.
             whole = Ref(span, ref.name._replace(sub=join_labels((ref.name.sub, source.python))))
         return Subscript(span, (whole, Var(span, meaning.over)), Indexing.SAMPLE)
+
+    def _argument(self, ref: Ref, given: _Argument) -> Term:
+        term = self.term(given.term, given.seen, given.user)
+        if given.callee is None:
+            return term
+        self.arguments.append((given.callee, ref.name, term))
+        rank = self._alone.get(given.callee, {}).get(ref.name, 0)
+        return Argument(term.span, (term,), given.site, ref.name, rank) if rank else term
 
     def _is_inlined(self, definition: Definition, seen: Environment) -> bool:
         return EVERY_INPUT in seen or not self._needs[definition].isdisjoint(seen)
@@ -268,8 +287,13 @@ class Expander:
         changed = {
             name: term for name, term in given.items() if not (type(term) is Ref and term.name == name)
         }
-        inner = seen | {name: _Argument(term, seen, user) for name, term in changed.items()}
-        return self.term(definition.body, inner, definition)
+        site = self._count
+        inner = seen | {
+            name: _Argument(term, seen, user, definition if name in definition.leading else None, site)
+            for name, term in changed.items()
+        }
+        body = self.term(definition.body, inner, definition)
+        return Inlined(span, (body,), site) if definition in self._alone else body
 
 
 def _is_drawn(name: Name) -> bool:

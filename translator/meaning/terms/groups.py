@@ -28,7 +28,7 @@ from translator.meaning.vocabulary.terms import (
     Times,
     apply,
 )
-from translator.syntax.tree import Group, Run, Table
+from translator.syntax.tree import Group, Run, Scripted, Table
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -50,7 +50,9 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
     if stem and stem.base[0].isupper() and stem.font != "cal":
         weighted = Product(span, (reader.expression(sub, span), operand), Times.AT)
         return apply(span, "sqrt", Builtin(span, (operand, weighted), "inner"))
-    if has(sub, (",",)) or (stem and (stem.font or stem.base not in LETTERS.norm_order)):
+    if has(sub, (",",)) or (
+        stem and (stem.font or type(sub[0]) is Scripted or stem.base not in LETTERS.norm_order)
+    ):
         raise error(
             "not-supported",
             f"the norm {show(sub)} is not supported",

@@ -9,7 +9,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
-from translator.meaning.choices.weights import LETTERS
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import FREE, LETTERS, features
+from translator.meaning.operators.windows import CONVOLUTIONS
+from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_pieces
 from translator.meaning.vocabulary.names import plain_name
@@ -30,18 +33,25 @@ from translator.meaning.vocabulary.terms import (
     Builtin,
     Num,
     Power,
+    Product,
     Ref,
     Slice,
     Subscript,
     Term,
+    Times,
     Transpose,
     WholeAxis,
     apply,
+    parts,
+    refs_in,
+    symbol_of,
 )
 from translator.syntax.tree import Item, Run, Scripted, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
+
+ASTERISK = Topic("the asterisk in {}", Effect.TERMS)
 
 
 def read_positions(reader: Reader, pieces: Iterable[Piece]) -> tuple[Term, ...]:
@@ -112,7 +122,7 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
         pieces = subscript_pieces(sub)
         if has(sub, RELATIONS) or any(type(part) is Word for part in sub) or not pieces:
             raise error("not-supported", f"cannot read the subscript {show(sub)} on a bracket", extent(sub))
-        term = Subscript(span, (term, *read_positions(reader, pieces)))
+        term = Subscript(span, (_maybe_convolved(reader, term, pieces), *read_positions(reader, pieces)))
     sample = plain_name(only(unwrap(sup))) if unwrap(sup) != sup else None
     if (
         sample
@@ -121,3 +131,22 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
     ):
         return Subscript(span, (term, Ref(span, sample)))
     return raise_to(reader, term, sup, span)
+
+
+def _maybe_convolved(reader: Reader, term: Term, pieces: list[Piece]) -> Term:
+    """Nobody writes `(h * x)_t` for a product of elements."""
+    starred = type(term) is Product and term.sign is Times.STAR and all(map(symbol_of, term.args))
+    if not starred or len(pieces) > 1:
+        return term
+    timed = any(name.base in LETTERS.time for name in pieces[0].names)
+    full, causal, circular = CONVOLUTIONS
+    answers = {
+        full: cost("convolution.full"),
+        causal: features("convolution", causal=True, in_time=timed),
+        circular: FREE,
+        POINTWISE: FREE,
+    }
+    answer = reader.choices.ask(
+        ASTERISK.about(" * ".join(ref.name.python for ref in refs_in(term))), term.span, answers
+    )
+    return term if answer == POINTWISE else Builtin(term.span, parts(term), answer)

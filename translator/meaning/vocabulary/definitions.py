@@ -28,6 +28,7 @@ class Definition:
     leading: tuple[Name, ...] = ()  # the arguments on the left side, which come first in the signature
     title: str = ""  # a better name for the generated function
     look: Name | None = None  # the name as written, if its typeface says anything about the result
+    goal: str = ""  # what is asked of an objective, as in "minimised over w"
     borrowed: bool = False  # taken from the document, so never an output
 
 

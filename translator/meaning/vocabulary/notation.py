@@ -39,7 +39,6 @@ CALL_BRACKETS = ("(", "[", "{", "")
 
 NOT_COMPUTATIONS = {
     "lim": "a limit", "limsup": "a limit", "liminf": "a limit", "sup": "a supremum", "inf": "an infimum",
-    **dict.fromkeys(("minimize", "maximize", "minimise", "maximise"), "an optimisation problem"),
 }  # fmt: skip
 
 # Dots are rewritten with "each" and with these, which no text can hold.

@@ -257,6 +257,22 @@ class Total(Op):
     unbiased: bool = False
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Inlined(Op):
+    """The body of a local function, written out at the call numbered `site`."""
+
+    site: int = 0
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Argument(Op):
+    """What such a call gives for a parameter, which has this `rank` when the function is read alone."""
+
+    site: int = 0
+    name: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+    rank: int = 0
+
+
 Term: TypeAlias = Num | Ref | Var | Op | Fold
 
 
@@ -299,7 +315,7 @@ def is_sample(term: Term) -> bool:
 
 def symbol_of(term: Term) -> Ref | None:
     """The symbol that a term is, apart from indices and transposes."""
-    while isinstance(term, Subscript | Transpose):
+    while isinstance(term, Subscript | Transpose | Argument):
         term = term.args[0]
     return term if type(term) is Ref else None
 

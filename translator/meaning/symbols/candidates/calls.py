@@ -54,6 +54,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
         operand=operand,
         transposed=transposed,
+        raised_matrix=raised and name.base in LETTERS.greek_matrix,
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,

@@ -49,7 +49,13 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
     for name, evidence in letters.items():
         matched = name in eq.free and name in finder.on_right
         evidence.add(
-            features("index", base=True, one_sided=not matched, odd_letter=not (matched or is_counter(name)))
+            features(
+                "index",
+                base=True,
+                one_sided=not matched,
+                iteration=is_counter(name) and name in text.iterations and name not in text.bound,
+                odd_letter=not (matched or is_counter(name)),
+            )
         )
     for name, present in (*finder.on_the_left(), *finder.anywhere()):
         if name in letters:
@@ -114,7 +120,8 @@ class _Finder:
             and on_right
             and not stem.font
             and not stem.base.isupper(),
-            in_bounds=in_bounds and (on_right or name.base in LETTERS.index - LETTERS.length),
+            in_bounds=in_bounds
+            and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
             frequency=is_counter(name) and name in eq.values and self._is_frequency(name),
             also_a_number=is_counter(name) and valued and (whole or count > 1),
         )
@@ -198,11 +205,21 @@ class _Finder:
         cluster = [name for other in mention.cluster_of(piece) for name in other.names]
         if not all(name.base in LETTERS.paired_index or name in self.eq.indices for name in cluster):
             return FREE
-        gate, sample = (
-            self._is_label_of(mention.stem),
-            letter not in text.defined and self._names_a_sample(letter),
-        )
+        users = (m for m in self.eq.right if [piece.variable for piece in m.pieces] == [letter])
+        gate = self._is_label_of(mention.stem) or any(m.stem.is_just(LETTERS.differential) for m in users)
+        sample = letter not in text.defined and self._names_a_sample(letter)
+        sample = sample or (self.eq.target is not None and self._picks_from_nothing(letter))
         return features("index", lone=not gate and not sample, names_a_sample=sample and not gate)
+
+    def _picks_from_nothing(self, letter: Name) -> bool:
+        """In a definition, where no array that has the letter is ever whole, or has another index."""
+        users = [m for m in self.eq.right if any(letter in piece.names for piece in m.at(*INDEX_PLACES))]
+        whole = any(self._is_used_whole(mention.stem) or mention.stem in self.keys for mention in users)
+        return (
+            not whole
+            and letter not in self.text.defined
+            and all(len(m.at(*INDEX_PLACES)) == 1 for m in users)
+        )
 
     def _is_label_of(self, stem: Name) -> bool:
         """`W_i` beside `W_f` belongs to the input gate, and `d_i` beside `d_model` is a size."""

@@ -10,7 +10,8 @@ from translator.meaning.choices.weights import Features, features
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import Kind, descend, show
+from translator.meaning.vocabulary.notation import is_expectation
+from translator.meaning.vocabulary.surface import Kind, descend, has, scripts_of, show
 from translator.meaning.vocabulary.terms import (
     FunctionCall,
     Neg,
@@ -24,6 +25,7 @@ from translator.meaning.vocabulary.terms import (
     symbol_of,
     walk,
 )
+from translator.syntax.tree import Run
 
 CHAIN = Topic("the chain of {}", Effect.INPUTS)
 
@@ -53,5 +55,12 @@ def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Fe
         fresh=new_names or renamed or not names,
         unknown=unknown and (stated.keys or stated.arrays),
         supplied=foreign or any(name.kind is Kind.DERIVATIVE for name in unknown),
+        objective=number in eq.equation.goals,
+        estimate=_averages_over_a_law(eq.equation.members[number]),
         inexact="approx" in eq.equation.relations[1:number],
     )
+
+
+def _averages_over_a_law(member: Run) -> bool:
+    """A mean over samples only estimates what a closed form gives exactly."""
+    return any(is_expectation(item, item) and has(scripts_of(item)[0], ("sim",)) for item in member)

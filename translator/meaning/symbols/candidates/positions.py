@@ -63,7 +63,10 @@ def _is_drawn_step(text: Occurrences, letter: Name) -> bool:
 def _is_schedule(text: Occurrences, mention: Mention, position: int) -> bool:
     r"""`\alpha_t`, under an expectation that draws t."""
     drawn = any(mention.name() in eq.samples for eq in text.equations)
-    return not drawn and (is_greek(mention.stem) or mention.name({position}) in text.named)
+    return not drawn and (
+        is_greek(mention.stem)
+        or mention.name({position}) in text.stated.keys | text.stated.declared | text.defined
+    )
 
 
 def _is_another_array(indices: Indices, array: Name) -> bool:

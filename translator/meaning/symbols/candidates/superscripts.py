@@ -60,7 +60,8 @@ class Superscripts:
             answers = self._letter_t(use)
         else:
             counted = letter in eq.indices and type(use.piece.run[0]) is not Scripted
-            named = mention.name(chosen) in text.named and not (counted and letter in eq.bound)
+            argument = mention.name(chosen) in text.arguments and letter is not None
+            named = (argument or mention.name(chosen) in text.named) and not (counted and letter in eq.bound)
             answers = {Raised.LABEL: features("superscript", named=named, index_as_label=counted)}
             if counted:
                 answers[Raised.INDEX] = features(
@@ -171,6 +172,10 @@ class Superscripts:
             step=guessed
             and (raised.base in LETTERS.time or (mention.pieces[1:] and not use.chosen))
             and raised.base not in LETTERS.usual_power,
+            called=mention.name() in self.text.called
+            and use.base not in self.text.values
+            and not _is_scalar(stem),
+            beside_labels=known and self._on_left and not _is_scalar(stem) and raised.base in LETTERS.step,
             lone_shift=not array and use.piece.variable is None and raised not in self._raised_alone,
         )
 

@@ -1,0 +1,134 @@
+r"""An optimisation problem over continuous values gives its objective.
+
+\hat{w} = \arg\min_w \|X w - y\|^2 \text{ s.t. } w \ge 0   ->   w_hat_objective = \|X w - y\|^2
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.statements.clauses import Clauses, not_a_computation
+from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import CALL_BRACKETS, bound_by, names_in
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    descend,
+    extent,
+    has,
+    only,
+    runs_within,
+    scripts_of,
+    show,
+    sign,
+    split,
+    word,
+)
+from translator.syntax.tree import Item, Run
+
+OPTIMISED = Topic("what {} ranges over", Effect.TERMS)
+OBJECTIVE = "objective"
+_SOLVE = {"minimize": "minimised", "minimise": "minimised", "maximize": "maximised", "maximise": "maximised"}
+_DIRECTIONS = _SOLVE | {"min": "minimised", "argmin": "minimised", "max": "maximised", "argmax": "maximised"}
+
+
+def take_objectives(clauses: Clauses, choices: Choices) -> None:
+    """Strip the leading minima and maxima that run over no candidates, and record what they asked for."""
+    for equation in clauses.equations:
+        for number, member in enumerate(equation.members):
+            goals = []
+            while _is_optimised(member, bool(clauses.constraints), choices):
+                variables = scripts_of(member[0])[0]
+                over = f" over {show(_unconstrained(variables))}" if variables else ""
+                goals.append(_DIRECTIONS[word(member[0])] + over)
+                member = member[2:] if sign(at(member, 1)) == ":" else member[1:]
+            if goals and member:
+                equation.members[number], equation.goals[number] = member, " and ".join(goals)
+    if clauses.constraints and not any(equation.goals for equation in clauses.equations):
+        raise not_a_computation("an optimisation problem", extent(clauses.constraints[0]))
+    if clauses.constraints:
+        _drop_what_only_constraints_use(clauses)
+
+
+def _unconstrained(variables: Run) -> Run:
+    """`w` of `w : |w| < 1`."""
+    return split(variables, (":", "mid", "st"))[0]
+
+
+def _is_optimised(member: Run, constrained: bool, choices: Choices) -> bool:
+    first, body = at(member, 0), member[1:]
+    if first is None or word(first) not in _DIRECTIONS or not body:
+        return False
+    sub = scripts_of(first)[0]
+    if word(first) in _SOLVE:
+        return True
+    if not sub:
+        return constrained and not (bracket(body[0], CALL_BRACKETS) and _is_list(body[0]))
+    names = bound_by(sub)
+    scripted = [
+        (item, after) for run in runs_within(body) for item, after in pairwise((*run, None)) if stem_of(item)
+    ]
+    on_arrays = {
+        n
+        for item, after in scripted
+        if not bracket(after)
+        for script in scripts_of(item)
+        for n in names_in(script)
+    }
+    on_functions = {n for item, after in scripted if bracket(after) for n in names_in(scripts_of(item)[0])}
+    present = features(
+        "optimised",
+        base=True,
+        counted=(
+            has(sub, ("=", "<=", "<"))
+            and not has(sub, ("sim", "in", ":", "||"))
+            and len(sub) > 2
+            and stem_of(sub[0])
+        )
+        or (names and all(_counts(name, on_arrays) for name in names)),
+        candidates=names and are_candidates(names, sub),
+        of_function=any(name in on_functions and not is_counter(name) for name in names),
+        constrained=constrained,
+    )
+    question = OPTIMISED.about(show((first,)))
+    return choices.whether(question, first.span, "continuous values", "candidates", present)
+
+
+def _is_list(item: Item) -> bool:
+    group = bracket(item, CALL_BRACKETS)
+    return group is not None and has(group.body, (",",))
+
+
+def _counts(name: Name, in_scripts: set[Name]) -> bool:
+    if name.font or name.letter in LETTERS.model:
+        return False
+    return (
+        name in in_scripts
+        or name.sub in LETTERS.sure_index
+        or (is_counter(name) and name.sup in ("", "prime"))
+    )
+
+
+def are_candidates(names: list[Name], sub: Run) -> bool:
+    over = split(sub, ("in",))[1:]
+    if not over:
+        return all(name.base in LETTERS.choice and not name.font for name in names)
+    members = plain_name(only(over[0]))
+    listed = members is not None and members.font != "bb" and members.base not in LETTERS.continuous_set
+    return listed and len(names[0].base) == 1 and names[0].base.islower()
+
+
+def _drop_what_only_constraints_use(clauses: Clauses) -> None:
+    kept = [equation for equation in clauses.equations if equation.goals]
+    for equation in kept:  # grows as definitions are found
+        used = {plain_name(item) for member in equation.members for item in descend(member)}
+        kept += [
+            other
+            for other in clauses.equations
+            if other not in kept and plain_name(other.members[0][0]) in used
+        ]
+    clauses.constraints += [other.members[0] for other in clauses.equations if other not in kept]
+    clauses.equations[:] = [equation for equation in clauses.equations if equation in kept]

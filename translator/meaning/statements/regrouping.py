@@ -1,0 +1,135 @@
+r"""Spellings that put the parts of an expression in an unusual order, brought to the usual one.
+
+(f \circ g)(x)   ->   f(g(x));      \mathbb{E}[x \sim P] \, f(x)   ->   \mathbb{E}_{x \sim P} f(x)
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.ranks.rows import POINTWISE, cost
+from translator.meaning.vocabulary.habits import is_word
+from translator.meaning.vocabulary.names import join_labels, label, plain_name, stem_of
+from translator.meaning.vocabulary.notation import DEFINES, PUNCTUATION, RELATIONS, is_expectation
+from translator.meaning.vocabulary.surface import (
+    Phrase,
+    at,
+    bottom_up,
+    bracket,
+    core,
+    extent,
+    has,
+    only,
+    scripts_of,
+    show,
+    sign,
+    spell,
+    split,
+)
+from translator.syntax.tree import Group, Item, Run, Scripted, Table
+
+COMPOSITION = Topic("the ring in {}", Effect.TERMS)
+RUNNING = Topic("{}", Effect.TERMS)
+
+
+def regroup(run: Run, choices: Choices) -> Run:
+    def change(items: Run) -> Run:
+        changed: list[Item] = []
+        for position, item in enumerate(items):
+            before = changed[-1] if changed and type(core(item)) is Group else None
+            found = before and (
+                _distributions_below(before, item, at(items, position + 1))
+                or _composed(changed, item, choices)
+                or _running_name(before, item, choices)
+            )
+            if found:
+                changed[-1:] = found
+            else:
+                changed.append(item)
+        return tuple(changed)
+
+    return bottom_up(run, change)
+
+
+def _distributions_below(expectation: Item, brackets: Item, following: Item | None) -> Run:
+    group = bracket(brackets, ("[", "("))
+    if group is None or type(expectation) is Scripted or following is None or not has(group.body, ("sim",)):
+        return ()
+    if not is_expectation(expectation, brackets) or has(split(group.body, ("sim",))[0], ("mid",)):
+        return ()
+    return (Scripted(expectation.span.to(group.span), expectation, group.body, None),)
+
+
+def _composed(before: list[Item], brackets: Item, choices: Choices) -> Run:
+    r"""`(f \circ g)(x)`; or `f \circ g(x)`, of which the items before the last are taken off `before`."""
+    argument = bracket(brackets)
+    outer = before[-1] if type(before[-1]) is Group and before[-1].open == "(" else None
+    start = len(before) - 1
+    while outer is None and start >= 2 and sign(before[start - 1]) == "circ" and stem_of(before[start - 2]):
+        start -= 2
+    chain = outer.body if type(outer) is Group else tuple(before[start:])
+    functions = [only(part) for part in split(chain, ("circ",))]
+    stems = [stem_of(function) for function in functions]
+    if argument is None or len(functions) < 2 or not all(stems):
+        return ()
+    usual = all(
+        stem and (is_word(stem) or stem.letter in LETTERS.function | LETTERS.weak_function) for stem in stems
+    )
+    present = features(
+        "composition",
+        base=True,
+        bracketed=outer,
+        function_letters=usual and not any(s and s.font == "bold" for s in stems),
+    )
+    if not choices.whether(COMPOSITION.about(show(chain)), extent(chain), "composition", POINTWISE, present):
+        return ()
+    del before[start + 1 :]
+    *outers, innermost = (function for function in functions if function)
+    call: Run = (innermost, argument)
+    for function in reversed(outers):
+        call = (function, Group(extent(chain).to(argument.span), "(", call))
+    return (call[0], replace(brackets, base=call[1])) if type(brackets) is Scripted else call
+
+
+def _running_name(symbol: Item, brackets: Item, choices: Choices) -> Run:
+    """`E[g^2]_t`, a running average, is one name."""
+    group, (sub, sup) = bracket(brackets, ("[",)), scripts_of(brackets)
+    stem = stem_of(symbol) if type(symbol) is not Scripted else None
+    if group is None or stem is None or not stem.base.isupper() or label(sub) not in LETTERS.time_label:
+        return ()
+    inner = [plain_name(item) for item in group.body]
+    pair = (symbol, group)
+    if not all(inner) or not choices.whether(
+        RUNNING.about(show(pair)), extent(pair), "one name", "a function", cost("word.running")
+    ):
+        return ()
+    text = join_labels([stem.python, *(name.python for name in inner if name)])
+    return (Scripted(symbol.span.to(brackets.span), Phrase(extent(pair), text, pair), sub, sup or None),)
+
+
+def inline_cases(row: Run) -> Run:
+    """`y = a if c; otherwise y = b` as a table of cases."""
+    otherwise = next((n for n, item in enumerate(row) if sign(item) == "otherwise"), None)
+    if otherwise is None or not has(row[:otherwise], ("if",)):
+        return row
+    value, *conditions = split(row[:otherwise], ("if",))
+    left, *values = split(value, DEFINES)
+    if len(conditions) != 1 or len(values) != 1:
+        return row
+    after = _trimmed(row[otherwise + 1 :])
+    # The other value stands after "otherwise", or else before it.
+    condition, *before = split(_trimmed(conditions[0]), (";",) if after else (";", ","))
+    other = after or (before[-1] if before else ())
+    if spell(other[: len(left)]) == spell(left) and sign(at(other, len(left))) in DEFINES:
+        other = other[len(left) + 1 :]
+    if not other or has(other, RELATIONS) or len(before) > (0 if after else 1):
+        return row
+    cases = ((_trimmed(values[0]), condition), (other, row[otherwise : otherwise + 1]))
+    return (*left, row[len(left)], Table(extent(row[len(left) + 1 :]), "cases", cases))
+
+
+def _trimmed(run: Run) -> Run:
+    inner = [position for position, item in enumerate(run) if sign(item) not in PUNCTUATION]
+    return run[inner[0] : inner[-1] + 1] if inner else ()
