@@ -26,7 +26,9 @@ def outcome(program):
     except ValueError:
         return "refused by the checks"
     pairs = zip(formula.outputs, results if isinstance(results, tuple) else [results], strict=True)
-    if all(np.shape(ours) == expected[s.name].shape and np.allclose(ours, expected[s.name]) for s, ours in pairs):
+    if all(
+        np.shape(ours) == expected[s.name].shape and np.allclose(ours, expected[s.name]) for s, ours in pairs
+    ):
         return "right"
     return "flagged" if formula.assumptions else "silently wrong"
 

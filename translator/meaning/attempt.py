@@ -26,6 +26,7 @@ from translator.meaning.ranks.verdict import (
     Strain,
     charges_in,
     ranked_by,
+    with_open_results,
     without_needless_ranks,
 )
 from translator.meaning.shapes.elaborator import Elaborator
@@ -119,7 +120,9 @@ class Attempt:
         if alone := ranks_to_keep(expander, assignments, partial(self._trial, givens)):
             assignments = Expander(schedule, alone).assignments(results)
         problem, written = self._rank(assignments, givens)
-        ranked = without_needless_ranks(written, problem, assignments)
+        ranked = with_open_results(
+            without_needless_ranks(written, problem, assignments), problem, assignments
+        )
         context = Elaborator(assignments, ranked, givens, choices, task.quote, entry_of)
         self.usage = Usage(assignments, ranked, problem)
         self._cite(schedule.reached_from(results))
@@ -192,7 +195,7 @@ class Attempt:
         """Nothing is passed over in silence. A condition on an index could change the result."""
         indices = {name for eq in lexicon.text.equations for name in eq.indices}
         for run, kind in own.remarks:
-            if not run or any(run is used for used in lexicon.conditions_used):
+            if not run or extent(run) in map(extent, lexicon.conditions_used):
                 continue
             span = extent(run)
             if kind == CONDITION or (kind == INEQUALITY and not indices.isdisjoint(map(plain_name, run))):

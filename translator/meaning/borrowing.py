@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from weakref import WeakKeyDictionary
@@ -15,12 +16,12 @@ from translator.meaning.operators import SPELLINGS
 from translator.meaning.snippets import Context, Offer, Snippet
 from translator.meaning.statements.clauses import Clauses, Equation
 from translator.meaning.statements.declarations import Declaration
-from translator.meaning.symbols.heads import Head, argument_items, head_of, overload
+from translator.meaning.symbols.heads import argument_items, head_of, overload
 from translator.meaning.symbols.mentions import Piece, Place, mention_of
 from translator.meaning.symbols.preparation import prepare
 from translator.meaning.vocabulary.givens import Signature
-from translator.meaning.vocabulary.habits import is_model, is_word
-from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.habits import is_word
+from translator.meaning.vocabulary.names import COUNTER, Name, label, stem_of
 from translator.meaning.vocabulary.notation import bound_by, is_expectation, reduction_of
 from translator.meaning.vocabulary.surface import (
     at,
@@ -122,7 +123,7 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False
     if head and head.arguments and not all(argument_items(head.arguments)):
         return False
-    if head and head.arguments and not _computes_from_arguments(head, right):
+    if head and head.arguments and not _computes_from_arguments(right):
         return False
     spelling = word(head.symbol) if head else ""
     variants = BY_SPELLING.get(spelling, ())
@@ -132,7 +133,7 @@ def _can_lend(equation: Equation, name: Name) -> bool:
     return not counter and all(any(stem_of(item) for item in descend(member)) for member in right)
 
 
-def _computes_from_arguments(head: Head, bodies: list[Run]) -> bool:
+def _computes_from_arguments(bodies: list[Run]) -> bool:
     r"""`V(s) = \mathbb{E}[R_t \mid s_t = s]` says what V means, but gives no way from s to its value."""
     items = [
         pair for body in bodies for run in runs_within(body) for pair in pairwise((*run, None)) if pair[0]
@@ -146,16 +147,13 @@ def _computes_from_arguments(head: Head, bodies: list[Run]) -> bool:
         )
         if trajectories or (group and has(group.body, ("mid",))):
             return False
-    # One network that is told in terms of another is still the caller's to give.
-    networks = (
-        name for item, after in items if bracket(after) and (name := plain_name(item)) and is_model(name)
-    )
-    return not (is_model(plain_name(head.symbol) or Name("")) and any(networks))
+    return True
 
 
 def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, keyed: set[Name]) -> Borrowed:
     """`length` is that of the equation's own text."""
     borrower = _Borrower(own, macros, length, keyed)
+    borrower.note_meanings(snippet for snippet, offer in context if offer != "declarations")
     lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
     for depth in range(_ROUNDS):
         lent = [
@@ -173,6 +171,7 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
 class _Borrower:
     def __init__(self, own: Clauses, macros: Macros | None, length: int, keyed: set[Name]) -> None:
         self.own, self.macros, self.length, self.borrowed = own, macros, length, Borrowed()
+        self._only_meant: set[Name] = set()
         self._offsets: dict[Snippet, int] = {}
         self.results = {name for equation in own.equations if (name := _defines(equation))}
         heads = (head_of(equation.members[0]) for equation in own.equations if equation.relations)
@@ -183,6 +182,14 @@ class _Borrower:
         )
         self.free = self.wanted - {name for equation in own.equations for name in _sampled_in(equation)}
 
+    def note_meanings(self, snippets: Iterable[Snippet]) -> None:
+        """A function that is told in terms of one which cannot be computed is better supplied itself."""
+        equations = (e for snippet in snippets for e in _clauses_of(snippet, self.macros).equations)
+        named = ((_defines(e), e.members[1:]) for e in equations)
+        self._only_meant = {
+            name for name, bodies in named if name and name.detail and not _computes_from_arguments(bodies)
+        }
+
     def _offset(self, snippet: Snippet) -> int:
         if snippet not in self._offsets:
             self._offsets[snippet] = self.length + len(self.borrowed.text) + 1
@@ -191,17 +198,19 @@ class _Borrower:
 
     def equations(self, snippet: Snippet, offer: Offer, depth: int) -> bool:
         """Take what the snippet defines and the equation lacks, and say whether there was any."""
-        before = len(self.borrowed.equations)
+        before, settled = len(self.borrowed.equations), set(self.settled)  # a snippet lends all its namesakes
         for equation in _clauses_of(snippet, self.macros).equations:
             name = _defines(equation)
-            if name is None or name not in self.wanted or name in self.settled:
+            if name is None or name not in self.wanted or name in (settled if name.detail else self.settled):
                 continue
             # A letter may mean something else that far away.
             if offer == "functions" and (not name.detail or (depth and not is_word(name))):
                 continue
             needs = _mentioned(equation.members[1:])
             # Its y must not be a stack where the equation's y is one sample.
-            fits = self.free.isdisjoint(_sampled_in(equation)) and self.results.isdisjoint(needs)
+            fits = self.free.isdisjoint(_sampled_in(equation)) and needs.isdisjoint(
+                self.results | self._only_meant
+            )
             if fits and _can_lend(equation, name) and len(self.borrowed.equations) < _MAX_DEFINITIONS:
                 shift = self._offset(snippet)
                 members, ranges = (

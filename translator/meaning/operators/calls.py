@@ -79,12 +79,12 @@ def gives_a_score(call: FunctionCall) -> bool:
 def _ranks(problem: RankProblem, call: FunctionCall) -> int:
     variables = [problem.visit(arg) for arg in call.args]
     name, signature = call.name, problem.givens.signature_of(call.name)
-    if len(variables) == 1 and (signature.is_pointwise if signature else _is_activation(name)):
+    user, indices = problem.users.get(call), free_indices(call)
+    entry = is_entry_of_call(user) and parts(user or call)[0] is call
+    if len(variables) == 1 and not entry and (signature.is_pointwise if signature else _is_activation(name)):
         problem.pointwise_calls.add(call)
         return variables[0]
     result = problem.results[call] = problem.fresh()
-    user, indices = problem.users.get(call), free_indices(call)
-    entry = is_entry_of_call(user) and parts(user or call)[0] is call
     expected = (
         _Gives.ANYTHING if problem.free.issuperset(indices) or type(user) is FunctionCall else _Gives.SUMMAND
     )

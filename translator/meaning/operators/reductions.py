@@ -37,6 +37,7 @@ from translator.meaning.vocabulary.kinds import (
 from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.terms import (
     POSITIONS,
+    Add,
     Builtin,
     Folding,
     Index,
@@ -114,7 +115,12 @@ def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
     order = number_of(term.args[1])
     answers = {_ENTRYWISE: FREE}
     if rank == 2 and order in (None, 1, 2, math.inf):
-        answers[_INDUCED] = features("induced_norm", base=True, spectral=order in (None, 2))
+        answers[_INDUCED] = features(
+            "induced_norm",
+            base=True,
+            spectral=order in (None, 2),
+            residual=order == 2 and type(term.args[0]) is Add,
+        )
     return context.choices.ask(MEANING_OF.about(context.quote(term.span)), term.span, answers) == _INDUCED
 
 
@@ -342,7 +348,9 @@ ENTRIES: dict[TermKey, Operator] = {
         verb="take the inner product of {} and {}",
         spellings={"dot": builtin("inner", 2)},
     ),
-    "divergence": Operator(rows(_TWO_VECTORS, _OTHER_PAIRS[:-1]), _divergence),
+    "divergence": Operator(
+        rows(_TWO_VECTORS, [((MATRIX, MATRIX, SCALAR), "", cost("whole.joint_distribution"))]), _divergence
+    ),
     "cosine": Operator(
         rows(_TWO_VECTORS),
         _inner,

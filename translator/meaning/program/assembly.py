@@ -25,10 +25,9 @@ from translator.meaning.symbols.keys import Key, find
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.spelling import latex_of
 from translator.meaning.terms.descriptions import RESULT
-from translator.meaning.terms.expansion import SUPPLIED
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.kinds import COLUMN, rank_of
-from translator.meaning.vocabulary.names import Name, Namer, identifier
+from translator.meaning.vocabulary.names import SUPPLIED, Name, Namer, identifier
 from translator.meaning.vocabulary.polynomials import Poly
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import FunctionCall, Ones, Ref, free_indices, refs_in, walk

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from translator.diagnostics import NOWHERE, Span
 from translator.meaning.choices.questions import Choices, Effect, Question, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, features
-from translator.meaning.ranks.faces import VECTOR_LETTER, face_of, prior
+from translator.meaning.ranks.faces import DERIVATIVE, VECTOR_LETTER, face_of, prior
 from translator.meaning.ranks.looks import MATRIX_LOOKS, Look
 from translator.meaning.ranks.network import NUMBER, Constraint
 from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, one_of, rule, stacking
@@ -19,7 +19,7 @@ from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.kinds import KINDS, RANK_NAMES, ROW, SCALAR, kinds_of, rank_of
-from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.names import SUPPLIED, Name
 from translator.meaning.vocabulary.terms import Component, Index, Num, Op, Ref, Term, Var, WholeAxis, parts
 
 RANK = Topic("the rank of {}", Effect.RANKS, ", or give shapes={'{}': ...}")
@@ -123,6 +123,8 @@ class RankProblem:
             stated = self.givens.shapes_of(name)
             for given in stated:
                 self.prefer(variable, rule(_stated, given.kinds, given.row, bool(given.origin)))
+            if name.version == SUPPLIED:  # a function that is passed on
+                self.prefer(variable, rule(one_of, (SCALAR,)))
             if name in self.givens.sizes and not stated:
                 self.prefer(variable, rule(by_rank, FREE, cost("rank.size_as_array")))
             self.obey(RANK.about(name.python), variable)
@@ -144,10 +146,14 @@ class RankProblem:
         if indices and written != ref.name:
             return "face.element"
         face = face_of(written)
-        if face.look is Look.CONSTANT and is_greek(written) and (sample or written in self.noise):
+        if (
+            face.look is Look.CONSTANT
+            and is_greek(written)
+            and ((sample and written.letter not in LETTERS.drawn_scalar) or written in self.noise)
+        ):
             face = VECTOR_LETTER
         if sample:
-            return face.line(0)
+            return "face.drawn_derivative" if face is DERIVATIVE else face.line(0)
         numbered = indices == 1 and ref.name in self.givens.numbered_samples and not written.font
         return (
             "face.numbered_sample"

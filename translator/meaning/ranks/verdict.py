@@ -10,10 +10,11 @@ from typing import NamedTuple, cast
 
 from translator.diagnostics import Span
 from translator.meaning.choices.weights import FREE, Features
-from translator.meaning.ranks.problem import RANK, RankProblem
+from translator.meaning.ranks.problem import RANK, RESULT_RANK, RankProblem
 from translator.meaning.ranks.rows import POINTWISE
 from translator.meaning.ranks.solver import Solution
 from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.habits import is_constant
 from translator.meaning.vocabulary.kinds import MATRIX, SCALAR
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
@@ -29,6 +30,8 @@ from translator.meaning.vocabulary.terms import (
     Ref,
     Term,
     Var,
+    parts,
+    refs_in,
     walk,
 )
 
@@ -58,6 +61,40 @@ def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:
         {name: values.get(variable, SCALAR) for name, variable in problem.symbols.items()},
         problem.only_reading | readings,
         problem.pointwise_calls,
+    )
+
+
+def with_open_results(ranked: Ranked, problem: RankProblem, assignments: list[Assignment]) -> Ranked:
+    """Where supplied functions' results only meet each other and constants, they may have any shape."""
+    outside: list[Term] = []
+    pending = [body for assignment in assignments for body in assignment.bodies]
+    while pending:
+        outside.append(term := pending.pop())
+        pending += () if type(term) is FunctionCall else parts(term)
+    calls = [term for term in outside if type(term) is FunctionCall]
+    stated = any(
+        problem.givens.signature_of(c.name) or problem.choices.settled(RESULT_RANK.about(c.name.python))
+        for c in calls
+    )
+    inner = {ref.name for ref in refs_in(*calls)} & problem.defined
+    if (
+        not calls
+        or stated
+        or inner
+        or any(a.indices or problem.givens.shapes_of(a.name) for a in assignments)
+    ):
+        return ranked
+    others = [term for term in outside if type(term) is not FunctionCall]
+    inputs = {term.name for term in others if type(term) is Ref} - problem.defined
+    if not all(map(ranked.is_pointwise, others)) or any(
+        ranked.symbols[n] or not is_constant(n) for n in inputs
+    ):
+        return ranked
+    return replace(
+        ranked,
+        terms=ranked.terms | dict.fromkeys(outside, SCALAR),
+        symbols=ranked.symbols | dict.fromkeys(problem.defined, SCALAR),
+        pointwise_calls=ranked.pointwise_calls.difference(calls),
     )
 
 

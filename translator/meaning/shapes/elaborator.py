@@ -91,14 +91,17 @@ class Elaborator:
         arguments = givens.scalar_arguments | {
             n for a in assignments for n in a.definition.leading if n.base in LETTERS.count_argument
         }
-        arguments |= {Name(letter) for letter in LETTERS.time}  # a moment is no length
         self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
         self.builders = [self._assignment(assignment) for assignment in assignments]
         self._tie_steps()
         self._doubt_sets()
         for found in self.ranges.of.values():
             parts = (access for access in found.accesses if not self.sizes.same(access.length, found.count))
-            self.needed += [(access.length, Var(access.span, found.index)) for access in parts]
+            self.needed += [
+                (size, Var(access.span, found.index))
+                for access in parts
+                for size in (access.length, found.count)
+            ]
         for name, contracted in self.root_ties:
             size = Poly.of(name)
             if name not in arguments and name not in givens.sizes and self.sizes.resolve(size) == size:

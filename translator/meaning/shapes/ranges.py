@@ -289,7 +289,15 @@ class Ranges:
             needed -= needed.offset  # a sum up to n - 1 leaves out the last of n
         wanted, length = sizes.resolve(needed), sizes.resolve(access.length)
         claimed = self._claims.get(access.slot, needed) != needed
-        if claimed or not self.arguments.isdisjoint(wanted.names) or (exact and wanted.constant is not None):
+        from_a_moment = any(
+            name.is_just(LETTERS.time) for name in access.position.rest.names
+        )  # as in r_{t+j}
+        if (
+            claimed
+            or (from_a_moment and len(wanted.names) > 1)
+            or not self.arguments.isdisjoint(wanted.names)
+            or (exact and wanted.constant is not None)
+        ):
             return
         soft = any(name not in sizes.declared for name in wanted.names)
         numbers = length.constant is not None and (wanted.constant is None or needed.name is not None)

@@ -16,10 +16,12 @@ from translator.meaning.vocabulary.notation import CALL_BRACKETS, bound_by, name
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
+    core,
     descend,
     extent,
     has,
     only,
+    runs_in,
     runs_within,
     scripts_of,
     show,
@@ -54,8 +56,11 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
 
 
 def _unconstrained(variables: Run) -> Run:
-    """`w` of `w : |w| < 1`."""
-    return split(variables, (":", "mid", "st"))[0]
+    r"""`w` of `w : |w| < 1`, and `a` of `a_1, \dots, a_n`."""
+    named = split(variables, (":", "mid", "st"))[0]
+    listed = {id(group) for binder, group in pairwise(named) if sign(core(binder)) == "each"}
+    kept = (item for item in named if sign(core(item)) != "each")
+    return tuple(core(runs_in(item)[0][0]) if id(item) in listed else item for item in kept)
 
 
 def _is_optimised(member: Run, constrained: bool, choices: Choices) -> bool:

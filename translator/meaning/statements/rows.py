@@ -6,12 +6,15 @@ import re
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators import is_known
+from translator.meaning.ranks.rows import cost
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import (
     BREAKS,
     CONNECTIVES,
     DEFINES,
     OPERATORS,
+    PUNCTUATION,
     RELATIONS,
     reduction_of,
 )
@@ -29,15 +32,16 @@ from translator.meaning.vocabulary.surface import (
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Table, Word
 
 _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
+CAPTION = Topic("the text {}", Effect.TERMS)
 SPACE = Topic("the space before {}", Effect.TERMS)
-_LONGEST_NAME = 3  # in words
+_MAX_WORDS = 3  # in words
 
 
 def is_prose(item: Item) -> bool:
     if type(item) is not Word:
         return False
     words = item.text.lower().split()
-    sentence = len(words) > _LONGEST_NAME or (
+    sentence = len(words) > _MAX_WORDS or (
         not LETTERS.prose.isdisjoint(words) and item.text not in LETTERS.prose_or_name
     )
     return sentence or not _NAME.fullmatch(item.text)
@@ -72,7 +76,7 @@ def rows_of(run: Run, choices: Choices) -> list[Run]:
     for row in split(run, BREAKS):
         displayed |= sign(at(run, end)) == "display"
         broken, end = sign(at(run, end)) == "break", end + len(row) + 1
-        if not row or (rows and _is_tag(row)):
+        if not row or (rows and (_is_tag(row) or _is_caption(rows[-1], row, choices))):
             continue
         if rows and _continues(rows[-1], row, displayed):
             _append(rows[-1], row)
@@ -104,6 +108,23 @@ def _is_factor(above: list[Item], row: Run, broken: bool, choices: Choices) -> b
     )
     return choices.whether(
         SPACE.about(show(row[:3])), extent(row), "a product", "the end of a statement", present
+    )
+
+
+def _is_caption(above: list[Item], row: Run, choices: Choices) -> bool:
+    """A lone word that is set apart from a finished equation."""
+    words = [item for item in row if sign(item) not in PUNCTUATION]
+    finished = any(sign(item) in DEFINES for item in above) and sign(above[-1]) in ("", *PUNCTUATION)
+    if (
+        len(words) != 1
+        or type(words[0]) is not Word
+        or is_prose(words[0])
+        or not finished
+        or is_known(word(above[-1]))
+    ):
+        return False
+    return choices.whether(
+        CAPTION.about(words[0].text), extent(row), "a caption", "a symbol", cost("space.caption")
     )
 
 

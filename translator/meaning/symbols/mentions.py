@@ -175,6 +175,8 @@ def _piece(run: Run, place: Place, cluster: int = 0) -> Piece:
 
 
 def subscript_pieces(sub: Run) -> list[Piece]:
+    if sub and all(sign(item) in _PIECE_SEPARATORS for item in sub):
+        return [_piece(sub, Place.SUB)]  # an arrow that separates nothing is a label
     pieces = []
     for number, run in enumerate(split(unwrap(sub), _PIECE_SEPARATORS) if sub else [], 1):
         if len(run) == 1 and type(run[0]) is Group and run[0].open == POSITION_BRACKET:

@@ -29,7 +29,7 @@ from translator.meaning.symbols.mentions import (
     mention_of,
     subscript_pieces,
 )
-from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.habits import is_greek, is_model
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     binder_variables,
@@ -154,6 +154,23 @@ class Occurrences:
         return {name for group in groups for item in argument_items(group) if (name := plain_name(item))}
 
     @cached_property
+    def only_passed(self) -> set[Name]:
+        """Names that stand without a bracket only as whole arguments, as a function may."""
+        pairs = [pair for eq in self.equations for run in eq.runs() for pair in pairwise((*run, None))]
+        lists = (group for item, after in pairs if stem_of(item) and (group := bracket(after)))
+        exempt = {id(argument) for group in lists for argument in argument_items(group)}
+        exempt |= {id(item) for item, after in pairs if bracket(after)}
+        others = [mention for mention in self.mentions if id(mention.item) not in exempt]
+        return self.written - {name for mention in others for name in (mention.name(), mention.unraised())}
+
+    @cached_property
+    def outcomes(self) -> set[Name | None]:
+        r"""The y of `\pi_\theta(y \mid x)`."""
+        pairs = (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run))
+        calls = (bracket(after) for item, after in pairs if is_model(plain_name(item) or Name("")))
+        return {plain_name(group.body[0]) for group in calls if group and sign(at(group.body, 1)) == "mid"}
+
+    @cached_property
     def iterations(self) -> set[Name]:
         r"""The letters on a model's parameters that are an argument: the i of `Q(s; \theta_i)`."""
         pairs = (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run))
@@ -215,7 +232,15 @@ class Occurrences:
         (eq.samples if reduction is Folding.MEAN else eq.bound).update(sure or possible)
         eq.in_bounds |= names_in(sub + sup) - set(sure)
         for script in (sub, sup):
-            self._inside_script(tuple(part for part in script if type(part) is not Letter), eq, found)
+            self._inside_script(
+                tuple(
+                    part
+                    for part in script
+                    if type(part) is not Letter and (is_compound(part) or not scripts_of(part)[1])
+                ),
+                eq,
+                found,
+            )
 
     def _add_compound(self, item: Item, eq: EquationFacts, found: list[Mention]) -> None:
         listed = listing_range(item)

@@ -176,7 +176,13 @@ def _called(
     lexicon, positions = reader.lexicon, read_positions(reader, found.positions)
     if name in lexicon.functions:
         head, eq = lexicon.functions[name]
-        if head.arguments and same_arguments(head.arguments, group) and head not in reader.eq.heads:
+        updated = eq.equation.span.start > span.start and any(mention.name() == name for mention in eq.right)
+        if (
+            head.arguments
+            and same_arguments(head.arguments, group)
+            and head not in reader.eq.heads
+            and not updated
+        ):
             # With the head's own arguments it is the value that the head defines.
             taken = {letter for piece in lexicon.resolve(head.symbol, eq).positions for letter in piece.names}
             return Ref(span, name), (

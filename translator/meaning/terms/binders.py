@@ -132,6 +132,8 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
             )
         return Total(span, (reader.expression(body, span),), reduction)
     ranges = {name: Bounds(span, name) for name in names if name not in samples}
+    if samples and any(map(listing_range, sub)):
+        samples += (EVERY_INPUT,)  # a drawn group brings all that is known of its members
     if samples:
         ranges[samples[0]] = Bounds(span, _SAMPLE, sampled=samples)
         sets = (name for side in split(sub, ("in",))[1:] for name in variables_in(side) if len(samples) == 1)

@@ -13,6 +13,7 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import features
 from translator.meaning.terms.conditions import read_condition, read_membership, set_range
+from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name
 from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, range_parts, variables_in
 from translator.meaning.vocabulary.surface import (
@@ -121,7 +122,7 @@ def _in_set(reader: Reader, members: list[Bounds], run: Run, jointly: bool) -> l
             bounds.read(reader, *ends)
         return []
     labels = [plain_name(only(part)) for part in split(braces.body, (",",))] if braces else []
-    if len(labels) > 1 and all(name and name not in reader.eq.values | reader.eq.indices for name in labels):
+    if len(labels) > 1 and all(name and _is_only_listed(reader, name) for name in labels):
         for bounds in members:  # the coordinates x, y, w and h, in this order
             bounds.low, bounds.high = Num(span, 1), Num(span, len(labels))
         return []
@@ -132,6 +133,10 @@ def _in_set(reader: Reader, members: list[Bounds], run: Run, jointly: bool) -> l
         return []
     groups = [members] if jointly else [[bounds] for bounds in members]
     return [read_membership(reader, [Ref(span, bounds.name) for bounds in group], run) for group in groups]
+
+
+def _is_only_listed(reader: Reader, name: Name) -> bool:
+    return not is_counter(name) and len([m for m in reader.eq.mentions if m.name() == name]) == 1
 
 
 def _is_whole_axis(reader: Reader, name: Name, item: Item) -> bool:

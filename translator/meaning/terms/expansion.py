@@ -16,8 +16,8 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.terms.binders import EVERY_INPUT
 from translator.meaning.terms.ordering import Schedule
 from translator.meaning.vocabulary.definitions import Assignment, Definition
-from translator.meaning.vocabulary.habits import is_constant, is_parameter
-from translator.meaning.vocabulary.names import Name, join_labels
+from translator.meaning.vocabulary.habits import is_constant, is_parameter, this_step
+from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
     Argument,
@@ -40,8 +40,6 @@ from translator.meaning.vocabulary.terms import (
     refs_in,
     walk,
 )
-
-SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
 
 
 class _Argument(NamedTuple):
@@ -193,8 +191,8 @@ class Expander:
         found = self.schedule.resolve(ref.name, user)
         if meaning is None and not found and EVERY_INPUT in seen and _is_drawn(ref.name):
             meaning = seen[EVERY_INPUT]
-        if meaning is None and not found and type(drawn := seen.get(Name(ref.name.sub))) is _Sample:
-            meaning = drawn  # a w_t goes with the t that is drawn
+        if meaning is None and not found:
+            meaning = _drawn_with(ref.name, seen)
         if meaning is None and not found and ref.name.kind is Kind.DERIVATIVE and ref.name.detail:
             meaning = next((value for value in reversed(seen.values()) if isinstance(value, _Sample)), None)
         if meaning is None and found and self._is_inlined(found[0], seen):
@@ -250,10 +248,14 @@ class Expander:
     def _call(
         self, call: FunctionCall, positions: tuple[Term, ...], seen: Environment, user: Definition
     ) -> Term:
+        if type(given := seen.get(call.name)) is _Argument:
+            return self._call_of_argument(call, given, seen, user)
         callee = self.schedule.callee(call, user)
         if callee is None:
             name = call.name._replace(version=SUPPLIED)
-            return FunctionCall(call.span, self._each(call.args, seen, user), name)
+            return FunctionCall(
+                call.span, tuple(map(self._as_passed, self._each(call.args, seen, user))), name
+            )
         arguments = dict(zip(callee.parameters or (), call.args, strict=False))
         if callee.positions and not positions:
             raise _not_whole(callee, call.span)
@@ -261,6 +263,29 @@ class Expander:
         for name in self._measured(callee) if self._calls[callee] > 1 else ():
             arguments.setdefault(name, Ref(call.span, name._replace(version=SUPPLIED - self._calls[callee])))
         return self._written_out(callee, arguments, positions, seen, user, call.span)
+
+    def _call_of_argument(
+        self, call: FunctionCall, given: _Argument, seen: Environment, user: Definition
+    ) -> Term:
+        """`L(D) = D(x)` is called as `L(G)`, or as `L(D_k)`."""
+        function, *positions = parts(given.term) if type(given.term) is Subscript else (given.term,)
+        if type(function) is not Ref:
+            message = f"{call.name.python} is called, so it must be given the name of a function"
+            raise error("not-supported", message, given.term.span)
+        outer = {name: value for name, value in seen.items() if name != call.name}
+        outer |= {name: value for name, value in given.seen.items() if name == function.name}
+        result = self._call(replace(call, name=function.name), (), outer, user)
+        members = self._each(positions, given.seen, given.user)
+        return Subscript(call.span, (result, *members), Indexing.FAMILY) if members else result
+
+    def _as_passed(self, argument: Term) -> Term:
+        """In `L(G) + G(x)`, L is given the function G."""
+        passes_function = type(argument) is Ref and argument.name in self.schedule.supplied
+        return (
+            Ref(argument.span, argument.name._replace(version=SUPPLIED))
+            if type(argument) is Ref and passes_function
+            else argument
+        )
 
     def _measured(self, function: Definition) -> list[Name]:
         """The sizes that a function reads from its arguments, which may differ from call to call."""
@@ -294,6 +319,14 @@ class Expander:
         }
         body = self.term(definition.body, inner, definition)
         return Inlined(span, (body,), site) if definition in self._alone else body
+
+
+def _drawn_with(name: Name, seen: Environment) -> _Sample | None:
+    """A w_t goes with the t that is drawn, and an s_{t+1} with the s_t."""
+    for other in (Name(name.sub), this_step(name)) if name.sub else ():
+        if type(drawn := seen.get(other)) is _Sample:
+            return drawn
+    return None
 
 
 def _is_drawn(name: Name) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.symbols.candidates.constants import is_length
 from translator.meaning.terms.binders import read_moment
 from translator.meaning.terms.conditions import read_condition, read_set_size
 from translator.meaning.vocabulary.names import label, stem_of
@@ -80,6 +81,8 @@ def read_group(reader: Reader, group: Group) -> Term:
     if group.open in ("(", "[", "{", "") and is_list(body):
         return read_list(reader, body, span)
     inner = reader.expression(body, span)
+    if group.open == "|" and is_length(reader.lexicon, group):
+        return Builtin(span, (inner,), "length")
     if group.open in ("|", "||"):
         return (Bars if group.open == "|" else Norm)(span, (inner,))
     if group.open in ("floor", "ceil", "round"):

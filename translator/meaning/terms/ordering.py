@@ -7,8 +7,9 @@ from collections import defaultdict
 from itertools import pairwise
 
 from translator.diagnostics import Note, Span, error
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.definitions import Definition
-from translator.meaning.vocabulary.habits import earlier_step
+from translator.meaning.vocabulary.habits import earlier_step, is_greek
 from translator.meaning.vocabulary.names import SQUARED, Name, join_labels
 from translator.meaning.vocabulary.terms import Fold, FunctionCall, Op, Ref, WholeAxis, walk
 
@@ -44,9 +45,18 @@ class Schedule:
                 self.parts[name._replace(version=version)].append(definition)
         self.uses = {d: self._used_by(d) for d in definitions}
         self.order = self._sorted()
+        calls = (term for terms in self._mentions.values() for term in terms if type(term) is FunctionCall)
+        self.supplied = {
+            call.name for call in calls if call.name not in self._by_name and _is_function_name(call.name)
+        }
 
     def _updates(self, definition: Definition) -> bool:
-        return any(type(term) is Ref and term.name == definition.name for term in self._mentions[definition])
+        own = [term for term in self._mentions[definition] if term.name == definition.name]
+        if not own or any(type(term) is Ref for term in own):
+            return bool(own)
+        # `N(s) := N(s) + 1` is an update to whatever has called N before it.
+        earlier = self.definitions[: self._place[definition]]
+        return any(term.name == definition.name for other in earlier for term in self._mentions[other])
 
     def resolve(self, name: Name, user: Definition) -> list[Definition]:
         """The definitions that make up the value; none for an input."""
@@ -153,6 +163,11 @@ class Schedule:
 
     def inputs(self) -> set[Name]:
         return {t.name for d, terms in self._mentions.items() for t in terms if not self.resolve(t.name, d)}
+
+
+def _is_function_name(name: Name) -> bool:
+    """Unlike the x of `x(t)` and `f(x)`, which may be a function in one place and its value in another."""
+    return not is_greek(name) and (name.base[0].isupper() or name.base in LETTERS.function)
 
 
 def _free_mentions(definition: Definition) -> list[Ref | FunctionCall]:

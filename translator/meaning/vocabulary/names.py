@@ -35,6 +35,7 @@ _ACCENT_SUFFIX = {"overrightarrow": "right", "overleftarrow": "left"}
 PREFIXES = ("Delta", "delta")  # accents that are written before their letter
 _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho", "sigma", "pi", "kappa")}
 _NOT_IDENTIFIER = re.compile(r"[^0-9A-Za-z]+")
+SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
 COUNTER = "k#"  # an index that we introduce; no typed letter can clash with it
 SQUARED = "sq"  # the label of a square that is one symbol
 AXIS = "k"  # an axis whose size has no name

@@ -20,7 +20,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.meaning.vocabulary.terms import Folding
-from translator.syntax.tree import Group, Item, Letter, Run, Scripted
+from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Word
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
 COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "ne", "equiv": "eq"}
@@ -102,7 +102,11 @@ def range_parts(sub: Run) -> list[Run]:
 
 def variables_in(run: Run) -> list[Name]:
     """The names in `i`, `ij`, `(x, y)` or `x_0`; none if the run is anything else."""
-    names = [plain_name(item) for item in unwrap(run) if sign(item) != ","]
+    items = [item for item in unwrap(run) if sign(item) != ","]
+    if len(items) == 2 and type(items[0]) is Word and type(items[1]) is Letter and not has(run, (",",)):
+        items = items[1:]  # "run i"
+    listed = bracket(items[0], ("{",)) if len(items) == 1 and listing_range(items[0]) else None
+    names = [stem_of(item) for item in listed.body] if listed else [plain_name(item) for item in items]
     return [name for name in names if name] if all(names) else []
 
 

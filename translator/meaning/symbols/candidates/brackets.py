@@ -59,6 +59,7 @@ def subscript_brackets(
     brackets = _Brackets(bound, arrays, functions, choices)
     if any(type(item) is Group and item.open == "[" for item in items):
         equation.members[:] = [bottom_up(member, brackets.square) for member in equation.members]
+        equation.ranges = [bottom_up(run, brackets.square) for run in equation.ranges]
     if indexed := brackets.round_ones(equation.members):
         equation.members[:] = [_with_subscripts(member, indexed) for member in equation.members]
 

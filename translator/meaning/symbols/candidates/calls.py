@@ -10,7 +10,7 @@ from translator.meaning.choices.weights import FREE, LETTERS, Features, features
 from translator.meaning.statements.derivatives import GRADIENT
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
-from translator.meaning.vocabulary.habits import is_greek, is_model, is_word
+from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model, is_word
 from translator.meaning.vocabulary.names import Name, label, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, OPERATORS, RELATIONS
 from translator.meaning.vocabulary.surface import (
@@ -44,6 +44,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         return function
     lone, lettered = _is_lone(body), name.letter in LETTERS.function
     operand = name in lexicon.text.operands and not (lone and lettered)
+    operand = operand and not ((lettered or is_capital(name)) and name in lexicon.text.only_passed)
     complement = type(body[0]) is Number and has(body, ADDITIVE)
     present = features(
         "call",
@@ -54,6 +55,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
         operand=operand,
         transposed=transposed,
+        weighs_square=raised and has(body, ADDITIVE) and lexicon.count_indices(name),
         raised_matrix=raised and name.base in LETTERS.greek_matrix,
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,

@@ -13,9 +13,9 @@ from translator.meaning.ranks.looks import Look
 from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_greek
-from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.surface import show
-from translator.syntax.tree import Item
+from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.vocabulary.surface import only, show
+from translator.syntax.tree import Group, Item
 
 CONSTANT = Topic("{}", Effect.TERMS)
 _INPUT = "an input"
@@ -83,3 +83,14 @@ def averaged(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> Res
         CONSTANT.about(name.python), span, f"the mean of {wanted.python}", _INPUT, present
     )
     return (indexed or found[0]) if is_mean else None
+
+
+def is_length(lexicon: Lexicon, bars: Group) -> bool:
+    r"""`|y|`, beside `\pi_\theta(y \mid x)`, counts the tokens of y."""
+    name = plain_name(only(bars.body))
+    if name is None or name not in lexicon.text.outcomes:
+        return False
+    present = features("constant", length=True)
+    return lexicon.choices.whether(
+        CONSTANT.about(show((bars,))), bars.span, "its length", "its absolute value", present
+    )

@@ -100,11 +100,13 @@ class _Finder:
         """`C_{ab} = u_a v_b`: the left side's letters stand otherwise on the right."""
         if len(pieces) < 2 or mention.stem.kind is Kind.DERIVATIVE:
             return False
+        lowered = {piece.variable for other in self.eq.right for piece in other.at(Place.SUB)}
         elsewhere = {tuple(piece.variable for piece in other.at(Place.SUB)) for other in self.eq.right}
         if elsewhere <= {(), tuple(piece.variable for piece in pieces)}:
             return False
         return all(
-            p.variable in self.on_right and p.place is Place.SUB and label(p.run).islower() for p in pieces
+            p.variable in self.on_right & lowered and p.place is Place.SUB and label(p.run).islower()
+            for p in pieces
         )
 
     def _free(self, name: Name, piece: Piece, mention: Mention, count: int) -> Features:
@@ -123,7 +125,10 @@ class _Finder:
             in_bounds=in_bounds
             and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
             frequency=is_counter(name) and name in eq.values and self._is_frequency(name),
-            also_a_number=is_counter(name) and valued and (whole or count > 1),
+            also_a_number=is_counter(name)
+            and valued
+            and (whole or count > 1)
+            and not (in_bounds and piece.place is Place.PAREN),
         )
 
     def _is_used_whole(self, stem: Name) -> bool:
@@ -198,6 +203,11 @@ class _Finder:
             or mention.name() in self.keys
         ):
             return FREE
+        arguments = {
+            plain_name(i) for head in self.eq.heads if head.arguments for i in argument_items(head.arguments)
+        }
+        if {letter, mention.stem} <= arguments and letter.base not in LETTERS.time:
+            return features("index", both_arguments=True)
         if letter in text.defined and self._is_a_position(letter):
             return features("index", from_argmax=True)
         if letter.base not in LETTERS.sure_index or letter.font or mention.name() in text.defined:

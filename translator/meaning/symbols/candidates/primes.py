@@ -10,8 +10,9 @@ from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import features
+from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import bottom_up, bracket, only, runs_within, sign
+from translator.meaning.vocabulary.surface import bottom_up, bracket, descend, only, runs_within, sign
 from translator.syntax.tree import Item, Run, Scripted, Sign
 
 PRIME = Topic("the prime", Effect.TERMS)
@@ -24,10 +25,9 @@ def primes_as_transposes(run: Run, choices: Choices) -> Run:
     if not factors:
         return run
     gram = next((a for a, b in factors if _is_gram(a, b)), None)
+    present = features("prime", base=True, gram=gram, other_transposes=any(map(is_transpose, descend(run))))
     span = (gram or factors[0][0]).span
-    if not choices.whether(
-        PRIME.about(), span, "a transpose", "a label", features("prime", base=True, gram=gram)
-    ):
+    if not choices.whether(PRIME.about(), span, "a transpose", "a label", present):
         return run
 
     def change(items: Run) -> Run:

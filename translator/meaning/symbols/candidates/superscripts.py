@@ -14,7 +14,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.symbols.mentions import Mention, Piece, Place
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
-from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.habits import is_greek, is_parameter
 from translator.meaning.vocabulary.names import SQUARED, Name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE
 from translator.meaning.vocabulary.surface import fold_case, has, show, whole_number
@@ -137,6 +137,7 @@ class Superscripts:
         weights = (
             stem.base in LETTERS.weight or (stem.font == "bold" and stem.base.islower()) or stem.font == "cal"
         )
+        weights = weights or is_parameter(stem)
         plain = not use.chosen and not stem.font
         lowered = any(piece.variable == raised for other in use.eq.right for piece in other.at(Place.SUB))
         bare = len(mention.pieces) == 1 and stem in self.text.written and stem.base in LETTERS.probability
@@ -166,16 +167,20 @@ class Superscripts:
             of_matrix=of_matrix,
             of_weights=known and stem.base in LETTERS.weight,
             always_labelled=stem.font == "cal" or stem.base in LETTERS.named_weight,
-            siblings=use.chosen and len(others) > 1 and raised not in self.text.values,
+            siblings=(use.chosen or array) and len(others) > 1 and raised not in self.text.values,
             letter=guessed and raised.base in LETTERS.power and raised not in self._on_arrays,
             usual=guessed and raised.base in LETTERS.usual_power,
             step=guessed
             and (raised.base in LETTERS.time or (mention.pieces[1:] and not use.chosen))
             and raised.base not in LETTERS.usual_power,
             called=mention.name() in self.text.called
+            and raised not in use.eq.samples
             and use.base not in self.text.values
             and not _is_scalar(stem),
             beside_labels=known and self._on_left and not _is_scalar(stem) and raised.base in LETTERS.step,
+            label_elsewhere=not known
+            and raised.base in LETTERS.sure_index
+            and any(raised.base in labels for labels in self.text.labels.values()),
             lone_shift=not array and use.piece.variable is None and raised not in self._raised_alone,
         )
 

@@ -17,6 +17,7 @@ from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import Name
 
 PLAIN_TWIN = Topic("the plain {}", Effect.TERMS)
+WHOLE = Topic("{} without its index", Effect.TERMS)
 ELEMENTS = Topic("the elements {}", Effect.TERMS)
 
 Indexed: TypeAlias = tuple[Name, int]  # a name without its indices, and their number
@@ -55,8 +56,22 @@ class Twins:
         if count and name.font == "bold":
             self._bold_indices[name] = count
         is_size = name in self.text.sizes and name.base in LETTERS.size and not name.font
-        if count and is_size and name not in self.text.stated.keys and name not in eq.indices:
+        is_size = is_size and name not in self.text.stated.keys and name not in eq.indices
+        is_value = name in eq.values and not name.font
+        if count and (is_size or (is_value and self._is_apart(name, mention))):
             self.namesakes.setdefault(use, mention.name())
+
+    def _is_apart(self, name: Name, mention: Mention) -> bool:
+        """`n_k / n`: the whole letter may be a number of its own."""
+        stated = self.text.stated
+        present = features(
+            "twin",
+            apart=True,
+            count=name.base in LETTERS.length and name not in stated.declared,
+            both_keyed={name, mention.name()} <= stated.keys,
+        )
+        question = WHOLE.about(name.python)
+        return self.choices.whether(question, mention.item.span, "a symbol of its own", "the array", present)
 
     def array_of(self, name: Name, count: int, span: Span) -> Name:
         r"""`x_i` is an element of `\mathbf{x}`, and `w_{ij}` one of `\mathbf{W}`."""

@@ -68,14 +68,22 @@ class Words:
     keyed: Container[str]
     alone: set[str] = field(default_factory=set)  # letters that also stand by themselves
     declared: set[str] = field(default_factory=set)
+    acronyms: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
 
     def survey(self, run: Run, top: bool = True) -> None:
         position = 0
         while position < len(run):
             end, base = _word_end(run, position), core(run[position])
-            if end > position + 1 and top and _is_defined(run, position, end):
-                self.defined.add("".join(map(_piece, run[position:end])))
+            if end > position + 1:
+                text, defined = (
+                    "".join(map(_piece, run[position:end])),
+                    top and _is_defined(run, position, end),
+                )
+                self.defined.update([text] if defined else [])
+                self.acronyms.update(
+                    [text] if text.isupper() and (defined or text in LETTERS.short_word) else []
+                )
             elif (
                 end == position + 1
                 and type(base) is Letter
@@ -161,6 +169,7 @@ class Words:
             defined=text in self.defined and (len(text) > 2 or one_case),
             differential=_is_differential(text) and any(map(_is_differential, self.defined)),
             called_capitals=capitals and (len(text) > 2 or (strange and call and has(call.body, (",",)))),
+            beside_acronyms=len(text) > 2 and text.isupper() and strange and self.acronyms - {text},
             before_function=call and text[1:] in LETTERS.prefix_function and not is_known(fold_case(text)),
             mixed_pair=len(text) == 2 and not one_case and text not in LETTERS.short_word,
             familiar_pair=len(text) == 2 and familiar,
