@@ -48,7 +48,7 @@ from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.surface import Kind, Phrase, core, extent
-from translator.meaning.vocabulary.terms import FunctionCall, Ref, walk
+from translator.meaning.vocabulary.terms import FunctionCall, Ref, refs_in, walk
 from translator.syntax.tree import Run
 
 UPDATES = Topic("the updates of {}", Effect.NUMBERS)
@@ -165,6 +165,7 @@ class Attempt:
     def _problem(self, assignments: list[Assignment], givens: Givens, choices: Choices) -> RankProblem:
         problem = RankProblem(givens, choices, self.task.quote, entry_of)
         problem.opaque = only_handed_on(assignments)
+        _forget_idle_shapes(givens, problem.opaque, assignments)
         for assignment in assignments:
             problem.add(assignment)
         return problem
@@ -266,6 +267,17 @@ class Attempt:
             del self.choices.doubts[question]
         if self._solved:
             record_rivals(*self._solved, within)
+
+
+def _forget_idle_shapes(givens: Givens, opaque: set[Name], assignments: list[Assignment]) -> None:
+    """What another page says of a symbol that is only handed on is no reason to check it."""
+    used = {ref.name for ref in refs_in(*(root for assignment in assignments for root in assignment.roots))}
+    for name in opaque & givens.shapes.keys():
+        givens.shapes[name] = [
+            given
+            for given in givens.shapes[name]
+            if not given.origin or any(used.intersection(size.names) for size in given.shape)
+        ]
 
 
 def _with_borrowed(own: Clauses, task: Task) -> Clauses:

@@ -29,6 +29,7 @@ from translator.meaning.vocabulary.surface import (
     core,
     descend,
     has,
+    only,
     rebuild,
     runs_in,
     runs_within,
@@ -37,7 +38,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.syntax import Macros, parse
-from translator.syntax.tree import Item, Run, Scripted
+from translator.syntax.tree import Group, Item, Run, Scripted
 
 _MAX_DEFINITIONS = 10
 _ROUNDS = 3  # a borrowed definition may borrow in turn
@@ -89,14 +90,17 @@ def _identity(item: Item, following: Item | None) -> Name | None:
 
 def _mentioned(runs: list[Run]) -> set[Name]:
     found: set[Name | None] = set()
+    functions: set[Name | None] = set()  # surely so, and therefore no values
     pending = list(runs)
     while pending:
         run = pending.pop()
         for position, item in enumerate(run):
             symbol = stem_of(item) is not None
             found.update((_identity(item, None), _identity(item, at(run, position + 1))) if symbol else ())
+            if symbol and (group := bracket(at(run, position + 1))) and has(group.body, (",", ";", "mid")):
+                functions.add(_identity(item, None))
             pending += scripts_of(item)[1:] if symbol else runs_in(item)
-    return {name for name in found if name}
+    return {name for name in found - functions if name}
 
 
 def _defines(equation: Equation) -> Name | None:
@@ -125,12 +129,25 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False
     if head and head.arguments and not _computes_from_arguments(right):
         return False
+    if head and head.arguments and is_word(name) and _ignores(head.arguments, right[-1]):
+        return False
     spelling = word(head.symbol) if head else ""
     variants = BY_SPELLING.get(spelling, ())
     if spelling in SPELLINGS or (len(variants) == 1 and not variants[0].default):
         return False  # we know it as well as the paper does
     counter = name.is_just(LETTERS.index - LETTERS.constant_index)
     return not counter and all(any(stem_of(item) for item in descend(member)) for member in right)
+
+
+def _ignores(arguments: Group, body: Run) -> bool:
+    """`RMS(U) = g / v` is a remark on one value, and no way to compute the RMS of another."""
+    letters = {stem.base.lower() for item in descend(body) if (stem := stem_of(item))}
+    lone = stem_of(only(arguments.body))
+    return (
+        lone is not None
+        and lone.base.lower() not in letters
+        and lone.base not in LETTERS.parameter - LETTERS.weight
+    )
 
 
 def _computes_from_arguments(bodies: list[Run]) -> bool:

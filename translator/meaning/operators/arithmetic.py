@@ -36,9 +36,11 @@ from translator.meaning.vocabulary.terms import (
     Ref,
     Term,
     Total,
+    Var,
     apply,
     is_listing,
     number_of,
+    refs_in,
 )
 
 _SPREAD = {
@@ -130,6 +132,9 @@ def _is_scaled_identity(term: Term) -> bool:
 
 def _add(context: Elaborator, term: Add) -> Value:
     values = context.operands(term)
+    counting = any(type(arg) is Var for arg in term.args) and not refs_in(term)
+    if counting and (form := context.linear(term)):  # so that k - 1 does not print as arange + 1 - 1
+        return Value((), lambda _: context.position_node(form))
     result = combine(context, term, values, total, "add {} and {}")
     result.contracted = next((value.contracted for value in values if value.contracted), None)
     return result

@@ -94,7 +94,11 @@ def _join_ranks(problem: RankProblem, term: Join) -> int:
     variables, result = [problem.visit(arg) for arg in term.args], problem.fresh()
     for number, (arg, variable) in enumerate(zip(term.args, variables, strict=True)):
         listed = is_listing(arg)
-        priced = rule(_join_lines, term.style, problem.looks[parts(arg)[-1] if listed else arg], listed)
+        entry = parts(arg)[-1] if listed else arg
+        style = (
+            Joining.CONCAT if listed and type(entry) is Join and term.style is Joining.COMMA else term.style
+        )
+        priced = rule(_join_lines, style, problem.looks[entry], listed)
         if number and len(priced.readings) > 1:  # one question for the whole list
             problem.constraints.append(Constraint((variable, result, problem.fresh()), priced, term, (arg,)))
         else:

@@ -218,6 +218,9 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
     elif first is second is Look.ELEMENT and term.sign is Times.DOT and _share_no_index(left, right):
         first = second = Look.LOWER_VECTOR  # q_i · k_j
     user = problem.users.get(term)
+    chained = any(type(near) is Product and near.sign is Times.DOT for near in (user, left))
+    if chained and term.sign is Times.DOT and {first, second} <= LOWERCASE:
+        first = second = Look.WORD  # h · w · d counts something
     followed = type(user) is Product and user.args[0] is term
     if second is Look.TRANSPOSED and first in LOWERCASE and not followed:
         return _Written(term.sign, Look.OTHER, second, ends_in_row=True)

@@ -154,6 +154,7 @@ class Assembler:
             measures.name(name)
         inputs = {name: self._input(name, name in loose) for name in sorted(self.roles, key=order)}
         self._demand_sizes()
+        measures.requirements()  # a size that they make an argument is then known to every axis
         statements = tuple(build() for build in context.builders)
         requirements, bindings = measures.requirements(), measures.bindings()
         entries = self._add_size_arguments(inputs)

@@ -97,11 +97,7 @@ class Elaborator:
         self._doubt_sets()
         for found in self.ranges.of.values():
             parts = (access for access in found.accesses if not self.sizes.same(access.length, found.count))
-            self.needed += [
-                (size, Var(access.span, found.index))
-                for access in parts
-                for size in (access.length, found.count)
-            ]
+            self.needed += [(access.length, Var(access.span, found.index)) for access in parts]
         for name, contracted in self.root_ties:
             size = Poly.of(name)
             if name not in arguments and name not in givens.sizes and self.sizes.resolve(size) == size:

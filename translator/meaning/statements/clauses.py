@@ -37,7 +37,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Sign, Word
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Sign, Word
 
 _CONDITIONAL = ("if", "for", "forall", "otherwise")
 _MAX_GOVERNED = 8  # equations before a range that it may apply to
@@ -111,11 +111,16 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
     if signature := from_signature(piece):
         clauses.signatures.append(signature)
         return
+    if lead == "forall" and variables_in(piece) and not clauses.equations:
+        return  # every function holds for all its arguments
     if any(map(is_prose, piece)) and not has(piece, RELATIONS | OPERATORS):
         clauses.remarks.append((piece, SENTENCE))
         return
     span, rest = extent(piece), _without_declaration(_without_prose(piece), clauses)
     if rest is None:
+        return
+    if _explains_ones(rest):
+        clauses.remarks.append((rest, "a reminder of the notation"))
         return
     if any(_is_differential(*pair) for pair in pairwise(rest)) and all(sign(core(i)) != "int" for i in rest):
         raise not_a_computation("a differential equation", span)
@@ -129,6 +134,15 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
         _add_statement(rest, clauses)
         if lead == "or" and len(clauses.equations) > 1:
             _merge_restatement(clauses.equations)
+
+
+def _explains_ones(piece: Run) -> bool:
+    r"""`\mathbf{1} = [1, \dots, 1]^\top`."""
+    first, listed = at(piece, 0), bracket(at(piece, 2), ("(", "["))
+    bold_number = type(first) is Number and bool(first.font)
+    return (
+        bold_number and sign(at(piece, 1)) in DEFINES and listed is not None and has(listed.body, ("dots",))
+    )
 
 
 def _govern(condition: Run, clauses: Clauses) -> None:

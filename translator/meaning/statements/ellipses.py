@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from translator.meaning.statements.patterns import Pattern
-from translator.meaning.vocabulary.notation import RELATIONS, SEPARATORS
+from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, SEPARATORS
 from translator.meaning.vocabulary.surface import at, bottom_up, extent, has, runs_in, sign
 from translator.meaning.vocabulary.surface import split as split_at
 from translator.syntax.tree import Group, Item, Run, Sign, Table
@@ -14,6 +14,7 @@ from translator.syntax.tree import Group, Item, Run, Sign, Table
 _OUTER = RELATIONS | SEPARATORS | {"parallel", "mid"}
 _FORMS = {
     "+": ("sum", _OUTER | {"-"}),
+    "-": ("sum", _OUTER | {"+"}),
     **dict.fromkeys(("cdot", "times", "*"), ("prod", _OUTER | {"+", "-"})),
     "odot": ("bigodot", _OUTER | {"+", "-"}),
     **dict.fromkeys((",", ";", "parallel", "oplus"), ("each", _OUTER)),
@@ -61,19 +62,19 @@ def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
     first_end, last_start = dots - 1 if before else dots, dots + 2 if after else dots + 1
     start, end = _reach(run, first_end, -1, stops), _reach(run, last_start, 1, stops)
     first, last = run[start:first_end], run[last_start:end]
-    pattern = Pattern.between(first, last)
+    pattern = Pattern.between(first, last) or Pattern.ending(last, first)
+    if pattern is None and operator == "," and (pairs := _in_pairs(run, start, first_end, last_start, end)):
+        return pairs
     if pattern is None and operator == "+" and sign(at(run, start - 1)) == "+":
         # The two terms before the dots give the pattern of a series that has no end, or a shortened one.
         start, second = _reach(run, start - 1, -1, stops), start
         pattern = Pattern.between(run[start : second - 1], first)
         pattern = pattern if pattern and pattern.end_at(last, run[dots].span) else None
-    if pattern is None or (operator == "+" and sign(at(run, start - 1)) == "-"):
+    if pattern is None or not _has_sign(run, start, operator):
         return None
     while sign(at(run, start - 1)) == operator:
         earlier = _reach(run, start - 1, -1, stops)
-        if (operator == "+" and sign(at(run, earlier - 1)) == "-") or not pattern.absorb(
-            run[earlier : start - 1]
-        ):
+        if not _has_sign(run, earlier, operator) or not pattern.absorb(run[earlier : start - 1]):
             break
         start = earlier
     while sign(at(run, end)) == operator:
@@ -82,6 +83,30 @@ def _around(run: Run, dots: int) -> tuple[int, int, Run] | None:
             break
         end = later
     return start, end, pattern.written(reduction, extent(run[start:end]))
+
+
+def _has_sign(run: Run, start: int, operator: str) -> bool:
+    """Whether the term at `start` is added or subtracted as the others are."""
+    return operator not in ADDITIVE or (sign(at(run, start - 1)) == "-") == (operator == "-")
+
+
+def _in_pairs(run: Run, start: int, first_end: int, last_start: int, end: int) -> tuple[int, int, Run] | None:
+    r"""`\sin x, \cos x, \dots, \sin 2^k x, \cos 2^k x`: each step lists two entries."""
+    if sign(at(run, start - 1)) != "," or sign(at(run, end)) != ",":
+        return None
+    start, end = _reach(run, start - 1, -1, _OUTER), _reach(run, end + 1, 1, _OUTER)
+
+    def joined(pair: Run) -> Run:
+        return tuple(Sign(item.span, "parallel") if sign(item) == "," else item for item in pair)
+
+    first, last = joined(run[start:first_end]), joined(run[last_start:end])
+    pattern = Pattern.between(first, last) or Pattern.ending(last, first)
+    while pattern and sign(at(run, start - 1)) == ",":
+        earlier = _reach(run, _reach(run, start - 1, -1, _OUTER) - 1, -1, _OUTER)
+        if earlier < 0 or not pattern.absorb(joined(run[earlier : start - 1])):
+            return None
+        start = earlier
+    return (start, end, pattern.written("each", extent(run[start:end]))) if pattern else None
 
 
 def _reach(run: Run, position: int, step: int, stops: frozenset[str]) -> int:

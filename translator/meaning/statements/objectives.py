@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
-from translator.meaning.statements.clauses import Clauses, not_a_computation
+from translator.meaning.statements.clauses import Clauses, Equation, not_a_computation
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import CALL_BRACKETS, bound_by, names_in
+from translator.meaning.vocabulary.notation import CALL_BRACKETS, DEFINES, OPERATORS, bound_by, names_in
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -27,6 +27,7 @@ from translator.meaning.vocabulary.surface import (
     show,
     sign,
     split,
+    unwrap,
     word,
 )
 from translator.syntax.tree import Item, Run
@@ -49,10 +50,23 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
                 member = member[2:] if sign(at(member, 1)) == ":" else member[1:]
             if goals and member:
                 equation.members[number], equation.goals[number] = member, " and ".join(goals)
+    if not any(equation.goals for equation in clauses.equations):
+        _take_definitions(clauses)
     if clauses.constraints and not any(equation.goals for equation in clauses.equations):
         raise not_a_computation("an optimisation problem", extent(clauses.constraints[0]))
     if clauses.constraints:
         _drop_what_only_constraints_use(clauses)
+
+
+def _take_definitions(clauses: Clauses) -> None:
+    """Where nothing is optimised, "such that" only says what a name stands for."""
+    members = [member for equation in clauses.equations for member in equation.members[1:]]
+    used = {plain_name(item) for member in members for item in descend(member)} - {None}
+    for constraint in list(clauses.constraints):
+        left, *right = split(constraint, DEFINES)
+        if len(right) == 1 and right[0] and plain_name(at(left, 0)) in used and not has(left, OPERATORS):
+            clauses.constraints.remove(constraint)
+            clauses.equations.append(Equation([left, *right], ["="]))
 
 
 def _unconstrained(variables: Run) -> Run:
@@ -121,9 +135,11 @@ def are_candidates(names: list[Name], sub: Run) -> bool:
     over = split(sub, ("in",))[1:]
     if not over:
         return all(name.base in LETTERS.choice and not name.font for name in names)
-    members = plain_name(only(over[0]))
+    among = split(over[0], (",", "st", ":"))[0]
+    members = plain_name(only(unwrap(among, ("|",))))  # a misprint, but a common one
     listed = members is not None and members.font != "bb" and members.base not in LETTERS.continuous_set
-    return listed and len(names[0].base) == 1 and names[0].base.islower()
+    own_set = members is not None and members.font == "cal" and members.base == names[0].base
+    return listed and len(names[0].base) == 1 and (names[0].base.islower() or own_set)
 
 
 def _drop_what_only_constraints_use(clauses: Clauses) -> None:

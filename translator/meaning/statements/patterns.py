@@ -6,12 +6,25 @@ from collections.abc import Hashable, Iterator
 
 from translator.diagnostics import Span, error
 from translator.meaning.statements.declarations import read_size
-from translator.meaning.vocabulary.names import COUNTER, Name
-from translator.meaning.vocabulary.notation import BACKWARDS
+from translator.meaning.vocabulary.names import COUNTER, Name, plain_name
+from translator.meaning.vocabulary.notation import BACKWARDS, names_in
 from translator.meaning.vocabulary.polynomials import ONE, Poly
-from translator.meaning.vocabulary.surface import LEAVES, extent, has, rebuild, runs_in, sign, spell, split
+from translator.meaning.vocabulary.surface import (
+    LEAVES,
+    bottom_up,
+    descend,
+    extent,
+    has,
+    rebuild,
+    runs_in,
+    scripts_of,
+    sign,
+    spell,
+    split,
+)
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
 
+_MAX_WRITTEN = 5  # terms before the dots
 Difference = tuple[Run, Run]
 
 
@@ -44,6 +57,25 @@ class Pattern:
         )
         rises = [c > 0 for monomial, c in gaps[lead].terms.items() if monomial] or [gaps[lead].offset > 0]
         return Pattern(_filled(holes, fills), low, high, 1 if any(rises) else -1)
+
+    @staticmethod
+    def ending(last: Run, before: Run) -> Pattern | None:
+        """From the last term alone, where the one `before` the dots has lost its scripts, as 2^0 x has."""
+        scripts = [script for item in descend(last) for script in scripts_of(item)]
+        earlier = names_in(before)
+        ends = {name for script in scripts for name in names_in(script) if name not in earlier}
+        if len(ends) != 1:
+            return None
+        (end,), span = ends, extent(last)
+
+        def counted(run: Run) -> Run:
+            return tuple(Letter(item.span, COUNTER) if plain_name(item) == end else item for item in run)
+
+        high = next(item for item in descend(last) if plain_name(item) == end)
+        pattern = Pattern(bottom_up(last, counted), (), (high,), 1)
+        lows = ((Number(span, str(number)),) for number in range(_MAX_WRITTEN))
+        pattern.low = next((low for low in lows if pattern._gives(before, low)), ())
+        return pattern if pattern.low else None
 
     def absorb(self, earlier: Run) -> bool:
         """Take in the term before the first, if the pattern gives it."""
@@ -126,7 +158,7 @@ def _evaluated(run: Run, counter: Poly | None) -> list[Hashable]:
         if type(item) is Letter and item.text == COUNTER:
             found.append(counter and counter.text(lambda name: name.base))
         elif isinstance(item, LEAVES):
-            found.append(spell((item,)))
+            found += [] if sign(item) in ("*", "cdot", "times") else [spell((item,))]
         elif type(item) is not Scripted:
             found.append(tuple(tuple(_evaluated(inner, counter)) for inner in runs_in(item)))
         elif (power := script(item.sup or ())) != Poly.of(0) or item.sub:

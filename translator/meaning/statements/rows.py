@@ -76,6 +76,7 @@ def rows_of(run: Run, choices: Choices) -> list[Run]:
     for row in split(run, BREAKS):
         displayed |= sign(at(run, end)) == "display"
         broken, end = sign(at(run, end)) == "break", end + len(row) + 1
+        row = _without_heading(row)
         if not row or (rows and (_is_tag(row) or _is_caption(rows[-1], row, choices))):
             continue
         if rows and _continues(rows[-1], row, displayed):
@@ -91,6 +92,11 @@ def rows_of(run: Run, choices: Choices) -> list[Run]:
             rows.append(list(row))
         displayed = False
     return [tuple(row) for row in rows]
+
+
+def _without_heading(row: Run) -> Run:
+    r"""`\text{Reward model}:` only announces what follows."""
+    return () if len(row) == 2 and type(row[0]) is Word and sign(row[1]) == ":" else row
 
 
 def _append(above: list[Item], row: Run) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators import is_known
 from translator.meaning.statements.derivatives import name_derivatives
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, sign
+from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, last_of, sign, word
 from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 
@@ -27,6 +28,8 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 and item.text in LETTERS.index - LETTERS.norm_space
             ):
                 tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
+            elif type(item) is Word and _completes(last_of(tuple(tidied[-1:])), item):
+                tidied[-1] = Word(tidied[-1].span.to(item.span), word(tidied[-1]) + item.text)
             elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
                 tidied.append(Sign(item.span, "mod"))
             elif type(item) is Word and item.text.endswith("!") and item.text[:-1].isidentifier():
@@ -40,6 +43,12 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
     return bottom_up(run, change)
 
 
+def _completes(before: Item | None, item: Word) -> bool:
+    r"""`\text{di}&\text{ag}`, where an alignment has cut a function's name in two."""
+    halves = (word(before), word(item))
+    return type(before) is Word and is_known("".join(halves)) and not any(map(is_known, halves))
+
+
 def _is_call(run: Run) -> bool:
     return len(run) == 2 and isinstance(core(run[0]), Word) and type(run[1]) is Group and run[1].open == "("
 
@@ -48,6 +57,8 @@ def _scripts_outside(item: Item) -> Item:
     r"""`\hat{m_t}` is `\hat{m}_t`, `{W^Q}_i` is `W^Q_i`, and `\vec{x}` is a bold x."""
     if type(item) is Accent and len(item.body) == 1:
         inner = item.body[0]
+        if item.name == "vec" and type(inner) is Number:
+            return replace(inner, span=item.span, font="bold")
         if type(inner) is Scripted and stem_of(inner) and not (item.name == "bar" and _has_power(inner)):
             return replace(inner, span=item.span, base=_scripts_outside(replace(item, body=(inner.base,))))
         if item.name == "vec" and stem_of(inner):

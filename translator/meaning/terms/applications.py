@@ -66,7 +66,9 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         return length
     found = lexicon.resolve(item, reader.eq)
     own = {found.name, _family(reader, item) or found.name}
-    if not _is_overridden(reader, item, own, group) and (known := _known(reader, cursor, found.name, group)):
+    is_element = not spelling and bool(found.positions)  # σ_i is no logistic function
+    may_be_known = not is_element and not _is_overridden(reader, item, own, group)
+    if may_be_known and (known := _known(reader, cursor, found.name, group)):
         return known
     if group is None:
         return None
@@ -145,7 +147,7 @@ def _indicator(reader: Reader, cursor: Cursor) -> Term | None:
     sub, group = unwrap(scripts_of(item)[0], CALL_BRACKETS), bracket(cursor.following, CALL_BRACKETS)
     if has(sub, RELATIONS):
         condition, cursor.position = sub, start + 1
-    elif group and has(group.body, RELATIONS):
+    elif group and has(group.body, RELATIONS | {"land", "lor"}):
         condition, cursor.position = group.body, start + 2
     else:
         return None

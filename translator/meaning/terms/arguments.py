@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import error
 from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import features
 from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.calls import is_call
 from translator.meaning.symbols.candidates.reach import ends_argument
@@ -24,12 +25,23 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.meaning.vocabulary.terms import Fold, FunctionCall, Neg, Product, Term
+from translator.meaning.vocabulary.terms import (
+    POSITIONS,
+    Fold,
+    FunctionCall,
+    Indexing,
+    Neg,
+    Product,
+    Ref,
+    Subscript,
+    Term,
+)
 from translator.syntax.tree import Fraction, Group, Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
+BEST = Topic("the best {} as an argument", Effect.TERMS)
 PLACEHOLDER = Topic("the dot in {}", Effect.NUMBERS)
 
 
@@ -41,7 +53,18 @@ def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:
         parts = [part for part in parts if not is_placeholder(part)]
     if any(has(part, RELATIONS) for part in parts):
         parts = [_outcome(part) for part in parts]
-    return reader.each(parts, group.span)
+    return tuple(_as_candidate(reader, argument) for argument in reader.each(parts, group.span))
+
+
+def _as_candidate(reader: Reader, argument: Term) -> Term:
+    r"""In `Q(s, \arg\max_a Q(s, a))`, the function is given the best a, or else its position."""
+    if type(argument) is not Fold or argument.reduction not in POSITIONS or not argument.indices[0].sampled:
+        return argument
+    span, stack = argument.span, argument.indices[0].sampled[0]
+    present = features("candidate", base=True, array=stack.font or stack in reader.lexicon.stated.arrays)
+    if not reader.choices.whether(BEST.about(stack.python), span, "the candidate", "its position", present):
+        return argument
+    return Subscript(span, (Ref(span, stack), argument), Indexing.SAMPLE)
 
 
 def is_placeholder(argument: Run) -> bool:

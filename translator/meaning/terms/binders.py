@@ -13,6 +13,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.objectives import are_candidates
 from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
+from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.scripts import with_scripts
@@ -35,6 +36,7 @@ from translator.meaning.vocabulary.surface import (
     core,
     extent,
     has,
+    only,
     scripts_of,
     show,
     sign,
@@ -53,6 +55,7 @@ from translator.meaning.vocabulary.terms import (
     Ref,
     Term,
     Total,
+    Transpose,
 )
 from translator.syntax.tree import Item, Run, Scripted, Sign
 
@@ -192,12 +195,15 @@ def read_listing(reader: Reader, item: Item) -> Term:
     group = bracket(item, ("{", "(", "["))
     assert group is not None
     body = group.body if type(item) is Scripted else split(group.body, ("mid", ":"))[0]
+    sup = scripts_of(item)[1]
+    turned = is_transpose(only(sup))
     each = _fold(
         reader,
-        _Binder(Folding.EACH, listing_range(item), scripts_of(item)[1]),
+        _Binder(Folding.EACH, listing_range(item), () if turned else sup),
         unwrap(body, ("",)),
         item.span,
     )
     if not isinstance(each, Fold) or not all(is_counter(index.name) for index in each.indices):
         raise not_a_computation("a set", item.span)
-    return Join(item.span, (each,), Joining.ENTRIES)
+    listed = Join(item.span, (each,), Joining.ENTRIES)
+    return Transpose(item.span, (listed,)) if turned else listed

@@ -84,7 +84,7 @@ def _read_part(
     counts = bool(named) and not any(bounds.sampled for bounds in named)
     if relations[0] == "sim" or (relations == ["in"] and not counts):
         for bounds in waiting + named or ranges.values():
-            bounds.group = plain_name(sides[1][0]) if len(sides[1]) == 1 else Name(label(sides[1]))
+            bounds.group = plain_name(only(sides[1])) or Name(label(sides[1]))
         return []
     if relations == ["in"]:
         return _in_set(reader, waiting + named, sides[1], jointly=len(named) > 1)

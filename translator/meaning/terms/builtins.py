@@ -35,6 +35,8 @@ from translator.meaning.vocabulary.surface import (
 from translator.meaning.vocabulary.terms import (
     Divide,
     Folding,
+    Join,
+    Joining,
     Moment,
     Neg,
     Num,
@@ -82,6 +84,9 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
 
 def _arguments(reader: Reader, group: Group, spelling: str) -> tuple[Term, ...]:
     listing = spelling in SPELLINGS and SPELLINGS[spelling].arity == 1 and is_list(group.body)
+    if listing and type(SPELLINGS[spelling].build(group.span, (Num(group.span, 0),))) is Total:
+        listed = reader.expression((group,), group.span)
+        return (replace(listed, style=Joining.ENTRIES) if type(listed) is Join else listed,)
     if listing or (group.open == "{" and has(group.body, ("mid", ":"))):
         return (reader.expression((group,), group.span),)
     joins = SPELLINGS.get(spelling) is SPELLINGS["concat"]

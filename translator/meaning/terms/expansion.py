@@ -69,6 +69,8 @@ class Expander:
         self._sources: dict[Name, Name] = {}
         self._count = self._depth = 0
         self._needs = self._contextual_needs()
+        folds = (term for term in walk(*(d.body for d in schedule.order)) if type(term) is Fold)
+        self._counts = {i.high.name for fold in folds for i in fold.indices if type(i.high) is Ref}
 
     def _contextual_needs(self) -> dict[Definition, set[Name]]:
         """For each definition, the names in it that a call or a binder around its use may give a meaning."""
@@ -189,7 +191,8 @@ class Expander:
         if isinstance(meaning, _Argument):
             return self._argument(ref, meaning)
         found = self.schedule.resolve(ref.name, user)
-        if meaning is None and not found and EVERY_INPUT in seen and _is_drawn(ref.name):
+        drawn = _is_drawn(ref.name) and ref.name not in self._counts
+        if meaning is None and not found and EVERY_INPUT in seen and drawn:
             meaning = seen[EVERY_INPUT]
         if meaning is None and not found:
             meaning = _drawn_with(ref.name, seen)
@@ -253,9 +256,8 @@ class Expander:
         callee = self.schedule.callee(call, user)
         if callee is None:
             name = call.name._replace(version=SUPPLIED)
-            return FunctionCall(
-                call.span, tuple(map(self._as_passed, self._each(call.args, seen, user))), name
-            )
+            passed = self._each(call.args, seen, user)
+            return FunctionCall(call.span, tuple(map(self._as_passed, passed)), name)
         arguments = dict(zip(callee.parameters or (), call.args, strict=False))
         if callee.positions and not positions:
             raise _not_whole(callee, call.span)

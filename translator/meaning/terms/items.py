@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from translator.diagnostics import TranslationError, error
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.atoms import read_symbol
 from translator.meaning.terms.binders import read_listing
 from translator.meaning.terms.conditions import read_cases
@@ -21,8 +22,17 @@ from translator.meaning.vocabulary.notation import (
     RELATIONS,
     listing_range,
 )
-from translator.meaning.vocabulary.surface import at, core, is_letter, scripts_of, show, sign, whole_number
-from translator.meaning.vocabulary.terms import Divide, Moment, Num, Ones, Power, Term, apply
+from translator.meaning.vocabulary.surface import (
+    at,
+    core,
+    is_letter,
+    only,
+    scripts_of,
+    show,
+    sign,
+    whole_number,
+)
+from translator.meaning.vocabulary.terms import Divide, Moment, Num, Ones, Power, Term, Transpose, apply
 from translator.syntax.tree import (
     Accent,
     Binomial,
@@ -140,4 +150,6 @@ def _scripted(reader: Reader, item: Scripted) -> Term:
     if type(base) is Number and (base.font or base.text in ("0", "1")) and sub:
         filled = Ones(span, (reader.expression(sub, span),)) if base.text == "1" else Num(span, 0)
         return raise_to(reader, filled, sup, span)
+    if type(base) is Number and base.text == "1" and is_transpose(only(sup)):
+        return Transpose(span, (Ones(span),))
     return with_scripts(reader, read_item(reader, base), item)

@@ -114,6 +114,7 @@ class _Finder:
         eq, stem = self.eq, mention.stem
         on_right, in_bounds, whole = name in self.on_right, name in eq.in_bounds, self._is_used_whole(stem)
         valued = name in eq.values and (whole or len(mention.pieces) > 1 or piece.variable is None)
+        numbered = any(name in other.names for right in eq.right for other in right.at(Place.PAREN))
         sure = name.base in LETTERS.sure_index or type(piece.run[0]) is Number
         return features(
             "index",
@@ -124,6 +125,7 @@ class _Finder:
             and not stem.base.isupper(),
             in_bounds=in_bounds
             and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
+            numbers_a_version=in_bounds and piece.place is Place.PAREN and not whole and not numbered,
             frequency=is_counter(name) and name in eq.values and self._is_frequency(name),
             also_a_number=is_counter(name)
             and valued
