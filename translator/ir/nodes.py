@@ -199,18 +199,72 @@ class Kernel(Node):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Call(Node):
-    """A function that the caller supplies. Axes other than the core ones reach it as leading axes."""
+    """A function that the caller supplies. Axes other than the core ones reach it as leading axes.
+
+    `groups` counts the operands in each argument, if any is a tuple. An operand that is "only"(mask, x) is x
+    at just those positions of one core axis where the mask holds. Its length may vary, so the function is
+    then called once for each position of the mask's other axes.
+    """
 
     function: str
     operands: tuple[Operand, ...]
     result: tuple[Axis, ...] = ()
+    groups: tuple[int, ...] = ()
 
     def _free(self) -> tuple[Axis, ...]:
         return _union(_outer(self.operands), self.result)
 
 
-Role: TypeAlias = Literal["data", "parameter", "constant", "size", "index", "function"]
-Dtype: TypeAlias = Literal["boolean", "integer", "real"]
+@dataclass(frozen=True, eq=False, slots=True)
+class Derivative(Node):
+    """The derivative of `operand` by the element at `axes` of `variable`, an input or an earlier statement.
+
+    It follows the operand through the statements in between, for each sample on its own. The axes are
+    distinct, and not free in the operand.
+    """
+
+    operand: Node
+    variable: str
+    axes: tuple[Axis, ...] = ()
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(self.operand.free, self.axes)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Dummy(Node):
+    """The variable of the Integral or Series that holds this very node. `name` is a hint for printing."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Integral(Node):
+    """Of `operand`, as `variable` goes from `low` to `high`. Either may be an infinite Const."""
+
+    operand: Node
+    variable: Dummy
+    low: Node
+    high: Node
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(self.operand.free, self.low.free, self.high.free)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Series(Node):
+    """The sum of `operand`, as `variable` goes from `low` in steps of 1 for ever."""
+
+    operand: Node
+    variable: Dummy
+    low: Node
+
+    def _free(self) -> tuple[Axis, ...]:
+        return _union(self.operand.free, self.low.free)
+
+
+Role: TypeAlias = Literal["data", "parameter", "constant", "size", "index", "function", "random"]
+Dtype: TypeAlias = Literal["boolean", "integer", "real", "complex"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,7 +274,9 @@ class Input:
     A scalar of any role may arrive as a Python number. A `loose` input's shape is not checked, and no
     size is read from it: it broadcasts as it comes, or only goes to a supplied function, and may then
     be any object. A `row` was declared 1 × h, has the shape (h,) here, and is also accepted as (1, h).
-    A `column` was declared h × 1, and is also accepted as (h, 1).
+    A `column` was declared h × 1, and is also accepted as (h, 1). One with a `default` may be left out, and
+    is then filled with that number. The role "random" is a generator, which NumPy and PyTorch can do without.
+    A `gradient`, an array or a function, is what an optimizer takes from its parameter.
     """
 
     name: str
@@ -230,6 +286,8 @@ class Input:
     loose: bool = False
     row: bool = False
     column: bool = False
+    default: float | None = None
+    gradient: bool = False
 
     @property
     def batched(self) -> bool:
@@ -272,7 +330,10 @@ class Output:
 
 @dataclass(frozen=True, slots=True)
 class Program:
-    """Every name is a distinct Python identifier outside `ir.reserved`. `latex` is the user's raw text."""
+    """Every name is a distinct Python identifier outside `ir.reserved`. `latex` is the user's raw text.
+
+    `remarks` are sentences for the docstring, which may quote it.
+    """
 
     name: str
     latex: str
@@ -281,3 +342,4 @@ class Program:
     requirements: tuple[Requirement, ...]
     statements: tuple[Statement, ...]
     outputs: tuple[Output, ...]
+    remarks: tuple[str, ...] = ()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from translator.ir.nodes import (
@@ -12,14 +13,18 @@ from translator.ir.nodes import (
     Const,
     Contract,
     Delta,
+    Derivative,
+    Integral,
     Kernel,
     Node,
     Operand,
     Position,
     Read,
     Reduce,
+    Series,
     Take,
 )
+from translator.ir.walk import children
 
 Renaming: TypeAlias = Mapping[Axis, Axis]
 
@@ -37,6 +42,10 @@ def with_children(node: Node, new: Sequence[Node]) -> Node:
     if isinstance(node, Kernel | Call):
         operands = [Operand(value, old.core) for value, old in zip(new, node.operands, strict=True)]
         return _with_operands(node, operands, node.result)
+    if isinstance(node, Derivative):
+        return Derivative(new[0], node.variable, node.axes)
+    if isinstance(node, Integral | Series):
+        return type(node)(new[0], node.variable, *new[1:])
     return node
 
 
@@ -52,7 +61,7 @@ def rename(node: Node, renaming: Renaming) -> Node:
 def _with_operands(node: Kernel | Call, operands: Sequence[Operand], result: tuple[Axis, ...]) -> Node:
     if isinstance(node, Kernel):
         return Kernel(node.name, tuple(operands), result)
-    return Call(node.function, tuple(operands), result)
+    return Call(node.function, tuple(operands), result, node.groups)
 
 
 def _mapped(axes: tuple[Axis, ...], renaming: Renaming) -> tuple[Axis, ...]:
@@ -103,6 +112,11 @@ class _Renamer:
             return Take(
                 self.rename(node.operand, inner), inner.get(node.axis, node.axis), position, node.clamp
             )
+        if isinstance(node, Integral | Series):
+            return with_children(node, [self.rename(part, renaming) for part in children(node)])
+        if isinstance(node, Derivative):
+            operand = self.rename(node.operand, renaming)
+            return _with_result(node, renaming, node.axes, partial(Derivative, operand, node.variable))
         assert isinstance(node, Kernel | Call)
         return self._copy_whole_axes(node, renaming)
 
@@ -111,14 +125,20 @@ class _Renamer:
         for operand in node.operands:
             inner = _entering(operand.core, renaming)
             operands.append(Operand(self.rename(operand.value, inner), _mapped(operand.core, inner)))
-        # Result axes must stay distinct, so one that meets another is read along the diagonal afterwards.
-        taken = [renaming.get(axis, axis) for axis in node.free if axis not in node.result]
-        wanted, result = _mapped(node.result, renaming), []
-        for axis in wanted:
-            result.append(fresh(axis) if axis in taken else axis)
-            taken.append(axis)
-        copy = _with_operands(node, operands, tuple(result))
-        for stand_in, axis in zip(result, wanted, strict=True):
-            if stand_in is not axis:
-                copy = Take(copy, stand_in, Position(axis))
-        return copy
+        return _with_result(node, renaming, node.result, partial(_with_operands, node, operands))
+
+
+def _with_result(
+    node: Node, renaming: Renaming, own: tuple[Axis, ...], build: Callable[[tuple[Axis, ...]], Node]
+) -> Node:
+    """A node's `own` axes must stay distinct, so one that meets another is read along the diagonal."""
+    taken = [renaming.get(axis, axis) for axis in node.free if axis not in own]
+    wanted, result = _mapped(own, renaming), []
+    for axis in wanted:
+        result.append(fresh(axis) if axis in taken else axis)
+        taken.append(axis)
+    copy = build(tuple(result))
+    for stand_in, axis in zip(result, wanted, strict=True):
+        if stand_in is not axis:
+            copy = Take(copy, stand_in, Position(axis))
+    return copy

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from translator.ir.nodes import Apply, Call, Contract, Kernel, Node, Reduce, Take
+from translator.ir.nodes import (
+    Apply,
+    Call,
+    Contract,
+    Derivative,
+    Integral,
+    Kernel,
+    Node,
+    Read,
+    Reduce,
+    Series,
+    Take,
+)
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -18,6 +30,12 @@ def children(node: Node) -> tuple[Node, ...]:
         return (node.operand,) if node.mask is None else (node.operand, node.mask)
     if isinstance(node, Kernel | Call):
         return tuple(operand.value for operand in node.operands)
+    if isinstance(node, Derivative):
+        return (node.operand, Read(node.variable, node.axes))
+    if isinstance(node, Integral):
+        return (node.operand, node.low, node.high)
+    if isinstance(node, Series):
+        return (node.operand, node.low)
     return ()
 
 
