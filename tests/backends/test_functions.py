@@ -118,7 +118,7 @@ def applied(name, *arguments):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.numpy])
 def test_a_row_gives_the_right_values_for_arrays_numbers_and_constants(name, backend):
     row = FUNCTIONS[name]
     points, wanted = zip(*cases(row), strict=True)

@@ -93,7 +93,9 @@ def test_values_agree_with_the_generated_code(latex, names):
     np.testing.assert_allclose(numbers(formula.to_sympy(), values, expected.shape), expected, rtol=1e-9)
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name not in ("round", "stop_gradient")])
+@pytest.mark.parametrize(
+    "name", [name for name in FUNCTIONS if name not in ("round", "stop_gradient", "only")]
+)
 def test_every_function_agrees_with_numpy(name):
     arguments = [1.3 if name == "arccosh" else 0.3, 0.7, 0.9][: FUNCTIONS[name].arity]
     given = list(map(sympy.Float, arguments))

@@ -79,7 +79,7 @@ class _Guard(NamedTuple):
 def branches(node: Node) -> bool:
     if isinstance(node, Reduce):
         return node.mask is not None
-    return isinstance(node, Apply) and node.function == "where"
+    return isinstance(node, Apply) and node.function in ("where", "only")
 
 
 class Masking:
@@ -160,6 +160,9 @@ class Masking:
                 self.rewritten(node.arguments[1], first),
                 self.rewritten(node.arguments[2], second),
             )
+        if node.function == "only":
+            mask = self.rewritten(node.arguments[0])
+            return mask, self.rewritten(node.arguments[1], _both(guard, _Guard(mask), node.free))
         arguments = [self.rewritten(argument, guard) for argument in node.arguments]
         if guard and not _is_polynomial(node):
             for n, safe in enumerate(FUNCTIONS[node.function].safe):

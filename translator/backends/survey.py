@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from translator.backends.values import Layout, frame_for
+from translator.ir.calls import is_selection
 from translator.ir.nodes import Apply, Node, Program, Read, Statement
 from translator.ir.walk import children
 
@@ -51,7 +52,7 @@ def tall_nodes(order: list[Node], tallest: int) -> list[Node]:
     found = []
     for node in order if len(order) >= tallest else ():
         heights[node] = 1 + max([heights.get(child, 0) for child in children(node)], default=0)
-        if heights[node] >= tallest:
+        if heights[node] >= tallest and not is_selection(node):
             found.append(node)
             heights[node] = 0
     return found

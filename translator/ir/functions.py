@@ -114,6 +114,9 @@ _ROWS = (
     # The value, in at least single precision whatever the inputs have
     _row("widen", "", "{0}", python="{0}"),
 
+    # Of a mask and a value. It has no code, being only a way to pass an operand: see `nodes.Call`.
+    _row("only", "", "", 2, result="same"),
+
     # Elementary functions
     _standard("sqrt", "", safe=1),
     _row("cbrt", "cbrt", "np.cbrt", torch="torch.sign({0}) * torch.abs({0}) ** (1 / 3)", safe=(1,)),

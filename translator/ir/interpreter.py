@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import scipy.special
 
+from translator.ir.calls import grouped, selection_in
 from translator.ir.functions import evaluate
 from translator.ir.literal_kernels import LITERAL_KERNELS, Array
 from translator.ir.nodes import (
@@ -45,8 +46,6 @@ def interpret(program: Program, values: Mapping[str, Any]) -> dict[str, Array]:
 
 
 def _argument(given: Input, value: Any) -> Any:
-    if given.role == "function":
-        return value
     array = np.asarray(value)
     if given.row and array.ndim > len(given.shape):
         array = array[0]
@@ -94,7 +93,8 @@ class _Interpreter:
         self._objects = {
             given.name: values[given.name]
             for given in program.inputs
-            if usage.is_opaque(given) and not isinstance(values[given.name], np.ndarray)
+            if given.role == "function"
+            or (usage.is_opaque(given) and not isinstance(values[given.name], np.ndarray))
         }
         self._named = {
             given.name: _argument(given, values[given.name])
@@ -157,6 +157,8 @@ class _Interpreter:
             return self._take(node)
         if isinstance(node, Apply):
             arguments = self._together(node.arguments, node.free)
+            if node.function == "only":  # `_repeat` drops what the mask leaves out
+                return arguments[1]
             if node.function in ("pow", "add", "neg"):  # NumPy refuses 2 ** -1, and adds booleans as "or"
                 arguments = [a * (1.0 if node.function == "pow" else 1) for a in arguments]
             return evaluate(node.function, *arguments)
@@ -211,6 +213,13 @@ class _Interpreter:
                 array[(..., *point, *(slice(None) for _ in operand.core))]
                 for array, operand in zip(arrays, operands, strict=True)
             ]
+            for place, operand in enumerate(operands):
+                if part := selection_in(operand):
+                    at = [
+                        point[outer.index(a)] if a is not part.axis else slice(None) for a in part.mask.free
+                    ]
+                    along = operand.core.index(part.axis) - len(operand.core)
+                    parts[place] = parts[place].compress(self._array(part.mask)[tuple(at)], along)
             results.append(np.asarray(self._apply(node, parts)))
         if not results:
             return np.zeros(self._shape(node.free))
@@ -220,12 +229,12 @@ class _Interpreter:
     def _is_object(self, node: Node) -> bool:
         return isinstance(node, Read) and node.name in self._objects
 
-    def _apply(self, node: Kernel | Call, parts: list[Array]) -> Any:
+    def _apply(self, node: Kernel | Call, parts: list[Any]) -> Any:
         if isinstance(node, Call):
             for place, operand in enumerate(node.operands):
                 if isinstance(operand.value, Read) and self._is_object(operand.value):
                     parts.insert(place, self._objects[operand.value.name])
-            return self._named[node.function](*parts)
+            return self._objects[node.function](*grouped(node, parts, tuple))
         if node.name in ("windows", "shifted"):  # whose operands do not tell the result's shape
             parts = [*parts, np.asarray(self._size(node.result[-1]))]
         return LITERAL_KERNELS[node.name](*parts)

@@ -59,7 +59,7 @@ def _asked_of_children(node: Node, use: Use) -> Iterator[tuple[Node, Use]]:
     asked = Use.COMPUTED
     if isinstance(node, Call):
         asked = Use.PASSED
-    elif isinstance(node, Apply) and node.function in COMPARISONS:
+    elif isinstance(node, Apply) and (node.function in COMPARISONS or node.function == "only"):
         asked = Use.EXACT
     for child in children(node):
         yield child, asked

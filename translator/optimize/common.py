@@ -46,7 +46,7 @@ def common_subexpressions(scope: Scope) -> Program:
 
 def _guarded(node: Node) -> tuple[Node, ...]:
     """The children that are computed only under a condition, and may be NaN where it fails."""
-    if head(node) == "where":
+    if head(node) in ("where", "only"):
         return children(node)[1:]
     return (node.operand,) if isinstance(node, Reduce) and node.mask is not None else ()
 
@@ -83,7 +83,7 @@ def _repeated(scope: Scope) -> set[int]:
 
 def _is_worth_a_name(scope: Scope, node: Node) -> bool:
     """Not so for views, signs, simple conditions, or arithmetic on constants and positions."""
-    if isinstance(node, Take) or head(node) in ("neg", "windows"):
+    if isinstance(node, Take) or head(node) in ("neg", "windows", "only"):
         return False
     if isinstance(node, Apply) and FUNCTIONS[node.function].result == "boolean":
         return node.function in ("and", "or") and len(node.free) > 1

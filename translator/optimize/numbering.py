@@ -80,7 +80,7 @@ class Numbering:
             operands = [(self.value(node.operand), (node.axis,)), (self.value(node.position), ())]
             return self._combine(("take", node.clamp), operands)
         if isinstance(node, Kernel | Call):
-            name = node.name if isinstance(node, Kernel) else node.function
+            name = node.name if isinstance(node, Kernel) else (node.function, node.groups)
             cores = [axis for operand in node.operands for axis in operand.core]
             label = (type(node).__name__, name, self._sizes([*cores, *node.result]))
             whole = self._combine(label, [(self.value(part.value), part.core) for part in node.operands])

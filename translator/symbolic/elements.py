@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import sympy
 
 from translator.diagnostics import NOWHERE, TranslationError, error
+from translator.ir.calls import grouped
 from translator.ir.nodes import (
     Apply,
     Axis,
@@ -144,9 +145,8 @@ class Elements:
         if isinstance(node, Call):
             if node.result or any(operand.core for operand in node.operands):
                 raise self._refusal(f"the function {node.function}, which takes or gives an array")
-            return sympy.Function(node.function)(
-                *(self.element(operand.value, at) for operand in node.operands)
-            )
+            operands = [self.element(operand.value, at) for operand in node.operands]
+            return sympy.Function(node.function)(*grouped(node, operands, sympy.Tuple.fromiter))
         first = node.operands[0]
         if node.name == "trace":
             row, column = first.core

@@ -95,6 +95,8 @@ def function(name: str) -> Callable[..., Any] | None:
     if name in _OVERRIDES:
         return _OVERRIDES[name]
     row = FUNCTIONS[name]
+    if not row.numpy:
+        return None
     parameters = "abc"[: row.arity]
     spelt = eval(f"lambda {', '.join(parameters)}: {row.code('numpy').format(*parameters)}", dict(_MODULES))
     try:

@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 from sympy.matrices.expressions import HadamardPower, HadamardProduct
 
+from translator.ir.calls import grouped
 from translator.ir.functions import FUNCTIONS
 from translator.ir.nodes import Apply, Axis, Call, Contract, Delta, Kernel, Node, Operand, Program, Read
 from translator.ir.walk import children, walk
@@ -83,9 +84,8 @@ class Matrices(Elements):
         if isinstance(node, Call) and not node.result and all(len(part.core) <= 2 for part in node.operands):
             # Unless it is told, SymPy takes a function of a matrix for something that does not commute.
             facts = {"real": True} if any(operand.core for operand in node.operands) else {}
-            return sympy.Function(node.function, **facts)(
-                *(self._operand(part, at) for part in node.operands)
-            )
+            operands = [self._operand(part, at) for part in node.operands]
+            return sympy.Function(node.function, **facts)(*grouped(node, operands, sympy.Tuple.fromiter))
         return super()._whole_axes(node, at)
 
     def _operand(self, operand: Operand, at: Indices) -> Any:

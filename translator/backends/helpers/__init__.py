@@ -19,11 +19,15 @@ from translator.backends.helpers import (
     precision,
     sequences,
     special,
+    supplied,
     tiles,
 )
 
 # In the order in which they are printed: a decorator before its uses, and the checks last.
-_TOPICS = (precision, fused, distances, sequences, exponentials, matrices, special, tiles, arrays, arguments)
+_TOPICS = (
+    *(precision, fused, distances, sequences, exponentials, matrices, special, tiles, arrays),
+    *(supplied, arguments),
+)
 _DIALECTS = {
     "numpy": {
         "AXIS": "axis",
