@@ -12,6 +12,7 @@ from translator.backends.code import Code
 from translator.backends.lowering import Body
 from translator.backends.scope import Scope
 from translator.ir.nodes import Apply, Const, Dimension, Input, Kernel, Node, Program, Read, Reduce, Size
+from translator.ir.steps import straight
 from translator.ir.usage import Use
 from translator.ir.walk import children
 
@@ -56,7 +57,7 @@ def _unrounded(scope: Scope, argument: Input) -> list[str]:
 
 def _added_to_scores(program: Program, scope: Scope) -> set[str]:
     """The matrices that are added under an exponential, as a mask is."""
-    statements = {statement.name: statement.value for statement in program.statements}
+    statements = {statement.name: statement.value for statement in straight(program)}
     pending = [start for node in scope.usage.nodes for start in _scores_in(node)]
     seen: set[tuple[Node, bool]] = set()
     found = set()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from translator.ir.nodes import Apply, Axis, Contract, Input, Kernel, Node, Program, Read, Reduce, Take
+from translator.ir.steps import straight
 from translator.ir.walk import children, walk
 
 _SUMS = frozenset({"add", "neg"})
@@ -36,10 +37,10 @@ class _Uses:
     def __init__(self, program: Program) -> None:
         self._parents: dict[Node, list[Node]] = defaultdict(list)
         self._reads: dict[str, list[Read]] = defaultdict(list)
-        self._statements = {statement.name: statement for statement in program.statements}
-        self._defined = {statement.value: statement for statement in program.statements}
+        self._statements = {statement.name: statement for statement in straight(program)}
+        self._defined = {statement.value: statement for statement in straight(program)}
         self._fan_ins: dict[Node, tuple[Node, ...]] = {}  # of the products that have a weight
-        for node in walk(*(statement.value for statement in program.statements)):
+        for node in walk(*(statement.value for statement in straight(program))):
             for child in children(node):
                 self._parents[child].append(node)
             if isinstance(node, Read):

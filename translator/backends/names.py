@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from translator.backends.helpers import helpers_of
 from translator.ir.nodes import Program
 from translator.ir.reserved import RESERVED
+from translator.ir.steps import assigned
 
 # Imports, and keywords of helpers, that a formula may use too.
 _OUR_NAMES = ("F", "sliding_window_view", "functools", "checkpoint", "derived", "required")
@@ -37,7 +38,8 @@ class Names:
 
 
 def names_of(program: Program) -> list[str]:
-    return [part.name for parts in (program.inputs, program.sizes, program.statements) for part in parts]
+    given = [part.name for parts in (program.inputs, program.sizes) for part in parts]
+    return given + assigned(program.statements)
 
 
 class Globals(Names):

@@ -5,21 +5,22 @@ from __future__ import annotations
 from translator.backends.values import Layout, frame_for
 from translator.ir.calls import is_selection
 from translator.ir.nodes import Apply, Node, Program, Read, Statement
+from translator.ir.steps import straight
 from translator.ir.walk import children
 
 
 def live_statements(program: Program) -> list[Statement]:
     """The statements that the outputs need."""
-    if len(program.statements) == 1:
-        return list(program.statements)
+    if len(straight(program)) == 1:
+        return list(straight(program))
     needed = {output.source for output in program.outputs}
     seen: set[Node] = set()
-    for statement in reversed(program.statements):
+    for statement in reversed(straight(program)):
         if statement.name in needed:
             needed.update(
                 node.name for node in _new_nodes(statement.value, seen, set()) if type(node) is Read
             )
-    return [statement for statement in program.statements if statement.name in needed]
+    return [statement for statement in straight(program) if statement.name in needed]
 
 
 def survey(statements: list[Statement]) -> tuple[list[list[Node]], set[Node]]:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import scipy.special
 
+from translator.ir.blocks import Block, Carry, Draw, If, Scan, While
 from translator.ir.calls import grouped, selection_in
 from translator.ir.functions import evaluate
 from translator.ir.literal_kernels import LITERAL_KERNELS, Array
@@ -33,19 +34,27 @@ from translator.ir.nodes import (
     Read,
     Reduce,
     Size,
+    Statement,
     Take,
 )
+from translator.ir.rebuild import fresh, rename
+from translator.ir.steps import axes_by_name
 from translator.ir.usage import Usage
 from translator.limits import stack_room
 
 
 def interpret(program: Program, values: Mapping[str, Any]) -> dict[str, Array]:
-    """The outputs by name, given the inputs by name and without batch axes. Shapes are not checked."""
+    """The outputs by name, given the inputs by name and without batch axes. Shapes are not checked.
+
+    An input with a default may be left out, and so may the NumPy generator that draws come from.
+    """
     with stack_room(), np.errstate(all="ignore"):
         return _Interpreter(program, values).run()
 
 
 def _argument(given: Input, value: Any) -> Any:
+    if given.role == "random":
+        return np.random.default_rng(value)
     array = np.asarray(value)
     if given.row and array.ndim > len(given.shape):
         array = array[0]
@@ -69,6 +78,8 @@ def _median(values: Array, mask: Array) -> Array:
     return np.reshape([np.median(values[point][mask[point]]) for point in points], values.shape[:-1])
 
 
+_DRAWS = {"normal": "standard_normal", "uniform": "random", "gumbel": "gumbel", "beta": "beta"}
+
 # Each reduces the last axis, over the points where the mask holds.
 _REDUCTIONS: dict[str, Callable[[Array, Array], Any]] = {
     "sum": lambda x, mask: np.where(mask, x, 0).sum(-1),
@@ -90,26 +101,98 @@ class _Interpreter:
     def __init__(self, program: Program, values: Mapping[str, Any]) -> None:
         self._program = program
         usage = Usage(program)
-        self._objects = {
+        self._left_out = [a for a in program.inputs if a.default is not None and values.get(a.name) is None]
+        values = {given.name: None for given in program.inputs if given.role == "random"} | dict(values)
+        present = [given for given in program.inputs if given not in self._left_out]
+        self._objects: dict[str, Any] = {
             given.name: values[given.name]
-            for given in program.inputs
+            for given in present
             if given.role == "function"
             or (usage.is_opaque(given) and not isinstance(values[given.name], np.ndarray))
         }
         self._named = {
             given.name: _argument(given, values[given.name])
-            for given in program.inputs
+            for given in present
             if given.name not in self._objects
         }
         self._arrays: dict[Node, Array] = {}
         self._found_sizes: dict[Axis, int] = {}
+        self._axes = axes_by_name(program)
+        # In a loop's body its axis gives way to one of length 1, which stands at the step's position.
+        self._stand_ins: dict[Axis, Axis] = {}
+        self._steps: dict[Axis, tuple[Axis, int]] = {}  # by stand-in: the loop's axis, and the position
 
     def run(self) -> dict[str, Array]:
         for binding in self._program.sizes:
             self._named[binding.name] = self._array(binding.value)
-        for statement in self._program.statements:
-            self._named[statement.name] = self._over(statement.value, statement.axes)
+        for given in self._left_out:
+            shape = [int(self._array(size)) for size in given.shape]
+            self._named[given.name] = _argument(given, np.full(shape, given.default))
+        self._run(self._program.statements)
         return {output.name: np.array(self._named[output.source]) for output in self._program.outputs}
+
+    def _run(self, block: Block) -> None:
+        for step in block:
+            if isinstance(step, Statement):
+                self._named[step.name] = self._now(step.value, step.axes)
+            elif isinstance(step, Draw):
+                self._draw(step)
+            elif isinstance(step, Scan):
+                self._scan(step)
+            elif isinstance(step, While):
+                self._while(step)
+            else:
+                self._if(step)
+
+    def _now(self, node: Node, axes: Sequence[Axis]) -> Array:
+        """The node's value over `axes`, at the present step of each loop."""
+        stand_ins = {axis: new for axis, new in self._stand_ins.items() if axis not in axes}
+        array = self._over(rename(node, stand_ins), [*axes, *stand_ins.values()])
+        return array.reshape(array.shape[: array.ndim - len(stand_ins)])
+
+    def _draw(self, draw: Draw) -> None:
+        (generator,) = [self._named[given.name] for given in self._program.inputs if given.role == "random"]
+        parameters = [self._now(parameter, draw.axes) for parameter in draw.parameters]
+        sample = getattr(generator, _DRAWS[draw.distribution])
+        self._named[draw.name] = np.asarray(sample(*parameters, size=self._shape(draw.axes)))
+
+    def _carry(self, carries: Sequence[Carry], values: Sequence[Array]) -> None:
+        for carry, value in zip(carries, values, strict=True):
+            self._named[carry.name] = self._named[carry.final] = value
+        self._arrays.clear()
+
+    def _scan(self, scan: Scan) -> None:
+        self._carry(scan.carries, [self._now(carry.start, carry.axes) for carry in scan.carries])
+        positions = range(self._size(scan.axis))
+        outer, stand_in = self._stand_ins, Axis(scan.axis.name, Const(1))
+        self._stand_ins = outer | {scan.axis: stand_in}
+        rows: list[dict[int, Array]] = [{} for _ in scan.collected]
+        for position in reversed(positions) if scan.backwards else positions:
+            self._steps[stand_in] = scan.axis, position
+            self._run(scan.body)
+            for collected, row in zip(scan.collected, rows, strict=True):
+                row[position] = self._named[collected.source]
+            self._carry(scan.carries, [self._now(carry.update, carry.axes) for carry in scan.carries])
+        self._stand_ins = outer
+        for collected, row in zip(scan.collected, rows, strict=True):
+            own = self._axes[collected.source]
+            if positions:
+                stacked = np.stack(np.broadcast_arrays(*[row[n] for n in positions]), -1 - len(own))
+            else:
+                stacked = np.zeros((0, *self._shape(own)))
+            self._named[collected.name] = stacked
+
+    def _while(self, loop: While) -> None:
+        self._carry(loop.carries, [self._now(carry.start, carry.axes) for carry in loop.carries])
+        while self._now(loop.condition, ()):
+            self._run(loop.body)
+            self._carry(loop.carries, [self._now(carry.update, carry.axes) for carry in loop.carries])
+
+    def _if(self, branch: If) -> None:
+        holds = bool(self._now(branch.condition, ()))
+        self._run(branch.then if holds else branch.otherwise)
+        for merge in branch.merges:
+            self._named[merge.name] = self._now(merge.then if holds else merge.otherwise, merge.axes)
 
     def _size(self, axis: Axis) -> int:
         return self._found_sizes[axis] if axis.size is None else max(int(self._array(axis.size)), 0)
@@ -147,6 +230,10 @@ class _Interpreter:
             return self._named[node.input].shape[node.axis]
         if isinstance(node, Entry):
             return int(self._named[node.input][node.position])
+        if isinstance(node, Position) and node.axis in self._steps:
+            return [self._steps[node.axis][1]]
+        if isinstance(node, Delta | Read | Kernel | Call) and (picked := self._at_its_step(node)):
+            return self._over(picked, node.free)
         if isinstance(node, Position):
             return np.arange(self._size(node.axis))
         if isinstance(node, Delta):
@@ -169,6 +256,15 @@ class _Interpreter:
             return self._reduce(node)
         assert isinstance(node, Kernel | Call)
         return self._repeat(node)
+
+    def _at_its_step(self, node: Delta | Read | Kernel | Call) -> Node | None:
+        """An array that lies along a loop's axis, as the step's element of the whole."""
+        own = node.result if isinstance(node, Kernel | Call) else node.free
+        stand_in = next((axis for axis in own if axis in self._steps), None)
+        if stand_in is None:
+            return None
+        whole = fresh(self._steps[stand_in][0])
+        return Take(rename(node, {stand_in: whole}), whole, Position(stand_in))
 
     def _read(self, node: Read) -> Array:
         array: Array = self._named[node.name]

@@ -9,9 +9,12 @@ Nodes compare by identity, and one node may be shared by several parents.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from translator.diagnostics import NOWHERE, Span
+
+if TYPE_CHECKING:
+    from translator.ir.blocks import Block
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -340,6 +343,6 @@ class Program:
     inputs: tuple[Input, ...]
     sizes: tuple[SizeBinding, ...]
     requirements: tuple[Requirement, ...]
-    statements: tuple[Statement, ...]
+    statements: Block
     outputs: tuple[Output, ...]
     remarks: tuple[str, ...] = ()

@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import IntEnum
 
-from translator.ir.nodes import Apply, Call, Input, Kernel, Node, Program, Read, Take
+from translator.ir.blocks import Block, Scan
+from translator.ir.nodes import Apply, Call, Input, Kernel, Node, Program, Read, Statement, Take
+from translator.ir.steps import blocks_in, roots
 from translator.ir.walk import children
 
 COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
@@ -28,14 +30,24 @@ class Usage:
     def __init__(self, program: Program) -> None:
         self.names: dict[str, Use] = {output.source: Use.PASSED for output in program.outputs}
         self.nodes: dict[Node, Use] = {}
-        for statement in reversed(program.statements):
-            if statement.name in self.names:
-                is_spread = len(statement.value.free) < len(statement.axes)
-                self._ask(statement.value, Use.COMPUTED if is_spread else self.names[statement.name])
+        self._ask_of(program.statements)
 
     def is_opaque(self, given: Input) -> bool:
         """Whether the input may be any object."""
         return given.loose and self.names.get(given.name, Use.PASSED) == Use.PASSED
+
+    def _ask_of(self, block: Block) -> None:
+        for step in reversed(block):
+            if not isinstance(step, Statement):
+                for root in roots(step):
+                    self._ask(root, Use.COMPUTED)
+                for collected in step.collected if isinstance(step, Scan) else ():
+                    self.names[collected.source] = Use.COMPUTED
+                for inner in blocks_in(step):
+                    self._ask_of(inner)
+            elif step.name in self.names:
+                is_spread = len(step.value.free) < len(step.axes)
+                self._ask(step.value, Use.COMPUTED if is_spread else self.names[step.name])
 
     def _ask(self, root: Node, use: Use) -> None:
         pending = [(root, use)]

@@ -10,6 +10,7 @@ from typing import TypeAlias
 from translator.ir.dtypes import Dtypes
 from translator.ir.nodes import Apply, Input, Kernel, Node, Program, Read, Reduce, Size, Statement
 from translator.ir.rebuild import rename, with_children
+from translator.ir.steps import straight
 from translator.ir.walk import children
 from translator.optimize.numbering import Numbering
 
@@ -40,7 +41,7 @@ class Scope:
         self._large: set[str] = set()
         self._batches: dict[Node, frozenset[str]] = {}
         self._expansions: dict[Node, Node] = {}
-        live = [s for s in reversed(program.statements) if s.name in self.reads and self._count(s)]
+        live = [s for s in reversed(straight(program)) if s.name in self.reads and self._count(s)]
         live.reverse()
         self.statements = {statement.name: statement for statement in live}
         self.program = program

@@ -28,6 +28,7 @@ from translator.ir.nodes import (
     Size,
     Take,
 )
+from translator.ir.steps import straight
 from translator.ir.walk import walk
 from translator.symbolic.definitions import written_out
 from translator.symbolic.functions import constant, function, where
@@ -44,7 +45,7 @@ class Elements:
     def __init__(self, program: Program) -> None:
         self._inputs = {given.name: given for given in program.inputs}
         self._sizes = {binding.name: binding.value for binding in program.sizes}
-        self._statements = {statement.name: statement for statement in program.statements}
+        self._statements = {statement.name: statement for statement in straight(program, "SymPy")}
         self._span = NOWHERE
         self._known: dict[tuple[Node, tuple[Any, ...]], Any] = {}
 
