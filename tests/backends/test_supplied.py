@@ -17,6 +17,7 @@ from translator.ir.nodes import (
     Contract,
     Dimension,
     Input,
+    Kernel,
     Operand,
     Output,
     Position,
@@ -250,3 +251,50 @@ def test_an_unchecked_argument_must_have_the_axis_that_is_stepped_along(backend)
     agrees(built, backend, {"s": X[1], "f": score}, lambda x: [score(X[1, t], x[: t + 1]) for t in range(5)])
     with pytest.raises(ValueError, match=r"s has shape \(6, 5\), expected 5 along axis -2"):
         call(compiled(built, backend), backend, {"x": X, "s": np.ones((6, 5)), "f": score})
+
+
+@backends
+def test_a_result_of_unknown_length_can_be_encoded_and_joined(backend):
+    latex = r"\mathbf{p} = \mathbf{r}(\mathbf{x}), \quad \mathbf{y} = "
+    latex += (
+        r"[\sin(\mathbf{p}), \cos(\mathbf{p}), \dots, \sin(2^{L-1} \mathbf{p}), \cos(2^{L-1} \mathbf{p})]"
+    )
+    values = {"x": X, "r": lambda x: x[..., :2], "L": 3}
+    (found,) = call(translator.translate(latex).compile(backend), backend, values)
+    parts = [wave(2**power * X[..., :2]) for power in range(3) for wave in (np.sin, np.cos)]
+    np.testing.assert_allclose(found, np.concatenate(parts, -1))
+
+
+@backends
+def test_a_join_of_results_tells_its_own_length(backend):
+    first, second, both = (Axis("e", None) for _ in range(3))
+    parts = (Operand(Call("f", (ROW,), (first,)), (first,)), Operand(Call("g", (ROW,), (second,)), (second,)))
+    value = Contract((Position(both), Kernel("concatenate", parts, (both,))), (both,))
+    values = {"f": lambda x: x[..., :1], "g": lambda x: 2 * x}
+    agrees(program(value, "f g"), backend, values, lambda x: 2 * x @ np.arange(1, 4))
+
+
+def test_a_call_that_is_measured_is_made_once():
+    own, calls = Axis("e", None), []
+    built = program(op("mul", Call("f", (ROW,), (own,)), Position(own)), "f")
+    compiled(built, "numpy")(X, lambda x: calls.append(x) or x)
+    assert len(calls) == 1
+
+
+def test_a_length_that_nothing_tells_is_refused():
+    own = Axis("e", None)
+    circular = program(Call("f", (Operand(Position(own), (own,)),), (own,)), "f")
+    for attempt in (lambda: generate(circular, "numpy"), lambda: interpret(circular, {"x": X[0], "f": abs})):
+        with pytest.raises(translator.TranslationError, match="unknown-size"):
+            attempt()
+
+
+def test_unknown_lengths_are_not_taken_for_one():
+    def weighted(function):
+        own = Axis("e", None)
+        wave = op("sin", op("mul", Position(own), Contract((Read("x", (t, c)),), (c,))))
+        return Contract((Call(function, (ROW,), (own,)), wave), (own,))
+
+    built = program(op("add", weighted("f"), weighted("g")), "f g")
+    values = {"f": lambda x: x[..., :2], "g": lambda x: x}
+    agrees(built, "numpy", values, lambda x: 2 * x[:, 1] * np.sin(x.sum(1)) + x[:, 2] * np.sin(2 * x.sum(1)))

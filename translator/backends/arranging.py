@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from translator.backends.code import ATOM, Code, at_least, tuple_text
+from translator.backends.code import ATOM, CHAIN, Code, at_least, tuple_text
 from translator.backends.scope import Scope
 from translator.backends.values import ARRAY, NUMBER, Layout, Value, masked
 from translator.ir.nodes import Axis
@@ -83,7 +83,9 @@ def spread(scope: Scope, value: Value, frame: Layout, axes: tuple[Axis, ...], *,
     if all(axis in value.layout for axis in axes):
         return aligned(scope, value, frame)
     target = masked(frame, (*value.axes, *axes))
-    sizes = [scope.size(axis).text if axis else "1" for axis in target]
+    if any(axis.size is None for axis in value.axes):
+        value = scope.named(value)
+    sizes = [_length(scope, value, axis).text if axis else "1" for axis in target]
     if value.layout and all(scope.size(axis).text == "1" for axis in axes if axis not in value.layout):
         return arranged(scope, value, masked(frame, value.axes))._replace(layout=target)
     if value.form == NUMBER and value.kind != "boolean":
@@ -118,10 +120,18 @@ def flattened(
     if not value.batch and len(layout) == 1:
         return value.spelt(scope.spell("{0}.reshape(-1)", value), layout)
     # An empty batch would leave a -1 undetermined.
-    merged = " * ".join(at_least(scope.size(axis), ATOM) for axis in axes)
-    sizes = ", ".join([merged, *(scope.size(axis).text for axis in after)])
+    value = scope.named(value, "product" if value.precedence == CHAIN else "term")
+    merged = " * ".join(at_least(_length(scope, value, axis), ATOM) for axis in axes)
+    sizes = ", ".join([merged, *(_length(scope, value, axis).text for axis in after)])
     code = scope.spell("{0}.reshape(*{0}.shape[:{first}], {sizes})", value, first=first, sizes=sizes)
     return value.spelt(code, layout)
+
+
+def _length(scope: Scope, array: Value, axis: Axis) -> Code:
+    """Where the program has no size for an axis, a named array that has the axis tells it."""
+    if axis.size is None and axis in array.layout:
+        return Code(f"{array.text}.shape[{array.position(axis)}]")
+    return scope.size(axis)
 
 
 def relabelled(value: Value, old: tuple[Axis, ...], new: tuple[Axis, ...]) -> Value:

@@ -21,6 +21,7 @@ from translator.backends.supplied import lower_call, wrappers
 from translator.backends.survey import live_statements, survey, tall_nodes, wanted_layouts
 from translator.backends.tiling import lower_tiled
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value, masked
+from translator.ir.calls import measures_in
 from translator.ir.nodes import (
     Apply,
     Call,
@@ -114,11 +115,10 @@ def _prepared(program: Program, scope: Scope) -> tuple[list[Statement], list[lis
     scope.shared = {node for node in shared if children(node) or isinstance(node, Delta)}
     if sum(isinstance(node, Position) for node in everything) > 1:
         scope.ranges = {}
-    for node in everything:
-        if isinstance(node, Read | Call):
-            for axis in node.axes if isinstance(node, Read) else node.result:
-                if axis.size is None:
-                    scope.measures.setdefault(axis, []).append(node)
+    scope.measures = measures_in(everything)
+    # A call that is measured as well as used must be made only once.
+    counted = {axis for node in everything if isinstance(node, Position | Delta) for axis in node.free}
+    scope.shared.update(node for axis in counted for node in scope.measures.get(axis, ()) if children(node))
     if scope.optimize and "products" in scope.library.spellings:
         scope.packs = packs(scope, statements, everything)
     return statements, orders

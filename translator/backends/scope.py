@@ -11,6 +11,7 @@ from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
 from translator.backends.sizes import SizePrinter
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
+from translator.ir.calls import unmeasured
 from translator.ir.nodes import (
     Apply,
     Axis,
@@ -27,6 +28,7 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.ir.usage import Usage
+from translator.ir.walk import walk
 
 # Longer code is set aside under a name, since Python limits how deep an expression may nest.
 LONGEST_OPERAND = 240
@@ -193,9 +195,15 @@ class Scope:
     def size(self, axis: Axis) -> Code:
         if axis.size is not None:
             return self.sizes.integer(axis.size)
-        nodes = self.measures[axis]
-        node = next((n for n in nodes if isinstance(n, Read) and n.name in self.variables), nodes[-1])
-        self.known[node] = value = self.named(self.lower(node), "result")
+        nodes = self.measures.get(axis, [])
+        ready = [n for n in nodes if all(r.name in self.variables for r in walk(n) if isinstance(r, Read))]
+        if not ready:
+            raise unmeasured()
+        node = next((n for n in ready if isinstance(n, Read) or n in self.known), ready[0])
+        self.measures[axis] = [n for n in nodes if n is not node]  # It cannot tell a size that it needs.
+        value = self.lower(node)
+        self.known[node] = value = self.named(value, name_for(node, value))
+        self.measures[axis] = nodes
         return Code(f"{value.text}.shape[{value.position(axis)}]")
 
     def positions(self, axis: Axis, kind: Dtype) -> Value:

@@ -1,12 +1,13 @@
-"""The special forms in a `Call`: operands that are grouped, and operands that are only part of an axis."""
+"""What is special about a `Call`: grouped operands, parts of an axis, and sizes that only it can tell."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
-from translator.ir.nodes import Apply, Axis, Call, Node, Operand
+from translator.diagnostics import TranslationError, error
+from translator.ir.nodes import Apply, Axis, Call, Kernel, Node, Operand, Read
 
 T = TypeVar("T")
 
@@ -39,3 +40,21 @@ def grouped(call: Call, operands: Sequence[T], as_tuple: Callable[[list[T]], T])
         list(operands[end - count : end]) for count, end in zip(counts, accumulate(counts), strict=True)
     ]
     return [group[0] if len(group) == 1 else as_tuple(group) for group in groups]
+
+
+def measures_in(nodes: Iterable[Node]) -> dict[Axis, list[Node]]:
+    """For each axis without a size, the nodes whose values can tell it. Kernels cost most, and come last."""
+    found: dict[Axis, list[Node]] = {}
+    for node in sorted(nodes, key=lambda node: isinstance(node, Kernel)):
+        if isinstance(node, Read | Call | Kernel):
+            for axis in node.axes if isinstance(node, Read) else node.result:
+                if axis.size is None:
+                    found.setdefault(axis, []).append(node)
+    return found
+
+
+def unmeasured() -> TranslationError:
+    message = "a length is needed that only a supplied function's result could tell"
+    return error(
+        "unknown-size", message, help=r"declare the function, as in f: \mathbb{R}^n \to \mathbb{R}^m"
+    )

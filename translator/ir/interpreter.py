@@ -14,7 +14,7 @@ import numpy as np
 import scipy.special
 
 from translator.ir.blocks import Block, Carry, Draw, If, Scan, While
-from translator.ir.calls import grouped, selection_in
+from translator.ir.calls import grouped, measures_in, selection_in, unmeasured
 from translator.ir.functions import evaluate
 from translator.ir.literal_kernels import LITERAL_KERNELS, Array
 from translator.ir.nodes import (
@@ -38,8 +38,9 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.ir.rebuild import fresh, rename
-from translator.ir.steps import axes_by_name
+from translator.ir.steps import all_nodes, axes_by_name
 from translator.ir.usage import Usage
+from translator.ir.walk import walk
 from translator.limits import stack_room
 
 
@@ -110,13 +111,14 @@ class _Interpreter:
             if given.role == "function"
             or (usage.is_opaque(given) and not isinstance(values[given.name], np.ndarray))
         }
-        self._named = {
+        self._named = self._objects | {
             given.name: _argument(given, values[given.name])
             for given in present
             if given.name not in self._objects
         }
         self._arrays: dict[Node, Array] = {}
         self._found_sizes: dict[Axis, int] = {}
+        self._measures = measures_in(all_nodes(program.statements))
         self._axes = axes_by_name(program)
         # In a loop's body its axis gives way to one of length 1, which stands at the step's position.
         self._stand_ins: dict[Axis, Axis] = {}
@@ -195,7 +197,16 @@ class _Interpreter:
             self._named[merge.name] = self._now(merge.then if holds else merge.otherwise, merge.axes)
 
     def _size(self, axis: Axis) -> int:
-        return self._found_sizes[axis] if axis.size is None else max(int(self._array(axis.size)), 0)
+        if axis.size is not None:
+            return max(int(self._array(axis.size)), 0)
+        while axis not in self._found_sizes:
+            nodes = self._measures.get(axis, [])
+            ready = [n for n in nodes if all(r.name in self._named for r in walk(n) if isinstance(r, Read))]
+            if not ready:
+                raise unmeasured()
+            nodes.remove(ready[0])  # It cannot tell a size that it needs.
+            self._array(ready[0])
+        return self._found_sizes[axis]
 
     def _shape(self, axes: Sequence[Axis]) -> tuple[int, ...]:
         return tuple(self._size(axis) for axis in axes)

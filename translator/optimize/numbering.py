@@ -82,7 +82,8 @@ class Numbering:
         if isinstance(node, Kernel | Call):
             name = node.name if isinstance(node, Kernel) else (node.function, node.groups)
             cores = [axis for operand in node.operands for axis in operand.core]
-            label = (type(node).__name__, name, self._sizes([*cores, *node.result]))
+            sizes = [axis.size and self.value(axis.size).number for axis in (*cores, *node.result)]
+            label = (type(node).__name__, name, tuple(sizes))
             whole = self._combine(label, [(self.value(part.value), part.core) for part in node.operands])
             return Value(whole.number, whole.axes + node.result)
         assert isinstance(node, Position | Delta)
@@ -114,8 +115,9 @@ class Numbering:
             )
         return self._intern(tuple(key), tuple(free))
 
-    def _sizes(self, axes: Iterable[Axis]) -> tuple[int | None, ...]:
-        return tuple([None if axis.size is None else self.value(axis.size).number for axis in axes])
+    def _sizes(self, axes: Iterable[Axis]) -> tuple[int | Axis, ...]:
+        """An axis without a size is only known to be as long as itself."""
+        return tuple([axis if axis.size is None else self.value(axis.size).number for axis in axes])
 
     def _intern(self, key: Hashable, axes: tuple[Axis, ...]) -> Value:
         return Value(self._numbers.setdefault(key, len(self._numbers)), axes)
