@@ -2,6 +2,7 @@
 
 import math
 
+import jax
 import mpmath as mp
 import numpy as np
 import pytest
@@ -23,6 +24,17 @@ def softplus(x):
 
 def clip(x, low, high):
     return min(max(x, low), high)
+
+
+def whole(function, count):
+    """The function, for points whose first numbers are whole."""
+
+    def checked(*point):
+        if any(number % 1 for number in point[:count]):
+            raise ValueError
+        return function(*map(int, point[:count]), *point[count:])
+
+    return checked
 
 
 # A row that is not here is held to the function of its name in mpmath.
@@ -62,7 +74,21 @@ REFERENCES = {
     "sinc": mp.sincpi,
     "sinc_unnormalised": mp.sinc,
     "normal_cdf": mp.ncdf,
-    "probit": lambda p: mp.sqrt(2) * mp.erfinv(2 * p - 1),
+    "log_normal_cdf": lambda x: mp.log1p(-mp.ncdf(-x)),
+    "normal_pdf": mp.npdf,
+    "erfcinv": lambda x: mp.erfinv(1 - x),
+    "trigamma": lambda x: mp.psi(1, x),
+    "polygamma": whole(mp.psi, 1),
+    "gcd": whole(math.gcd, 2),
+    "lcm": whole(math.lcm, 2),
+    "lower_gamma_ratio": lambda s, x: mp.gammainc(s, 0, x, regularized=True) if s > 0 else 1j,
+    "upper_gamma_ratio": lambda s, x: mp.gammainc(s, x, regularized=True) if s > 0 else 1j,
+    **{f"bessel_{letter}": getattr(mp, f"bessel{letter}") for letter in "jyik"},
+    "conjugate": lambda x: x,
+    "real_part": lambda x: x,
+    "imaginary_part": lambda x: 0,
+    "angle": mp.arg,
+    "normal_quantile": lambda p: mp.sqrt(2) * mp.erfinv(2 * p - 1),
     "logit": lambda p: mp.log(p / (1 - p)),
     "lgamma": lambda x: mp.log(abs(mp.gamma(x))),
     "sigmoid": sigmoid,
@@ -91,6 +117,7 @@ POINTS = [
     (7.25, 2.0, 21.0),
     (21.5, 3, 5),
 ]
+WHOLE = [(12, 18), (0, 7), (3, 1), (2, -2.5), (4, 6)]
 CONDITIONS = [(0.0, 0.0, 2.0), (0.0, 1.0, 3.0), (1.0, 1.0, 4.0)]
 
 
@@ -99,7 +126,7 @@ def cases(row):
     reference = REFERENCES.get(row.name) or getattr(mp, row.name.replace("arc", "a"))
     is_logic = row.result == "boolean" or row.name in ("where", "indicator")
     found = []
-    for point in POINTS + CONDITIONS * is_logic:
+    for point in POINTS + CONDITIONS * is_logic + WHOLE * (row.name in ("gcd", "lcm", "polygamma")):
         try:
             value = complex(reference(*point[: row.arity]))
         except ValueError:
@@ -146,11 +173,12 @@ def test_the_interpreter_can_evaluate_a_row(name):
 @pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.safe])
 def test_a_rows_stand_ins_have_a_finite_value_and_gradient(name):
     row = FUNCTIONS[name]
-    point = [torch.tensor(2.0 if safe is None else float(safe), requires_grad=True) for safe in row.safe]
+    point = [torch.tensor(2.0 if safe is None else float(safe)) for safe in row.safe]
+    varied = [part.requires_grad_() for part, slope in zip(point, row.slopes, strict=True) if slope != "?"]
     value = compiled(applied(name, *map(Read, "ab"[: row.arity])), "torch")(*point)
     assert value.isfinite()
     if name != "floordiv":  # which PyTorch does not differentiate
-        assert all(gradient.isfinite() for gradient in torch.autograd.grad(value, point))
+        assert all(gradient.isfinite() for gradient in torch.autograd.grad(value, varied))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -161,6 +189,36 @@ def test_activations_do_not_overflow(backend):
             compiled(applied(name, Read("x")), backend), backend, {"x": np.float32([-1000, 1000])}
         )
         assert np.isfinite(result).all() and result.dtype == np.float32, name
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("name", ["bessel_j", "bessel_k", "polygamma", "gcd", "lcm", "hypot"])
+def test_a_row_of_two_keeps_single_precision(name, backend):
+    x = np.float32([4, 6])
+    for first in (Const(2), Read("x")):
+        (result,) = call(compiled(applied(name, first, Read("y")), backend), backend, values_of(first, x))
+        assert result.dtype == np.float32
+
+
+def values_of(first, x):
+    return {"x": x, "y": x} if isinstance(first, Read) else {"y": x}
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_common_divisor_of_what_is_not_surely_whole_is_nan(backend):
+    values = {"a": np.float32([2.5, 2**26, -12]), "b": np.float32([5, 2, 18])}
+    (result,) = call(compiled(applied("gcd", Read("a"), Read("b")), backend), backend, values)
+    np.testing.assert_equal(result, [np.nan, np.nan, 6])
+
+
+@pytest.mark.parametrize("letter", "jyik")
+def test_bessel_functions_can_be_differentiated_twice(letter):
+    program = applied(f"bessel_{letter}", Const(1.5), Read("x"))
+    wanted = float(mp.diff(lambda x: getattr(mp, f"bessel{letter}")(1.5, x), 2.0, 2))
+    x = torch.tensor(2.0, dtype=torch.float64)
+    assert torch.autograd.functional.hessian(compiled(program, "torch"), x).item() == pytest.approx(wanted)
+    second = jax.jit(jax.vmap(jax.grad(jax.grad(compiled(program, "jax")))))
+    assert second(np.float32([2, 2]))[1].item() == pytest.approx(wanted, rel=1e-4)
 
 
 def test_binomials_outside_the_triangle_are_zero():

@@ -94,11 +94,11 @@ def test_values_agree_with_the_generated_code(latex, names):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in FUNCTIONS if name not in ("round", "stop_gradient", "only")]
+    "name", [name for name in FUNCTIONS if name not in ("round", "stop_gradient", "only", "gcd", "lcm")]
 )
 def test_every_function_agrees_with_numpy(name):
-    arguments = [1.3 if name == "arccosh" else 0.3, 0.7, 0.9][: FUNCTIONS[name].arity]
-    given = list(map(sympy.Float, arguments))
+    arguments = [{"arccosh": 1.3, "polygamma": 2}.get(name, 0.3), 0.7, 0.9][: FUNCTIONS[name].arity]
+    given = list(map(sympy.sympify, arguments))
     if name in ("and", "or", "not", "where", "indicator"):
         arguments = [np.True_, *arguments[1:]] if name == "where" else [np.True_, np.False_][: len(given)]
         given = [

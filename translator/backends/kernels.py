@@ -67,8 +67,17 @@ def _along_any_axis(scope: Scope, node: Kernel, hint: Layout) -> Value:
     value = compact(scope, scope.real(lower(operand.value, wanted)))
     if axis not in value.layout:
         value = spread(scope, value, wanted, operand.core)
-    value = value.spelt(scope.call(node.name, value, axis=scope.along(value.position(axis))))
+    code = scope.call(node.name, value, axis=scope.along(value.position(axis)))
+    value = value.spelt(code, kind="integer" if node.name == "argsort" else None)
     return relabelled(value, operand.core, node.result)
+
+
+def _quantile(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    x = whole(scope, node.operands[0], outer)
+    level = aligned(scope, scope.lower_real(node.operands[1].value, outer), outer)
+    name = "quantile" if level.form == NUMBER else "quantiles"
+    return joined(scope.call(name, x, level), (x, level), outer)
 
 
 def _shifted(scope: Scope, node: Kernel, hint: Layout) -> Value:
@@ -294,10 +303,12 @@ def _causal_product(scope: Scope, node: Kernel, hint: Layout) -> Value:
 RULES: dict[str, KernelRule] = {
     **dict.fromkeys(("softmax", "log_softmax", "cumsum", "cumprod"), _along_any_axis),
     **dict.fromkeys(("cummax", "cummin", "logcumsumexp"), _along_any_axis),
+    **dict.fromkeys(("sort", "argsort"), _along_any_axis),
     **dict.fromkeys(("vector_norm", "frobenius_norm"), _norm),
     **dict.fromkeys(("concatenate", "stack"), _join),
     **dict.fromkeys(("squared_distances", "weighted_distances", "difference_products"), _of_whole_arrays),
     **dict.fromkeys(("distances", "peak", "weighted_logsumexp", "weighted_softmax"), _of_whole_arrays),
+    "quantile": _quantile,
     "shifted": _shifted,
     "recurrence": _recurrence,
     "causal_product": _causal_product,

@@ -11,6 +11,7 @@ from translator.ir.nodes import (
     Delta,
     Dtype,
     Input,
+    Kernel,
     Node,
     Position,
     Read,
@@ -58,6 +59,8 @@ class Dtypes:
         if isinstance(node, Take):
             return self.of(node.operand)
         if isinstance(node, Reduce) and node.reduction in ("argmax", "argmin"):
+            return "integer"
+        if isinstance(node, Kernel) and node.name == "argsort":
             return "integer"
         if isinstance(node, Reduce) and node.reduction in ("max", "min"):
             return self.of(node.operand)

@@ -10,6 +10,9 @@ KERNELS: dict[str, str] = {
     # (x - mean) / sqrt(biased variance + epsilon). Rewrites may give it more axes, a weight and a bias.
     "layer_norm": "(n...),(),(n...)?,(n...)?->(n...)",
     "kth_largest": "(n),()->()",  # k is a Python integer, from 1
+    "sort": "(n)->(n)",  # ascending
+    "argsort": "(n)->(n)",  # the positions in that order, equal values keeping theirs
+    "quantile": "(n),()->()",  # at a level from 0 to 1, with linear interpolation
     "vector_norm": "(n),()->()",  # the order is any positive number, 0 or inf
     "matrix_norm": "(m,n),()->()",  # the induced norm of order 1, 2 or inf
     "frobenius_norm": "(...)->()",
@@ -18,6 +21,7 @@ KERNELS: dict[str, str] = {
     "diag": "(n)->(n,n)",
     "determinant": "(n,n)->()",
     "inverse": "(n,n)->(n,n)",
+    "cholesky": "(n,n)->(n,n)",  # the lower triangular factor of a symmetric positive matrix
     "pseudo_inverse": "(m,n)->(n,m)",
     # The exponent is a whole Const, a scalar known at the call, or an axis's Position plus a Const.
     "matrix_power": "(n,n),()->(n,n)",
@@ -29,6 +33,9 @@ KERNELS: dict[str, str] = {
     "stack": "(),(),...->(k)",
     "flatten": "(a,b,...)->(c)",  # the last axis varies fastest
     # The rest come only from rewrites, which give them Python numbers for their scalar operands.
+    "kth_smallest": "(n),()->()",
+    "largest": "(n),()->(k)",  # so many values, the largest first
+    "smallest": "(n),()->(k)",  # the smallest first
     "cummax": "(n)->(n)",
     "cummin": "(n)->(n)",
     "logcumsumexp": "(n)->(n)",

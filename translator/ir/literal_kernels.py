@@ -62,8 +62,13 @@ def _vector_norm(x: Array, order: Array) -> Any:
     return np.abs(x).max(initial=0) if order == np.inf else (np.abs(x) ** order).sum() ** (1 / order)
 
 
+def _hermitian_part(matrix: Array) -> Any:
+    """What is defined for symmetric matrices then has a symmetric gradient, as in the libraries."""
+    return (matrix + matrix.conj().T) / 2
+
+
 def _symmetric_power(matrix: Array, power: Array) -> Any:
-    values, vectors = np.linalg.eigh(matrix)
+    values, vectors = np.linalg.eigh(_hermitian_part(matrix))
     return vectors @ np.diag(values**power) @ vectors.T
 
 
@@ -118,6 +123,12 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "cumprod": np.cumprod,
     "layer_norm": _layer_norm,
     "kth_largest": lambda x, k: np.sort(x)[-int(k)],
+    "kth_smallest": lambda x, k: np.sort(x)[int(k) - 1],
+    "largest": lambda x, k: np.sort(x)[::-1][: int(k)],
+    "smallest": lambda x, k: np.sort(x)[: int(k)],
+    "sort": np.sort,
+    "argsort": lambda x: np.argsort(x, kind="stable"),
+    "quantile": lambda x, level: np.quantile(x, level) if 0 <= level <= 1 else np.nan,
     "vector_norm": _vector_norm,
     "matrix_norm": lambda matrix, order: np.linalg.norm(matrix, float(order)),
     "frobenius_norm": lambda x: np.sqrt((x**2).sum()),
@@ -126,6 +137,7 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "diag": np.diag,
     "determinant": np.linalg.det,
     "inverse": np.linalg.inv,
+    "cholesky": lambda matrix: np.linalg.cholesky(_hermitian_part(matrix)),
     "pseudo_inverse": np.linalg.pinv,
     "matrix_power": lambda matrix, power: np.linalg.matrix_power(matrix, int(power)),
     "symmetric_power": _symmetric_power,

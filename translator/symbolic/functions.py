@@ -47,6 +47,11 @@ _NUMPY = SimpleNamespace(
         for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")
     },
     abs=sympy.Abs,
+    conj=sympy.conjugate,
+    real=sympy.re,
+    imag=sympy.im,
+    angle=sympy.arg,
+    hypot=lambda x, y: sympy.sqrt(x**2 + y**2),
     ceil=sympy.ceiling,
     trunc=lambda x: sympy.sign(x) * sympy.floor(sympy.Abs(x)),
     maximum=sympy.Max,
@@ -65,6 +70,10 @@ _SPECIAL = SimpleNamespace(
     **{name: getattr(sympy, name) for name in ("erf", "erfc", "erfinv", "gamma", "digamma", "beta")},
     gammaln=lambda x: sympy.log(sympy.Abs(sympy.gamma(x))),
     binom=sympy.binomial,
+    **{f"{letter}v": getattr(sympy, f"bessel{letter}") for letter in "jyik"},
+    gammainc=lambda s, x: sympy.lowergamma(s, x) / sympy.gamma(s),
+    gammaincc=lambda s, x: sympy.uppergamma(s, x) / sympy.gamma(s),
+    log_ndtr=lambda x: sympy.log(sympy.erfc(-x / sympy.sqrt(2)) / 2),
     expit=_sigmoid,
     log_expit=lambda x: sympy.log(_sigmoid(x)),
     logit=lambda p: sympy.log(p / (1 - p)),
@@ -85,7 +94,9 @@ _OVERRIDES: dict[str, Callable[..., Any] | None] = {
     "not": lambda x: sympy.Not(as_condition(x)),
     "indicator": lambda x: where(x, 1, 0),
     "factorial": sympy.factorial,
-    "stop_gradient": None,
+    "trigamma": sympy.trigamma,
+    "polygamma": sympy.polygamma,
+    **dict.fromkeys(("stop_gradient", "gcd", "lcm")),  # SymPy's gcd of two symbols is 1.
 }
 
 

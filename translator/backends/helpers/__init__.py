@@ -16,6 +16,7 @@ from translator.backends.helpers import (
     exponentials,
     fused,
     matrices,
+    order,
     precision,
     sequences,
     special,
@@ -25,15 +26,15 @@ from translator.backends.helpers import (
 
 # In the order in which they are printed: a decorator before its uses, and the checks last.
 _TOPICS = (
-    *(precision, fused, distances, sequences, exponentials, matrices, special, tiles, arrays),
-    *(supplied, arguments),
+    *(precision, fused, distances, sequences, exponentials, matrices, special, order, tiles),
+    *(arrays, supplied, arguments),
 )
 _DIALECTS = {
     "numpy": {
         "AXIS": "axis",
         r"DETACH\((\w+)\)": r"\1",
         r", DEVICE\(\w+\)": "",
-        r"SORT\((\w+), -2\)": r"np.sort(\1, -2)",
+        "SORT": "np.sort",
         "@WIDENED_IN_TORCH\n": "",
     },
     "jax": {
@@ -49,14 +50,14 @@ _DIALECTS = {
         "AXIS": "dim",
         r"DETACH\((\w+)\)": r"\1.detach()",
         r"DEVICE\((\w+)\)": r"device=\1.device",
-        r"SORT\((\w+), -2\)": r"\1.sort(-2).values",
+        r"SORT\((\w+), (-\d)\)": r"\1.sort(\2).values",
         "@WIDENED_IN_TORCH": "@_widened",
         r"\.astype\(": ".to(",
         r"\.swapaxes\(-1, -2\)": ".mT",
         "keepdims": "keepdim",
     },
 }
-_NAME = re.compile(r"(?:@\w+\n)?(?:def )?(\w+)")
+_NAME = re.compile(r"(?:@\w+\n)?(?:def |class )?(\w+)")
 
 
 @cache
