@@ -46,6 +46,12 @@ def _bessel(function, order, x):
     return bessel(order, x)
 
 
+def _log_ndtr(x):
+    """JAX's own keeps few digits in either tail."""
+    upper = jnp.log1p(-jax.scipy.special.ndtr(-jnp.where(x > 0, x, 0)))
+    return jnp.where(x > 0, upper, jax.scipy.special.log_ndtr(x, series_order=8))
+
+
 def _polygamma(order, x):
     dtype = jnp.result_type(order, x, 1.0)
     return jax.lax.polygamma(*jnp.broadcast_arrays(jnp.asarray(order, dtype), jnp.asarray(x, dtype)))
