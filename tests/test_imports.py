@@ -15,7 +15,7 @@ LAYERS = [
     *("meaning.statements", "meaning.symbols", "meaning.terms", "meaning.program"),
     *("meaning.borrowing", "meaning.attempt", "meaning.settling", "meaning.rivals"),
     *("meaning.analysing", "meaning"),
-    *("optimize", "backends", "runtime", "symbolic", "display", "formula", "documents"),
+    *("optimize", "backends", "runtime", "symbolic", "display", "formula", "linking", "documents"),
     *("command", "cli", "notebook", "__main__", ""),
 ]
 

@@ -13,7 +13,7 @@ from translator.backends.lowering import Body
 from translator.backends.scope import Scope
 from translator.ir.nodes import Apply, Const, Dimension, Input, Kernel, Node, Program, Read, Reduce, Size
 from translator.ir.steps import straight
-from translator.ir.usage import Use
+from translator.ir.usage import Usage, Use
 from translator.ir.walk import children
 
 _EXPONENTIAL = frozenset({"exp", "softmax", "log_softmax", "logsumexp", "weighted_softmax", "cross_entropy"})
@@ -27,7 +27,7 @@ def conversions(program: Program, body: Body) -> list[str]:
     floats = [
         a.name for a in local if a.dtype == "real" and a.role != "index" and uses[a.name] == Use.COMPUTED
     ]
-    added = _added_to_scores(program, scope)
+    added = added_to_scores(program, scope.usage) | {a.name for a in local if a.additive}
     lines = [
         f'{name} = {scope.module.respell("_additive")}({name}, "{name}")' for name in floats if name in added
     ]
@@ -55,10 +55,10 @@ def _unrounded(scope: Scope, argument: Input) -> list[str]:
     return [f"{name} = {name}.long() if torch.is_tensor({name}) else {name}"] if is_labels else []
 
 
-def _added_to_scores(program: Program, scope: Scope) -> set[str]:
+def added_to_scores(program: Program, usage: Usage) -> set[str]:
     """The matrices that are added under an exponential, as a mask is."""
     statements = {statement.name: statement.value for statement in straight(program)}
-    pending = [start for node in scope.usage.nodes for start in _scores_in(node)]
+    pending = [start for node in usage.nodes for start in _scores_in(node)]
     seen: set[tuple[Node, bool]] = set()
     found = set()
     while pending:

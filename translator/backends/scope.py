@@ -95,12 +95,13 @@ class Scope:
     ) -> None:
         self.library, self.checks, self.optimize = options
         self.module = module
-        self.names = Names(names_of(program))
+        self.usage = Usage(program)
+        called = [node.function for node in self.usage.nodes if isinstance(node, Call)]
+        self.names = Names([*names_of(program), *called])
         self.sizes = SizePrinter(program.inputs, spelling)
         self.spelling = spelling
         self._held = held or {}
         self.inputs = {argument.name: argument for argument in program.inputs}
-        self.usage = Usage(program)
         self.precision = Precision(program, self.usage, self.library, module, self.names, held)
         self.lines: list[Line] = []
         self.variables: dict[str, Value] = {}

@@ -200,6 +200,18 @@ class Kernel(Node):
         return _union(_outer(self.operands), self.result)
 
 
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Marks a Call of a generated function in the same module.
+
+    `field` picks one of several results. `uses` has the `usage.Use` that this result makes of each operand,
+    or None for one that it does not depend on.
+    """
+
+    field: str
+    uses: tuple[int | None, ...]
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Call(Node):
     """A function that the caller supplies. Axes other than the core ones reach it as leading axes.
@@ -213,6 +225,7 @@ class Call(Node):
     operands: tuple[Operand, ...]
     result: tuple[Axis, ...] = ()
     groups: tuple[int, ...] = ()
+    link: Link | None = None
 
     def _free(self) -> tuple[Axis, ...]:
         return _union(_outer(self.operands), self.result)
@@ -279,7 +292,8 @@ class Input:
     be any object. A `row` was declared 1 × h, has the shape (h,) here, and is also accepted as (1, h).
     A `column` was declared h × 1, and is also accepted as (h, 1). One with a `default` may be left out, and
     is then filled with that number. The role "random" is a generator, which NumPy and PyTorch can do without.
-    A `gradient`, an array or a function, is what an optimizer takes from its parameter.
+    A `gradient`, an array or a function, is what an optimizer takes from its parameter. An `additive` one
+    is added to scores as a mask is, though by way of a linked function.
     """
 
     name: str
@@ -291,6 +305,7 @@ class Input:
     column: bool = False
     default: float | None = None
     gradient: bool = False
+    additive: bool = False
 
     @property
     def batched(self) -> bool:

@@ -61,7 +61,7 @@ def rename(node: Node, renaming: Renaming) -> Node:
 def _with_operands(node: Kernel | Call, operands: Sequence[Operand], result: tuple[Axis, ...]) -> Node:
     if isinstance(node, Kernel):
         return Kernel(node.name, tuple(operands), result)
-    return Call(node.function, tuple(operands), result, node.groups)
+    return Call(node.function, tuple(operands), result, node.groups, node.link)
 
 
 def _mapped(axes: tuple[Axis, ...], renaming: Renaming) -> tuple[Axis, ...]:

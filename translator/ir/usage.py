@@ -68,6 +68,9 @@ def _asked_of_children(node: Node, use: Use) -> Iterator[tuple[Node, Use]]:
     if isinstance(node, Kernel) and node.name == "cross_entropy":
         yield from zip(children(node), (Use.COMPUTED, Use.EXACT), strict=True)
         return
+    if isinstance(node, Call) and node.link:
+        yield from zip(children(node), [Use(use or 0) for use in node.link.uses], strict=True)
+        return
     asked = Use.COMPUTED
     if isinstance(node, Call):
         asked = Use.PASSED

@@ -80,7 +80,7 @@ class Numbering:
             operands = [(self.value(node.operand), (node.axis,)), (self.value(node.position), ())]
             return self._combine(("take", node.clamp), operands)
         if isinstance(node, Kernel | Call):
-            name = node.name if isinstance(node, Kernel) else (node.function, node.groups)
+            name = node.name if isinstance(node, Kernel) else (node.function, node.groups, node.link)
             cores = [axis for operand in node.operands for axis in operand.core]
             sizes = [axis.size and self.value(axis.size).number for axis in (*cores, *node.result)]
             label = (type(node).__name__, name, tuple(sizes))
