@@ -34,6 +34,7 @@ def analyse(latex: str, options: Options, macros: Macros | None, context: Contex
         task.keys.examples.parameters = _parameters(task, options.readings)
     settled = settle(task, options.readings)
     analysis = _analysis(settled, macros)
+    analysis = replace(analysis, lenders=settled.attempt.lenders, is_objective=settled.attempt.is_objective)
     _check_readings(settled.attempt.choices, analysis)
     if options.strict and analysis.assumptions:
         raise TranslationError(analysis.assumptions[0])

@@ -58,6 +58,8 @@ class Analysis:
     """`notes` are the readings taken and the context used or dropped, a sentence each."""
 
     program: Program
+    lenders: frozenset[str] = field(default=frozenset(), kw_only=True)  # origins of borrowed equations
+    is_objective: bool = field(default=False, kw_only=True)
     symbols: tuple[Symbol, ...]
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]

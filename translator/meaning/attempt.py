@@ -84,6 +84,8 @@ class Attempt:
 
     assembly: Assembly
     usage: Usage
+    lenders: frozenset[str]
+    is_objective: bool
 
     def __init__(self, task: Task, given: Answers, forced: Answers) -> None:
         self.task, self.choices = task, Choices(given, forced)
@@ -131,6 +133,7 @@ class Attempt:
             task.latex, task.title, outputs
         )
         self._describe_objectives(results, own.constraints)
+        self.is_objective = any(definition.goal for definition in results)
         check_roles(self.assembly, givens)
         if task.keys.examples.shapes:
             check_examples(self.assembly, context, self.usage, task.keys.examples)
@@ -232,10 +235,9 @@ class Attempt:
     def _cite(self, used: set[Definition]) -> None:
         borrowed, spans = self.task.borrowed, {definition.span for definition in used}
         cited = [(signature.origin, signature.span) for signature in borrowed.signatures]
-        cited += [
-            (equation.origin, equation.span) for equation in borrowed.equations if equation.span in spans
-        ]
-        for origin, span in cited:
+        lent = [(equation.origin, equation.span) for equation in borrowed.equations if equation.span in spans]
+        self.lenders = frozenset(origin for origin, _ in lent)
+        for origin, span in cited + lent:
             self.choices.note(f"from {origin}: {self.task.quote(span)}")
 
     @property
