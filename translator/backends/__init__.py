@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from translator.backends.defaults import with_sure_sizes
 from translator.backends.helpers.arguments import FROM_THE_CALLER, FROM_THE_CONSTRUCTOR
 from translator.backends.libraries import LIBRARIES
 from translator.backends.names import Globals
 from translator.backends.printer import function_definition, module_source
 from translator.backends.scope import Options
 from translator.ir.nodes import Program
+from translator.optimize.blocks import plain
 
 __all__ = ["generate", "generate_many"]
 
@@ -26,6 +28,7 @@ def generate(
     from translator.backends.layer import layer_definition
 
     options = Options(LIBRARIES[backend], checks, optimize)
+    program = _prepared(program)
     names = Globals([program], backend)
     source = module_source([program], [layer_definition(program, options, names)], options.library, names)
     return source.replace(f"{{size}} {FROM_THE_CALLER}", f"{{size}} {FROM_THE_CONSTRUCTOR}")
@@ -36,7 +39,12 @@ def generate_many(
 ) -> str:
     """One module with a function for each program. The text beside a program opens its docstring."""
     options = Options(LIBRARIES[backend], checks, optimize)
-    plain = [program for program, _ in programs]
-    names = Globals(plain, backend)
+    programs = [(_prepared(program), title) for program, title in programs]
+    untitled = [program for program, _ in programs]
+    names = Globals(untitled, backend)
     definitions = [function_definition(program, options, names, title) for program, title in programs]
-    return module_source(plain, definitions, options.library, names)
+    return module_source(untitled, definitions, options.library, names)
+
+
+def _prepared(program: Program) -> Program:
+    return plain(with_sure_sizes(program))

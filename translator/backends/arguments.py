@@ -12,8 +12,8 @@ from translator.backends.code import Code
 from translator.backends.lowering import Body
 from translator.backends.scope import Scope
 from translator.ir.nodes import Apply, Const, Dimension, Input, Kernel, Node, Program, Read, Reduce, Size
-from translator.ir.steps import straight
 from translator.ir.usage import Usage, Use
+from translator.ir.variables import dataflow
 from translator.ir.walk import children
 
 _EXPONENTIAL = frozenset({"exp", "softmax", "log_softmax", "logsumexp", "weighted_softmax", "cross_entropy"})
@@ -24,6 +24,7 @@ def conversions(program: Program, body: Body) -> list[str]:
     scope = body.scope
     local = [a for a in program.inputs if a.role not in ("function", "size") and not scope.is_held(a.name)]
     uses = {argument.name: scope.usage.names.get(argument.name, Use.PASSED) for argument in local}
+    uses |= {a.name: Use.COMPUTED if a.dtype == "real" else Use.PASSED for a in local if a.may_be_none}
     floats = [
         a.name for a in local if a.dtype == "real" and a.role != "index" and uses[a.name] == Use.COMPUTED
     ]
@@ -57,7 +58,7 @@ def _unrounded(scope: Scope, argument: Input) -> list[str]:
 
 def added_to_scores(program: Program, usage: Usage) -> set[str]:
     """The matrices that are added under an exponential, as a mask is."""
-    statements = {statement.name: statement.value for statement in straight(program)}
+    statements = {statement.name: statement.value for statement in dataflow(program)}
     pending = [start for node in usage.nodes for start in _scores_in(node)]
     seen: set[tuple[Node, bool]] = set()
     found = set()

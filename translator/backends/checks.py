@@ -19,7 +19,7 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "
 def check_statement(program: Program, module: Globals, spelling: dict[str, str]) -> str:
     """Nothing if no check could fail. `spelling` names the inputs that are not local variables."""
     measured = {name for binding in program.sizes for name in measured_in(binding.value)}
-    arrays = [a for a in program.inputs if a.role not in ("function", "size")]
+    arrays = [a for a in program.inputs if a.role not in ("function", "size", "random")]
     arrays = [array for array in arrays if not array.loose or array.name in measured]
     if len(arrays) == 1 and arrays[0].batched and not arrays[0].shape:
         arrays = []
@@ -41,12 +41,13 @@ def check_statement(program: Program, module: Globals, spelling: dict[str, str])
         r.message: _rule(printer, _number_last(r.condition), whole=False) for r in program.requirements
     }
     arguments = [
-        _quoted("; ".join(f"{array.name}: {_shape(array)}" for array in arrays)),
+        _quoted("; ".join(f"{array.name}{'?' * array.may_be_none}: {_shape(array)}" for array in arrays)),
         *(spelling.get(array.name, array.name) for array in arrays),
         *(f"{name}={spelling.get(name, name)}" for name in given),
         *(f"{module.respell(k)}={_table(v)}" for k, v in (("derived", derived), ("required", required)) if v),
     ]
-    return f"{module.respell('_check')}({', '.join(arguments)})"
+    helper = "_check_given" if any(array.may_be_none for array in arrays) else "_check"
+    return f"{module.respell(helper)}({', '.join(arguments)})"
 
 
 def _sources_first(program: Program, arrays: list[Input]) -> list[Input]:

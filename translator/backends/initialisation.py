@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from translator.ir.nodes import Apply, Axis, Contract, Input, Kernel, Node, Program, Read, Reduce, Take
-from translator.ir.steps import straight
+from translator.ir.variables import dataflow
 from translator.ir.walk import children, walk
 
 _SUMS = frozenset({"add", "neg"})
@@ -35,12 +35,13 @@ def starts(program: Program, parameters: list[Input]) -> dict[str, Start]:
 
 class _Uses:
     def __init__(self, program: Program) -> None:
+        statements = dataflow(program)
         self._parents: dict[Node, list[Node]] = defaultdict(list)
         self._reads: dict[str, list[Read]] = defaultdict(list)
-        self._statements = {statement.name: statement for statement in straight(program)}
-        self._defined = {statement.value: statement for statement in straight(program)}
+        self._statements = {statement.name: statement for statement in statements}
+        self._defined = {statement.value: statement for statement in statements}
         self._fan_ins: dict[Node, tuple[Node, ...]] = {}  # of the products that have a weight
-        for node in walk(*(statement.value for statement in straight(program))):
+        for node in walk(*(statement.value for statement in statements)):
             for child in children(node):
                 self._parents[child].append(node)
             if isinstance(node, Read):

@@ -12,11 +12,12 @@ from translator.backends.names import Globals
 from translator.backends.precision import LAYER_ANCHOR
 from translator.backends.printer import (
     Definition,
-    annotation,
     body_lines,
     class_name,
+    declared,
     docstring,
     result_type,
+    signature,
 )
 from translator.backends.scope import Options
 from translator.backends.sizes import SizePrinter, measured_in, sizes_in
@@ -25,18 +26,17 @@ from translator.ir.nodes import Apply, Input, Program, SizeBinding
 from translator.ir.reserved import RESERVED
 
 _PLACE = "device=device, dtype=dtype"
-_PASSED = ("data", "index")
 _LONGEST_REPR = 84
 
 
 def layer_definition(program: Program, options: Options, module: Globals) -> Definition:
     parameters = [a for a in program.inputs if a.role == "parameter" and a.dtype == "real"]
     given, derived = _constructor_sizes(program, parameters)
-    passed = tuple(argument for argument in program.inputs if argument.role in _PASSED)
+    passed = tuple(argument for argument in program.inputs if _is_passed(argument))
     placed = {argument.name for argument in (*passed, *parameters)}
     keywords = [*given, *(argument for argument in program.inputs if argument.name not in placed)]
     program = _with_fixed_sizes(program, [*given, *(Input(binding.name, "size") for binding in derived)])
-    held = {a.name: f"self.{a.name}" for a in program.inputs if a.role not in _PASSED}
+    held = {a.name: f"self.{a.name}" for a in program.inputs if not _is_passed(a)}
 
     body = lower(program, options, module, held, held)
     if not (converted := body.scope.precision.converted).isdisjoint(held):
@@ -45,10 +45,10 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
     check = check_statement(_trusting(program, parameters), module, held) if options.checks else ""
     result, returned = result_type(program, body, options.library, module)
     lines, code = body_lines(program, body, check, returned, " " * 8)
-    arguments = ", ".join(["self", *(f"{a.name}: {annotation(a, options.library)}" for a in passed)])
-    signature = wrapped(f"    def forward({arguments}) -> {returned}:")
+    arguments = ", ".join(["self", *signature(passed, options.library)])
+    header = wrapped(f"    def forward({arguments}) -> {returned}:")
 
-    typed = [f"{a.name}: {annotation(a, options.library)}" for a in keywords]
+    typed = [declared(keyword, options.library) for keyword in keywords]
     constructor = [
         f"def __init__({', '.join(['self', '*', *typed, 'device=None', 'dtype=None'])}) -> None:",
         "super().__init__()",
@@ -66,8 +66,13 @@ def layer_definition(program: Program, options: Options, module: Globals) -> Def
 
     opening = f"class {_name(program)}(torch.nn.Module):\n{docstring(program, body, passed, '    ')}"
     first, last = ([_method(method) for method in methods] for methods in (before, after))
-    layer = "\n\n".join([opening, *first, "\n".join([signature, *lines]), *last])
-    return Definition([result, layer], "\n".join([result, "torch", *first, signature, code]))
+    layer = "\n\n".join([opening, *first, "\n".join([header, *lines]), *last])
+    return Definition([result, layer], "\n".join([result, "torch", *first, header, code]))
+
+
+def _is_passed(argument: Input) -> bool:
+    is_optional_constant = argument.role == "constant" and argument.may_be_none
+    return argument.role in ("data", "index", "random") or is_optional_constant
 
 
 def _name(program: Program) -> str:

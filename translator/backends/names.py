@@ -13,6 +13,7 @@ from translator.ir.steps import assigned
 
 # Imports, and keywords of helpers, that a formula may use too.
 _OUR_NAMES = ("F", "sliding_window_view", "functools", "checkpoint", "derived", "required")
+_BUILTINS_OF_LOOPS = ("zip", "reversed")
 
 
 class Names:
@@ -51,6 +52,7 @@ class Globals(Names):
         clashes = [name for name in (*_OUR_NAMES, *helpers_of(library)) if name in self._taken]
         self.renamed = {name: self.fresh("functional" if name == "F" else name) for name in clashes}
         hidden = [program.name for program in programs if hasattr(builtins, program.name)]
+        hidden += [name for name in _BUILTINS_OF_LOOPS if name in self._taken]
         self.renamed |= {name: f"builtins.{name}" for name in hidden}
 
     def respell(self, code: str) -> str:

@@ -36,7 +36,7 @@ class Precision:
         self._names = names
         self._is_layer = held is not None
         self._held = held or {}
-        self._inputs = [a for a in program.inputs if a.role not in ("function", "size", "index")]
+        self._inputs = [a for a in program.inputs if a.role not in ("function", "size", "index", "random")]
         self._reals = {argument.name: argument for argument in self._inputs if argument.dtype == "real"}
         self._like = ""
         self._wide = names.fresh("wide")

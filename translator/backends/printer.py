@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from translator.backends.arguments import conversions
+from translator.backends.blocks.coalescing import coalesced
+from translator.backends.blocks.draws import GENERATORS
 from translator.backends.checks import check_statement
-from translator.backends.code import names_in, tuple_text
+from translator.backends.code import literal, names_in, tuple_text
 from translator.backends.helpers import helpers_of
 from translator.backends.libraries import IMPORTS, STANDARD_IMPORTS, Library
 from translator.backends.lowering import Body, lower
@@ -33,14 +36,37 @@ def function_definition(program: Program, options: Options, module: Globals, tit
     library = options.library
     check = check_statement(program, module, {}) if options.checks else ""
     result, returned = result_type(program, body, library, module)
-    parameters = ", ".join(f"{a.name}: {annotation(a, library)}" for a in program.inputs)
+    parameters = ", ".join(signature(program.inputs, library))
     header = wrapped(f"def {program.name}({parameters}) -> {returned}:")
     lines, code = body_lines(program, body, check, returned, "    ")
     function = "\n".join([header, docstring(program, body, program.inputs, "    ", title), *lines])
     return Definition([result, function], "\n".join([result, header, code]))
 
 
-def annotation(argument: Input, library: Library) -> str:
+def signature(arguments: Sequence[Input], library: Library) -> list[str]:
+    """The parameters. One that is required after one that is optional can only be a keyword."""
+    parameters = [declared(argument, library) for argument in arguments]
+    for place in range(1, len(parameters)):
+        if " = " in parameters[place - 1] and " = " not in parameters[place]:
+            return [*parameters[:place], "*", *parameters[place:]]
+    return parameters
+
+
+def declared(argument: Input, library: Library) -> str:
+    typed = f"{argument.name}: {_annotation(argument, library)}"
+    if argument.may_be_none or argument.role == "random":
+        return f"{typed} | None = None"
+    if argument.default is None:
+        return typed
+    if typed.endswith(": int"):
+        return f"{typed} = {int(argument.default)}"
+    number = literal(float(argument.default)).text
+    return f"{typed} = {number}" if typed.endswith(": float") else f"{typed} | float = {number}"
+
+
+def _annotation(argument: Input, library: Library) -> str:
+    if argument.role == "random":
+        return GENERATORS[library.name]
     if argument.role == "function":
         return f"Callable[..., {library.array}]"
     if argument.shape and argument.role == "size":
@@ -69,8 +95,11 @@ def body_lines(program: Program, body: Body, check: str, result: str, indent: st
     """The lines of a function's body, and their code without comments."""
     opening = [*conversions(program, body), *filter(None, [check]), *body.prologue]
     values = ", ".join(value.text for value in body.results)
-    code = [(line, "") for line in opening] + [row for line in body.lines for row in line.rows()]
-    code.append((f"return {values}" if len(body.results) == 1 else f"return {result}({values})", ""))
+    rows = [row for line in body.lines for row in line.rows()]
+    rows.append((f"return {values}" if len(body.results) == 1 else f"return {result}({values})", ""))
+    if any(line.body and not line.name for line in body.lines):
+        rows = coalesced(rows, {part.name for parts in (program.inputs, program.sizes) for part in parts})
+    code = [(line, "") for line in opening] + rows
     lines = [commented(indent + line, comment) if line else "" for line, comment in code]
     if len(opening) > 2 or (opening and len(code) > len(opening) + 1):
         lines.insert(len(opening), "")
@@ -84,6 +113,8 @@ def docstring(
     lines = _text_lines(program.latex, width - 4)
     if title:
         lines = [*_text_lines(title, width - 4), "", *lines]
+    for remark in program.remarks:
+        lines += ["", *_text_lines(remark, width)]
     shapes = [_shape_of(argument, body) for argument in arguments if argument.shape or argument.batched]
     results = [body.scope.shape_text(value) for value in body.results]
     if len(results) > 1:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from translator.backends.code import ATOM, CHAIN, Code, Spelt, subtracted, template, tuple_text
@@ -28,6 +30,7 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.ir.usage import Usage
+from translator.ir.variables import Variables
 from translator.ir.walk import walk
 
 # Longer code is set aside under a name, since Python limits how deep an expression may nest.
@@ -44,24 +47,32 @@ _LEAF_STEMS: dict[type[Node], str] = {Take: "part", Delta: "identity", Position:
 
 
 class Line(NamedTuple):
-    """`name = code`, or with `parameters` a function of that name which runs `body` and returns `code`."""
+    """`name = code`, or with `parameters` a function of that name which runs `body` and returns `code`.
+
+    Without a name, `code` is a whole statement, or the head of a loop or a branch that holds `body`.
+    """
 
     name: str
     code: str
-    shape: str
+    shape: str = ""
     parameters: tuple[str, ...] | None = None
     body: tuple[Line, ...] = ()
 
     def rows(self) -> list[tuple[str, str]]:
         """Each row of source, with its comment."""
+        inner = [row for line in self.body for row in line.rows()]
         if self.parameters is None:
-            return [(f"{self.name} = {self.code}", self.shape)]
-        inner = [*(row for line in self.body for row in line.rows()), (f"return {self.code}", self.shape)]
+            return [(f"{self.name} = {self.code}" if self.name else self.code, self.shape), *_indented(inner)]
         header = f"def {self.name}({', '.join(self.parameters)}):"
-        return [(header, ""), *((f"    {code}", comment) for code, comment in inner), ("", "")]
+        return [(header, ""), *_indented([*inner, (f"return {self.code}", self.shape)]), ("", "")]
 
     def text(self) -> str:
-        return self.code if self.parameters is None else "\n".join(code for code, _ in self.rows())
+        is_simple = self.parameters is None and not self.body
+        return self.code if is_simple else "\n".join(code for code, _ in self.rows())
+
+
+def _indented(rows: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(f"    {code}" if code else "", comment) for code, comment in rows]
 
 
 class Projection(NamedTuple):
@@ -102,7 +113,9 @@ class Scope:
         self.spelling = spelling
         self._held = held or {}
         self.inputs = {argument.name: argument for argument in program.inputs}
-        self.precision = Precision(program, self.usage, self.library, module, self.names, held)
+        sure = replace(program, inputs=tuple(a for a in program.inputs if not a.may_be_none))
+        self.precision = Precision(sure, self.usage, self.library, module, self.names, held)
+        self.returned = {output.source for output in program.outputs}
         self.lines: list[Line] = []
         self.variables: dict[str, Value] = {}
         self.shared: set[Node] = set()
@@ -112,9 +125,15 @@ class Scope:
         self.given_names: dict[Node, str] = {}  # of definitions that have moved into a branch
         self.texts: dict[Node, str] = {}  # of the current statement's nodes
         self.ranges: dict[str, str] | None = None  # names for the code of ranges, if several are needed
+        self.batches: dict[str, str] = {}  # names for the code of batch shapes
         # Names for each supplied function, by what is asked of its result, as arguments of `_returning`.
         self.aliases: dict[str, dict[tuple[str, ...], str]] = {}
         self._rules = rules
+        self._program = program
+
+    @cached_property
+    def dataflow(self) -> Variables:
+        return Variables(self._program)
 
     def lower(self, node: Node, hint: Layout = ()) -> Value:
         """The node's value. `hint` is the layout that its user would like, which is not binding."""

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from translator.backends.values import Layout, frame_for
 from translator.ir.calls import is_selection
-from translator.ir.nodes import Apply, Node, Program, Read, Statement
-from translator.ir.steps import straight
+from translator.ir.nodes import Apply, Node, Read, Statement
 from translator.ir.walk import children
 
 
-def live_statements(program: Program) -> list[Statement]:
-    """The statements that the outputs need."""
-    if len(straight(program)) == 1:
-        return list(straight(program))
-    needed = {output.source for output in program.outputs}
+def live_statements(statements: Sequence[Statement], results: set[str]) -> list[Statement]:
+    """The statements that the results need."""
+    if len(statements) == 1:
+        return list(statements)
+    needed = set(results)
     seen: set[Node] = set()
-    for statement in reversed(straight(program)):
+    for statement in reversed(statements):
         if statement.name in needed:
             needed.update(
                 node.name for node in _new_nodes(statement.value, seen, set()) if type(node) is Read
             )
-    return [statement for statement in straight(program) if statement.name in needed]
+    return [statement for statement in statements if statement.name in needed]
 
 
 def survey(statements: list[Statement]) -> tuple[list[list[Node]], set[Node]]:

@@ -23,6 +23,8 @@ _LITERAL = re.compile(r'"([^"]*)"(,?)')
 _ONE_A_LINE = re.compile(r'self, |\w+: |"[^"]*": ')  # parameters, and the entries of a table
 _TABLE_ENTRY = re.compile(r'("[^"]*":) (lambda[^"]*)')
 _HEAD = re.compile(r"return |[\w., ]+ = ")
+_TEST = re.compile(r"(if|while) (.*):")
+_LOOP = re.compile(r"for ([\w, ]+?) in (.*):")
 
 
 def wrapped(source: str) -> str:
@@ -63,8 +65,11 @@ def _statement(line: str) -> str:
         return "\n".join([*targets[:-1], *_expression(indent, ") = " + code[head.end() :])])
     if head and _cuts(code[head.end() :]):
         return "\n".join(_bracketed(indent, head[0] + "(", code[head.end() :], ")"))
-    if code.startswith("if "):
-        return "\n".join(_bracketed(indent, "if (", code[3:-1], "):"))
+    if test := _TEST.fullmatch(code):
+        return "\n".join(_bracketed(indent, f"{test[1]} (", test[2], "):"))
+    if (loop := _LOOP.fullmatch(code)) and len(loop[1]) > WIDTH // 2:
+        targets = _bracketed(indent, "for (", loop[1], ")")
+        return "\n".join([*targets[:-1], *_at_a_bracket(indent, f") in {loop[2]}:")])
     return "\n".join(_at_a_bracket(indent, code))
 
 

@@ -311,6 +311,11 @@ class Input:
     def batched(self) -> bool:
         return self.role == "data"
 
+    @property
+    def may_be_none(self) -> bool:
+        """An array that is left out arrives as None, and a scalar as its default."""
+        return self.default is not None and bool(self.shape)
+
 
 @dataclass(frozen=True, slots=True)
 class SizeBinding:

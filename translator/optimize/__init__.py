@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from translator.ir.nodes import Program
+from translator.ir.steps import is_straight
 from translator.optimize import (
     activations,
     attention,
@@ -108,6 +109,8 @@ REWRITES = (
 
 
 def optimize(program: Program, backend: str) -> Program:
+    if not is_straight(program.statements):
+        return program
     scope = Scope(program)
     for rule, at, needs, backends in REWRITES:
         present = scope.nodes.keys()

@@ -15,6 +15,7 @@ from translator.backends.helpers import (
     distances,
     exponentials,
     fused,
+    loops,
     matrices,
     order,
     precision,
@@ -27,7 +28,7 @@ from translator.backends.helpers import (
 # In the order in which they are printed: a decorator before its uses, and the checks last.
 _TOPICS = (
     *(precision, fused, distances, sequences, exponentials, matrices, special, order, tiles),
-    *(arrays, supplied, arguments),
+    *(arrays, loops, supplied, arguments),
 )
 _DIALECTS = {
     "numpy": {

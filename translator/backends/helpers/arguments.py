@@ -59,6 +59,13 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
 '''
 
 _ANY_LIBRARY = '''
+def _check_given(shapes, /, *arrays, **sizes):
+    """The same check, in which an array whose name ends in a question mark may be None."""
+    entries = zip(shapes.split("; "), arrays, strict=True)
+    given = {entry.replace("?", ""): a for entry, a in entries if a is not None or "?" not in entry}
+    _check("; ".join(given), *given.values(), **sizes)
+
+
 def _returning(function, name, *sizes, like=None):
     """The function, with its result checked to end in these sizes, and made floats `like` those."""
 
@@ -100,8 +107,8 @@ def _floats(*values):
     """The values, with lists made arrays, and arrays of integers or booleans made floats."""
     for value in values:
         if not isinstance(value, float) and (not isinstance(value, jax.Array) or value.dtype.kind != "f"):
-            values = [v if isinstance(v, (int, float)) else jnp.asarray(v) for v in values]
-            dtype = jnp.result_type(*values, 1.0)
+            values = [v if isinstance(v, (int, float, type(None))) else jnp.asarray(v) for v in values]
+            dtype = jnp.result_type(*[v for v in values if v is not None], 1.0)
             values = [v.astype(dtype) if hasattr(v, "dtype") and v.dtype.kind in "biu" else v for v in values]
             break
     return values if len(values) > 1 else values[0]

@@ -1,0 +1,1 @@
+"""Lowering loops, branches and draws."""
