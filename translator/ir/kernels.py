@@ -44,6 +44,8 @@ KERNELS: dict[str, str] = {
     "log_abs_determinant": "(n,n)->()",
     "shifted": "(n),(),()->(m)",  # x, steps and fill: element i is x[i - steps], or fill if there is none
     "recurrence": "(n),(n)->(n)",  # x and a: h[t] = a[t] h[t - 1] + x[t], with h[0] = x[0]
+    # x, a, a start and whether to go backwards: h[t] = a[t] h[t - 1] + x[t], with the start before h[0].
+    "linear_scan": "(n),(n),(),()->(n)",
     # Row i is the sum over j <= i of (q[i] . k[j]) v[j], and maybe of a[j + 1] ... a[i] times that.
     "causal_product": "(q,d),(k,d),(k,v),(q)?->(q,v)",
     "squared_distances": "(i,d),(j,d)->(i,j)",

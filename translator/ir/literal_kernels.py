@@ -48,6 +48,13 @@ def _causal_product(queries: Array, keys: Array, values: Array, factors: Array |
     return (queries @ keys.T * weights) @ values
 
 
+def _linear_scan(x: Array, factors: Array, state: Array, backwards: Array) -> Array:
+    states = np.zeros(len(x), np.result_type(x, factors, state, float))
+    for t in range(len(x))[:: -1 if backwards else 1]:
+        states[t] = state = factors[t] * state + x[t]
+    return states
+
+
 def _shifted(x: Array, steps: Array, fill: Array, length: Array) -> Array:
     return np.array([x[i] if 0 <= i < len(x) else fill for i in range(-int(steps), int(length - steps))])
 
@@ -157,6 +164,7 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "windows": _windows,
     "shifted": _shifted,
     "recurrence": lambda x, factors: _decays(factors, len(x)) @ x,
+    "linear_scan": _linear_scan,
     "causal_product": _causal_product,
     "squared_distances": lambda x, y: ((x[:, None] - y) ** 2).sum(-1),
     "weighted_distances": lambda x, y, weights: (weights * (x[:, None] - y) ** 2).sum(-1),
