@@ -164,10 +164,21 @@ def translate(
     strict: bool = False,
     examples: Mapping[str, object] | None = None,
     batch_axes: int | None = None,
+    scan: str | None = None,
+    logs: Sequence[str] | None = None,
 ) -> Formula:
     """Translate a LaTeX formula, or raise TranslationError. docs/api.md describes the options."""
     options = Options(
-        shapes or {}, roles or {}, readings or {}, outputs or (), name, strict, examples or {}, batch_axes
+        shapes or {},
+        roles or {},
+        readings or {},
+        outputs or (),
+        name,
+        strict,
+        examples or {},
+        batch_axes,
+        scan,
+        logs or (),
     )
     return translate_in_context(latex, options, read_macros(macros) if macros else None, ())
 

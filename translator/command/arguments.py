@@ -85,6 +85,8 @@ def _parser() -> argparse.ArgumentParser:
         help="a real input's shape, batch axes included",
     )
     add("--batch-axes", type=int, metavar="N", help="how many leading axes of the examples are batch")
+    add("--scan", metavar="LETTER", help="run a formula of one step over the whole of this letter")
+    add("--log", action="append", metavar="SYMBOL", help="pass this array or function as its logarithm")
     add("--role", action="append", type=_role, metavar="SYMBOL=ROLE", help=", ".join(ROLES))
     add("--reading", action="append", type=_pair, metavar="QUESTION=ANSWER", help="settle an assumption")
     add(

@@ -34,6 +34,8 @@ def reading(options: Namespace) -> Options:
         options.strict,
         dict(options.example or ()),
         options.batch_axes,
+        options.scan,
+        options.log or (),
     )
 
 

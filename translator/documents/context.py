@@ -118,7 +118,10 @@ class Surroundings:
             )
             functions = [p for p in near if p.math.display and not names.isdisjoint(p.outline.functions)]
             declarations = [piece for piece in near if not names.isdisjoint(piece.outline.declares)]
-            yield box, _setting(declarations, [*called, *functions[:_MAX_FUNCTIONS]], definitions=called)
+            setting = _setting(declarations, [*called, *functions[:_MAX_FUNCTIONS]], definitions=called)
+            defining = (p for p in near if p.outline.defines and not names.isdisjoint(p.outline.mentions))
+            unlisted: Context = tuple((piece.snippet, "unlisted") for piece in defining)
+            yield box, setting._replace(context=(*setting.context, *unlisted))
 
     def at_end(self, latex: str, macros: Macros) -> Setting:
         names = {_OPERATORS, *outline(latex, macros).mentions}

@@ -107,10 +107,21 @@ class Document:
         strict: bool = False,
         examples: Mapping[str, object] | None = None,
         batch_axes: int | None = None,
+        scan: str | None = None,
+        logs: Sequence[str] | None = None,
     ) -> Formula:
         """Translate in this document's context: an equation's own for its `latex`, else that at the end."""
         options = Options(
-            shapes or {}, roles or {}, readings or {}, outputs or (), name, strict, examples or {}, batch_axes
+            shapes or {},
+            roles or {},
+            readings or {},
+            outputs or (),
+            name,
+            strict,
+            examples or {},
+            batch_axes,
+            scan,
+            logs or (),
         )
         return self._translate(latex, options, macros)
 

@@ -14,7 +14,6 @@ from translator.documents.pieces import Math, Rivals
 from translator.formula import Formula, translate_in_context
 from translator.meaning import Options
 from translator.syntax import Macros, Repair, parse, read_macros, repair
-from translator.syntax.boxes import parse_box
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +38,6 @@ class Source:
         if not self.math.closed:
             raise located(error("malformed", "this display is never closed", Span(0, 1)), latex)
         with contained(latex):
-            if self.is_box:
-                parse_box(latex, self.macros)
             mended = self.repair()
             try:
                 return translate_text(

@@ -70,6 +70,8 @@ KEYS = {
     "readings": Key(Reach.QUESTIONS, dict, _is_text, "{ 'the variant of gelu' = 'tanh' }"),
     "examples": Key(Reach.SYMBOLS, dict, _is_sizes, "{ x = [8, 3, 32, 32] }"),
     "batch_axes": Key(Reach.NONE, None, lambda value: type(value) is int, "1"),
+    "scan": Key(Reach.NONE, None, _is_text, "'t'"),
+    "logs": Key(Reach.SYMBOLS, list, _is_text, "['p']"),
     "outputs": Key(Reach.SYMBOLS, list, _is_text, "['y']"),
     "macros": Key(Reach.ALL, None, _is_text, r"'\newcommand{\R}{\mathbb{R}}'"),
     "name": Key(Reach.NONE, None, _is_text, "'layer'"),

@@ -7,29 +7,39 @@ from dataclasses import replace
 from functools import partial
 
 from translator.diagnostics import NOWHERE, Note, TranslationError, error
+from translator.ir.blocks import Draw
+from translator.ir.nodes import Program, Statement
 from translator.ir.reserved import RESERVED
+from translator.limits import stack_room
 from translator.meaning.analysis import Analysis, Options, Symbol
-from translator.meaning.attempt import Task
+from translator.meaning.attempt import Attempt, Task
 from translator.meaning.borrowing import borrow
+from translator.meaning.boxes.outlining import outline_of
 from translator.meaning.choices.questions import Answers, Choices
 from translator.meaning.rivals import Rivals
 from translator.meaning.settling import Settled, best_reading, budget_of, settle
 from translator.meaning.snippets import Context
 from translator.meaning.symbols.examples import Examples
 from translator.meaning.symbols.keys import Keys, read_key
-from translator.meaning.symbols.preparation import prepare
 from translator.meaning.vocabulary.habits import is_parameter
 from translator.meaning.vocabulary.names import Name
 from translator.syntax import Macros, parse
+from translator.syntax.boxes import is_box, parse_box
 
 
 def analyse(latex: str, options: Options, macros: Macros | None, context: Context) -> Analysis:
-    items, macros = parse(latex, macros)
+    box = parse_box(latex, macros) if is_box(latex) else None
+    outline = outline_of(box) if box else None
+    items, macros = (outline.items, box.macros) if box and outline else parse(latex, macros)
     _check_name(options.name)
-    task = Task(latex, items, Keys(options, macros), options.name)
+    task = Task(latex, items, Keys(options, macros), options.name, outline=outline)
     if context:
-        own = prepare(items, task.keys.spellings(), Choices(options.readings))
-        task = replace(task, borrowed=borrow(own, context, macros, len(latex), task.keys.names()))
+        own = task.prepared(Choices(options.readings))
+        listed = outline.given if outline else set()
+        task = replace(
+            task,
+            borrowed=borrow(own, context, macros, len(latex), task.keys.names() | listed, far=not outline),
+        )
     if task.keys.examples.shapes:
         task.keys.examples.parameters = _parameters(task, options.readings)
     settled = settle(task, options.readings)
@@ -64,7 +74,28 @@ def _analysis(settled: Settled, macros: Macros | None) -> Analysis:
 
     symbols, notes = tuple(assembly.symbols.values()), tuple(settled.attempt.choices.notes)
     rivals = Rivals(settled, partial(_analysis, macros=macros))
-    return Analysis(assembly.program, symbols, assembly.inputs, assembly.outputs, notes, symbol, rivals)
+    return Analysis(
+        assembly.program,
+        symbols,
+        assembly.inputs,
+        assembly.outputs,
+        notes,
+        symbol,
+        rivals,
+        partial(_as_loop, settled.attempt),
+    )
+
+
+def _as_loop(attempt: Attempt) -> Program:
+    if attempt.task.outline or any(
+        not isinstance(step, Statement | Draw) for step in attempt.assembly.program.statements
+    ):
+        return attempt.assembly.program
+    keys = copy(attempt.task.keys)
+    keys.outputs = ()
+    with stack_room():
+        task = replace(attempt.task, keys=keys, as_loop=True)
+        return settle(task, {**attempt.choices.forced, **attempt.choices.given}).attempt.assembly.program
 
 
 def _check_name(name: str | None) -> None:

@@ -22,6 +22,8 @@ class Options:
     strict: bool = False
     examples: Mapping[str, object] = field(default_factory=dict)
     batch_axes: int | None = None
+    scan: str | None = None
+    logs: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Analysis:
     notes: tuple[str, ...]
     symbol: Callable[[str], Symbol]
     doubts: Doubts
+    as_loop: Callable[[], Program]  # a formula of one step, repeated; any other is itself
 
     @property
     def assumptions(self) -> tuple[Diagnostic, ...]:
@@ -82,7 +85,7 @@ class Analysis:
 
 def shape_text(symbol: Symbol) -> str:
     """The shape as a caller sees it, with "..." for the batch axes."""
-    if symbol.role == "function":
+    if symbol.role in ("function", "random"):
         return "-"
     sizes = [str(size) for size in symbol.shape]
     if symbol.role == "data":

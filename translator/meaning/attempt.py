@@ -9,6 +9,7 @@ from translator.diagnostics import NOWHERE, Span, TranslationError, error
 from translator.meaning.borrowing import Borrowed
 from translator.meaning.choices.questions import CAP, Answers, Choices, Effect, Topic
 from translator.meaning.choices.weights import FREE, Features, weigh
+from translator.meaning.flow.planning import Plan, plan_box, plan_recurrences, plan_updates
 from translator.meaning.operators import entry_of
 from translator.meaning.operators.calls import only_handed_on
 from translator.meaning.program.assembly import Assembler, Assembly
@@ -36,22 +37,32 @@ from translator.meaning.symbols.candidates.brackets import subscript_brackets
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import Occurrences
-from translator.meaning.symbols.preparation import prepare
+from translator.meaning.symbols.preparation import prepare, prepare_box, with_draws
 from translator.meaning.symbols.stating import Matcher, stated_by, with_context
+from translator.meaning.symbols.stepping import (
+    recurrence_letter,
+    scanned_letter,
+    updated_letter,
+    with_gradient_calls,
+    with_variable_subscripts,
+)
 from translator.meaning.terms.binders import CONDITION_MET
 from translator.meaning.terms.composition import ranks_to_keep
 from translator.meaning.terms.definitions import read_definitions
 from translator.meaning.terms.descriptions import name_descriptions
 from translator.meaning.terms.expansion import Expander
 from translator.meaning.terms.ordering import Schedule
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.givens import Givens
-from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.vocabulary.names import STEPS, Name, plain_name
+from translator.meaning.vocabulary.outline import Outline
 from translator.meaning.vocabulary.surface import Kind, Phrase, core, extent
 from translator.meaning.vocabulary.terms import FunctionCall, Ref, refs_in, walk
 from translator.syntax.tree import Run
 
 UPDATES = Topic("the updates of {}", Effect.NUMBERS)
+WORDS = Topic("the words {}", Effect.NUMBERS)
 UNUSED = Topic("the {}", Effect.NUMBERS)
 _MAX_READ, _MAX_QUOTED, _MAX_TAIL = 480, 60, 17  # characters of a quotation
 
@@ -65,6 +76,13 @@ class Task:
     keys: Keys
     title: str | None = None
     borrowed: Borrowed = field(default_factory=Borrowed)
+    outline: Outline | None = None  # of an algorithm box
+    as_loop: bool = False  # a formula of one step is to be repeated, with the same inputs at each step
+
+    def prepared(self, choices: Choices) -> Clauses:
+        if self.outline:
+            return prepare_box(self.outline, self.keys.spellings(), choices)
+        return prepare(self.items, self.keys.spellings(), choices)
 
     @cached_property
     def _source(self) -> str:
@@ -99,24 +117,28 @@ class Attempt:
 
     def _run(self) -> None:
         task, choices = self.task, self.choices
-        own = prepare(task.items, task.keys.spellings(), choices)
-        clauses = _with_borrowed(own, task)
+        own = task.prepared(choices)
+        clauses = with_draws(_with_borrowed(own, task), task.keys)
         lexicon = self._lexicon(clauses)
-        definitions = [
-            d
-            for number, eq in enumerate(lexicon.text.equations)
-            for d in read_definitions(lexicon, eq, number)
-        ]
-        self._account_for_remarks(own, lexicon)
-        schedule = self._schedule(definitions, lexicon)
-        results = schedule.default_results()
+        plan = self._plan(clauses, lexicon)
+        schedule = Schedule(plan.definitions) if plan else self._schedule(self._definitions(lexicon), lexicon)
+        self._account_for_remarks(clauses, lexicon)
+        results = plan.results if plan else schedule.default_results()
         expander = Expander(schedule)
         assignments = expander.assignments(results)
         matcher = Matcher(clauses, lexicon, schedule.definitions, _names(schedule.definitions, assignments))
         matcher.obey(task.keys, Span(0, len(task.latex)))
         givens = matcher.givens
+        if plan:
+            givens.defaults = plan.defaults
+            givens.ends = (
+                {name: (first, last) for name, first, last in task.outline.lengths} if task.outline else {}
+            )
+            givens.sizes.update(name for ends in givens.ends.values() for end in ends for name in end.names)
+            givens.scalar_arguments.add(STEPS)
         if task.keys.outputs:
-            results = [_requested(text, givens, schedule) for text in task.keys.outputs]
+            results = [_requested(text, givens, schedule, plan) for text in task.keys.outputs]
+            schedule = Schedule(plan.definitions) if plan else schedule
             expander = Expander(schedule)
             assignments = expander.assignments(results)
         if alone := ranks_to_keep(expander, assignments, partial(self._trial, givens)):
@@ -140,15 +162,58 @@ class Attempt:
         self._account_for_givens(givens, lexicon)
 
     def _lexicon(self, clauses: Clauses) -> Lexicon:
-        keys = self.task.keys
+        keys, outline = self.task.keys, self.task.outline
         stated = stated_by(clauses, keys)
-        name_descriptions(clauses.equations)
+        functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
+        name_descriptions([] if outline else clauses.equations)
         for equation in clauses.equations:
-            subscript_brackets(equation, stated.arrays, stated.functions, self.choices)
+            subscript_brackets(equation, stated.arrays, stated.functions | functions, self.choices)
         text = Occurrences(clauses.equations)
+        if self._count_steps(clauses, text):
+            functions |= with_gradient_calls(clauses.equations)
+            functions |= with_variable_subscripts(clauses.equations, self.choices) if outline else set()
+            text = Occurrences(clauses.equations)
         keys.recognise(text.written | {mention.stem for mention in text.mentions})
         text.stated = with_context(stated_by(clauses, keys), clauses, text.called)
+        text.stated.functions |= functions
+        text.stated.declared |= outline.given if outline else set()
         return Lexicon(text, self.choices)
+
+    def _count_steps(self, clauses: Clauses, text: Occurrences) -> bool:
+        """Give every equation the letters of the loops, and say whether there are any loops."""
+        task, own = self.task, [equation for equation in clauses.equations if not equation.origin]
+        if task.outline:
+            for equation in clauses.equations[len(own) :]:
+                equation.counters = frozenset(name for other in own for name in other.counters)
+            return True
+        letter = scanned_letter(task.keys.scan, text) or recurrence_letter(text, self.choices)
+        letter = letter or (updated_letter(text) if task.as_loop else None)
+        for equation in clauses.equations if letter else ():
+            equation.counters = frozenset(filter(None, [letter]))
+        return letter is not None
+
+    def _definitions(self, lexicon: Lexicon) -> list[Definition]:
+        return [
+            d
+            for number, eq in enumerate(lexicon.text.equations)
+            for d in read_definitions(lexicon, eq, number)
+        ]
+
+    def _plan(self, clauses: Clauses, lexicon: Lexicon) -> Plan | None:
+        """None if the text has no loops or branches."""
+        if outline := self.task.outline:
+            for span in outline.passed_over:
+                self.choices.note(f"not computed, since it is a remark: {self.task.quote(span)}")
+            for span in outline.doubted:
+                self.choices.assume(
+                    WORDS.about(self.task.quote(span)), span, "a remark, which computes nothing"
+                )
+            return plan_box(outline, lexicon)
+        for letter in clauses.equations[0].counters if clauses.equations else ():
+            if self.task.as_loop:
+                return plan_updates(self._definitions(lexicon), letter, lexicon, constant=True)
+            return plan_recurrences(self._definitions(lexicon), letter, clauses.ranges, lexicon)
+        return None
 
     def _schedule(self, definitions: list[Definition], lexicon: Lexicon) -> Schedule:
         # Of `y = f(x), where y_i = ...`, the second says more.
@@ -230,7 +295,9 @@ class Attempt:
                 f", with these constraints left out: {left_out}" if left_out else ""
             )
             self.choices.note(remark)
-            self.assembly.remarks.append(remark)
+            self.assembly.program = replace(
+                self.assembly.program, remarks=(f"{remark[0].upper()}{remark[1:]}.",)
+            )
 
     def _cite(self, used: set[Definition]) -> None:
         borrowed, spans = self.task.borrowed, {definition.span for definition in used}
@@ -302,11 +369,17 @@ def _names(definitions: list[Definition], assignments: list[Assignment]) -> dict
     bounds = (bound for definition in definitions for index in definition.ranges for bound in index.bounds)
     terms = walk(*(root for assignment in assignments for root in assignment.roots), *bounds)
     used = [term.name.original for term in terms if isinstance(term, Ref | FunctionCall)]
-    return {name: name.python for name in (*used, *(definition.name for definition in definitions))}
+    return {name: name.python for name in (*used, *(definition.name.original for definition in definitions))}
 
 
-def _requested(text: str, givens: Givens, schedule: Schedule) -> Definition:
-    found = [definition for definition in schedule.definitions if definition.name == givens.keyed.get(text)]
+def _requested(text: str, givens: Givens, schedule: Schedule, plan: Plan | None) -> Definition:
+    name = givens.keyed.get(text)
+    found = [definition for definition in schedule.definitions if definition.name == name]
+    if plan and name:  # `h_t` stands for the whole sequence
+        stepped = any(
+            d.name.original == name and d.duty is Duty.VALUE and d.regions for d in plan.definitions
+        )
+        found = list(filter(None, [plan.result(plan.owners.get(name, name) if stepped else name)]))
     if not found:
         defined = ", ".join(dict.fromkeys(definition.name.python for definition in schedule.definitions))
         raise error(

@@ -14,7 +14,7 @@ from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import SPELLINGS
 from translator.meaning.snippets import Context, Offer, Snippet
-from translator.meaning.statements.clauses import Clauses, Equation
+from translator.meaning.statements.clauses import NO_LINE, Clauses, Equation
 from translator.meaning.statements.declarations import Declaration
 from translator.meaning.symbols.heads import argument_items, head_of, overload
 from translator.meaning.symbols.mentions import Piece, Place, mention_of
@@ -167,8 +167,10 @@ def _computes_from_arguments(bodies: list[Run]) -> bool:
     return True
 
 
-def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, keyed: set[Name]) -> Borrowed:
-    """`length` is that of the equation's own text."""
+def borrow(
+    own: Clauses, context: Context, macros: Macros | None, length: int, keyed: set[Name], far: bool
+) -> Borrowed:
+    """`length` is that of the equation's own text. With `far`, a letter may be a function from any page."""
     borrower = _Borrower(own, macros, length, keyed)
     borrower.note_meanings(snippet for snippet, offer in context if offer != "declarations")
     lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
@@ -176,7 +178,7 @@ def borrow(own: Clauses, context: Context, macros: Macros | None, length: int, k
         lent = [
             s
             for s, offer in (*lenders, *context)
-            if offer != "declarations" and borrower.equations(s, offer, depth)
+            if offer != "declarations" and borrower.equations(s, offer, far and not depth)
         ]
         if not lent:
             break
@@ -189,6 +191,11 @@ class _Borrower:
     def __init__(self, own: Clauses, macros: Macros | None, length: int, keyed: set[Name]) -> None:
         self.own, self.macros, self.length, self.borrowed = own, macros, length, Borrowed()
         self._only_meant: set[Name] = set()
+        self._given = (
+            {name._replace(font="") for name in keyed}
+            if any(e.line != NO_LINE for e in own.equations)
+            else set()
+        )
         self._offsets: dict[Snippet, int] = {}
         self.results = {name for equation in own.equations if (name := _defines(equation))}
         heads = (head_of(equation.members[0]) for equation in own.equations if equation.relations)
@@ -213,15 +220,18 @@ class _Borrower:
             self.borrowed.text += f"\n{snippet.latex}"
         return self._offsets[snippet]
 
-    def equations(self, snippet: Snippet, offer: Offer, depth: int) -> bool:
+    def equations(self, snippet: Snippet, offer: Offer, far: bool) -> bool:
         """Take what the snippet defines and the equation lacks, and say whether there was any."""
         before, settled = len(self.borrowed.equations), set(self.settled)  # a snippet lends all its namesakes
         for equation in _clauses_of(snippet, self.macros).equations:
             name = _defines(equation)
             if name is None or name not in self.wanted or name in (settled if name.detail else self.settled):
                 continue
+            listed = name._replace(detail="") in self._given or name.stem in self._given
+            if listed or (offer == "unlisted" and (name.detail or not self._given)):
+                continue
             # A letter may mean something else that far away.
-            if offer == "functions" and (not name.detail or (depth and not is_word(name))):
+            if offer == "functions" and (not name.detail or not (far or is_word(name))):
                 continue
             needs = _mentioned(equation.members[1:])
             # Its y must not be a stack where the equation's y is one sample.

@@ -51,7 +51,10 @@ def best_reading(task: Task, given: Answers, budget: int) -> Settled:
 
 
 def _stands_alone(task: Task) -> bool:
-    return not task.keys.by_text and task.borrowed == Borrowed()
+    return (
+        not (task.keys.by_text or task.keys.scan or task.outline or task.as_loop)
+        and task.borrowed == Borrowed()
+    )
 
 
 def settle(task: Task, given: Answers) -> Settled:

@@ -19,7 +19,8 @@ class Snippet:
     helpers: tuple[Snippet, ...] = ()
 
 
-# What a snippet may supply: shapes; the definition of an undefined symbol; the body of a function.
-Offer = Literal["declarations", "definitions", "functions"]
+# What a snippet may supply: shapes; the definition of an undefined symbol; the body of a function;
+# the definition of what a box leaves out of its list of inputs.
+Offer = Literal["declarations", "definitions", "functions", "unlisted"]
 # Nearest first: the first snippet that supplies something wins.
 Context = tuple[tuple[Snippet, Offer], ...]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from translator.diagnostics import Span, TranslationError, error, located
 from translator.limits import MAX_CHARACTERS, stack_room
-from translator.syntax.box_marks import is_box
 from translator.syntax.captions import without_captions
 from translator.syntax.colours import with_telling_colours
 from translator.syntax.expansion import Expander
@@ -78,15 +77,7 @@ def _parse(text: str, macros: Macros | None) -> Parsed:
     refuse_long(text)
     stream = Expander(tokenize(as_typed(text)), len(text), macros)
     with stack_room():
-        try:
-            terminals = lay_out(stream)
-        except TranslationError:
-            if is_box(text):
-                advice = "give its formulas one at a time"
-                raise error(
-                    "not-supported", "an algorithm box cannot be translated yet", help=advice
-                ) from None
-            raise
+        terminals = lay_out(stream)
         try:
             items = with_statement_breaks(parse_terminals(terminals))
         except TranslationError as failure:

@@ -14,12 +14,26 @@ from translator.meaning.operators import (
     powers,
     products,
     reductions,
+    sequences,
     windows,
 )
 from translator.meaning.operators.entry import Operator, TermKey
 from translator.meaning.vocabulary.terms import Builtin, Term
 
-_FILES = (arithmetic, products, powers, matrices, reductions, joins, indexing, folds, calls, windows, lifting)
+_FILES = (
+    arithmetic,
+    products,
+    powers,
+    matrices,
+    reductions,
+    joins,
+    indexing,
+    folds,
+    calls,
+    windows,
+    lifting,
+    sequences,
+)
 ENTRIES: dict[TermKey, Operator] = {key: entry for file in _FILES for key, entry in file.ENTRIES.items()}
 SPELLINGS = {
     name: spelling

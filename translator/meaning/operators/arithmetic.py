@@ -15,7 +15,7 @@ from translator.meaning.operators.entry import Operator, Spelling, TermKey, look
 from translator.meaning.operators.indexing import label_comparison
 from translator.meaning.operators.matrices import matrix_function
 from translator.meaning.ranks.looks import LOWERCASE, MATRIX_LOOKS, PLAIN, SETTINGS, Look, has_matrix
-from translator.meaning.ranks.network import NUMBER
+from translator.meaning.ranks.network import NUMBER, Constraint
 from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, rule
 from translator.meaning.shapes.elaborator import Elaborator
@@ -38,6 +38,7 @@ from translator.meaning.vocabulary.terms import (
     Total,
     Var,
     apply,
+    factors_in,
     is_listing,
     number_of,
     refs_in,
@@ -99,7 +100,20 @@ def _add_ranks(problem: RankProblem, term: Add) -> int:
             # Beside a bold vector of weights, a plain b is one number.
             lone = not arg.name.font and any(map(_ends_in_bold_weights, term.args))
             looks[number] = Look.CONSTANT if lone else Look.BIAS
-    return _agreeing(problem, term, variables, looks)
+    result = _agreeing(problem, term, variables, looks)
+    states = [any(type(f) is Ref and f.name in problem.carries for f in factors_in(arg)) for arg in term.args]
+    for variable in (
+        v for v, state in zip(variables, states, strict=True) if any(states) and v and not state
+    ):
+        problem.constraints.append(Constraint((variable, result), rule(_added_to_state), term))
+    return result
+
+
+def _added_to_state() -> Lines:
+    """A state has the rank of what is added to it at each step."""
+    return (
+        ((a, b), "", features("spread", over_state=rank_of(a) < rank_of(b))) for a in KINDS for b in KINDS
+    )
 
 
 def _ends_in_bold_weights(term: Term) -> bool:

@@ -22,7 +22,7 @@ from translator.meaning.vocabulary.givens import Shape
 from translator.meaning.vocabulary.habits import is_model
 from translator.meaning.vocabulary.kinds import GRIDS, KINDS, MATRIX, SCALAR, VECTORS, kinds_of, rank_of
 from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.surface import fold_case
+from translator.meaning.vocabulary.surface import Kind, fold_case
 from translator.meaning.vocabulary.terms import (
     FunctionCall,
     Indexing,
@@ -79,8 +79,11 @@ def gives_a_score(call: FunctionCall) -> bool:
 def _ranks(problem: RankProblem, call: FunctionCall) -> int:
     variables = [problem.visit(arg) for arg in call.args]
     name, signature = call.name, problem.givens.signature_of(call.name)
-    user, indices = problem.users.get(call), free_indices(call)
+    user, indices = problem.users.get(call), [i for i in free_indices(call) if i not in problem.counters]
     entry = is_entry_of_call(user) and parts(user or call)[0] is call
+    if problem.is_looping and variables and name.kind is Kind.DERIVATIVE and not entry:
+        problem.gradient_calls.add(call)
+        return variables[0]
     if len(variables) == 1 and not entry and (signature.is_pointwise if signature else _is_activation(name)):
         problem.pointwise_calls.add(call)
         return variables[0]
@@ -100,6 +103,9 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
                 problem.constraints.append(Constraint((variable,), rule(one_of, kinds_of(len(shape))), call))
     problem.obey(RESULT_RANK.about(name.python), result)
     problem.relate(call, call.args[:1], variables[:1] or [NUMBER], rule(_lines, expected), result)
+    first = symbol_of(call.args[0]) if call.args else None
+    if problem.is_looping and len(call.args) == 1 and first and first.name.base in LETTERS.time_argument:
+        problem.prefer(result, rule(by_rank, FREE, cost("supplied.vector_schedule")))
     if name.font == "bold" and not entry:
         problem.prefer(result, prior(face_of(name).line(0), 0, halved=True))
     return result
@@ -146,7 +152,8 @@ def _elaborate(context: Elaborator, term: FunctionCall) -> Value:
     if all(type(arg) is Ref for arg in term.args):  # the same call has the same shape
         same = (term.name, len(shape), *(ref.name for ref in refs_in(term)))
         shape = context.results.setdefault(same, shape)
-    context.returned += shape
+    shape = values[0].shape if term in context.ranked.gradient_calls else shape
+    context.returned += () if term in context.ranked.gradient_calls else shape
     names = context.output.names
     if term in context.ranked.pointwise_calls:
         return Value(values[0].shape, lambda axes: Call(names[term.name], (Operand(values[0].at(axes)),)))

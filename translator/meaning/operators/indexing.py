@@ -6,10 +6,10 @@ x_{i+m}   ->   Take(Read x, axis, Position i + Position m)
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from translator.diagnostics import Span, error
-from translator.ir.nodes import Axis, Node, Position, Take
+from translator.ir.nodes import Axis, Const, Node, Position, Take
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators.entry import Operator, TermKey
@@ -18,10 +18,10 @@ from translator.meaning.ranks.looks import PLAIN, Look
 from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.rows import Lines, cost, rule, stacking
 from translator.meaning.shapes.elaborator import Elaborator
-from translator.meaning.shapes.linear import Linear
+from translator.meaning.shapes.linear import Linear, undelayed
 from translator.meaning.shapes.origins import slot_of
 from translator.meaning.shapes.ranges import Access
-from translator.meaning.shapes.values import Axes, Value, total
+from translator.meaning.shapes.values import Axes, Value, call, total
 from translator.meaning.vocabulary.kinds import ARRAYS, COLUMN, ROW, kinds_of, rank_of
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
@@ -49,12 +49,15 @@ FAMILY = Topic("the family of functions {}", Effect.NUMBERS)
 LABELS = Topic("the labels {}", Effect.NUMBERS)
 
 
-class _Pick(NamedTuple):
+class Pick(NamedTuple):
     """The axis to read along and, unless that is all, the position to take on it."""
 
     axis: Axis
     position: Node | None = None
     clamp: bool = False
+
+
+Picker: TypeAlias = Callable[[Iterator[Axis]], Pick]  # takes the axes that it keeps
 
 
 def kept_positions(term: Subscript) -> list[Op]:
@@ -83,7 +86,10 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
     elif kept:
         problem.prefer(problem.symbol(base.name), prior("face.sliced", len(positions)), base.span)
     else:
-        problem.expect(base, len(positions), sample=term.style is Indexing.SAMPLE)
+        sample = term.style is Indexing.SAMPLE
+        problem.expect(
+            base, len(positions), sample=sample, step=not sample and _picks_a_step(problem, positions)
+        )
     if type(base) is Ref:
         problem.variables[base], problem.looks[base] = (
             problem.symbols[base.name],
@@ -94,6 +100,17 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
     bracket = type(base) is not Ref and not is_sample(base)
     priced = rule(_lines, len(positions), len(kept), leaves, capital, bracket)
     return problem.relate(term, (base,), (problem.variables[base],), priced)
+
+
+def _picks_a_step(problem: RankProblem, positions: tuple[Term, ...]) -> bool:
+    """As in `x_t` and `W^{(l)}`, which are what they would be in one step; but not in `W_{ij}`."""
+    letters = {
+        index.name.base
+        for position in positions
+        for index in free_indices(position)
+        if index in problem.counters
+    }
+    return bool(letters & LETTERS.depth) or (len(positions) == 1 and bool(letters - LETTERS.sure_index))
 
 
 def _member_ranks(problem: RankProblem, call: FunctionCall, count: int) -> int:
@@ -111,7 +128,8 @@ def _look(term: Subscript, inner: list[Look]) -> Look:
     return Look.ELEMENT if inner[0] in PLAIN else inner[0]
 
 
-def _elaborate(context: Elaborator, term: Subscript) -> Value:
+def open_subscript(context: Elaborator, term: Subscript) -> tuple[Value, list[Picker], list[Poly]]:
+    """The array, how each position picks from it, and the lengths of the axes that are kept."""
     array, positions = term.args[0], term.args[1:]
     value = context.value(array)
     if type(array) is FunctionCall and term.style is Indexing.FAMILY:
@@ -119,13 +137,13 @@ def _elaborate(context: Elaborator, term: Subscript) -> Value:
         context.choices.assume(FAMILY.about(array.name.python), term.span, answer)
     # An expression may already vary along an index, which then cannot name one of its axes too.
     busy = set() if type(array) is Ref else set(free_indices(array))
-    pickers: list[Callable[[Iterator[Axis]], _Pick]] = []
+    pickers: list[Picker] = []
     kept: list[Poly] = []
     for axis, position in enumerate(positions):
         length, slot = value.shape[axis], slot_of(array, axis)
         origin = ZERO if term.style is Indexing.SAMPLE else context.origins.of(slot)
         if type(position) is WholeAxis:
-            pickers.append(lambda asked: _Pick(next(asked)))
+            pickers.append(lambda asked: Pick(next(asked)))
             kept.append(length)
         elif type(position) is Slice:
             picker, count = _slice(context, position, length, origin, term.style is Indexing.FROM_ZERO)
@@ -138,6 +156,11 @@ def _elaborate(context: Elaborator, term: Subscript) -> Value:
                 )
             )
             busy.update(() if type(array) is Ref else free_indices(position))
+    return value, pickers, kept
+
+
+def _elaborate(context: Elaborator, term: Subscript) -> Value:
+    value, pickers, kept = open_subscript(context, term)
 
     def at(axes: Axes) -> Node:
         asked = iter(axes)
@@ -146,14 +169,17 @@ def _elaborate(context: Elaborator, term: Subscript) -> Value:
         for axis, where, clamp in picks:
             if where is not None and axis in node.free:
                 node = Take(node, axis, where, clamp)
+        for pick in picks if term.style is Indexing.PADDED else ():
+            if pick.clamp and pick.position:
+                node = call("where", call("ge", pick.position, Const(0)), node, Const(0))
         return node
 
-    return Value((*kept, *value.shape[len(positions) :]), at)
+    return Value((*kept, *value.shape[len(pickers) :]), at)
 
 
 def _slice(
     context: Elaborator, term: Slice, length: Poly, origin: Poly, half_open: bool
-) -> tuple[Callable[[Iterator[Axis]], _Pick], Poly]:
+) -> tuple[Picker, Poly]:
     first, last = (context.linear(end) for end in term.args)
     width = first and last and last.minus(first)
     if first is None or width is None or width.factors or first.factors:
@@ -165,16 +191,23 @@ def _slice(
     if not context.sizes.require(start + count, length, "a slice passes the end of its array"):
         raise error("shape-mismatch", "this slice passes the end of the array", term.span)
 
-    def pick(asked: Iterator[Axis]) -> _Pick:
-        return _Pick(context.axis(length), total([Position(next(asked)), context.size_node(start)]))
+    def pick(asked: Iterator[Axis]) -> Pick:
+        return Pick(context.axis(length), total([Position(next(asked)), context.size_node(start)]))
 
     return pick, count
 
 
 def _element(
     context: Elaborator, whole: Subscript, position: Term, access: Access, busy: set[Index]
-) -> Callable[[Iterator[Axis]], _Pick]:
+) -> Picker:
     form = context.linear(position)
+    if (
+        form
+        and form.factors
+        and whole.style is Indexing.PADDED
+        and (form.rest.terms or len(form.factors) > 1)
+    ):
+        return _delayed(context, form, access)
     if form and form.factors:
         access.position = form
         return _moving(context, position, access, busy)
@@ -188,11 +221,11 @@ def _element(
         )
         origin = -access.length if form.rest.constant < 0 and whole.style is Indexing.FROM_ZERO else origin
 
-    def pick(_: Iterator[Axis]) -> _Pick:
+    def pick(_: Iterator[Axis]) -> Pick:
         if form and all(name in context.sizes.named for name in form.rest.names):
-            return _Pick(context.axis(access.length), context.size_node(form.rest - origin))
+            return Pick(context.axis(access.length), context.size_node(form.rest - origin))
         counted = any(type(term) is Var for term in inside)  # an argument counts from 0
-        return _Pick(
+        return Pick(
             context.axis(access.length),
             total([value.at(()), context.size_node(-origin if counted else ZERO)]),
         )
@@ -209,9 +242,7 @@ def _check_bounds(context: Elaborator, place: Poly, length: Poly, wraps: bool, s
         raise error("shape-mismatch", "this position is outside the array", span)
 
 
-def _moving(
-    context: Elaborator, position: Term, access: Access, busy: set[Index]
-) -> Callable[[Iterator[Axis]], _Pick]:
+def _moving(context: Elaborator, position: Term, access: Access, busy: set[Index]) -> Picker:
     """A position that is linear in the indices. Where it simply runs along the axis, nothing is taken."""
     form, sizes = access.position, context.sizes
     context.ranges.read(access)
@@ -220,14 +251,21 @@ def _moving(
     if not plain or form.rest.terms:
         context.needed += [(context.ranges.of[other].count, position) for other in form.factors]
 
-    def pick(_: Iterator[Axis]) -> _Pick:
+    def pick(_: Iterator[Axis]) -> Pick:
         found = context.ranges.of[index]
         aligned = plain and sizes.same(form.rest + (found.start or ZERO), access.origin)
         if aligned and sizes.same(found.count, access.length):
-            return _Pick(context.index_axis(index))
-        return _Pick(context.axis(access.length), context.position_node(form, access.origin), access.clamp)
+            return Pick(context.index_axis(index))
+        return Pick(context.axis(access.length), context.position_node(form, access.origin), access.clamp)
 
     return pick
+
+
+def _delayed(context: Elaborator, form: Linear, access: Access) -> Picker:
+    """The array is as long as if it were read without the delay."""
+    access.position = undelayed(form)
+    context.ranges.read(access)
+    return lambda _: Pick(context.axis(access.length), context.position_node(form, access.origin), clamp=True)
 
 
 def label_comparison(context: Elaborator, term: Elementwise) -> list[Value] | None:

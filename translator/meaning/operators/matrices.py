@@ -14,6 +14,7 @@ from translator.meaning.operators.entry import (
     Spelling,
     TermKey,
     builtin,
+    by_rule,
     looks_like,
     plain_look,
     rows,
@@ -253,13 +254,25 @@ _ONES: list[Line] = [
     ((MATRIX,), "", cost("whole.ones_matrix")),
     ((SCALAR,), "", cost("whole.ones_scalar")),
 ]
+
+
+def _ones_ranks(problem: RankProblem, term: Ones) -> int:
+    """With one size under it, it is no matrix."""
+    sized = any(type(size) is not Product for size in term.args)
+    return by_rule(problem, term, rule(_ones_lines, sized), arrays=0)
+
+
+def _ones_lines(sized: bool) -> Lines:
+    return (line for line in _ONES if not (sized and line[0] == (MATRIX,)))
+
+
 ENTRIES: dict[TermKey, Operator] = {
     Transpose: Operator(
         _TRANSPOSES, _transpose, lambda _, inner: Look.WEIGHT if inner[0] is Look.WEIGHT else Look.TRANSPOSED
     ),
     Bars: Operator(_bars_ranks, _bars, looks_like(Look.MAPPED)),
     Identity: Operator(rows(one_of((MATRIX,)), arrays=0), _constant_array, lambda *_: Look.WEIGHT),
-    Ones: Operator(rows(_ONES, arrays=0), _constant_array),
+    Ones: Operator(_ones_ranks, _constant_array),
     **_square_function("trace", SCALAR, "tr trace"),
     **_square_function("determinant", SCALAR, "det"),
     **_square_function("log_determinant", SCALAR, "logdet"),

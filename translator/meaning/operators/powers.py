@@ -30,6 +30,7 @@ from translator.meaning.vocabulary.terms import (
     Num,
     Power,
     Product,
+    Ref,
     Term,
     free_indices,
     number_of,
@@ -66,7 +67,9 @@ def _ranks(problem: RankProblem, term: Power) -> int:
     if not any(variables):
         return NUMBER
     number = number_of(term.args[1])
-    priced = rule(_lines, problem.looks[term.args[0]], number if number in (-1, 2) else None, term.pointwise)
+    base = term.args[0]
+    pointwise = term.pointwise or (number == 2 and type(base) is Ref and base.name in problem.gradients)
+    priced = rule(_lines, problem.looks[base], number if number in (-1, 2) else None, pointwise)
     return problem.relate(term, term.args, variables, priced)
 
 

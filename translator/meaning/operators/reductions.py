@@ -266,6 +266,16 @@ def _total(context: Elaborator, term: Total) -> Value:
     return Value((), at)
 
 
+def _rms(context: Elaborator, term: Builtin) -> Value:
+    (value,) = context.operands(term)
+
+    def at(_: Axes) -> Node:
+        operand = context.whole(value)
+        return call("sqrt", Reduce("mean", call("pow", operand.value, Const(2)), operand.core))
+
+    return Value((), at)
+
+
 def _moment_lines(named: int) -> Lines:
     for kind in ARRAYS:
         for result in kinds_of(rank_of(kind) - max(named, 1))[:1]:
@@ -387,6 +397,7 @@ ENTRIES: dict[TermKey, Operator] = {
         verb="average {}",
         spellings={names: _spell_moment(how) for names, how in _MOMENTS.items()},
     ),
+    "rms": Operator(rows(gives(ARRAYS, SCALAR)), _rms),
     "numel": Operator(_TO_SCALAR, _count, spellings={"len numel": builtin("numel")}),
     "length": Operator(_TO_SCALAR, _count),
     "kth_largest": Operator(rows(gives(VECTORS, SCALAR), arrays=1), _kth_largest),

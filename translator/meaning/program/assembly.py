@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from translator.diagnostics import error
 from translator.ir.nodes import Const, Entry, Input, Output, Program, Role, SizeBinding
 from translator.meaning.analysis import Symbol
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.program.blocks import nested
 from translator.meaning.program.measuring import Measures
 from translator.meaning.program.reasons import reason_for
 from translator.meaning.program.roles import roles_of
@@ -25,14 +26,16 @@ from translator.meaning.symbols.keys import Key, find
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.spelling import latex_of
 from translator.meaning.terms.descriptions import RESULT
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.kinds import COLUMN, rank_of
-from translator.meaning.vocabulary.names import SUPPLIED, Name, Namer, identifier
+from translator.meaning.vocabulary.names import GENERATOR, SUPPLIED, Name, Namer, identifier
 from translator.meaning.vocabulary.polynomials import Poly
 from translator.meaning.vocabulary.surface import Kind
-from translator.meaning.vocabulary.terms import FunctionCall, Ones, Ref, free_indices, refs_in, walk
+from translator.meaning.vocabulary.terms import FunctionCall, Noise, Ones, Ref, free_indices, refs_in, walk
 
 CALLED = "called, and not defined here"
+_REASONS = {"function": CALLED, "size": "a size that no shape tells", "random": "the source of the draws"}
 _ORDER = {"data": 0, "parameter": 1}
 
 
@@ -43,7 +46,6 @@ class Assembly:
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
     stacks: dict[Name, Name]
-    remarks: list[str] = field(default_factory=list)  # for the docstring
 
     def symbol(self, key: Key) -> Symbol | None:
         name = find(key, {name: symbol.name for name, symbol in self.symbols.items()}, self.stacks)
@@ -106,7 +108,7 @@ class Assembler:
             and not self.context.ranked.symbols[name]
         )
 
-    def _claim_names(self, leading: list[Name]) -> None:
+    def _claim_names(self, leading: list[Name], results: list[Name]) -> None:
         everyone = [*sorted(self.roles, key=lambda name: name not in leading), *self.size_symbols]
         shared = Counter(name.python for name in (*everyone, *self.context.defined))
         for name in everyone:
@@ -115,7 +117,10 @@ class Assembler:
                 identifier(f"{name.python}_{name.detail}") if overloaded else name.python
             )
         defined = Counter(name.python for name in self.context.defined)
-        for name in sorted(self.context.defined, key=lambda name: -name.version):
+        carries = {a.name for a in self.assignments if a.definition.duty is Duty.CARRY}
+        for name in sorted(
+            self.context.defined, key=lambda n: (n not in results, n not in carries, -n.version)
+        ):
             updates = name.version or name._replace(version=SUPPLIED) in self.functions
             second = f"{name.python.rstrip('_')}_new" if updates else name.python
             overloaded = name.detail and not name.kind and defined[name.python] > 1
@@ -132,10 +137,14 @@ class Assembler:
         context = self.context
         main = [context.defined[name].definition for name in results]
         leading = list(dict.fromkeys(name for definition in main for name in definition.leading))
-        self._claim_names(leading)
+        self._claim_names(leading, results if any(a.definition.regions for a in self.assignments) else [])
         loose = {name for name, role in self.roles.items() if self.usage.is_loose(name, role)}
         arrays = [name for name in self.roles if name not in self.functions]
-        trusted = sorted((n for n in arrays if n not in loose), key=lambda name: self.roles[name] == "data")
+        self._require_what_alone_tells_sizes(arrays)
+        optional = context.givens.defaults
+        trusted = sorted(
+            (n for n in arrays if n not in loose), key=lambda n: (n in optional, self.roles[n] == "data")
+        )
         axes = [(self.names[n], axis, size) for n in trusted for axis, size in enumerate(context.shape_of(n))]
         measures = self.measures = Measures(context.sizes, axes, self.namer, self._size_name)
         for name in (name for name in arrays if name in loose):
@@ -148,6 +157,7 @@ class Assembler:
 
         def order(name: Name) -> tuple[int, int, int]:
             first = leading.index(name) if name in leading else len(leading)
+            first += len(leading) + 1 if name in context.givens.defaults else 0
             return first, _ORDER.get(self.roles.get(name, ""), 2), self.place.get(name, len(self.place))
 
         for name in sorted(context.sizes.named):
@@ -155,11 +165,15 @@ class Assembler:
         inputs = {name: self._input(name, name in loose) for name in sorted(self.roles, key=order)}
         self._demand_sizes()
         measures.requirements()  # a size that they make an argument is then known to every axis
-        statements = tuple(build() for build in context.builders)
+        statements = nested(
+            list(zip(self.assignments, [build() for build in context.builders], strict=True)), context
+        )
         requirements, bindings = measures.requirements(), measures.bindings()
         entries = self._add_size_arguments(inputs)
         bindings = (*entries, *bindings)
         inputs = {name: inputs[name] for name in sorted(inputs, key=order)}
+        if any(type(assignment.bodies[0]) is Noise for assignment in self.assignments):
+            inputs[GENERATOR] = Input(self.namer.claim(GENERATOR.python), "random")
         fields = Namer()
         outputs = tuple(
             Output(fields.claim(name.python if name.version else self.names[name]), self.names[name])
@@ -175,6 +189,19 @@ class Assembler:
         return Assembly(
             program, symbols, tuple(symbols[name] for name in inputs), returned, self.lexicon.stacks
         )
+
+    def _require_what_alone_tells_sizes(self, arrays: list[Name]) -> None:
+        """A start can be left out only if the other inputs give its shape, and its batch."""
+        context, optional = self.context, self.context.givens.defaults
+
+        def sizes_of(name: Name) -> set[Name]:
+            return {n for size in context.shape_of(name) for n in context.sizes.resolve(size).names}
+
+        for name in (name for name in arrays if name in optional and self.roles[name] == "data"):
+            others = [other for other in arrays if other not in optional]
+            told = {size for other in others for size in sizes_of(other)}
+            if not sizes_of(name) <= told or not any(self.roles[other] == "data" for other in others):
+                del optional[name]
 
     def _add_size_arguments(self, inputs: dict[Name, Input]) -> list[SizeBinding]:
         """Sizes such as `stride[0]` and `stride[1]` come in one tuple."""
@@ -214,7 +241,7 @@ class Assembler:
     def _input(self, name: Name, loose: bool) -> Input:
         role = self.roles[name]
         if role == "function":
-            return Input(self.names[name], role)
+            return Input(self.names[name], role, gradient=self._is_gradient(name))
         shape = tuple(
             map(self.measures.written if loose else self.context.size_node, self.context.shape_of(name))
         )
@@ -224,7 +251,18 @@ class Assembler:
         dtype = "boolean" if name.kind is Kind.SET else dtype
         row = self.context.givens.is_row(name) and len(shape) == 1
         column = any(given.kinds == (COLUMN,) for given in self.context.givens.shapes_of(name))
-        return Input(self.names[name], role, shape, dtype, loose, row, column)
+        default = self.context.givens.defaults.get(name)
+        return Input(
+            self.names[name], role, shape, dtype, loose, row, column, default, self._is_gradient(name)
+        )
+
+    def _is_gradient(self, name: Name) -> bool:
+        derived = any(other.kind is Kind.DERIVATIVE for other in self.roles)
+        return (
+            name.kind is Kind.DERIVATIVE
+            if derived
+            else name.base in LETTERS.gradient and name not in self.functions
+        )
 
     def _symbols(self, inputs: dict[Name, Input]) -> dict[Name, Symbol]:
         context, measures = self.context, self.measures
@@ -237,7 +275,8 @@ class Assembler:
         batched = {name for name, found in inputs.items() if found.batched}
         for assignment in self.assignments:
             reads = (ref.name for ref in refs_in(*assignment.bodies))
-            if not batched.isdisjoint(reads):
+            stateful = assignment.definition.duty is Duty.CARRY or type(assignment.bodies[0]) is Noise
+            if not batched.isdisjoint(reads) or (batched and stateful):
                 batched.add(assignment.name)
             role: Role = "data" if assignment.name in batched else "constant"
             symbols[assignment.name] = self._symbol(assignment.name, self.names[assignment.name], role)
@@ -262,8 +301,7 @@ class Assembler:
         return symbols
 
     def _symbol(self, name: Name, python: str, role: Role) -> Symbol:
-        if role in ("function", "size"):
-            reason = CALLED if role == "function" else "a size that no shape tells"
+        if reason := _REASONS.get(role):
             return Symbol(
                 python,
                 python if is_anonymous(name) else latex_of(self.lexicon.spellings, name),

@@ -17,6 +17,9 @@ def check_roles(assembly: Assembly, givens: Givens) -> None:
     called = {name.original for name, symbol in assembly.symbols.items() if symbol.reason == CALLED}
     valued = {name.original for name, symbol in assembly.symbols.items() if symbol.reason != CALLED}
     for name, role in givens.roles.items():
+        if role == "random" and not any(symbol.role == role for symbol in assembly.inputs):
+            help = rf"state its distribution, as in {name.python} \sim \mathcal{{N}}(0, I)"
+            raise error("bad-option", f"nothing says how {name.python} is drawn", help=help)
         if role != "function" and name in called - valued:
             message = f"{name.python} is called, so it cannot have the role {role}"
             raise error("bad-option", message, help="name the value of the call, and give that the role")

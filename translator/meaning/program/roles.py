@@ -57,7 +57,7 @@ class _Candidates:
     def __init__(self, usage: Usage) -> None:
         self.usage, self.ranked = usage, usage.ranked
         states = {before for name in usage.defined for before in (*earlier_step(name), name.original)}
-        self.varying = usage.arguments | states | usage.sampled | usage.defined
+        self.varying = usage.arguments | usage.starts | states | usage.sampled | usage.defined
         self.settings = {ref.name for term in usage.terms for ref in self._settings_in(term)}
         attention = {
             name.base for name in usage.uses if not name.sub and name not in usage.defined
@@ -94,9 +94,9 @@ class _Candidates:
                 "role",
                 constant=True,
                 constant_letter=is_constant(name),
-                setting=name in self.settings,
+                setting=name in self.settings or (name in usage.givens.defaults and name not in usage.starts),
                 argument=argument and not usage.has_arrays,
-                drawn=name in usage.sampled,
+                drawn=name in usage.sampled | usage.starts,
             )
         return answers | {"index": cost("role.position")} if scalar and integer else answers
 

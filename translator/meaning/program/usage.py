@@ -9,6 +9,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators.calls import passed_symbol
 from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.verdict import Ranked
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.kinds import SCALAR, rank_of
 from translator.meaning.vocabulary.names import Name
@@ -41,6 +42,8 @@ class Usage:
         self.arguments = {
             name for a in assignments if a.definition.is_function for name in a.definition.leading
         }
+        carried = (a.bodies[0] for a in assignments if a.definition.duty is Duty.CARRY)
+        self.starts = {start.name for start in carried if type(start) is Ref}
         self._results = {body: assignment.name for assignment in assignments for body in assignment.bodies}
         self.terms = list(walk(*self._results))
         self._users = {part: term for term in self.terms for part in parts(term)}
@@ -53,7 +56,9 @@ class Usage:
         self.tight: set[Term] = set()
         self._folded: set[Name] = set()  # indexed where it matters which axis the index takes
         for assignment in reversed(assignments):
-            tight = bool(assignment.indices) or self._is_tight(assignment.name)
+            tight = bool(assignment.indices or assignment.definition.regions) or self._is_tight(
+                assignment.name
+            )
             for body in assignment.bodies:
                 self._mark(body, tight, crossed=len(assignment.indices) != 1)
 

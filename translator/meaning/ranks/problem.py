@@ -14,7 +14,8 @@ from translator.meaning.choices.weights import FREE, LETTERS, features
 from translator.meaning.ranks.faces import DERIVATIVE, VECTOR_LETTER, face_of, prior
 from translator.meaning.ranks.looks import MATRIX_LOOKS, Look
 from translator.meaning.ranks.network import NUMBER, Constraint
-from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, one_of, rule, stacking
+from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, filling, keeps, one_of, rule, stacking
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.habits import is_greek
@@ -71,10 +72,15 @@ class RankProblem:
         self.priors: dict[Name, list[Prior]] = {}
         self.defined: set[Name] = set()
         self.free: set[Index] = set()  # on the left of the statement being read
+        self.counters: set[Index] = set()  # of the loops around it
         self.gates: set[Name] = set()  # defined by the logistic function
         self.noise = set(givens.sampled)
         self.opaque: set[Name] = set()  # seen only by supplied functions
         self.pointwise_calls: set[Term] = set()
+        self.gradient_calls: set[Term] = set()  # shaped like their first argument
+        self.gradients: set[Name] = set()  # defined as such a call
+        self.carries: set[Name] = set()
+        self.is_looping = False
         self.results: dict[Term, int] = {}  # of each call, without any axis of a family
         self.components: dict[Span, int] = {}  # the names of one tuple are alike
         self.lifted: dict[int, int] = {}  # for each call of a local function, whether it applies to rows
@@ -130,11 +136,18 @@ class RankProblem:
             self.obey(RANK.about(name.python), variable)
         return self.symbols[name]
 
-    def expect(self, ref: Ref, indices: int, *, sample: bool = False, halved: bool = False) -> None:
-        """Price a symbol's rank by its face, once for each way in which it is written."""
-        variable, line = self.symbol(ref.name), self._line(ref, indices, sample)
+    def expect(
+        self, ref: Ref, indices: int, *, sample: bool = False, step: bool = False, halved: bool = False
+    ) -> None:
+        """Price a symbol's rank by its face, once for each way in which it is written.
+
+        With `step`, one of its indices only says which step of a loop is meant.
+        """
+        variable, line = self.symbol(ref.name), self._line(ref, indices - 1 if step else indices, sample)
         priced, seen = prior(line, indices, halved), self.priors[ref.name]
         if any(priced is earlier.rule for earlier in seen) or (ref.name in self.defined and not halved):
+            return
+        if self.givens.defaults.get(ref.name) == 0:  # a start that the text never writes has no face
             return
         seen.append(Prior(priced, indices, ref))
         stated = self.givens.shapes_of(ref.name)
@@ -164,25 +177,49 @@ class RankProblem:
     def add(self, assignment: Assignment) -> None:
         name, definition = assignment.name, assignment.definition
         whole = Ref(definition.span, name, definition.look if definition.look != name.original else None)
-        self.free = set(assignment.indices)
-        for bound in (bound for index in assignment.indices for bound in index.bounds):
-            self.require_scalar(bound, bound)
+        self.counters, self.is_looping = set(definition.counters), bool(definition.regions)
+        self.free = set(assignment.indices) | self.counters
+        for bound in (
+            bound for index in (*definition.counters, *assignment.indices) for bound in index.bounds
+        ):
+            if bound not in self.variables:
+                self.require_scalar(bound, bound)
         for positions, body in assignment.parts:
             taken = [position for position in positions if type(position) is not WholeAxis]
             for position in taken:
                 self.require_scalar(position, position)
-            self.relate(whole, (body,), (self.visit(body),), rule(stacking, len(taken)), self.symbol(name))
+            variable = self.visit(body)
+            held = definition.duty in (Duty.CARRY, Duty.UPDATE)
+            priced = rule(filling, variable == NUMBER) if held else rule(stacking, len(taken))
+            self.relate(whole, (body,), (variable,), priced, self.symbol(name))
+        self._tie(assignment)
         for argument in () if assignment.indices else definition.leading:
             if argument.font == "bold" and argument in self.symbols and argument not in self.defined:
                 self.expect(Ref(definition.span, argument), 0, halved=True)
         # A result's face counts for half: the right side says more.
-        if definition.look and (name.font or name.base not in LETTERS.scalar_result):
+        if (
+            definition.look
+            and not (name.version and variable == NUMBER)
+            and (name.font or name.base not in LETTERS.scalar_result)
+        ):
             self.expect(whole, len(taken), halved=type(body) is not Component)
         self.defined.add(name)
+        self.gradients.update([name] if body in self.gradient_calls else [])
         if self.looks[body] is Look.GATE and face_of(name).look not in MATRIX_LOOKS:
             self.gates.add(name)
         if name.version and (before := self.symbols.get(name._replace(version=name.version - 1))):
             self.constraints.append(Constraint((before, self.symbols[name]), rule(_reassigned)))
+
+    def _tie(self, assignment: Assignment) -> None:
+        definition, own = assignment.definition, self.symbols[assignment.name]
+        if definition.duty is Duty.CARRY:
+            self.carries.add(assignment.name)
+        elif definition.duty is Duty.UPDATE and definition.partner:
+            self.constraints.append(Constraint((self.symbols[definition.partner], own), rule(keeps, KINDS)))
+            self.prefer(own, rule(by_rank, FREE, cost("rank.vector_state"), cost("rank.matrix_state")))
+        elif definition.duty is Duty.CONDITION:
+            body = assignment.bodies[0]
+            self.constraints.append(Constraint((own,), rule(one_of, (SCALAR,)), body, (body,)))
 
     def visit(self, term: Term) -> int:
         if type(term) is Ref:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from translator.meaning.choices.weights import FREE, Features, features, weigh
 from translator.meaning.ranks.solver import Costs, Row
-from translator.meaning.vocabulary.kinds import KINDS, ROW, kinds_of, rank_of
+from translator.meaning.vocabulary.kinds import ARRAYS, KINDS, ROW, SCALAR, VECTORS, kinds_of, rank_of
 
 POINTWISE, INNER, OUTER, MATMUL = (
     "element by element",
@@ -64,6 +64,13 @@ def one_of(kinds: tuple[int, ...]) -> list[Line]:
 def by_rank(*prices: Features) -> list[Line]:
     """A price for a scalar, for a vector and on; the last holds for all higher ranks."""
     return [((kind,), "", prices[min(rank_of(kind), len(prices) - 1)]) for kind in KINDS]
+
+
+def filling(number: bool) -> Lines:
+    """A value against the array that it is assigned to. A scalar may fill it."""
+    yield from keeps(KINDS)
+    yield from (((kind, -kind), "", cost("spread.turned")) for kind in VECTORS)
+    yield from (((SCALAR, kind), "", features("spread", other=not number)) for kind in ARRAYS)
 
 
 def stacking(count: int) -> Lines:

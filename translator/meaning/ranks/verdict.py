@@ -44,6 +44,7 @@ class Ranked:
     symbols: dict[Name, int]
     readings: dict[Term, str]
     pointwise_calls: set[Term]
+    gradient_calls: set[Term]
 
     def is_pointwise(self, term: Term) -> bool:
         if type(term) is FunctionCall:
@@ -61,6 +62,7 @@ def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:
         {name: values.get(variable, SCALAR) for name, variable in problem.symbols.items()},
         problem.only_reading | readings,
         problem.pointwise_calls,
+        problem.gradient_calls,
     )
 
 

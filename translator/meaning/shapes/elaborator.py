@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from translator.diagnostics import Note, Span, TranslationError, error
+from translator.diagnostics import NOWHERE, Note, Span, TranslationError, error
 from translator.ir.nodes import Axis, Const, Node, Operand, Position, Read, Statement
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS
@@ -20,6 +20,7 @@ from translator.meaning.shapes.origins import Origins
 from translator.meaning.shapes.ranges import Ranges
 from translator.meaning.shapes.sizes import Sizes
 from translator.meaning.shapes.values import Axes, Value, call, is_number, negate, total
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.givens import ANY_SIZE, Givens, Shape
 from translator.meaning.vocabulary.habits import earlier_step
@@ -82,6 +83,7 @@ class Elaborator:
         self.returned: list[Poly] = []  # the sizes of supplied functions' results
         self.row_counts: dict[int, Poly] = {}  # for each call that applies to rows
         self.row_axes: dict[int, Axis] = {}  # and the axis of its rows, while its nodes are built
+        self.first_places: dict[Term, Poly] = {}  # where arrays start that are not defined by an index
         self.output = Naming()
         self._contracted: dict[Name, Poly | None] = {}
         self.results: dict[tuple[object, ...], Shape] = {}  # of calls, by their names and arguments
@@ -92,7 +94,12 @@ class Elaborator:
             n for a in assignments for n in a.definition.leading if n.base in LETTERS.count_argument
         }
         self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
+        for name, (first, last) in givens.ends.items():
+            if ranked.symbols.get(name):
+                self.origins.fix((name, 0), first)
+                self.sizes.equate(self.shape_of(name)[0], self.sizes.use(last - first + 1))
         self.builders = [self._assignment(assignment) for assignment in assignments]
+        self.ranges.settle()
         self._tie_steps()
         self._doubt_sets()
         for found in self.ranges.of.values():
@@ -135,6 +142,8 @@ class Elaborator:
             return None
         if name not in self.defined:
             return Poly.of(name)
+        if self.defined[name].definition.duty is not Duty.VALUE:
+            return None
         if name not in self._size_definitions:
             self._size_definitions[name] = None
             positions, body = self.defined[name].parts[0]
@@ -303,12 +312,48 @@ class Elaborator:
             )
             self.ranges.of[lone[0]].partners.append(summed)
 
+    def _open_loop(self, index: Index) -> None:
+        self.open_index(index, free=True)
+        if self.ranges.of[index].moving or self.ranges.of[index].shift:
+            help = "write it as a while loop"
+            raise error("not-supported", "the length of this loop is not a size", index.span, help)
+        self.needed.append((self.ranges.of[index].count, Var(index.span, index)))
+
+    def _state(self, assignment: Assignment) -> Callable[[], Statement]:
+        """It has one shape at the start and after every step. A scalar fills it."""
+        definition, body = assignment.definition, assignment.bodies[0]
+        value, shape = self.value(body), self.shape_of(assignment.name)
+        before = (
+            self.shape_of(definition.partner) if definition.duty is Duty.UPDATE and definition.partner else ()
+        )
+        if not all(map(self.sizes.equate, (*before, *value.shape), shape * 2)):
+            state = Value(before or shape, value.at)
+            verb = f"keep {assignment.name.python} from step to step, as {{}} and as {{}}"
+            raise self.mismatch(verb, body.span, [(Num(NOWHERE, 0), state), (body, value)])
+        self.needed += [] if value.shape else [(size, body) for size in shape]
+
+        def statement() -> Statement:
+            axes = self.axes(shape)
+            return Statement(
+                self.output.names[assignment.name], axes, value.at(axes[: len(value.shape)]), definition.span
+            )
+
+        return statement
+
     def _assignment(self, assignment: Assignment) -> Callable[[], Statement]:
-        for index in assignment.indices:
+        definition, running = assignment.definition, assignment.definition.counters
+        self.ranges.settle(running)
+        for index in (index for index in running if index not in self.ranges.of):
+            self._open_loop(index)
+        if definition.duty in (Duty.CARRY, Duty.UPDATE):
+            return self._state(assignment)
+        for index in (index for index in assignment.indices if index not in running):
             self.open_index(index, free=True)
         values = [self.value(body) for _, body in assignment.parts]
         self._pair_lone_index(assignment)
-        self.ranges.settle()
+        self.ranges.settle(running[:-1] if definition.duty is Duty.COLLECT else running)
+        if (first := self.first_places.get(assignment.bodies[0])) is not None:
+            self.origins.fix((assignment.name, 0), first)
         self._contracted[assignment.name] = values[0].contracted
         layout = Layout(self, assignment, values)
         declared = self.shape_of(assignment.name)

@@ -94,3 +94,8 @@ def is_negative(size: Poly) -> bool:
     """Whether it is below zero for large sizes, as `-k` and `1 - n` are."""
     varying = [c for monomial, c in size.terms.items() if monomial]
     return all(c < 0 for c in varying) if varying else size.offset < 0
+
+
+def undelayed(form: Linear) -> Linear:
+    """`t` of `t - k - 1`."""
+    return Linear({index: ONE for index, factor in form.factors.items() if factor == ONE}, ZERO)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
-from translator.meaning.shapes.linear import Linear, is_negative
+from translator.meaning.shapes.linear import Linear, is_negative, undelayed
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
@@ -47,7 +47,7 @@ class Origins:
         self._always_ahead: dict[Hashable, bool] = {}  # read only as R_{t+k+1} is, so that there is no R_0
         self._starts: list[tuple[Hashable, int]] = []
         for assignment in assignments:
-            for index in assignment.indices:
+            for index in (*assignment.definition.counters, *assignment.indices):
                 self._note_bounds(index)
             for positions, body in assignment.parts:
                 self._note_reads(Ref(body.span, assignment.name), positions, zero_based=False)
@@ -77,6 +77,11 @@ class Origins:
         if type(term) is Fold:
             for index in term.indices:
                 self._note_bounds(index)
+        elif type(term) is Subscript and term.style is Indexing.PADDED:
+            for axis, position in enumerate(term.args[1:]):
+                self._link(slot_of(term.args[0], axis), position)
+                if form := self._linear(position):
+                    self._note_read(slot_of(term.args[0], axis), undelayed(form))
         elif type(term) is Subscript and not is_sample(term):
             self._note_reads(term.args[0], term.args[1:], zero_based=term.style is Indexing.FROM_ZERO)
         elif applies(term, *COMPARISONS.values()):

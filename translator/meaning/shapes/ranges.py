@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, field
 
 from translator.diagnostics import Span, TranslationError, error
@@ -112,9 +112,10 @@ class Ranges:
         for index in access.position.factors:
             self.of[index].accesses.append(access)
 
-    def settle(self) -> None:
-        """Fix the ranges of the indices opened since the last call."""
-        pending, self._pending = sorted(self._pending, key=self._urgency), []
+    def settle(self, running: Container[Index] = ()) -> None:
+        """Fix the ranges of the indices opened since the last call, but for those of loops that go on."""
+        pending = sorted((found for found in self._pending if found.index not in running), key=self._urgency)
+        self._pending = [found for found in self._pending if found.index in running]
         for ready in (self._is_anchored, self._is_determined, self._is_determined, self._has_reads, None):
             for found in pending:
                 if found.start is None and (ready is None or ready(found)):

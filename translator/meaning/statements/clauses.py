@@ -41,6 +41,7 @@ from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, S
 
 _CONDITIONAL = ("if", "for", "forall", "otherwise")
 _MAX_GOVERNED = 8  # equations before a range that it may apply to
+NO_LINE = -1
 SENTENCE, CONDITION, INEQUALITY = "a sentence", "a condition", "an inequality"
 _STATED = {
     "sim": "a statement about a distribution",
@@ -55,15 +56,20 @@ _STATED = {
 
 @dataclass(eq=False)
 class Equation:
-    """Members joined by `relations`; a bare expression has one. `origin` is set if it is borrowed."""
+    """Members joined by `relations`; a bare expression has one. `origin` is set if it is borrowed.
+
+    `counters` are the letters that number the steps of loops, and `labels` those that surely do not.
+    """
 
     members: list[Run]
     relations: list[str]
     ranges: list[Run] = field(default_factory=list)
     origin: str = ""
-    goals: dict[int, str] = field(
-        default_factory=dict
-    )  # members that are objectives, and what is asked of each
+    goals: dict[int, str] = field(default_factory=dict)  # what is asked of each member that is an objective
+    explains: bool = False  # it follows a "where"
+    line: int = NO_LINE  # of an algorithm box
+    counters: frozenset[Name] = frozenset()
+    labels: frozenset[Name] = frozenset()
 
     @property
     def span(self) -> Span:
@@ -77,6 +83,8 @@ class Clauses:
     signatures: list[Signature] = field(default_factory=list)
     constraints: list[Run] = field(default_factory=list)  # of an optimisation problem
     sampled: list[Name] = field(default_factory=list)
+    draws: list[Equation] = field(default_factory=list)  # remarks, unless a role or a box asks for them
+    ranges: list[Run] = field(default_factory=list)
     remarks: list[tuple[Run, str]] = field(default_factory=list)  # each with what kind of statement it is
 
 
@@ -131,7 +139,10 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
         if lead in ("if", "otherwise"):
             clauses.remarks.append((rest, CONDITION))
     elif rest:
+        count = len(clauses.equations)
         _add_statement(rest, clauses)
+        for equation in clauses.equations[count:]:
+            equation.explains = lead in ("where", "with")
         if lead == "or" and len(clauses.equations) > 1:
             _merge_restatement(clauses.equations)
 
@@ -146,6 +157,7 @@ def _explains_ones(piece: Run) -> bool:
 
 
 def _govern(condition: Run, clauses: Clauses) -> None:
+    clauses.ranges.append(condition)
     for equation in clauses.equations[-_MAX_GOVERNED:]:
         equation.ranges.append(condition)
 
@@ -220,6 +232,7 @@ def _note_claim(piece: Run, members: list[Run], relation: str, defining: int, cl
     """Remark on what follows the first `defining` relations, and say whether something is left to compute."""
     if relation == "sim":
         clauses.sampled += variables_in(members[0])
+        clauses.draws += [Equation(members, ["sim"])] if len(members) == 2 and all(members) else []
     if relation in COMPARISONS:
         clauses.remarks.append((piece, INEQUALITY))
         if not defining:

@@ -2,6 +2,9 @@ r"""A derivative of a function that the formula does not define is an input, wit
 
 from __future__ import annotations
 
+from collections.abc import Container
+from dataclasses import replace
+
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
@@ -12,10 +15,12 @@ from translator.meaning.vocabulary.surface import (
     at,
     bracket,
     core,
+    descend,
     extent,
     has,
     is_letter,
     only,
+    scripts_of,
     sign,
     spell,
     split,
@@ -44,6 +49,18 @@ def subject_of(phrase: Phrase) -> Name | None:
     first = phrase.items[0]
     run = first.numerator[1:] + phrase.items[1:] if type(first) is Fraction else phrase.items[1:]
     return next((plain_name(item) for item in run if stem_of(item) and not is_known(word(item))), None)
+
+
+def as_gradient_call(phrase: Phrase, following: Item | None, variables: Container[Name]) -> Run:
+    """A derivative at a point that a loop changes, as a call. Empty if it is at no such point."""
+    function, call = replace(phrase, detail=""), bracket(phrase.items[-1]) if len(phrase.items) > 2 else None
+    first = phrase.items[0]
+    by = first.denominator[1:] if type(first) is Fraction else scripts_of(first)[0]
+    call = call or (bracket(first.numerator[-1]) if type(first) is Fraction else None)
+    point = call or bracket(following) or Group(phrase.span, "(", by)
+    if not any(stem_of(item) in variables for item in descend(point.body)):
+        return ()
+    return (function,) if point is following else (function, point)
 
 
 def _derivative(run: Run, position: int) -> tuple[Item, int] | None:

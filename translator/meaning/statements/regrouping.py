@@ -12,7 +12,7 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import join_labels, label, plain_name, stem_of
-from translator.meaning.vocabulary.notation import DEFINES, PUNCTUATION, RELATIONS, is_expectation
+from translator.meaning.vocabulary.notation import DEFINES, RELATIONS, is_expectation
 from translator.meaning.vocabulary.surface import (
     Phrase,
     at,
@@ -27,6 +27,7 @@ from translator.meaning.vocabulary.surface import (
     sign,
     spell,
     split,
+    trimmed,
 )
 from translator.syntax.tree import Group, Item, Run, Scripted, Table
 
@@ -97,7 +98,12 @@ def _running_name(symbol: Item, brackets: Item, choices: Choices) -> Run:
     """`E[g^2]_t`, a running average, is one name."""
     group, (sub, sup) = bracket(brackets, ("[",)), scripts_of(brackets)
     stem = stem_of(symbol) if type(symbol) is not Scripted else None
-    if group is None or stem is None or not stem.base.isupper() or label(sub) not in LETTERS.time_label:
+    if (
+        group is None
+        or stem is None
+        or not stem.base.isupper()
+        or label(sub) not in LETTERS.time_label | {"0"}
+    ):
         return ()
     inner = [plain_name(item) for item in group.body]
     pair = (symbol, group)
@@ -118,18 +124,13 @@ def inline_cases(row: Run) -> Run:
     left, *values = split(value, DEFINES)
     if len(conditions) != 1 or len(values) != 1:
         return row
-    after = _trimmed(row[otherwise + 1 :])
+    after = trimmed(row[otherwise + 1 :])
     # The other value stands after "otherwise", or else before it.
-    condition, *before = split(_trimmed(conditions[0]), (";",) if after else (";", ","))
+    condition, *before = split(trimmed(conditions[0]), (";",) if after else (";", ","))
     other = after or (before[-1] if before else ())
     if spell(other[: len(left)]) == spell(left) and sign(at(other, len(left))) in DEFINES:
         other = other[len(left) + 1 :]
     if not other or has(other, RELATIONS) or len(before) > (0 if after else 1):
         return row
-    cases = ((_trimmed(values[0]), condition), (other, row[otherwise : otherwise + 1]))
+    cases = ((trimmed(values[0]), condition), (other, row[otherwise : otherwise + 1]))
     return (*left, row[len(left)], Table(extent(row[len(left) + 1 :]), "cases", cases))
-
-
-def _trimmed(run: Run) -> Run:
-    inner = [position for position, item in enumerate(run) if sign(item) not in PUNCTUATION]
-    return run[inner[0] : inner[-1] + 1] if inner else ()

@@ -8,7 +8,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
 from translator.meaning.statements.derivatives import name_derivatives
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, last_of, sign, word
+from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, last_of, only, sign, word
 from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 
@@ -63,6 +63,11 @@ def _scripts_outside(item: Item) -> Item:
             return replace(inner, span=item.span, base=_scripts_outside(replace(item, body=(inner.base,))))
         if item.name == "vec" and stem_of(inner):
             return _bold(inner, item)
+    if type(item) is Scripted and type(twice := _moved_out(item.base)) is Scripted and stem_of(twice):
+        comma = (Sign(item.span, ","),) if twice.sub and item.sub else ()
+        if not (twice.sup and item.sup):  # \hat{\beta_1}_t
+            sub = (*(twice.sub or ()), *comma, *(item.sub or ()))
+            return Scripted(item.span, twice.base, sub or None, twice.sup or item.sup)
     if type(item) is Scripted and type(item.base) is Group and not item.base.open:
         inner = item.base.body[0] if len(item.base.body) == 1 else item.base
         if type(inner) is not Scripted:
@@ -72,6 +77,14 @@ def _scripts_outside(item: Item) -> Item:
         if stem_of(inner) and not item.sub and all(sign(mark) == "prime" for mark in inner.sup or ()):
             return Scripted(item.span, inner.base, inner.sub, (inner.sup or ()) + (item.sup or ()))
     return item
+
+
+def _moved_out(base: Item) -> Item | None:
+    """The scripts that stood under an accent, which `rebuild` has wrapped in a group."""
+    inner = only(base.body) if type(base) is Group and not base.open else None
+    return (
+        inner if type(inner) is Scripted and type(inner.base) is Accent and inner.span == base.span else None
+    )
 
 
 def _has_power(item: Scripted) -> bool:

@@ -86,6 +86,7 @@ class Keys:
             )
         texts = dict.fromkeys([*options.shapes, *options.roles, *options.examples, *options.outputs])
         self.by_text = {text: read_key(text, macros) for text in texts}
+        self.scan = None if options.scan is None else read_key(options.scan, macros)
         self.shapes = {text: _read_shape(text, shape, macros) for text, shape in options.shapes.items()}
         self.examples = read_examples(options.examples, options.batch_axes)
         functions = [text for text, example in options.examples.items() if callable(example)]

@@ -39,7 +39,7 @@ class Lexicon:
     def __init__(self, text: Occurrences, choices: Choices) -> None:
         self.text, self.stated, self.choices = text, text.stated, choices
         self.indices = Indices(text, choices)
-        self.superscripts, self.twins = Superscripts(text, choices), Twins(self.indices)
+        self.superscripts, self.twins = Superscripts(self.indices), Twins(self.indices)
         self.conditions_used: list[Run] = []  # those after an equation that a sum took up
         self.stacks: dict[
             Name, Name

@@ -69,6 +69,7 @@ class Stated:
     functions: set[Name] = field(default_factory=set)
     indices: set[Name] = field(default_factory=set)
     sizes: set[Name] = field(default_factory=set)
+    random: set[Name] = field(default_factory=set)
 
 
 @dataclass(eq=False)

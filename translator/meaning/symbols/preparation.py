@@ -3,9 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from dataclasses import replace
+from itertools import pairwise
 
+from translator.diagnostics import error
 from translator.meaning.choices.questions import Choices
-from translator.meaning.statements.clauses import Clauses, split_clauses
+from translator.meaning.statements.clauses import (
+    SENTENCE,
+    Clauses,
+    Equation,
+    not_a_computation,
+    split_clauses,
+)
 from translator.meaning.statements.declarations import from_brace
 from translator.meaning.statements.ellipses import continue_patterns
 from translator.meaning.statements.objectives import take_objectives
@@ -13,18 +22,108 @@ from translator.meaning.statements.regrouping import regroup
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.symbols.candidates.primes import primes_as_transposes
 from translator.meaning.symbols.candidates.words import Words
-from translator.meaning.vocabulary.surface import descend, sign
-from translator.syntax.tree import Brace, Run
+from translator.meaning.symbols.keys import Keys
+from translator.meaning.symbols.stepping import number_the_steps
+from translator.meaning.vocabulary.names import plain_name, stem_of
+from translator.meaning.vocabulary.notation import DEFINES, is_expectation, range_parts
+from translator.meaning.vocabulary.outline import Cue, Outline
+from translator.meaning.vocabulary.surface import bottom_up, descend, extent, has, scripts_of, sign, split
+from translator.syntax.tree import Brace, Item, Run
 
 
 def prepare(run: Run, keyed: Container[str], choices: Choices) -> Clauses:
     words = Words(choices, keyed)
     words.survey(run)
+    return _clauses(run, words)
+
+
+def _rewritten(run: Run, words: Words, braces: list[Brace]) -> Run:
+    run = primes_as_transposes(regroup(tidy(words.join(run), braces), words.choices), words.choices)
+    return continue_patterns(run) if any(sign(item) == "dots" for item in descend(run)) else run
+
+
+def _clauses(run: Run, words: Words) -> Clauses:
     braces: list[Brace] = []
-    run = primes_as_transposes(regroup(tidy(words.join(run), braces), choices), choices)
-    if any(sign(item) == "dots" for item in descend(run)):
-        run = continue_patterns(run)
-    clauses = split_clauses(run, choices)
-    take_objectives(clauses, choices)
+    clauses = split_clauses(_rewritten(run, words, braces), words.choices)
+    take_objectives(clauses, words.choices)
     clauses.declarations += filter(None, map(from_brace, braces))
     return clauses
+
+
+def prepare_box(outline: Outline, keyed: Container[str], choices: Choices) -> Clauses:
+    """Each equation knows its line. In a box every statement is carried out, so none may be a remark."""
+    words, whole = Words(choices, keyed), Clauses()
+    words.survey(outline.items)
+    for number, line in enumerate(outline.lines):
+        for run in line.runs[1:] if line.cue is Cue.PROCEDURE else line.runs:
+            if line.cue is Cue.STEP or (line.cue is Cue.RETURN and has(run, DEFINES)):
+                clauses = _carried_out(_clauses(run, words))
+            else:
+                clauses = Clauses([Equation([_rewritten(run, words, [])], [])])
+            whole.equations += [replace(equation, line=number) for equation in clauses.equations]
+            whole.declarations += clauses.declarations
+            whole.signatures += clauses.signatures
+            whole.sampled += clauses.sampled
+            whole.remarks += [(run, kind) for run, kind in clauses.remarks if kind == SENTENCE]
+    number_the_steps(outline, whole.equations)
+    return whole
+
+
+def _carried_out(clauses: Clauses) -> Clauses:
+    drawn = {equation.span for equation in clauses.draws}
+    for run, kind in clauses.remarks:
+        if kind != SENTENCE and extent(run) not in drawn:
+            raise not_a_computation(kind, extent(run))
+    for equation in (equation for equation in clauses.equations if equation.goals):
+        help = "have a function solve it, and supply that function"
+        raise error("not-supported", "cannot solve an optimisation problem", equation.span, help)
+    for equation in clauses.draws:
+        equation.ranges = list(clauses.ranges)
+    clauses.equations = sorted(clauses.equations + clauses.draws, key=lambda equation: equation.span.start)
+    return clauses
+
+
+def with_draws(clauses: Clauses, keys: Keys) -> Clauses:
+    """What has the role "random" is drawn from its distribution, rather than passed."""
+    wanted = {
+        name
+        for text, role in keys.roles.items()
+        if role == "random"
+        for name in (text, keys.by_text[text].name)
+    }
+    if not wanted:
+        return clauses
+    stated = [
+        *clauses.draws,
+        *(draw for equation in clauses.equations for draw in _take_sampled(equation, wanted)),
+    ]
+    drawn = [draw for draw in stated if _is_wanted(draw.members[0], wanted)]
+    remarks = [
+        (run, kind) for run, kind in clauses.remarks if extent(run) not in {draw.span for draw in drawn}
+    ]
+    return replace(clauses, equations=[*drawn, *clauses.equations], remarks=remarks)
+
+
+def _is_wanted(left: Run, wanted: Container[object]) -> bool:
+    names = (name for item in left for name in (plain_name(item), stem_of(item)) if name)
+    return any(name in wanted or name.python in wanted or name._replace(font="") in wanted for name in names)
+
+
+def _take_sampled(equation: Equation, wanted: Container[object]) -> list[Equation]:
+    """Distributions under an expectation. One that is over nothing else is estimated by a single draw."""
+    draws: list[Equation] = []
+
+    def change(run: Run) -> Run:
+        kept: list[Item] = []
+        for item, following in pairwise((*run, None)):
+            stated = range_parts(scripts_of(item)[0]) if item and is_expectation(item, following) else []
+            sides = [split(part, ("sim",)) for part in stated]
+            own = [
+                Equation(pair, ["sim"]) for pair in sides if len(pair) == 2 and _is_wanted(pair[0], wanted)
+            ]
+            draws.extend(own)
+            kept += [item] if item and not (own and len(own) == len(stated)) else []
+        return tuple(kept)
+
+    equation.members[:] = [bottom_up(member, change) for member in equation.members]
+    return draws

@@ -11,13 +11,13 @@ from dataclasses import replace
 from itertools import combinations
 from typing import cast
 
-from translator.diagnostics import Span
+from translator.diagnostics import NOWHERE, Span
 from translator.ir.nodes import Role
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Clauses
 from translator.meaning.statements.declarations import Declaration
 from translator.meaning.symbols.heads import head_of
-from translator.meaning.symbols.keys import Keys, find, unknown_key
+from translator.meaning.symbols.keys import Key, Keys, find, unknown_key
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.mentions import Mention, Place, mention_of
 from translator.meaning.symbols.occurrences import Stated
@@ -45,6 +45,7 @@ def stated_by(clauses: Clauses, keys: Keys) -> Stated:
         values=keys.with_role("data", "parameter", "constant", "size"),
         functions=signed | keys.with_role("function"),
         indices=keys.with_role("index"),
+        random=keys.with_role("random"),
         sizes={name for shape in shapes for size in shape for name in size.names},
     )
 
@@ -108,7 +109,7 @@ class Matcher:
         givens.sizes |= {name for name, role in givens.roles.items() if role == "size"}
         for text, shape in keys.shapes.items():
             if text in keyed:
-                self._give(keyed[text], shape)
+                self._give(keyed[text], shape, _steps_in_key(keys.by_text[text], keyed[text], lexicon))
         batched = keys.examples.batched(lexicon.choices, span) if keys.examples.shapes else None
         for text, count in (batched or {}).items():
             if text in keyed:
@@ -175,8 +176,11 @@ class Matcher:
         stated[:] = [given for given in stated if not given.origin]
         return stated
 
-    def _give(self, name: Name, shape: Shape) -> None:
+    def _give(self, name: Name, shape: Shape, stacked: int) -> None:
         stated, reason = self._own_shapes(name), "given in shapes"
+        if stacked:
+            stated.append(_given(shape, stacked, reason, NOWHERE))
+            return
         if not shape and name not in self.givens.sizes:
             self.givens.scalar_arguments.add(name)
         if (
@@ -195,6 +199,13 @@ class Matcher:
         self._own_shapes(name).append(Given((ANY_SIZE,) * rank, kinds_of(rank), "its example has these axes"))
         if batch_axes:
             self.givens.roles.setdefault(name, "data")
+
+
+def _steps_in_key(key: Key, name: Name, lexicon: Lexicon) -> int:
+    """In a loop over t, the shape of `x_t` is that of one step of x."""
+    counters = {letter for eq in lexicon.text.equations for letter in eq.equation.counters}
+    pieces = key.mention.pieces if key.mention and key.name != name else []
+    return sum(piece.variable in counters for piece in pieces)
 
 
 def _given(shape: Shape, stacked: int, reason: str, span: Span) -> Given:

@@ -11,7 +11,7 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
-from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.calls import is_call, letter_function
 from translator.meaning.symbols.heads import same_arguments, subscript_parameter, takes_square_brackets
@@ -109,6 +109,10 @@ def _known(reader: Reader, cursor: Cursor, name: Name, group: Group | None) -> T
         return read_known(reader, cursor, known)
     if group is None or name in reader.lexicon.values:
         return None
+    if spelling == "rms" and reader.eq.equation.line != NO_LINE:  # in a formula it is the caller's to supply
+        cursor.position += 2
+        span = cursor.since(cursor.position - 2)
+        return with_scripts(reader, Builtin(span, reader.each([group.body], span), "rms"), following)
     if LETTERS.divergence & {name.base, name.sub}:
         return read_divergence(reader, cursor, group)
     return (

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from translator.diagnostics import error
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.objectives import OBJECTIVE
 from translator.meaning.symbols.heads import Head, argument_items, subscript_parameter
 from translator.meaning.symbols.lexicon import Lexicon
@@ -18,18 +19,32 @@ from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.chains import read_chain
 from translator.meaning.terms.descriptions import RESULT, describe
+from translator.meaning.terms.draws import NOISE, law_of, read_draw, read_sampler
 from translator.meaning.terms.reader import Reader
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.names import Name, join_labels, plain_name
 from translator.meaning.vocabulary.notation import binder_variables
 from translator.meaning.vocabulary.surface import Kind
-from translator.meaning.vocabulary.terms import Component, Index, Join, Ref, Slice, Term, WholeAxis, number_of
+from translator.meaning.vocabulary.terms import (
+    Component,
+    Index,
+    Join,
+    Num,
+    Ref,
+    Slice,
+    Subscript,
+    Term,
+    WholeAxis,
+    number_of,
+)
 
 
 def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[Definition]:
     """`number` is the equation's, and tells apart results that have no name."""
     equation, reader = eq.equation, Reader(lexicon, eq)
+    if equation.relations == ["sim"]:
+        return _drawn(reader, number)
     body, aliases, goal = read_chain(reader)
     if goal:
         return [_objective(reader, body, goal, number)]
@@ -52,6 +67,27 @@ def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[D
             definitions[0] = replace(first, title=named.name.python, leading=named.parameters)
         elif named.parameters is None and not named.positions and not first.positions:
             definitions.append(replace(named, alias=True))
+    return definitions
+
+
+def _drawn(reader: Reader, number: int) -> list[Definition]:
+    """Standard noise for each name on the left, and the value that is made of it."""
+    eq, (_, right) = reader.eq, reader.eq.equation.members
+    law, span, definitions = law_of(right), eq.equation.span, []
+    if not eq.heads or any(head.arguments for head in eq.heads):
+        raise not_a_computation("a statement about a distribution", span)
+    for place, head in enumerate(eq.heads):
+        drawn = replace(_define(reader, head, Num(span, 0)), ranges=_free_ranges(reader), assigns=law is None)
+        if law is None:
+            definitions.append(
+                replace(drawn, body=_component(read_sampler(reader, right), place, len(eq.heads)))
+            )
+            continue
+        name = Name(NOISE, sub=drawn.name.python.rstrip("_"), detail=str(number))
+        noise: Term = Ref(span, name)
+        noise = Subscript(span, (noise, *drawn.positions)) if drawn.positions else noise
+        source, value = read_draw(reader, right, law, noise)
+        definitions += [replace(drawn, name=name, body=source, look=None), replace(drawn, body=value)]
     return definitions
 
 

@@ -15,6 +15,7 @@ from translator.limits import MAX_TERM_DEPTH, MAX_TERMS
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.terms.binders import EVERY_INPUT
 from translator.meaning.terms.ordering import Schedule
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.habits import is_constant, is_parameter, this_step
 from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels
@@ -27,6 +28,7 @@ from translator.meaning.vocabulary.terms import (
     Indexing,
     Inlined,
     Moment,
+    Noise,
     Num,
     Op,
     Ref,
@@ -104,15 +106,15 @@ class Expander:
     def assignments(self, wanted: list[Definition]) -> list[Assignment]:
         """The wanted definitions and those that they read, in order."""
         done: dict[Name, Assignment] = {}
-        needed = {self.schedule.versioned[definition] for definition in wanted}
-        for definition in reversed(self.schedule.order):
-            name = self.schedule.versioned[definition]
-            if name in needed and name not in done:
-                done[name] = self._assignment(name, self.schedule.parts[name])
-                needed.update(
-                    ref.name for ref in refs_in(*(t for at, body in done[name].parts for t in (*at, body)))
-                )
-        return list(reversed(done.values()))
+        pending = [self.schedule.versioned[definition] for definition in wanted]
+        while pending:
+            if (name := pending.pop()) not in done and name in self.schedule.parts:
+                done[name] = assignment = self._assignment(name, self.schedule.parts[name])
+                pending += [ref.name for ref in refs_in(*assignment.roots)]
+                conditions = (region.control.condition for region in assignment.definition.regions)
+                pending += filter(None, [assignment.definition.partner, *conditions])
+        order = dict.fromkeys(self.schedule.versioned[definition] for definition in self.schedule.order)
+        return [done[name] for name in order if name in done]
 
     def _assignment(self, name: Name, pieces: list[Definition]) -> Assignment:
         first = pieces[0]
@@ -126,7 +128,8 @@ class Expander:
             (tuple(self.term(p, seen, part) for p in part.positions), self.term(part.body, seen, part))
             for part in pieces
         ]
-        return Assignment(name, first, indices, expanded)
+        collects = first.counters[-1:] if first.duty is Duty.COLLECT else []
+        return Assignment(name, first, (*collects, *indices), expanded)
 
     def _bind(self, indices: tuple[Index, ...], seen: Environment, user: Definition) -> tuple[Index, ...]:
         r"""A bound sees the indices before its own. In `\sum_{t=1}^{t}` it is the outer t."""
@@ -163,8 +166,8 @@ class Expander:
         match term:
             case Ref():
                 return self._reference(term, seen, user)
-            case Num():
-                return Num(term.span, term.value)
+            case Num() | Var():
+                return replace(term)
             case FunctionCall():
                 return self._call(term, (), seen, user)
             case Fold():
@@ -222,6 +225,8 @@ class Expander:
         return Argument(term.span, (term,), given.site, ref.name, rank) if rank else term
 
     def _is_inlined(self, definition: Definition, seen: Environment) -> bool:
+        if definition.regions or type(definition.body) is Noise:  # it has one value, at its own place
+            return False
         return EVERY_INPUT in seen or not self._needs[definition].isdisjoint(seen)
 
     def _indexed(self, term: Subscript, seen: Environment, user: Definition) -> Term | None:

@@ -37,9 +37,9 @@ class Schedule:
         self.parts: dict[Name, list[Definition]] = defaultdict(list)
         for name, alike in self._by_name.items():
             if name not in self._reassigned:
-                _check_single(alike)
+                check_single(alike)
             for number, definition in enumerate(alike, 1):
-                version = number if name in self._reassigned else 0
+                version = number if name in self._reassigned else name.version
                 version = max(version, 1) if name in hidden else version
                 self.versioned[definition] = name._replace(version=version)
                 self.parts[name._replace(version=version)].append(definition)
@@ -114,7 +114,7 @@ class Schedule:
                 if following is None:
                     order[path.popitem()[0]] = None
                 elif following in path:
-                    raise _cycle(list(path)[list(path).index(following) :])
+                    raise cycle_error(list(path)[list(path).index(following) :])
                 else:
                     path[following] = iter(self.uses[following])
         return list(order)
@@ -177,7 +177,7 @@ def _free_mentions(definition: Definition) -> list[Ref | FunctionCall]:
     return [term for term in terms if isinstance(term, Ref | FunctionCall) and term.name not in bound]
 
 
-def _check_single(alike: list[Definition]) -> None:
+def check_single(alike: list[Definition]) -> None:
     strided = all(
         any(isinstance(p, Op) and type(p) is not WholeAxis for p in definition.positions)
         for definition in alike
@@ -189,7 +189,7 @@ def _check_single(alike: list[Definition]) -> None:
         raise error("redefinition", f"{first.name.python} is defined twice", second.span, help, (note,))
 
 
-def _cycle(definitions: list[Definition]) -> Exception:
+def cycle_error(definitions: list[Definition]) -> Exception:
     names = " → ".join(definition.name.python for definition in [*definitions[:_MAX_LISTED], definitions[0]])
     help = r"write \leftarrow for an update, or give the old value its own name, such as h_{t-1}"
     return error("cycle", f"these definitions need each other: {names}", definitions[-1].span, help)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from translator.diagnostics import Span
+from translator.meaning.vocabulary.control import Duty, Region
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import Index, Term
 
@@ -30,6 +31,14 @@ class Definition:
     look: Name | None = None  # the name as written, if its typeface says anything about the result
     goal: str = ""  # what is asked of an objective, as in "minimised over w"
     borrowed: bool = False  # taken from the document, so never an output
+    regions: tuple[Region, ...] = ()  # the loops and branches around it, outermost first
+    duty: Duty = Duty.VALUE
+    partner: Name | None = None  # a carry's update, or an update's carry
+
+    @property
+    def counters(self) -> list[Index]:
+        """Those of the loops around it."""
+        return [region.control.index for region in self.regions if region.control.index]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,5 +57,5 @@ class Assignment:
     @property
     def roots(self) -> list[Term]:
         """Its bounds, positions and bodies."""
-        bounds = [bound for index in self.indices for bound in index.bounds]
+        bounds = [bound for index in (*self.definition.counters, *self.indices) for bound in index.bounds]
         return bounds + [term for positions, body in self.parts for term in (*positions, body)]

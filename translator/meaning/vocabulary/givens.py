@@ -50,6 +50,10 @@ class Givens:
     keyed: dict[str, Name] = field(default_factory=dict)  # by the key's text
     sizes: set[Name] = field(default_factory=set)
     scalar_arguments: set[Name] = field(default_factory=set)  # passed, so never read from a shape
+    ends: dict[Name, tuple[Poly, Poly]] = field(
+        default_factory=dict
+    )  # the first and last position of a sequence
+    defaults: dict[Name, float] = field(default_factory=dict)  # of inputs that may be left out
     sampled: set[Name] = field(default_factory=set)
     numbered_samples: set[Name] = field(default_factory=set)  # written x^{(i)}
     unused: dict[Name, Span] = field(default_factory=dict)  # declared, but in no computation

@@ -85,6 +85,11 @@ class Name(NamedTuple):
         return _python(self)
 
 
+STEPS = Name("steps")  # the length of a loop whose end is in words
+LAST_STEP = Name("T")  # of a sequence that runs backwards from an end without a name
+GENERATOR = Name("rng")
+
+
 @lru_cache(maxsize=1024)
 def _python(name: Name) -> str:
     before = [accent for accent in name.accents if accent in PREFIXES]
@@ -153,6 +158,11 @@ def label(run: Run) -> str:
             accent = item.name if isinstance(item, Accent) else ""
             text += f"_{'_'.join(map(label, runs_in(item)))}_{accent}_"
     return "_".join(part for part in text.replace(" ", "_").split("_") if part)
+
+
+def label_of_sum(text: str) -> str:
+    """As `label`, for arithmetic that is already text."""
+    return "".join(_SIGN_IN_LABEL.get(part, part) for part in text.replace("*", "").split())
 
 
 def unnamed_signs(run: Run) -> list[str]:

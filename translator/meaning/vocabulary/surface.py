@@ -108,6 +108,14 @@ def unwrap(run: Run, opens: Container[str] = ("", "(")) -> Run:
     return run
 
 
+def trimmed(run: Run) -> Run:
+    """Without the punctuation and the breaks at its ends."""
+    inner = [
+        n for n, item in enumerate(run) if sign(item) not in (",", ";", ".", ":", "gap", "break", "display")
+    ]
+    return run[inner[0] : inner[-1] + 1] if inner else ()
+
+
 def whole_number(run: Run) -> int | None:
     if len(run) == 1 and type(run[0]) is Number and run[0].text.isdigit() and len(run[0].text) <= _MAX_DIGITS:
         return int(run[0].text)

@@ -57,6 +57,7 @@ class Indexing(Enum):
     FROM_ZERO = auto()  # x[i]
     SAMPLE = auto()  # not written: a variable under an expectation
     FAMILY = auto()  # f_i(x)
+    PADDED = auto()  # zero before the array's start
 
 
 class Joining(Enum):
@@ -271,6 +272,13 @@ class Argument(Op):
     site: int = 0
     name: Name = Name("")  # noqa: RUF009 (a Name is immutable)
     rank: int = 0
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Noise(Op):
+    """A draw from one of the IR's standard distributions, with its parameters."""
+
+    distribution: str = ""
 
 
 Term: TypeAlias = Num | Ref | Var | Op | Fold

@@ -60,6 +60,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,
+        labelled_by_function=Name(name.sub) in stated.functions and not name.font,
         function_letter=lettered or name.font in ("cal", "bb") or is_model(name),
     )
     present += _by_name(name, body, raised)

@@ -30,7 +30,8 @@ _MAX_ROUNDS = 8
 class Indices:
     """Fills in each equation's `indices`.
 
-    `axes` are the slots that hold one, and `arrays` the names that have one.
+    `axes` are the slots that hold one, and `arrays` the names that have one. `step_slots` hold the letter
+    of a loop, and `state_slots` are those of them that a loop defines.
     """
 
     def __init__(self, text: Occurrences, choices: Choices) -> None:
@@ -41,8 +42,15 @@ class Indices:
             name for eq in text.equations for m in eq.right for piece in m.pieces for name in piece.names
         }
         for eq in text.equations:
+            eq.indices |= eq.equation.counters
+            eq.bound |= eq.equation.counters
             self._sort_binders(eq, in_scripts)
             eq.indices |= text.stated.indices
+        self.step_slots, self.state_slots = (
+            self._slots_of_loops(text.mentions),
+            self._slots_of_loops(text.heads),
+        )
+        self.raised_states = {stem for stem, place, _, _ in self.step_slots if place < Place.SUB}
         self._steps = steps_in(text)
         self._open = {eq: self._open_letters(eq) for eq in text.equations}
         for _ in range(_MAX_ROUNDS):
@@ -54,9 +62,16 @@ class Indices:
             for letter in list(letters):
                 self._ask(eq, letter)
 
+    def _slots_of_loops(self, mentions: list[Mention]) -> set[Slot]:
+        counters = {name for eq in self.text.equations for name in eq.equation.counters}
+        pieces = (
+            (mention, n, piece) for mention in mentions if counters for n, piece in enumerate(mention.pieces)
+        )
+        return {mention.slot(n) for mention, n, piece in pieces if not piece.names.isdisjoint(counters)}
+
     def _sort_binders(self, eq: EquationFacts, in_scripts: set[Name]) -> None:
         """A binder's variable runs over positions, or over a stack of samples."""
-        for name in sorted(eq.bound | eq.samples):
+        for name in sorted((eq.bound | eq.samples) - eq.equation.counters):
             if name.sub in LETTERS.sure_index and name.stem not in in_scripts:  # over x_i, for every i
                 eq.indices.add(Name(name.sub))
             drawn = name in eq.samples and (len(eq.samples) > 1 or name in eq.values)
@@ -78,7 +93,7 @@ class Indices:
 
     def _open_letters(self, eq: EquationFacts) -> dict[Name, Evidence]:
         letters = evidence_for_indices(self.text, eq)
-        for letter in self._steps & letters.keys():
+        for letter in (self._steps | eq.equation.labels) & letters.keys():
             letters[letter].add(features("index", step=True))
         return letters
 

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
+from translator.meaning.ranks.rows import cost
+from translator.meaning.statements.declarations import read_size
 from translator.meaning.symbols.candidates.indices import Indices
-from translator.meaning.symbols.mentions import Mention, Place, is_class_label
+from translator.meaning.symbols.mentions import Mention, Piece, Place, is_class_label
 from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.surface import has, scripts_of, show, sign, whole_number
+from translator.meaning.vocabulary.surface import has, only, scripts_of, show, sign, whole_number
 
 SCRIPT = Topic("the script {}", Effect.TERMS)
 
@@ -24,9 +26,15 @@ def is_fixed_position(
     text, piece = indices.text, mention.pieces[position]
     if piece.is_whole_axis or has(piece.run, (":",)):
         return _is_part_of_axis(indices, mention, position, chosen)
+    question = SCRIPT.about(f"{show(piece.run)} of {mention.name().python}")
+    if mention.slot(position) in indices.state_slots and is_end_of_sequence(piece, text):
+        return indices.choices.whether(
+            question, mention.item.span, "a position", "a label", cost("position.of_state")
+        )
     number, array = whole_number(piece.run), mention.name(chosen | {position})
     drawn = piece.variable is not None and _is_drawn_step(text, piece.variable)
-    sized = bool(piece.names) and piece.names <= text.sizes
+    stepped = mention.slot(position) in indices.step_slots
+    sized = bool(piece.names) and (piece.names <= text.sizes or (stepped and is_end_of_sequence(piece, text)))
     if defining or not (number is not None or sized or drawn or is_class_label(piece.variable)):
         return False
     on_axis = mention.slot(position) in indices.axes and not drawn
@@ -36,13 +44,20 @@ def is_fixed_position(
         named=mention.name(chosen) in text.named or mention.name() in text.arguments,
         class_label=is_class_label(piece.variable),
         drawn_step=drawn and _is_schedule(text, mention, position),
-        on_axis=on_axis and (number != 0 or array in text.stated.keys or _starts_at_zero(text)),
+        on_axis=on_axis and (number != 0 or array in text.stated.keys or stepped or _starts_at_zero(text)),
         other_array=on_axis and number is not None and _is_another_array(indices, array),
     )
     if number is not None and len(str(number)) == 1 and not on_axis:
         present += _digit(text, mention, position, chosen)
-    question = SCRIPT.about(f"{show(piece.run)} of {mention.name().python}")
     return indices.choices.whether(question, mention.item.span, "a position", "a label", present)
+
+
+def is_end_of_sequence(piece: Piece, text: Occurrences) -> bool:
+    """`0`, `T + 1` or `t_0`."""
+    size = read_size(scripts_of(only(piece.run))[0] or piece.run)
+    return size is not None and all(
+        name.base in LETTERS.last_step or name in text.sizes for name in size.names
+    )
 
 
 def _is_part_of_axis(indices: Indices, mention: Mention, position: int, chosen: set[int]) -> bool:

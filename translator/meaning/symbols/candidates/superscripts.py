@@ -10,10 +10,13 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from translator.meaning.choices.questions import Choices, Effect, Topic
-from translator.meaning.choices.weights import LETTERS, Features, features
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.ranks.rows import cost
+from translator.meaning.symbols.candidates.indices import Indices
+from translator.meaning.symbols.candidates.positions import is_end_of_sequence
 from translator.meaning.symbols.mentions import Mention, Piece, Place
-from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
+from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_greek, is_parameter
 from translator.meaning.vocabulary.names import SQUARED, Name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE
@@ -48,8 +51,8 @@ class _Use(NamedTuple):
 
 
 class Superscripts:
-    def __init__(self, text: Occurrences, choices: Choices) -> None:
-        self.text, self.choices = text, choices
+    def __init__(self, indices: Indices) -> None:
+        self.text, self.choices, self._state_slots = indices.text, indices.choices, indices.state_slots
 
     def read(
         self, mention: Mention, position: int, chosen: set[int], eq: EquationFacts, defining: bool
@@ -58,8 +61,11 @@ class Superscripts:
         letter = use.piece.variable
         if letter and letter.is_just(LETTERS.plain_transpose) and not defining:
             answers = self._letter_t(use)
+        elif mention.slot(position) in self._state_slots and self._is_step(use):
+            answers = {Raised.INDEX: cost("position.of_state"), Raised.LABEL: FREE}
         else:
-            counted = letter in eq.indices and type(use.piece.run[0]) is not Scripted
+            stepped = not use.piece.names.isdisjoint(eq.equation.counters) and has(use.piece.run, ADDITIVE)
+            counted = stepped or (letter in eq.indices and type(use.piece.run[0]) is not Scripted)
             argument = mention.name(chosen) in text.arguments and letter is not None
             named = (argument or mention.name(chosen) in text.named) and not (counted and letter in eq.bound)
             answers = {Raised.LABEL: features("superscript", named=named, index_as_label=counted)}
@@ -71,6 +77,11 @@ class Superscripts:
                 answers[Raised.POWER] = self._power(use)
         question = SUPERSCRIPT.about(show((mention.item,)))
         return Raised(self.choices.ask(question, mention.item.span, {a.value: f for a, f in answers.items()}))
+
+    def _is_step(self, use: _Use) -> bool:
+        """Of a state whose steps are raised; a 2 is still its square."""
+        counted = not use.piece.names.isdisjoint(use.eq.equation.counters)
+        return counted or (is_end_of_sequence(use.piece, self.text) and whole_number(use.piece.run) != 2)
 
     def _letter_t(self, use: _Use) -> dict[Raised, Features]:
         text, base, name = self.text, use.base, use.mention.name()

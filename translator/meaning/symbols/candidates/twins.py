@@ -10,6 +10,7 @@ from typing import TypeAlias
 from translator.diagnostics import Span
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.statements.clauses import NO_LINE
 from translator.meaning.symbols.candidates.indices import Indices
 from translator.meaning.symbols.mentions import Mention
 from translator.meaning.symbols.occurrences import EquationFacts
@@ -63,11 +64,12 @@ class Twins:
 
     def _is_apart(self, name: Name, mention: Mention) -> bool:
         """`n_k / n`: the whole letter may be a number of its own."""
-        stated = self.text.stated
+        stated, in_box = self.text.stated, any(eq.equation.line != NO_LINE for eq in self.text.equations)
         present = features(
             "twin",
             apart=True,
             count=name.base in LETTERS.length and name not in stated.declared,
+            unlisted=in_box and name not in stated.declared | self.text.defined,
             both_keyed={name, mention.name()} <= stated.keys,
         )
         question = WHOLE.about(name.python)

@@ -1,0 +1,179 @@
+"""Recurrences in a formula: when they run over a whole sequence, and what they then give."""
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+import translator
+
+rng = np.random.default_rng(3)
+X, x, r = rng.normal(size=(5, 4)), rng.normal(size=6), rng.normal(size=6)
+W, U, layers = rng.normal(size=(3, 4)), rng.normal(size=(3, 3)), rng.normal(size=(2, 4, 4))
+STEP = r"h_t = \tanh(W x_t + U h_{t-1})"
+
+
+def elman(inputs, h=np.zeros(3)):  # noqa: B008
+    return np.stack([h := np.tanh(W @ row + U @ h) for row in inputs])
+
+
+def returns(rewards, discount):
+    return np.array([rewards[t:] @ discount ** np.arange(len(rewards) - t) for t in range(len(rewards))])
+
+
+def state_space(u, A, B, C):
+    state, outputs = np.zeros(3), []
+    for row in u:
+        outputs.append(C @ state)
+        state = A @ state + B @ row
+    return outputs
+
+
+def dense_sums(values):
+    found = []
+    for value in values:
+        found.append(value + 0.5 * sum(found))
+    return found
+
+
+def newton_schulz(G, count):
+    G = G / np.linalg.norm(G)
+    for _ in range(count):
+        G = 1.5 * G - 0.5 * G @ G.T @ G
+    return G
+
+
+RNN = {"x": X, "W": W, "U": U}
+ROWS = {
+    "a start": (STEP + ", h_0 = 0", {}, RNN, elman(X)),
+    "a start that is passed": (STEP, {"scan": "t"}, RNN | {"h_0": X[0, :3]}, elman(X, X[0, :3])),
+    "a sum over the states": (STEP + r" \\ y = \sum_s h_s", {}, RNN, elman(X).sum(0)),
+    "the last state": (STEP + r", h_0 = 0 \\ y = 2 h_T", {}, RNN, 2 * elman(X)[-1]),
+    "the shape of one step": (STEP, {"scan": "t", "shapes": {"x_t": "4"}}, RNN, elman(X)),
+    "both directions": (
+        r"f_t = \tanh(W x_t + U f_{t-1}) \\ g_t = \tanh(W x_t + U g_{t+1}) \\ y_t = f_t + g_t",
+        {"scan": "t"},
+        RNN,
+        elman(X) + elman(X[::-1])[::-1],
+    ),
+    "a start from the sequence": (
+        r"y_0 = x_0, y_t = 0.7 y_{t-1} + 0.3 x_t",
+        {},
+        {"x": x},
+        lfilter([0.3], [1, -0.7], x, zi=[0.7 * x[0]])[0],
+    ),
+    "backwards from a start": (r"G_T = r_T, G_t = r_t + 0.9 G_{t+1}", {}, {"r": r}, returns(r, 0.9)),
+    "backwards from zero": (r"G_T = 0, G_t = r_{t+1} + 0.9 G_{t+1}", {}, {"r": r}, returns(r, 0.9)),
+    "two lags": (
+        r"F_1 = 1, F_2 = 1, F_n = F_{n-1} + F_{n-2}, n = 3, \dots, N",
+        {},
+        {"N": 6},
+        [1, 1, 2, 3, 5, 8],
+    ),
+    "a filter": (r"y[n] = x[n] + 0.2 x[n-1] - 0.5 y[n-2]", {}, {"x": x}, lfilter([1, 0.2], [1, 0, 0.5], x)),
+    "a filter of any order": (
+        r"y[n] = \sum_{k=0}^M b_k x[n-k] - \sum_{k=1}^N a_k y[n-k]",
+        {},
+        {"x": x, "b": r[:4], "a": r[4:]},
+        lfilter(r[:4], [1, *r[4:]], x),
+    ),
+    "all earlier steps": (
+        r"y_t = x_t + \frac12 \sum_{s=1}^{t-1} y_s",
+        {"scan": "t"},
+        {"x": x},
+        dense_sums(x),
+    ),
+    "an output before the step": (
+        r"s_{k+1} = A s_k + B u_k \\ y_k = C s_k",
+        {"scan": "k"},
+        {"u": X, "A": U, "B": W, "C": W.T},
+        state_space(X, U, W, W.T),
+    ),
+    "layers": (
+        r"h^0 = x, h^{l+1} = \tanh(W^l h^l), y = h^L",
+        {},
+        {"x": X[0], "W": layers},
+        np.tanh(layers[1] @ np.tanh(layers[0] @ X[0])),
+    ),
+    "an iteration": (
+        r"X_0 = G / \|G\|_F, X_{k+1} = 1.5 X_k - 0.5 X_k X_k^\top X_k, k = 0, \dots, K-1, O = X_K",
+        {},
+        {"G": X, "K": 3},
+        newton_schulz(X, 3),
+    ),
+    "no range": (r"z_0 = c, z_{n+1} = z_n^2 + c", {}, {"c": 0.5, "steps": 2}, [0.75, 1.0625]),
+    "the step on the second axis": (
+        r"c_{i,t} = c_{i,t-1} + x_{i,t}",
+        {"scan": "t"},
+        {"x": X},
+        X.cumsum(1),
+    ),
+    "an update": (r"s \leftarrow s + x_t^2", {"scan": "t"}, {"s": 1.0, "x": x}, 1 + x @ x),
+}
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_value(name):
+    latex, options, inputs, expected = ROWS[name]
+    np.testing.assert_allclose(translator.translate(latex, **options).compile()(**inputs), expected)
+
+
+@pytest.mark.parametrize("latex", [STEP, STEP + r", \quad t = 1, \dots, T"])
+def test_without_a_cue_it_is_one_step_and_the_loop_an_alternative(latex):
+    formula = translator.translate(latex, strict=True)
+    assert [symbol.name for symbol in formula.inputs] == ["x_t", "h_tm1", "W", "U"]
+    assert any(
+        other.readings.get("the recurrence in t") == "the whole sequence" for other in formula.alternatives()
+    )
+
+
+def test_a_value_at_the_first_step_is_no_start():
+    formula = translator.translate(r"x_0 = x_t / a \\ x_{t-1} = b x_0 + c x_t")
+    assert "x_t" in [symbol.name for symbol in formula.inputs]
+
+
+def test_a_start_is_required_if_nothing_else_gives_the_shape():
+    function = translator.translate(r"\mathbf{v}_{k+1} = \mathbf{v}_k / 2", scan="k").compile()
+    with pytest.raises(TypeError, match="v_0"):
+        function(steps=2)
+
+
+@pytest.mark.parametrize(
+    ("latex", "options", "message"),
+    [
+        (r"u_t = u_{t-1} + u_{t+1}", {"scan": "t"}, "both earlier and later"),
+        (STEP, {"scan": "k"}, "no script of the formula holds k"),
+        (r"y = x + \epsilon", {"roles": {"epsilon": "random"}}, "nothing says how epsilon is drawn"),
+    ],
+)
+def test_refusal(latex, options, message):
+    with pytest.raises(translator.TranslationError, match=message):
+        translator.translate(latex, **options)
+
+
+@pytest.mark.parametrize(
+    ("law", "mean", "variance"),
+    [
+        (r"\mathcal{N}(1, 9)", 1, 9),
+        (r"\mathcal{N}(0, 3^2 I)", 0, 9),
+        ("U[1, 4]", 2.5, 0.75),
+        (r"\mathrm{Bernoulli}(0.3)", 0.3, 0.21),
+        (r"\mathrm{Gumbel}(0, 1)", np.euler_gamma, np.pi**2 / 6),
+        (r"\mathrm{Beta}(2, 3)", 0.4, 0.04),
+    ],
+)
+def test_each_element_is_drawn_on_its_own(law, mean, variance):
+    formula = translator.translate(rf"\mathbf{{y}} = \mathbf{{x}} + z, z \sim {law}", roles={"z": "random"})
+    drawn = formula.compile()(x=np.zeros((2, 20_000)), rng=np.random.default_rng(0))
+    np.testing.assert_allclose(
+        [drawn.mean(1), drawn.var(1)], [[mean] * 2, [variance] * 2], rtol=0.06, atol=0.06
+    )
+
+
+def test_a_covariance_and_categories():
+    normal = translator.translate(r"z \sim \mathcal{N}(\mu, \Sigma)", roles={"z": "random", "mu": "data"})
+    covariance = U @ U.T
+    drawn = normal.compile()(mu=np.ones((40_000, 3)), Sigma=covariance, rng=np.random.default_rng(0))
+    np.testing.assert_allclose(np.cov(drawn.T), covariance, atol=0.15)
+    category = translator.translate(r"k \sim \mathrm{Cat}(p)", roles={"k": "random"}).compile()
+    drawn = category(p=np.tile([0.1, 0.7, 0.2], (20_000, 1)), rng=np.random.default_rng(0))
+    np.testing.assert_allclose(np.bincount(drawn) / 20_000, [0.1, 0.7, 0.2], atol=0.02)

@@ -1,0 +1,1 @@
+"""Algorithm boxes: their words and formulas as a list of lines."""

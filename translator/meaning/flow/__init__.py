@@ -1,0 +1,1 @@
+"""Loops and branches: from recurrences and algorithm boxes to definitions that are each assigned once."""

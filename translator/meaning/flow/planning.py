@@ -1,0 +1,285 @@
+"""The definitions of a text that has loops, in order, with its results and its optional inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
+from typing import cast
+
+from translator.diagnostics import NOWHERE, Span
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.flow.counters import counted
+from translator.meaning.flow.exits import without_exits
+from translator.meaning.flow.families import Families
+from translator.meaning.flow.ordering import elements_read, in_order
+from translator.meaning.flow.places import axis_of, element_name, element_read, place_of, with_positions
+from translator.meaning.flow.procedures import Inliner, procedure_name
+from translator.meaning.flow.reading import BoxReader
+from translator.meaning.flow.recurrences import Recurrences
+from translator.meaning.flow.steps import (
+    Action,
+    Alternative,
+    Exit,
+    Repetition,
+    changed,
+    definitions_in,
+    fixing,
+    terms_in,
+    within,
+)
+from translator.meaning.flow.versions import Versions
+from translator.meaning.statements.clauses import NO_LINE, not_a_computation
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.terms.bounds import Bounds, read_ranges
+from translator.meaning.terms.definitions import read_definitions
+from translator.meaning.terms.descriptions import RESULT
+from translator.meaning.terms.reader import Reader
+from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import binder_variables
+from translator.meaning.vocabulary.outline import Outline
+from translator.meaning.vocabulary.polynomials import ZERO
+from translator.meaning.vocabulary.surface import extent
+from translator.meaning.vocabulary.terms import (
+    POSITIONS,
+    Add,
+    FunctionCall,
+    Noise,
+    Num,
+    Ref,
+    Subscript,
+    Term,
+    apply,
+    number_of,
+    parts,
+    refs_in,
+)
+from translator.syntax.tree import Run
+
+POSITION = Topic("the position {}", Effect.NUMBERS)
+
+
+@dataclass
+class Plan:
+    """`owners` gives the array that a named element belongs to.
+
+    `leading` are the inputs in a box's own order.
+    """
+
+    definitions: list[Definition]
+    results: list[Definition]
+    result: Callable[[Name], Definition | None]
+    owners: Mapping[Name, Name]
+    defaults: dict[Name, float]
+
+
+def _plan(actions: list[Action], wanted: Callable[[Families], list[Name]], lexicon: Lexicon) -> Plan:
+    families = Families(lexicon.indices.raised_states, lexicon.choices)
+    actions = _with_inner_bounds(actions, {})
+    named = families.name_elements(actions)
+    returned = next((a.values for a in within(named) if type(a) is Exit and a.values), ())
+    names = [_result_name(value, number) for number, value in enumerate(returned)]
+    versions = Versions(without_exits(named, names))
+    results = [found for name in names or wanted(families) if (found := versions.result(name))]
+    defaults = dict.fromkeys(families.unstarted, 0.0)
+    return Plan(versions.definitions, results, versions.result, families.owners, defaults)
+
+
+def _result_name(value: Term, number: int) -> Name:
+    return value.name if type(value) is Ref else RESULT._replace(detail=str(number))
+
+
+def _with_inner_bounds(actions: list[Action], outer: Mapping[Name, Repetition]) -> list[Action]:
+    """`for j = 1..i` runs as far as i ever does, and skips the steps beyond i."""
+    done: list[Action] = []
+    for action in actions:
+        if type(action) is Alternative:
+            arms = (_with_inner_bounds(arm, outer) for arm in (action.then, action.otherwise))
+            action = Alternative(action.span, action.condition, *arms)
+        elif type(action) is Repetition:
+            action = _within_outer(_within_outer(action, outer, "le"), outer, "ge")
+            inner = {**outer, action.letter: action} if action.letter else outer
+            action = replace(action, body=_with_inner_bounds(action.body, inner))
+        done.append(action)
+    return done
+
+
+def _within_outer(loop: Repetition, outer: Mapping[Name, Repetition], relation: str) -> Repetition:
+    end = loop.high if relation == "le" else loop.low
+    place = end and place_of(end)
+    around = outer.get((place - place.offset).name or RESULT) if place else None
+    if (
+        not end
+        or not place
+        or not around
+        or not loop.letter
+        or place.offset * (1 if relation == "le" else -1) > 0
+    ):
+        return loop
+    body: list[Action] = [
+        Alternative(loop.span, apply(loop.span, relation, Ref(loop.span, loop.letter), end), loop.body)
+    ]
+    return (
+        replace(loop, body=body, high=around.high)
+        if relation == "le"
+        else replace(loop, body=body, low=around.low)
+    )
+
+
+def plan_recurrences(
+    definitions: list[Definition], letter: Name, ranges: list[Run], lexicon: Lexicon
+) -> Plan:
+    """`ranges` are all those that the text states."""
+    bounds = Bounds(NOWHERE, letter)
+    for run in (run for run in ranges if binder_variables(run)[0] == [letter]):
+        read_ranges(Reader(lexicon, lexicon.text.equations[0]), {letter: bounds}, run, ())
+    recurrences = Recurrences(definitions, letter, bounds.index(), lexicon.choices)
+    if not recurrences.states and any(
+        d.assigns or (d.name, None) in elements_read(d, letter) for d in definitions
+    ):
+        return plan_updates(definitions, letter, lexicon, constant=False)
+    return _plan(recurrences.actions, lambda _: recurrences.results, lexicon)
+
+
+def plan_updates(definitions: list[Definition], letter: Name, lexicon: Lexicon, constant: bool) -> Plan:
+    """The whole text is one step. With `constant`, what carries the letter is the same at every step."""
+    defined = {definition.name for definition in definitions}
+
+    def at_any_step(term: Term, bound: frozenset[Name]) -> Term | None:
+        read = element_read(term)
+        axis = read and axis_of(read[1], letter)
+        if not read or axis is None or read[0] in defined or letter in bound:
+            return None
+        raised = read[0].stem in lexicon.indices.raised_states
+        name = element_name(read[0], place_of(read[1][axis]) or ZERO, raised)
+        return with_positions(Ref(term.span, name), read[1][:axis] + read[1][axis + 1 :], term.span)
+
+    ordered = fixing(letter, list(in_order(definitions, letter)))
+    body = changed(ordered, at_any_step) if constant else ordered
+    span = reduce(Span.to, (definition.span for definition in definitions))
+    actions = counted(Repetition(span, body), [letter], [])
+    if not constant and any(
+        name not in defined and place for d in definitions for name, place in elements_read(d, letter)
+    ):
+        actions[0] = replace(cast(Repetition, actions[0]), high=None)
+    plan = _plan(actions, lambda families: _last_assigned(actions[:1], families), lexicon)
+    updated = (d.name for d in definitions if d.assigns and d.name.letter not in LETTERS.optimised)
+    plan.defaults = {
+        n: 0.0 for n in (*plan.defaults, *updated) if constant and n.letter not in LETTERS.optimised
+    }
+    return plan
+
+
+def plan_box(outline: Outline, lexicon: Lexicon) -> Plan:
+    box = BoxReader(outline, lexicon)
+    actions, title, leading = _main(box)
+    actions = Inliner(box.procedures).inlined(actions)
+    actions = _with_positions_from_zero(_without_drawn_starts(actions, lexicon), lexicon.choices)
+    listed = [name for item in outline.inputs for name in (plain_name(item), stem_of(item)) if name]
+
+    def wanted(families: Families) -> list[Name]:
+        assigned = {definition.name for definition in definitions_in(actions)}
+        named = (
+            name for item in outline.outputs for name in (plain_name(item), stem_of(item)) if name in assigned
+        )
+        return list(dict.fromkeys(families.finals.get(n, n) for n in named if n)) or _last_assigned(
+            actions, families
+        )
+
+    plan = _plan(actions, wanted, lexicon)
+    drawn = {plain_name(head.symbol) for eq in lexicon.text.equations for head in eq.heads}
+    stated = {*listed, *drawn, *(name._replace(sub="") for name in listed if name.sup)}
+    plan.defaults = {name: value for name, value in plan.defaults.items() if name not in stated}
+    plan.defaults |= {name: value for item, value in outline.defaults if (name := plain_name(item))}
+    borrowed = [d for number, eq in box.equations[NO_LINE] for d in read_definitions(lexicon, eq, number)]
+    named = {d: replace(d, title=title, leading=(*leading, *listed)) for d in plan.results}
+    plan.definitions[:] = [*borrowed, *(named.get(definition, definition) for definition in plan.definitions)]
+    plan.results = list(named.values())
+    if not plan.results:
+        raise not_a_computation("an algorithm that assigns nothing", extent(outline.items))
+    return plan
+
+
+def _main(box: BoxReader) -> tuple[list[Action], str, list[Name]]:
+    """With nothing outside its procedures, a box is the first of them that no other calls."""
+    called = {
+        procedure_name(t.name.python)
+        for p in box.procedures.values()
+        for t in terms_in(p.body)
+        if type(t) is FunctionCall
+    }
+    first = next((procedure for name, procedure in box.procedures.items() if name not in called), None)
+    if box.main or first is None:
+        return box.main, "", []
+    return first.body, first.name.python, first.parameters
+
+
+def _last_assigned(actions: list[Action], families: Families) -> list[Name]:
+    """What the last line assigns; or, if it is only bookkeeping, the last state."""
+    assigned = [d.name for d in definitions_in(actions) if not d.is_function and not is_counter(d.name)]
+    optimised = [name for name in assigned if name.letter in LETTERS.optimised and name in families.finals]
+    return [families.finals.get(name, name) for name in (optimised or assigned)[-1:]]
+
+
+def _without_drawn_starts(actions: list[Action], lexicon: Lexicon) -> list[Action]:
+    """Nothing but the caller can tell how many samples are wanted, and of what size."""
+    first_loop = next((n for n, action in enumerate(actions) if type(action) is Repetition), 0)
+    states = {definition.name for definition in definitions_in(actions[first_loop:])}
+    kept = list(actions)
+    for noise, drawn in pairwise(actions[:first_loop]):
+        is_draw = type(noise) is Definition and type(noise.body) is Noise
+        if (
+            is_draw
+            and type(drawn) is Definition
+            and drawn.name in states
+            and drawn.name.stem not in {n.stem for n in lexicon.stated.random}
+        ):
+            lexicon.choices.note(f"the start of {drawn.name.python} is an argument: draw it as the box says")
+            kept = [action for action in kept if action is not noise and action is not drawn]
+    return kept
+
+
+def _with_positions_from_zero(actions: list[Action], choices: Choices) -> list[Action]:
+    """A variable that is a position counts as the box does, unless it is the place of a maximum."""
+    definitions = definitions_in(actions)
+    letters = {
+        action.letter for action in within(actions) if type(action) is Repetition and not action.condition
+    }
+    found = {d.name for d in definitions if getattr(d.body, "reduction", None) in POSITIONS}
+    variables = {d.name for d in definitions if not d.positions} - letters - found
+    states = {
+        d.name
+        for d in definitions
+        if d.positions and any(ref.name in variables for ref in refs_in(*d.positions))
+    }
+    counters = {action.letter for action in within(actions) if type(action) is Repetition}
+
+    def from_zero(array: Name, position: Term) -> Term:
+        name = next((ref.name for ref in refs_in(position) if ref.name in variables), None)
+        if name is None or (name in counters and array in states):
+            return position
+        earlier = [d.body for d in definitions if d.name == name and d.span.start < position.span.start]
+        present = features("variable_position", base=True, from_zero=[*map(number_of, earlier)] == [0])
+        from_one = choices.whether(
+            POSITION.about(name.python), position.span, "counted from 1", "counted from 0", present
+        )
+        return Add(position.span, (position, Num(position.span, -1))) if from_one else position
+
+    def change(term: Term, bound: frozenset[Name]) -> Term | None:
+        read = element_read(term)
+        if not read or not any(ref.name in variables - bound for ref in refs_in(*read[1])):
+            return None
+        return replace(
+            cast(Subscript, term), args=(parts(term)[0], *(from_zero(read[0], p) for p in read[1]))
+        )
+
+    def target(definition: Definition) -> list[Definition]:
+        positions = tuple(from_zero(definition.name, position) for position in definition.positions)
+        ranges = tuple(index for index in definition.ranges if index.name not in variables | found)
+        return [replace(definition, positions=positions, ranges=ranges)]
+
+    return changed(changed(actions, lambda term, _: term, target), change)
