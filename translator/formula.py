@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from translator.backends import generate
 from translator.diagnostics import Diagnostic, TranslationError, error, located
@@ -17,6 +17,9 @@ from translator.meaning.analysis import shape_text
 from translator.meaning.snippets import Context
 from translator.optimize import optimize as rewrite
 from translator.syntax import Macros, read_macros
+
+if TYPE_CHECKING:
+    from translator.checking import CheckResult
 
 BACKENDS = ("numpy", "torch", "jax")
 _ALTERNATIVES_SHOWN = 3
@@ -121,6 +124,24 @@ class Formula:
         from translator.runtime import load_layer
 
         return load_layer(self.code("torch", module=True), values)
+
+    def check(
+        self,
+        function: Callable[..., Any],
+        *,
+        backend: str | None = None,
+        names: Mapping[str, str] | None = None,
+        values: Mapping[str, Any] | None = None,
+    ) -> CheckResult:
+        """Hold a function or a `torch.nn.Module` to the formula. docs/check.md describes how."""
+        from translator.checking import check
+
+        def alternatives() -> list[tuple[dict[str, str], Analysis]]:
+            return [(answers, other._analysis) for answers, other in self._alternatives]
+
+        self.code(backend or "numpy")  # what cannot be compiled is refused here, with its place in the text
+        with stack_room():
+            return check(self._analysis, alternatives, function, backend, names or {}, values or {})
 
     def to_sympy(self) -> Any:
         """The result as a SymPy expression, or a tuple of them if there are several."""

@@ -53,7 +53,7 @@ def _define(namespace: dict[str, Any], options: Namespace, latex: str) -> None:
     if code:
         defined = load_class(code) if options.module else load_function(code, formula.name, options.backend)
         namespace[defined.__name__] = defined
-    if options.output or options.json or options.explain:
+    if options.output or options.json or options.explain or options.check:
         formulas.print_formula(formula, options)
     else:
         html = formula_html(latex, formula._macros, formula._analysis, code)

@@ -17,12 +17,13 @@ _EXAMPLES = r"""examples:
   tex2tensor 'y = W^\top x + b' --backend torch
   tex2tensor 'y = W x' --shape 'W=m n' --explain
   tex2tensor --file paper/main.tex -o model.py --html report.html
+  tex2tensor --file paper/main.tex --equation eq:norm --check model.py:layer_norm
 
-exit status: 0 done, 1 not translatable, 2 bad usage"""
+exit status: 0 done, 1 not translatable, 2 bad usage, 3 the code differs from the formula"""
 _OPTION = re.compile(r"-[ho]|--|--[a-z][a-z-]+(=.*)?|-o[\w./-]*\.\w+", re.S)
 _FOR_ONE_FORMULA = {
     "shape": "--shape", "role": "--role", "reading": "--reading", "outputs": "--return",
-    "name": "--name", "module": "--module", "example": "--example",
+    "name": "--name", "module": "--module", "example": "--example", "check": "--check",
 }  # fmt: skip
 
 
@@ -101,6 +102,12 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("output").add_argument
     add("--explain", action="store_true", help="print the table of symbols in place of the code")
+    add(
+        "--check",
+        type=_code,
+        metavar="FILE.py:NAME",
+        help="run this file, and hold its function or module to the formula",
+    )
     add("--json", action="store_true", help="print symbols, assumptions and code, or the error, as JSON")
     add("-o", "--output", metavar="FILE", help="write to this file, which a failure leaves as it was")
 
@@ -118,6 +125,9 @@ def _parser() -> argparse.ArgumentParser:
 def _check(options: argparse.Namespace) -> None:
     if options.module and options.backend not in (None, "torch"):
         raise UsageError("--module needs the torch back end")
+    if options.check and (options.explain or options.module):
+        raise UsageError("--check prints its result, and takes neither --explain nor --module")
+    options.given_backend = options.backend
     options.backend = options.backend or ("torch" if options.module else "numpy")
     options.chosen = options.algorithm if options.equation is None else options.equation
     selections = (options.formula, options.list or None, options.equation, options.algorithm)
@@ -135,7 +145,8 @@ def _check(options: argparse.Namespace) -> None:
     elif whole:
         for name, flag in _FOR_ONE_FORMULA.items():
             if getattr(options, name):
-                raise UsageError(f"{flag} is for one equation: choose it with --equation, or use --settings")
+                otherwise = "" if name == "check" else ", or use --settings"
+                raise UsageError(f"{flag} is for one equation: choose it with --equation{otherwise}")
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -143,6 +154,15 @@ def _pair(text: str) -> tuple[str, str]:
     if not equals or not key.strip():
         raise argparse.ArgumentTypeError(f"{text!r} needs a name, then =, then a value")
     return key.strip(), value.strip()
+
+
+def _code(text: str) -> tuple[str, str]:
+    file, _, name = text.rpartition(":")
+    if not file or not all(part.isidentifier() for part in name.split(".")):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} needs a file, then :, then a name, as in model.py:layer_norm"
+        )
+    return file.removesuffix(":"), name  # pytest has taught people to write ::
 
 
 def _role(text: str) -> tuple[str, str]:

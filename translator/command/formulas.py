@@ -55,7 +55,12 @@ def formula_text(options: Namespace) -> str:
     return text
 
 
-def print_formula(formula: Formula, options: Namespace, place: Mapping[str, object] | None = None) -> None:
+def print_formula(formula: Formula, options: Namespace, place: Mapping[str, object] | None = None) -> int:
+    """The exit status."""
+    if options.check:
+        from translator.command.checks import print_check
+
+        return print_check(formula, options, place or {})
     if options.json:
         code = code_of(formula, options) if formula.outputs else None
         text = records.dump(**(place or {}), backend=options.backend, **records.formula(formula, code))
@@ -65,3 +70,4 @@ def print_formula(formula: Formula, options: Namespace, place: Mapping[str, obje
         text = code_of(formula, options)
         terminal.show_assumptions(formula.assumptions, formula._latex)
     terminal.write(text, options.output)
+    return 0

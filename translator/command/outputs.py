@@ -20,6 +20,7 @@ def refuse_overwriting(options: Namespace, read: Iterable[os.PathLike[str]] = ()
         raise UsageError(f"-o and --html both name {targets[0]}")
     inputs: list[str | os.PathLike[str] | int] = [*filter(None, (options.file, options.settings)), *read]
     inputs += options.macros or ()
+    inputs += options.check[:1] if options.check else ()
     if options.formula == "-" or (options.formula is None and options.file is None):
         with suppress(AttributeError, OSError, ValueError):
             inputs.append(sys.stdin.fileno())

@@ -18,7 +18,8 @@ def translate_in_paper(latex: str, options: Namespace) -> Formula:
     return _load(options)._translate(latex, formulas.reading(options), None)
 
 
-def run_paper(options: Namespace) -> None:
+def run_paper(options: Namespace) -> int:
+    """The exit status."""
     document = _load(options)
     shown = [e for e in document._all if e.kind != "derivation" or not options.definitions]
     if options.html and document._all:
@@ -30,17 +31,17 @@ def run_paper(options: Namespace) -> None:
     if options.chosen is not None:
         equation = overview.choose(document, options.chosen, box=options.algorithm is not None)
         try:
-            formulas.print_formula(
+            return formulas.print_formula(
                 again(equation, formulas.reading(options)), options, records.place(equation)
             )
         except TranslationError:
             terminal.say(f"{equation._heading}:")
             raise
-    elif not document._all:
+    if not document._all:
         advice = r"a display stands in $$...$$, \[...\], an equation environment, or a paragraph of its own"
         raise error("empty", f"{options.file} has no display equations", help=advice)
-    else:
-        _print_document(document, shown, options)
+    _print_document(document, shown, options)
+    return 0
 
 
 def _load(options: Namespace) -> Document:

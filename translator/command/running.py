@@ -36,11 +36,10 @@ def run(arguments: Sequence[str] | None) -> int:
 def _translate(options: Namespace) -> int:
     try:
         if options.file is None or options.formula is not None:
-            formulas.print_formula(translate_with(formulas.formula_text(options), options), options)
-        else:
-            from translator.command.papers import run_paper
+            return formulas.print_formula(translate_with(formulas.formula_text(options), options), options)
+        from translator.command.papers import run_paper
 
-            run_paper(options)
+        return run_paper(options)
     except (UsageError, OSError):
         raise
     except Exception as fault:
@@ -49,7 +48,6 @@ def _translate(options: Namespace) -> int:
         if options.json:
             terminal.write(records.dump(error=records.diagnostic(failure.diagnostic)), None)
         return 1
-    return 0
 
 
 def translate_with(latex: str, options: Namespace) -> Formula:
