@@ -10,6 +10,7 @@ from translator.checking.gradients import check_gradients
 from translator.checking.plans import NoValue
 from translator.checking.readings import Readings, ambiguity, in_words
 from translator.checking.result import CheckResult, Verdict
+from translator.checking.starts import check_starts
 from translator.checking.subjects.functions import Raised
 from translator.checking.values import check_values
 from translator.checking.wording import listed, shapes_of
@@ -55,7 +56,8 @@ def _check_the_rest(experiment: Experiment, findings: Findings) -> Mismatch | No
     # A guard that was let pass in the values will show here too.
     tolerance = max(experiment.tolerance.close, min(30 * experiment.gap, _LOOSEST))
     return (
-        check_batch(experiment, tolerance, findings)
+        check_starts(experiment, tolerance)
+        or check_batch(experiment, tolerance, findings)
         or check_gradients(experiment, tolerance, findings)
         or extremes.check_boundaries(experiment)
         or extremes.check_large_inputs(experiment, findings)

@@ -57,6 +57,7 @@ def plan_for(oracle: Oracle, binding: Binding, values: Values, guess: Values, li
         held=held,
         spread=_spread(oracle, binding, held),
         batch_axes=max((extra_axes[name] for name in batches), default=0),
+        defaulted=binding.defaulted,
     ).finite()
 
 

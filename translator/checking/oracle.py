@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import Any
 
@@ -10,18 +11,29 @@ import numpy as np
 from translator.backends import generate
 from translator.checking.inputs.needs import Needs
 from translator.checking.libraries import NUMPY, Array, Library, Values, widened
+from translator.ir.blocks import While
 from translator.ir.nodes import Program
+from translator.ir.steps import all_steps
 from translator.meaning import Analysis
 from translator.optimize import optimize
 from translator.runtime import load_function
 
 Results = dict[str, Array]
 
+# A loop need not end on inputs outside its domain. Those then count as having no value.
+_COUNTING = """
+if (_steps_left := _steps_left - 1) < 0:
+    raise OverflowError("the formula's loop does not end")
+"""
+_MOST_STEPS = 5000
+
 
 def compiled(program: Program, library: Library, *, as_written: bool = False) -> Callable[[Values], Values]:
     """From the inputs by name to the outputs by name."""
     rewritten = program if as_written else optimize(program, library.name)
     source = generate(rewritten, library.name, checks=not as_written, optimize=not as_written)
+    if any(isinstance(step, While) for step in all_steps(program.statements)):
+        source = _with_bounded_loops(source, program.name)
     function = load_function(source, program.name, library.name)
     names = [output.name for output in program.outputs]
 
@@ -31,6 +43,15 @@ def compiled(program: Program, library: Library, *, as_written: bool = False) ->
         return dict(zip(names, result if len(names) > 1 else (result,), strict=True))
 
     return call
+
+
+def _with_bounded_loops(source: str, name: str) -> str:
+    module = ast.parse(source)
+    (function,) = [node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name]
+    for loop in [node for node in ast.walk(function) if isinstance(node, ast.While)]:
+        loop.body[:0] = ast.parse(_COUNTING).body
+    function.body[:0] = ast.parse(f"_steps_left = {_MOST_STEPS}").body
+    return ast.unparse(module)
 
 
 class Oracle:

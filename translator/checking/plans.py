@@ -68,6 +68,7 @@ class Plan:
     batch_axes: int = 0  # that the rows came with
     usual: Mapping[str, Domain] = field(default_factory=dict)  # the domains before the code had any say
     has_bound_sizes: bool = False  # whether the code runs only with some sizes equal
+    defaulted: tuple[str, ...] = ()  # optional inputs that the code is not given
 
     def narrowed(self, narrower: Mapping[str, Domain]) -> Plan:
         return replace(self, domains={**self.domains, **narrower})
@@ -75,7 +76,7 @@ class Plan:
     @cached_property
     def drawn(self) -> list[str]:
         """The arrays and numbers that are ours to choose."""
-        given = {*self.fixed, *self.rows}
+        given = {*self.fixed, *self.rows, *self.defaulted}
         inputs = self.oracle.program.inputs
         return [i.name for i in inputs if i.name not in given and i.role not in ("size", "function")]
 
@@ -87,6 +88,8 @@ class Plan:
                 values[name] = self.fixed[name]
             elif name in self.rows:
                 values[name] = self.rows[name][seed % len(self.rows[name])]
+            elif name in self.defaulted:
+                values[name] = np.full(shapes[name], given.default, float)
             elif given.role == "size":
                 values[name] = self._size(given, sizes)
             elif given.role == "function":

@@ -40,6 +40,8 @@ def _notes(experiment: Experiment) -> Iterator[str]:
     )
     for name in (symbol.name for symbol in binding.left_out if symbol.name not in experiment.plan.fixed):
         yield f"it takes no {name}, which was taken to be {experiment.plan.domains[name].words}"
+    for name in binding.defaulted:
+        yield f"it takes no {name}, which was left at {experiment.oracle.inputs[name].default:g}"
     if experiment.precision != convention.dtype:
         yield f"it returns {experiment.precision}, and was compared to that precision"
     if convention.batch_axes and not experiment.plan.rows:

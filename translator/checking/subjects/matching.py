@@ -66,10 +66,14 @@ class Link:
 
 @dataclass(frozen=True)
 class Binding:
-    """`left_out` are constants that the code has no slot for, and may have written in."""
+    """`left_out` are constants that the code has no slot for, and may have written in.
+
+    `defaulted` names the optional inputs that it has no slot for.
+    """
 
     links: tuple[Link, ...]
     left_out: tuple[Symbol, ...]
+    defaulted: tuple[str, ...] = ()
 
     def describe(self) -> str:
         groups = []
@@ -101,7 +105,8 @@ def match(analysis: Analysis, subject: Function, names: Mapping[str, str], fixed
     matcher.take_by_name(names)
     matcher.take_by_position(fixed)
 
-    missing = [symbol for symbol in matcher.symbols if symbol.name not in fixed]
+    left = [symbol for symbol in matcher.symbols if symbol.name not in fixed]
+    missing = [symbol for symbol in left if symbol.name not in matcher.optional]
     if any(symbol.rank or symbol.role == "function" for symbol in missing):
         raise unmatched(analysis, subject, f"nothing stands for {listed(s.name for s in missing)}")
     if spare := [slot.name for slot in matcher.slots if slot.is_required]:
@@ -110,7 +115,7 @@ def match(analysis: Analysis, subject: Function, names: Mapping[str, str], fixed
     links = sorted(matcher.links, key=lambda link: order.index(link.symbol.name))
     turned = _multiplied_from_the_left(analysis)
     links = [replace(x, is_transposed=x.symbol.name in turned and _is_weight(x)) for x in links]
-    return Binding(tuple(links), tuple(missing))
+    return Binding(tuple(links), tuple(missing), tuple(s.name for s in left if s not in missing))
 
 
 def of_other_rank(analysis: Analysis, subject: Function, names: Mapping[str, str]) -> set[str]:
@@ -129,6 +134,7 @@ class _Matcher:
         # Code often takes a size that the formula reads from an array.
         sizes = [s for s in analysis.symbols if s.role == "size" and s not in analysis.inputs]
         self.symbols = [*analysis.inputs, *sizes]
+        self.optional = {given.name for given in analysis.program.inputs if given.default is not None}
         self.slots = list(subject.slots)
         self.links: list[Link] = []
 
@@ -192,9 +198,10 @@ class _Matcher:
     def _for_required(self, count: int, fixed: Values) -> list[Symbol]:
         """If there are more symbols than arguments, it is those that code tends to hold that go without."""
 
-        def dispensable(symbol: Symbol) -> tuple[bool, bool, bool]:
+        def dispensable(symbol: Symbol) -> tuple[bool, ...]:
             is_held = self._subject.is_module and symbol.role not in ("data", "index")
-            return symbol.name in fixed, is_held, symbol.role in ("constant", "size")
+            is_optional = symbol.name in self.optional
+            return symbol.name in fixed, is_optional, is_held, symbol.role in ("constant", "size")
 
         chosen = sorted(self.symbols, key=dispensable)[:count]
         return [symbol for symbol in self.symbols if symbol in chosen]
