@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-SECTIONS = ("kernels", "growth", "checks", "translation", "startup", "scaling", "papers")
+SECTIONS = ("kernels", "growth", "checks", "translation", "startup", "scaling", "papers", "checking")
 
 
 def processor():

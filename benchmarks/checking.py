@@ -398,9 +398,30 @@ def percent(flags):
     return 100 * statistics.fmean(flags)
 
 
+def timing(right, wrong):
+    times = {
+        "right code": sorted(o.seconds for o in right["nothing"]),
+        "a slip": sorted(o.seconds for o in wrong),
+    }
+    rows = [
+        [name, *(f"{s[int(share * (len(s) - 1))]:.2f}" for share in (0.5, 0.95, 1))]
+        for name, s in times.items()
+    ]
+    table(["Seconds to check", "Median", "95th percentile", "Longest"], rows)
+    return [
+        Target(f"Check: median time on {name}", statistics.median(s), 2, unit=" s")
+        for name, s in times.items()
+    ]
+
+
 def run(options):
+    """The time alone, on every tenth formula."""
+    return timing(*measure(list(corpus().values())[::10]))
+
+
+def in_full(options):
     cases = [case for name, case in corpus().items() if options.match in name]
-    right, wrong = measure(cases, getattr(options, "seed", 0), getattr(options, "verbose", False))
+    right, wrong = measure(cases, options.seed, options.verbose)
     groups = {kind: [outcome for outcome in wrong if outcome.kind == kind] for kind in EDITS} | {"all": wrong}
     tests = ("is_caught", "is_explained", "is_named")
     rows = [
@@ -413,15 +434,6 @@ def run(options):
     labels |= {told: f"Those that fail, told the corpus's {told}" for told in TOLD[1:]}
     rows = [[label, str(len(right[name])), str(len(alarms.get(name, ())))] for name, label in labels.items()]
     table(["Right code", "Checked", "Fail"], rows)
-    times = {
-        "right code": sorted(o.seconds for o in right["nothing"]),
-        "a slip": sorted(o.seconds for o in wrong),
-    }
-    rows = [
-        [name, *(f"{s[int(share * (len(s) - 1))]:.2f}" for share in (0.5, 0.95, 1))]
-        for name, s in times.items()
-    ]
-    table(["Seconds to check", "Median", "95th percentile", "Longest"], rows)
     total = len(right["nothing"])
     return [
         *(
@@ -435,7 +447,7 @@ def run(options):
         ),
         Target("Check: slips caught", percent(o.is_caught for o in wrong), 98, at_most=False, unit="%"),
         Target("Check: slips named", percent(o.is_named for o in wrong), 80, at_most=False, unit="%"),
-        Target("Check: median time on a slip", statistics.median(times["a slip"]), 2, unit=" s"),
+        *timing(right, wrong),
     ]
 
 
@@ -448,4 +460,4 @@ if __name__ == "__main__":
     parser.add_argument(
         "--verbose", action="store_true", help="show every false alarm, and every slip not named"
     )
-    table(["Measure", "Result", "Target", "Met"], [target.cells() for target in run(parser.parse_args())])
+    table(["Measure", "Result", "Target", "Met"], [target.cells() for target in in_full(parser.parse_args())])
