@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from translator.backends import generate
+from translator.calculus import worked_out
 from translator.diagnostics import Diagnostic, TranslationError, error, located
 from translator.ir.nodes import Program
 from translator.limits import stack_room
@@ -160,6 +161,7 @@ class Formula:
         if not program.outputs:
             message = "there is nothing to compute: the text only declares shapes"
             raise error("nothing-to-compute", message, help="add a definition, such as y = W x")
+        program = worked_out(program, backend)
         return rewrite(program, backend) if optimize else program
 
     def __repr__(self) -> str:

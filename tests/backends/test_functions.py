@@ -64,6 +64,7 @@ REFERENCES = {
     "not": lambda a: not a,
     "where": lambda condition, a, b: a if condition else b,
     "indicator": bool,
+    "ones_like": lambda x: 1,
     "widen": lambda x: x,
     "binary_cross_entropy": lambda x, y: y * mp.log(1 + mp.exp(-x)) + (1 - y) * mp.log(1 + mp.exp(x)),
     "stop_gradient": lambda x: x,

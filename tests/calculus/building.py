@@ -6,11 +6,13 @@ import numpy as np
 from backends.running import BACKENDS, call, compiled
 
 import translator
+from translator.calculus import worked_out
 from translator.ir.interpreter import interpret
 from translator.ir.nodes import (
     Apply,
     Axis,
     Const,
+    Derivative,
     Dimension,
     Input,
     Kernel,
@@ -18,10 +20,13 @@ from translator.ir.nodes import (
     Operand,
     Output,
     Program,
+    Read,
     Size,
     SizeBinding,
     Statement,
 )
+from translator.ir.rebuild import fresh
+from translator.ir.steps import axes_by_name
 from translator.optimize import optimize as rewrite
 
 i, j, k = (Axis(name, Size("n")) for name in "ijk")
@@ -67,7 +72,15 @@ def extended(source, *steps):
     return replace(source, statements=(*source.statements, *steps), outputs=outputs)
 
 
+def by(source, operand, variable, name="g"):
+    """The program with the derivative of one of its names by another as its result."""
+    axes = axes_by_name(source)
+    own, others = (tuple(map(fresh, axes[one])) for one in (operand, variable))
+    return extended(source, (name, (*own, *others), Derivative(Read(operand, own), variable, others)))
+
+
 def final(source, backend, optimize=True):
+    source = worked_out(source, backend)
     return rewrite(source, backend) if optimize else source
 
 

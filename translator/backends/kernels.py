@@ -157,9 +157,22 @@ def _matrix_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
 
 def _real_power(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
-    matrix = whole(scope, node.operands[0], outer)
-    exponent = aligned(scope, scope.lower_real(node.operands[1].value), (*outer, None))
-    return joined(scope.call(node.name, matrix, exponent), (matrix, exponent), (*outer, *node.result))
+    values = [whole(scope, operand, outer) for operand in node.operands[:-1]]
+    values.append(aligned(scope, scope.lower_real(node.operands[-1].value), (*outer, None)))
+    return joined(scope.call(node.name, *values), values, (*outer, *node.result))
+
+
+def _scatter(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer, merged = outer_axes(node, hint), Axis("merged", None)
+    parts = []
+    for operand in node.operands:
+        own = tuple([axis for axis in outer if axis in operand.value.free and axis not in operand.core])
+        value = whole(scope, operand, own, real=operand is node.operands[0])
+        value = flattened(scope, compact(scope, value), operand.core, merged)
+        parts.append(aligned(scope, value, (*outer, merged)))
+    if parts[1].kind != "integer":
+        parts[1] = parts[1].spelt(scope.call("to_integer", parts[1]), kind="integer")
+    return joined(scope.call("scatter", *parts, scope.size(node.result[0])), parts, (*outer, *node.result))
 
 
 def _solve(scope: Scope, node: Kernel, hint: Layout) -> Value:
@@ -314,7 +327,9 @@ RULES: dict[str, KernelRule] = {
     "causal_product": _causal_product,
     "diag": _diag,
     "matrix_power": _matrix_power,
-    **dict.fromkeys(("symmetric_power", "principal_power"), _real_power),
+    **dict.fromkeys(("symmetric_power", "symmetric_power_slope", "symmetric_power_by_exponent"), _real_power),
+    **dict.fromkeys(("principal_power", "principal_power_slope", "principal_power_by_exponent"), _real_power),
+    "scatter": _scatter,
     "solve": _solve,
     "flatten": _flatten,
     "choose": _choose,

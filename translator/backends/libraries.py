@@ -121,6 +121,14 @@ _NUMPY = {
     "weighted_softmax": "_weighted_softmax({0}, {1}, {axis})",
     "tiled": "_tiled({0}, {1}, {axis}, width={2})",
     "windows": "sliding_window_view({0}, {1}, {axis})",
+    # Kernels that derivatives make
+    "scatter": "_scatter({0}, {1}, {2})",
+    "nuclear_norm_slope": "_singular_directions({0}, None)",
+    "spectral_norm_slope": "_singular_directions({0}, 1)",
+    "symmetric_power_slope": "_symmetric_power_slope({0}, {1}, {2})",
+    "principal_power_slope": "_power_slope({0}, {1}, {2}, np.linalg.eig)",
+    "symmetric_power_by_exponent": "_power_by_exponent({0}, {1}, np.linalg.eigh)",
+    "principal_power_by_exponent": "_power_by_exponent({0}, {1}, np.linalg.eig)",
 }
 
 _JAX = {

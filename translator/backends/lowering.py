@@ -17,6 +17,7 @@ from translator.backends.elementwise import lower_apply
 from translator.backends.indexing import lower_take
 from translator.backends.names import Globals
 from translator.backends.products import lower_contract
+from translator.backends.pullbacks import lower_pullback
 from translator.backends.reductions import lower_reduce
 from translator.backends.scope import Line, Options, Rule, Scope
 from translator.backends.sizes import needed
@@ -35,6 +36,7 @@ from translator.ir.nodes import (
     Node,
     Position,
     Program,
+    Pullback,
     Read,
     Reduce,
     Size,
@@ -157,4 +159,5 @@ _RULES: dict[type[Node], Rule] = {
     Reduce: lower_reduce,
     Kernel: _kernel,
     Call: lower_call,
+    Pullback: lower_pullback,
 }

@@ -29,7 +29,7 @@ def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
     looped = _looped_axes(node)
     counters = {axis: scope.names.fresh(_counter_stem(axis)) for axis in repeated if axis in looped}
     outer = tuple([axis for axis in repeated if axis not in looped])
-    values = [_operand(scope, node, operand, outer, counters) for operand in node.operands]
+    values = [passed_operand(scope, node, operand, outer, counters) for operand in node.operands]
     if all(value.form != ARRAY or value.is_opaque for value in values):
         values = [scope.argument(value) if value.scalars else value for value in values]
     layout = (*outer, *node.result)
@@ -39,7 +39,7 @@ def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
     if use != Use.PASSED or counters:
         asked.append(f"like={tuple_text(scope.precision.models() if use != Use.EXACT else [])}")
     arguments = grouped(node, [value.text for value in values], tuple_text)
-    code = Code(f"{_alias(scope, node.function, tuple(asked))}({', '.join(arguments)})")
+    code = Code(f"{alias_of(scope, node.function, tuple(asked))}({', '.join(arguments)})")
     for axis, counter in reversed(counters.items()):
         layout = (axis, *layout)
         results = Code(f"[{code.text} for {counter} in range({scope.size(axis).text})]")
@@ -59,7 +59,7 @@ def _counter_stem(axis: Axis) -> str:
     return axis.name if axis.name.isidentifier() and axis.name not in "lIO" else "i"
 
 
-def _operand(scope: Scope, call: Call, operand: Operand, outer: Axes, counters: Counters) -> Value:
+def passed_operand(scope: Scope, call: Call, operand: Operand, outer: Axes, counters: Counters) -> Value:
     frame = (*[None if axis in operand.core else axis for axis in outer], *operand.core)
     own = {axis: counter for axis, counter in counters.items() if axis not in operand.core}
     node = operand.value
@@ -70,7 +70,7 @@ def _operand(scope: Scope, call: Call, operand: Operand, outer: Axes, counters: 
         return aligned(scope, _at(_stepped(scope, node, operand.core, own), own), frame)
     given = scope.inputs.get(node.name) if isinstance(node, Read) else None
     if given and given.role == "function":
-        return Value(_alias(scope, given.name, ()), is_opaque=True)
+        return Value(alias_of(scope, given.name, ()), is_opaque=True)
     if isinstance(node, Read) and given and scope.usage.is_opaque(given):
         return _opaque(scope, node, frame)
     value = whole(scope, operand, outer, real=False)
@@ -135,7 +135,7 @@ def _selected(scope: Scope, call: Call, value: Value, selection: Selection, coun
     return _at(_at(value, counters), {}, {axis: _at(scope.named(kept, "mask"), counters).text})
 
 
-def _alias(scope: Scope, function: str, asked: tuple[str, ...]) -> str:
+def alias_of(scope: Scope, function: str, asked: tuple[str, ...]) -> str:
     """The name to call a supplied function by, where this is asked of its result."""
     aliases = scope.aliases.setdefault(function, {})
     if function in scope.usage.names:  # It is passed on too, as the caller's own object.

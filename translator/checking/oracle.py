@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from translator.backends import generate
+from translator.calculus import worked_out
 from translator.checking.inputs.needs import Needs
 from translator.checking.libraries import NUMPY, Array, Library, Values, widened
 from translator.ir.blocks import While
@@ -30,6 +31,7 @@ _MOST_STEPS = 5000
 
 def compiled(program: Program, library: Library, *, as_written: bool = False) -> Callable[[Values], Values]:
     """From the inputs by name to the outputs by name."""
+    program = worked_out(program, library.name)
     rewritten = program if as_written else optimize(program, library.name)
     source = generate(rewritten, library.name, checks=not as_written, optimize=not as_written)
     if any(isinstance(step, While) for step in all_steps(program.statements)):

@@ -138,6 +138,7 @@ _ROWS = (
     _row("indicator", "", "1.0 * {0}", "0", python="float"),
     _row("stop_gradient", "sg stopgrad stopgradient detach nograd", "{0}", "0", torch="{0}.detach()",
          jax="jax.lax.stop_gradient", python="{0}", result="same"),
+    _row("ones_like", "", "np.ones_like", "0"),
 
     # The value, in at least single precision whatever the inputs have
     _row("widen", "", "{0}", "1", python="{0}"),

@@ -7,6 +7,7 @@ kernels and supplied functions run once for each point of their other axes.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import reduce
 from typing import Any
 
@@ -16,7 +17,8 @@ import scipy.special
 from translator.ir.blocks import Block, Carry, Draw, If, Scan, While
 from translator.ir.calls import grouped, measures_in, selection_in, unmeasured
 from translator.ir.functions import evaluate
-from translator.ir.literal_kernels import LITERAL_KERNELS, Array
+from translator.ir.literal_calculus import integral, pulled_back, series, steps_between
+from translator.ir.literal_kernels import LITERAL_KERNELS, Array, gradient
 from translator.ir.nodes import (
     Apply,
     Axis,
@@ -24,15 +26,20 @@ from translator.ir.nodes import (
     Const,
     Contract,
     Delta,
+    Derivative,
     Dimension,
+    Dummy,
     Entry,
     Input,
+    Integral,
     Kernel,
     Node,
     Position,
     Program,
+    Pullback,
     Read,
     Reduce,
+    Series,
     Size,
     Statement,
     Take,
@@ -118,6 +125,8 @@ class _Interpreter:
         }
         self._arrays: dict[Node, Array] = {}
         self._found_sizes: dict[Axis, int] = {}
+        self._dummies: dict[Dummy, float] = {}
+        self._unvaried: _Interpreter | None = None  # within a derivative, what a stop-gradient holds still
         self._measures = measures_in(all_nodes(program.statements))
         self._axes = axes_by_name(program)
         # In a loop's body its axis gives way to one of length 1, which stands at the step's position.
@@ -243,7 +252,9 @@ class _Interpreter:
             return int(self._named[node.input][node.position])
         if isinstance(node, Position) and node.axis in self._steps:
             return [self._steps[node.axis][1]]
-        if isinstance(node, Delta | Read | Kernel | Call) and (picked := self._at_its_step(node)):
+        if isinstance(node, Delta | Read | Kernel | Call | Derivative) and (
+            picked := self._at_its_step(node)
+        ):
             return self._over(picked, node.free)
         if isinstance(node, Position):
             return np.arange(self._size(node.axis))
@@ -253,6 +264,8 @@ class _Interpreter:
             return self._read(node)
         if isinstance(node, Take):
             return self._take(node)
+        if isinstance(node, Apply) and node.function == "stop_gradient" and self._unvaried:
+            return self._unvaried._array(node)
         if isinstance(node, Apply):
             arguments = self._together(node.arguments, node.free)
             if node.function == "only":  # `_repeat` drops what the mask leaves out
@@ -265,12 +278,44 @@ class _Interpreter:
             return product.sum(axis=tuple(range(-len(node.axes), 0)))
         if isinstance(node, Reduce):
             return self._reduce(node)
-        assert isinstance(node, Kernel | Call)
-        return self._repeat(node)
+        return self._repeat(node) if isinstance(node, Kernel | Call) else self._of_calculus(node)
 
-    def _at_its_step(self, node: Delta | Read | Kernel | Call) -> Node | None:
+    def _of_calculus(self, node: Node) -> Any:
+        if isinstance(node, Dummy):
+            return self._dummies[node]
+        if isinstance(node, Integral | Series):
+            return (integral if isinstance(node, Integral) else series)(
+                lambda t: self._with_dummy(node.variable, t)._together([node.operand], node.free)[0] * 1.0,
+                *self._together(
+                    (node.low, node.high) if isinstance(node, Integral) else (node.low,), node.free
+                ),
+            )
+        assert isinstance(node, Derivative)
+        x, between = self._named[node.variable], steps_between(self._program.statements, node)
+
+        def operand(value: Array) -> Array:
+            varied = self._copy()
+            varied._named[node.variable], varied._unvaried = value, self._unvaried or self
+            varied._run(between)
+            return varied._array(node.operand) * 1.0
+
+        return gradient(operand, x, np.ndim(x) - len(node.axes))
+
+    def _copy(self) -> _Interpreter:
+        other = copy(self)
+        other._named, other._arrays = dict(self._named), {}
+        return other
+
+    def _with_dummy(self, dummy: Dummy, value: float) -> _Interpreter:
+        other = self._copy()
+        other._dummies = self._dummies | {dummy: value}
+        other._unvaried = self._unvaried and self._unvaried._with_dummy(dummy, value)
+        return other
+
+    def _at_its_step(self, node: Delta | Read | Kernel | Call | Derivative) -> Node | None:
         """An array that lies along a loop's axis, as the step's element of the whole."""
         own = node.result if isinstance(node, Kernel | Call) else node.free
+        own = node.axes if isinstance(node, Derivative) else own
         stand_in = next((axis for axis in own if axis in self._steps), None)
         if stand_in is None:
             return None
@@ -341,7 +386,8 @@ class _Interpreter:
             for place, operand in enumerate(node.operands):
                 if isinstance(operand.value, Read) and self._is_object(operand.value):
                     parts.insert(place, self._objects[operand.value.name])
-            return self._objects[node.function](*grouped(node, parts, tuple))
-        if node.name in ("windows", "shifted"):  # whose operands do not tell the result's shape
+            places = node.places if isinstance(node, Pullback) else ()
+            return pulled_back(self._objects[node.function], places)(*grouped(node, parts, tuple))
+        if node.name in ("windows", "shifted", "scatter"):  # whose operands do not tell the result's shape
             parts = [*parts, np.asarray(self._size(node.result[-1]))]
         return LITERAL_KERNELS[node.name](*parts)

@@ -59,6 +59,15 @@ KERNELS: dict[str, str] = {
     "choose": "(),(),()->()",
     # Element [p, w] is x[stride * p + dilation * w], for every p that fits. Operands: x, stride, dilation.
     "windows": "(n),(),()->(p,w)",
+    # These come only from derivatives.
+    "scatter": "(m...),(m...)->(n)",  # values and positions: element i is the sum of the values placed at i
+    "nuclear_norm_slope": "(m,n)->(m,n)",
+    "spectral_norm_slope": "(m,n)->(m,n)",
+    # Of the matrix, weights and the exponent: the gradient of the power's weighted sum by the matrix.
+    "symmetric_power_slope": "(n,n),(n,n),()->(n,n)",
+    "principal_power_slope": "(n,n),(n,n),()->(n,n)",
+    "symmetric_power_by_exponent": "(n,n),()->(n,n)",  # the power times the matrix's logarithm
+    "principal_power_by_exponent": "(n,n),()->(n,n)",
     # Only for PyTorch, which has a fused kernel for each.
     "rms_norm": "(n...),(),(n...)?->(n...)",  # x / sqrt(mean square + epsilon), and maybe a weight
     "batch_norm": "(n,c,s...),(),(c)?,(c)?->(n,c,s...)",  # each channel c over all the other axes

@@ -123,6 +123,40 @@ def _pool(reduction: Callable[..., Any]) -> Callable[..., Any]:
     return pool
 
 
+def _scatter(values: Array, positions: Array, length: Array) -> Any:
+    places = np.arange(int(length))
+    return [values[places[positions.astype(int)] == place].sum() for place in places]
+
+
+def gradient(function: Callable[[Array], Any], x: Array, leading: int = 0) -> Array:
+    """By central differences of the fourth order. The result has the function's axes, then those of x.
+
+    The `leading` axes of x are samples, which the function has too.
+    """
+    x, slopes = np.asarray(x * 1.0), []
+    for point in np.ndindex(x.shape[leading:]):
+        element: tuple[Any, ...] = (..., *point)
+        step = np.zeros(x.shape)
+        step[element] = size = 2.0**-11 * np.where(x[element] == 0, 1, np.maximum(abs(x[element]), 1e-3))
+        far, near = (np.subtract(function(x + n * step), function(x - n * step)) for n in (2, 1))
+        slopes.append((8 * near - far) / (12 * size.reshape(size.shape + (1,) * (near.ndim - leading))))
+    shape = np.shape(slopes[0] if slopes else function(x))
+    return np.moveaxis(np.reshape(slopes, (len(slopes), *shape)), 0, -1).reshape(shape + x.shape[leading:])
+
+
+def _slope(name: str, *numbers: int) -> Callable[..., Any]:
+    """The gradient of a kernel by its matrix, with weights for a result that is a matrix too."""
+
+    def slope(matrix: Array, weights: Any = 1, *others: Array) -> Any:
+        return gradient(lambda x: (weights * LITERAL_KERNELS[name](x, *others, *numbers)).sum(), matrix)
+
+    return slope
+
+
+def _by_exponent(name: str) -> Callable[..., Any]:
+    return lambda matrix, power: gradient(lambda x: LITERAL_KERNELS[name](matrix, x), power)
+
+
 LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "softmax": _softmax,
     "log_softmax": _log_softmax,
@@ -173,6 +207,11 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "weighted_logsumexp": lambda x, weights: np.log((weights * np.exp(x)).sum()),
     "weighted_softmax": lambda x, weights: np.exp(x) / (weights * np.exp(x)).sum(),
     "tiled": lambda value, position: value,
+    "scatter": _scatter,
+    "nuclear_norm_slope": _slope("nuclear_norm"),
+    "spectral_norm_slope": _slope("matrix_norm", 2),
+    **{f"{name}_slope": _slope(name) for name in ("symmetric_power", "principal_power")},
+    **{f"{name}_by_exponent": _by_exponent(name) for name in ("symmetric_power", "principal_power")},
     "rms_norm": _rms_norm,
     "batch_norm": _batch_norm,
     "cross_entropy": lambda scores, label: -_log_softmax(scores)[int(label)],

@@ -48,9 +48,16 @@ class Node:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Const(Node):
-    """A number. `math.pi`, `math.e` and `math.inf` print by name."""
+    """A number. `math.pi`, `math.e` and `math.inf` print by name.
+
+    It may be complex, as `Const(1j)`, but only until `calculus` has run. So it is read as a real number.
+    """
 
     value: int | float
+
+    if TYPE_CHECKING:
+
+        def __init__(self, value: complex) -> None: ...
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -229,6 +236,17 @@ class Call(Node):
 
     def _free(self) -> tuple[Axis, ...]:
         return _union(_outer(self.operands), self.result)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Pullback(Call):
+    """A derivative of a supplied function, which only `calculus` makes.
+
+    Each of `places` turns a function into one that takes weights for its result as one more operand, and
+    gives the gradient of the weighted sum by the operand at that place.
+    """
+
+    places: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, slots=True)

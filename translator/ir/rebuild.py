@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -49,6 +50,19 @@ def with_children(node: Node, new: Sequence[Node]) -> Node:
     return node
 
 
+def bottom_up(root: Node, change: Callable[[Node], Node]) -> Node:
+    """`root` with each node changed once, after its children."""
+    done: dict[Node, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if node not in done:
+            new = tuple([visit(child) for child in children(node)])
+            done[node] = change(node if new == children(node) else with_children(node, new))
+        return done[node]
+
+    return visit(root)
+
+
 def fresh(axis: Axis) -> Axis:
     return Axis(axis.name, axis.size)
 
@@ -61,7 +75,7 @@ def rename(node: Node, renaming: Renaming) -> Node:
 def _with_operands(node: Kernel | Call, operands: Sequence[Operand], result: tuple[Axis, ...]) -> Node:
     if isinstance(node, Kernel):
         return Kernel(node.name, tuple(operands), result)
-    return Call(node.function, tuple(operands), result, node.groups, node.link)
+    return replace(node, operands=tuple(operands), result=result)
 
 
 def _mapped(axes: tuple[Axis, ...], renaming: Renaming) -> tuple[Axis, ...]:

@@ -12,15 +12,20 @@ from translator.ir.nodes import (
     Const,
     Contract,
     Delta,
+    Dummy,
+    Integral,
     Kernel,
     Node,
     Position,
+    Pullback,
     Read,
     Reduce,
+    Series,
     Size,
     Statement,
     Take,
 )
+from translator.ir.walk import children
 
 _COMMUTATIVE = frozenset({"add", "mul"})
 
@@ -83,9 +88,14 @@ class Numbering:
             name = node.name if isinstance(node, Kernel) else (node.function, node.groups, node.link)
             cores = [axis for operand in node.operands for axis in operand.core]
             sizes = [axis.size and self.value(axis.size).number for axis in (*cores, *node.result)]
-            label = (type(node).__name__, name, tuple(sizes))
+            places = node.places if isinstance(node, Pullback) else ()
+            label = (type(node).__name__, name, places, tuple(sizes))
             whole = self._combine(label, [(self.value(part.value), part.core) for part in node.operands])
             return Value(whole.number, whole.axes + node.result)
+        if isinstance(node, Dummy):
+            return self._intern(node, ())
+        if isinstance(node, Integral | Series):
+            return self._combine(node.variable, [(self.value(part), ()) for part in children(node)])
         assert isinstance(node, Position | Delta)
         return self._intern((type(node).__name__, self._sizes(node.free)), node.free)
 

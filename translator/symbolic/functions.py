@@ -94,6 +94,7 @@ _OVERRIDES: dict[str, Callable[..., Any] | None] = {
     "not": lambda x: sympy.Not(as_condition(x)),
     "indicator": lambda x: where(x, 1, 0),
     "factorial": sympy.factorial,
+    "ones_like": lambda x: sympy.S.One,
     "trigamma": sympy.trigamma,
     "polygamma": sympy.polygamma,
     **dict.fromkeys(("stop_gradient", "gcd", "lcm")),  # SymPy's gcd of two symbols is 1.

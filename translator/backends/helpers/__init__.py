@@ -12,6 +12,7 @@ from functools import cache
 from translator.backends.helpers import (
     arguments,
     arrays,
+    derivatives,
     distances,
     exponentials,
     fused,
@@ -28,7 +29,7 @@ from translator.backends.helpers import (
 # In the order in which they are printed: a decorator before its uses, and the checks last.
 _TOPICS = (
     *(precision, fused, distances, sequences, exponentials, matrices, special, order, tiles),
-    *(arrays, loops, supplied, arguments),
+    *(derivatives, arrays, loops, supplied, arguments),
 )
 _DIALECTS = {
     "numpy": {

@@ -1,0 +1,18 @@
+"""The passes that a program needs to be right, before any rewrite: they run with `optimize=False` too.
+
+Each is imported only for a program that needs it, since most need none and start-up time counts.
+"""
+
+from __future__ import annotations
+
+from translator.ir.nodes import Derivative, Program
+from translator.ir.steps import all_nodes
+
+
+def worked_out(program: Program, backend: str) -> Program:
+    kinds = {type(node) for node in all_nodes(program.statements)}
+    if Derivative in kinds:
+        from translator.calculus.derivatives import differentiated
+
+        program = differentiated(program)
+    return program
