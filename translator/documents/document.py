@@ -194,9 +194,9 @@ def load(
     macros: str | None,
     strict: bool = False,
     progress: Progress | None = None,
-    settings: str | os.PathLike[str] | None = None,
+    settings: str | os.PathLike[str] | Settings | None = None,
 ) -> Document:
-    corrections = Settings() if settings is None else read_settings(settings)
+    corrections = read_settings(settings) if isinstance(settings, str | os.PathLike) else settings
     files, main, source = open_document(Path(path))
     suffix = os.path.splitext(main)[1].lower()
     with stack_room():
@@ -207,7 +207,7 @@ def load(
         else:
             text = read_markdown(main, source)
         text.files = frozenset(files.on_disk)
-        return Document(main, text, macros, strict, progress, corrections)
+        return Document(main, text, macros, strict, progress, corrections or Settings())
 
 
 def _labelled(box: Math, macros: Macros) -> Math:

@@ -122,7 +122,11 @@ class Settings:
 
 
 def read_settings(path: str | os.PathLike[str]) -> Settings:
-    settings = Settings(os.fspath(path), read_text(path, "settings", _MEGABYTES))
+    return parse_settings(os.fspath(path), read_text(path, "settings", _MEGABYTES))
+
+
+def parse_settings(file: str, text: str) -> Settings:
+    settings = Settings(file, text)
     try:
         table = tomllib.loads(settings.text)
     except (tomllib.TOMLDecodeError, RecursionError) as failure:
