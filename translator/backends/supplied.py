@@ -1,4 +1,4 @@
-"""Lowering calls of the functions that the caller supplies.
+"""Lowering calls of the functions that the caller supplies, and of those in the same module.
 
 Arrays go whole, with the axes that the call is repeated over in front. But where an operand is only part of
 an axis, its length varies, and there is one call for each position:
@@ -15,9 +15,9 @@ from translator.backends.code import ATOM, Code, tuple_text
 from translator.backends.kernels import Axes, outer_axes, whole
 from translator.backends.scope import Scope, name_for
 from translator.backends.slices import slices_of
-from translator.backends.values import ARRAY, Layout, Value, joined
+from translator.backends.values import ARRAY, EITHER, Layout, Value, joined
 from translator.ir.calls import Selection, grouped, selection_in
-from translator.ir.nodes import Axis, Call, Node, Operand, Read
+from translator.ir.nodes import Axis, Call, Link, Node, Operand, Read
 from translator.ir.order import natural_order
 from translator.ir.usage import Use
 
@@ -25,6 +25,8 @@ Counters = Mapping[Axis, str]  # the variable of the loop over each axis
 
 
 def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
+    if node.link:
+        return _linked(scope, node, node.link, hint)
     repeated = outer_axes(node, hint)
     looped = _looped_axes(node)
     counters = {axis: scope.names.fresh(_counter_stem(axis)) for axis in repeated if axis in looped}
@@ -47,6 +49,33 @@ def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
     for counter in counters.values():
         scope.names.release(counter)
     return joined(code, values, layout)
+
+
+def _linked(scope: Scope, node: Call, link: Link, hint: Layout) -> Value:
+    """A function of the same module, whose result needs no check."""
+    outer = outer_axes(node, hint)
+    values = [passed_operand(scope, node, operand, outer, {}) for operand in node.operands]
+    computed = [place for place, use in enumerate(link.uses) if use == Use.COMPUTED]
+    for place in computed:
+        values[place] = scope.real(values[place])
+    if all(values[place].form != ARRAY for place in computed):
+        # Of Python numbers alone, the function could not know the dtype that is wanted.
+        for place in [place for place in computed if values[place].batch][:1]:
+            values[place] = scope.argument(values[place])
+    code = f"{node.function}({', '.join(value.text for value in values)})"
+    if link.field:
+        code = f"{_results(scope, code)}.{link.field}"
+    needed = [value for value, use in zip(values, link.uses, strict=True) if use is not None]
+    result = joined(Code(code), needed, (*outer, *node.result))
+    if result.layout or not computed or any(values[place].form == ARRAY for place in computed):
+        return result
+    return result._replace(form=EITHER, scalars=frozenset().union(*(values[n].scalars for n in computed)))
+
+
+def _results(scope: Scope, code: str) -> str:
+    """The name of a call's several results. It is made once, for all of them."""
+    known = (line.name for line in scope.lines if line.code == code)
+    return next(known, None) or scope.named(Value(code), "results").text
 
 
 def _looped_axes(node: Call) -> set[Axis]:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import ast
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from translator.backends import generate_many
 from translator.diagnostics import TranslationError
 from translator.documents.equation import Equation
 from translator.formula import BACKENDS
+from translator.ir.nodes import Program
 from translator.limits import stack_room
+from translator.linking import linked
 
 _DERIVATIONS = "Derivations: steps of the paper's arguments that happen to compute something."
 
@@ -31,13 +33,32 @@ def module_of(title: str, equations: Sequence[Equation], backend: str, checks: b
                 remarks.append(f"{equation._heading}: {reason.message} [{reason.code}]")
         derivations = [equation for equation in translated if equation.kind == "derivation"]
         ordered = [equation for equation in translated if equation.kind != "derivation"] + derivations
-        programs = [(e._formula._program(backend, optimize), _docstring_title(e)) for e in ordered]
+        functions = _functions_by_origin(ordered)
+        programs = [(_program(e, functions, backend, optimize), _docstring_title(e)) for e in ordered]
         source = generate_many(programs, backend, checks=checks, optimize=optimize) if programs else ""
         if derivations:
             source = _with_heading(source, derivations[0]._formula.name)
     head = _comment(f"The equations of {title}, translated by tex2tensor.")
     tail = "\n\n# Not translated:\n" + "".join(_comment(remark, "- ") for remark in remarks)
     return head + source + (tail if remarks else "")
+
+
+def _functions_by_origin(equations: Sequence[Equation]) -> dict[str, list[Program]]:
+    """Those that others may call, by the place that an explanation cites."""
+    functions: dict[str, list[Program]] = {}
+    for equation in equations:
+        origin = str(equation._source.math.place)
+        functions.setdefault(origin, []).append(equation._formula._analysis.program)
+    return functions
+
+
+def _program(
+    equation: Equation, functions: Mapping[str, list[Program]], backend: str, optimize: bool
+) -> Program:
+    formula = equation._formula
+    used = [program for origin in sorted(formula._analysis.lenders) for program in functions.get(origin, ())]
+    with_calls = linked(formula._analysis.program, used, backend, optimize)
+    return with_calls or formula._program(backend, optimize)
 
 
 def _docstring_title(equation: Equation) -> str:
