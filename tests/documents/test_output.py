@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,11 +8,14 @@ import pytest
 import torch
 
 import translator
+from translator.cli import main
 from translator.display import parts
 from translator.documents import equation as equation_module
 from translator.documents.report import report
 
 PAPER = Path(__file__).parents[2] / "examples/paper"
+BOX = r"""\begin{algorithm} \caption{Doubling} \label{alg:twice} \begin{algorithmic} \Require $a$
+\State $s \gets a + 1$ \State $s \gets s^2$ \State \Return $s$ \end{algorithmic} \end{algorithm}"""
 
 
 def run(source):
@@ -139,3 +143,46 @@ def test_a_box_is_found_where_it_was_typed_with_its_context(tex):
     assert any("W" in snippet.latex for snippet, _ in first._source.setting.context)
     assert broken.error.diagnostic.code == "malformed" and "Algorithm 2, main.tex:4" in document.code()
     assert 'id="algorithm-2"' in report(document, "numpy", checks=True, optimize=True)
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        r"\[ \min_{\mathbf{w}} \|X \mathbf{w} - \mathbf{y}\|^2 \label{eq:loss} \]",
+        r"\[ h_0 = 0, \quad h_t = \tanh(h_{t-1} + x_t) \label{eq:loss} \]",
+        r"\[ z = \tanh(2 (u + 1) \label{eq:loss} \]",
+        BOX.replace("alg:twice", "alg:loss"),
+    ],
+    ids=["objective", "loop", "misprint", "box"],
+)
+def test_what_an_earlier_release_refused_yields_a_contested_name(tex, new):
+    def names(text):
+        document = tex(text)
+        return [equation.formula.name for equation in (*document.algorithms, *document.equations)]
+
+    assert names(new) == ["loss"]
+    first, second = names(new + r"\section{} \[ \mathrm{Loss}(v) = 2 v \]")
+    assert second == "loss" != first
+
+
+def test_a_label_does_not_name_an_objective_as_its_minimiser(tex):
+    (equation,) = tex(
+        r"\[ w^* = \arg\min_{\mathbf{w}} \|X \mathbf{w} - \mathbf{y}\|^2 \label{eq:best} \]"
+    ).equations
+    assert equation.formula.name == "best_objective"
+
+
+def test_a_box_is_in_every_output(write, tmp_path, capsys):
+    paper = str(write({"main.tex": r"\documentclass{article} \begin{document}" + BOX + r"\end{document}"}))
+
+    def printed(*flags):
+        assert main(["--file", paper, *flags]) == 0
+        return capsys.readouterr().out
+
+    assert re.search(r"A1 +main.tex:1 +alg:twice +definition +twice\(a\)", printed("--list"))
+    assert run(printed())["twice"](a=3.0) == 16
+    printed("--html", str(tmp_path / "report.html"))
+    assert 'id="algorithm-1" class="translated"' in (tmp_path / "report.html").read_text(encoding="utf-8")
+    (record,) = json.loads(printed("--json"))["algorithms"]
+    assert (record["label"], record["name"], record["inputs"]) == ("alg:twice", "twice", ["a"])
+    assert run(printed("--algorithm", "alg:twice"))["twice"](a=3.0) == 16

@@ -11,6 +11,7 @@ from dataclasses import replace
 from translator.documents.doubts import amended
 from translator.documents.equation import Equation
 from translator.formula import Formula
+from translator.ir.blocks import Scan
 from translator.ir.reserved import RESERVED
 
 _TAKEN = RESERVED | set(dir(builtins)) | {"l"}  # linters refuse "l", which looks like 1
@@ -18,6 +19,7 @@ _NAMELESS = "formula"
 _LABEL_PREFIX = re.compile(r"\A(?:[a-z]{1,3}:|(?:eqn?|equ|equation|formula)(?:[:_. -]+|(?=\d)))", re.I)
 _WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _NAMED_FUNCTION = re.compile(r"[a-z]{2}")
+_OF_AN_OBJECTIVE = re.compile(r"obj|loss|cost")
 _MAX_LENGTH = 40
 
 
@@ -33,14 +35,21 @@ def with_names(equations: Sequence[Equation]) -> tuple[Equation, ...]:
 
 def _yields(equation: Equation) -> bool:
     """Programs call a paper's functions by name, so what an earlier release refused takes none of theirs."""
-    return equation._source.is_box or equation._source.repair() is not None
+    analysis = equation._formula._analysis
+    # A loop that a setting asks for was one step before, under the same name.
+    is_loop = not equation._options.scan and any(isinstance(s, Scan) for s in analysis.program.statements)
+    is_new = is_loop or analysis.is_objective or equation._source.is_box
+    return is_new or equation._source.repair() is not None
 
 
 def _name(equation: Equation, used: set[str]) -> str:
     """The paper's own word for the function, or else its label, or else its left side; then a number."""
     formula, source = equation._formula, equation._source
     from_label = _identifier(equation.label or "")
-    choices = [formula.name, from_label] if _names_a_function(formula) else [from_label, formula.name]
+    if from_label and formula._analysis.is_objective and not _OF_AN_OBJECTIVE.search(from_label):
+        from_label += "_objective"  # The label may name the minimiser, which is not what is computed.
+    is_telling = _names_a_function(formula) and formula.name != "objective"
+    choices = [formula.name, from_label] if is_telling else [from_label, formula.name]
     choices = [name for name in choices if name and name != _NAMELESS]
     mark = "alg" if source.is_box else "eq"
     numbered = (
