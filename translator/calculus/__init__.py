@@ -15,4 +15,8 @@ def worked_out(program: Program, backend: str) -> Program:
         from translator.calculus.derivatives import differentiated
 
         program = differentiated(program)
+    if any(given.logarithm for given in program.inputs):
+        from translator.calculus.logarithms import in_the_log_domain
+
+        program = in_the_log_domain(program)
     return program

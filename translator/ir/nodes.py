@@ -324,6 +324,7 @@ class Input:
     default: float | None = None
     gradient: bool = False
     additive: bool = False
+    logarithm: bool = False  # the formula's symbol stands for its exponential
 
     @property
     def batched(self) -> bool:

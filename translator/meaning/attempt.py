@@ -14,6 +14,7 @@ from translator.meaning.operators import entry_of
 from translator.meaning.operators.calls import only_handed_on
 from translator.meaning.program.assembly import Assembler, Assembly
 from translator.meaning.program.fitting import check_examples, check_roles
+from translator.meaning.program.logarithms import pass_logarithms
 from translator.meaning.program.usage import Usage
 from translator.meaning.ranks.clashes import rank_error
 from translator.meaning.ranks.network import best_solution
@@ -51,6 +52,7 @@ from translator.meaning.terms.composition import ranks_to_keep
 from translator.meaning.terms.definitions import read_definitions
 from translator.meaning.terms.descriptions import name_descriptions
 from translator.meaning.terms.expansion import Expander
+from translator.meaning.terms.given_calls import with_calls_as_arrays
 from translator.meaning.terms.ordering import Schedule
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
@@ -143,6 +145,9 @@ class Attempt:
             assignments = expander.assignments(results)
         if alone := ranks_to_keep(expander, assignments, partial(self._trial, givens)):
             assignments = Expander(schedule, alone).assignments(results)
+        returned = {schedule.versioned[definition] for definition in results}
+        trial = partial(self._trial, givens)
+        assignments = with_calls_as_arrays(assignments, returned, givens, trial, task.quote)
         problem, written = self._rank(assignments, givens)
         ranked = with_open_results(
             without_needless_ranks(written, problem, assignments), problem, assignments
@@ -159,6 +164,8 @@ class Attempt:
         check_roles(self.assembly, givens)
         if task.keys.examples.shapes:
             check_examples(self.assembly, context, self.usage, task.keys.examples)
+        if task.keys.logs:
+            pass_logarithms(self.assembly, givens, task.keys.logs)
         self._account_for_givens(givens, lexicon)
 
     def _lexicon(self, clauses: Clauses) -> Lexicon:

@@ -320,4 +320,5 @@ class Assembler:
                 ("rows", "columns")[:rank],
                 f"{reason}; used element by element, so any shape that broadcasts",
             )
-        return Symbol(python, latex_of(self.lexicon.spellings, name), rank, shape, role, reason)
+        latex = self.context.givens.calls.get(name) or latex_of(self.lexicon.spellings, name)
+        return Symbol(python, latex, rank, shape, role, reason)

@@ -80,11 +80,13 @@ class Keys:
         ):
             if not isinstance(option, Mapping):
                 raise error("bad-option", f"{what} must be a dictionary")
-        if isinstance(options.outputs, str):
-            raise error(
-                "bad-option", "outputs must be a list of symbols", help=f"write [{options.outputs!r}]"
-            )
-        texts = dict.fromkeys([*options.shapes, *options.roles, *options.examples, *options.outputs])
+        for what, listed in (("outputs", options.outputs), ("logs", options.logs)):
+            if isinstance(listed, str):
+                raise error("bad-option", f"{what} must be a list of symbols", help=f"write [{listed!r}]")
+        self.logs = tuple(options.logs)
+        texts = dict.fromkeys(
+            [*options.shapes, *options.roles, *options.examples, *options.outputs, *self.logs]
+        )
         self.by_text = {text: read_key(text, macros) for text in texts}
         self.scan = None if options.scan is None else read_key(options.scan, macros)
         self.shapes = {text: _read_shape(text, shape, macros) for text, shape in options.shapes.items()}

@@ -66,6 +66,7 @@ class Stated:
     arrays: set[Name] = field(default_factory=set)  # with a shape, from anywhere
     scalars: set[Name] = field(default_factory=set)  # declared as numbers
     values: set[Name] = field(default_factory=set)  # with a role other than a function's
+    data: set[Name] = field(default_factory=set)  # with that role, which a function may have too
     functions: set[Name] = field(default_factory=set)
     indices: set[Name] = field(default_factory=set)
     sizes: set[Name] = field(default_factory=set)

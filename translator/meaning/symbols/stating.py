@@ -43,6 +43,7 @@ def stated_by(clauses: Clauses, keys: Keys) -> Stated:
         arrays=declared | keys.arrays(),
         scalars={name for d in clauses.declarations if not d.shape and (name := plain_name(only(d.subject)))},
         values=keys.with_role("data", "parameter", "constant", "size"),
+        data=keys.with_role("data"),
         functions=signed | keys.with_role("function"),
         indices=keys.with_role("index"),
         random=keys.with_role("random"),
@@ -106,6 +107,10 @@ class Matcher:
                 raise unknown_key(key, known)
         keyed = givens.keyed
         givens.roles = {keyed[text]: cast(Role, role) for text, role in keys.roles.items() if text in keyed}
+        for text, key in keys.by_text.items():
+            meant = self._overloads(key) or ([keyed[text]] if text in keyed else [])
+            givens.logs |= dict.fromkeys(meant if text in keys.logs else (), text)
+            givens.roles |= dict.fromkeys(meant if keys.roles.get(text) == "data" else (), "data")
         givens.sizes |= {name for name, role in givens.roles.items() if role == "size"}
         for text, shape in keys.shapes.items():
             if text in keyed:
@@ -114,6 +119,10 @@ class Matcher:
         for text, count in (batched or {}).items():
             if text in keyed:
                 self._exemplify(keyed[text], len(keys.examples.shapes[text]) - count, count)
+
+    def _overloads(self, key: Key) -> list[Name]:
+        """`p` means both `p(x | z)` and `p(z)`."""
+        return [name for name in self._names if name.detail and name._replace(detail="") == key.name]
 
     def _declare(self, declaration: Declaration) -> None:
         head, shapes, origin = head_of(declaration.subject), self.givens.shapes, declaration.origin

@@ -48,6 +48,8 @@ class Givens:
     signatures: dict[Name, Signature] = field(default_factory=dict)
     roles: dict[Name, Role] = field(default_factory=dict)
     keyed: dict[str, Name] = field(default_factory=dict)  # by the key's text
+    logs: dict[Name, str] = field(default_factory=dict)  # passed as logarithms, each with its key
+    calls: dict[Name, str] = field(default_factory=dict)  # arrays that stand for calls, each with its text
     sizes: set[Name] = field(default_factory=set)
     scalar_arguments: set[Name] = field(default_factory=set)  # passed, so never read from a shape
     ends: dict[Name, tuple[Poly, Poly]] = field(

@@ -7,8 +7,8 @@ Terms are frozen and compare by identity. Each class of `Op` has its entry in `o
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TypeAlias
 
@@ -299,6 +299,18 @@ def walk(*terms: Term) -> Iterator[Term]:
         yield term
         if type(term) is not Ref:
             pending.extend(reversed(parts(term)))
+
+
+def with_terms(term: Term, replacement: Callable[[Term], Term | None]) -> Term:
+    """With each outermost term that has a replacement replaced. The bounds of indices stay."""
+    if found := replacement(term):
+        return found
+    if isinstance(term, Fold):
+        conditions = tuple([with_terms(condition, replacement) for condition in term.conditions])
+        return replace(term, conditions=conditions, body=with_terms(term.body, replacement))
+    if isinstance(term, Op):
+        return replace(term, args=tuple([with_terms(arg, replacement) for arg in term.args]))
+    return term
 
 
 def refs_in(*terms: Term) -> list[Ref]:

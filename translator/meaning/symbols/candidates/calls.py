@@ -46,11 +46,14 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
     operand = name in lexicon.text.operands and not (lone and lettered)
     operand = operand and not ((lettered or is_capital(name)) and name in lexicon.text.only_passed)
     complement = type(body[0]) is Number and has(body, ADDITIVE)
+    has_argument = lone or name in lexicon.text.applied or _is_nested(body)
+    is_weight = name.base in LETTERS.weight or name.font == "bold"
     present = features(
         "call",
         base=True,
         has_value=name in stated.arrays or name in lexicon.values,
         has_role=name in stated.values,
+        calls_as_data=name in stated.data and has_argument and not is_weight,
         several_arguments=has(body, ARGUMENT_SEPARATORS | RELATIONS),
         gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
         operand=operand,
@@ -73,6 +76,10 @@ def _is_lone(body: Run) -> bool:
     return stem.kind is not Kind.DERIVATIVE if stem else type(only(body)) is Number
 
 
+def _is_nested(body: Run) -> bool:
+    return len(body) == 2 and type(body[1]) is Group and stem_of(body[0]) is not None
+
+
 def _by_name(name: Name, body: Run, raised: bool) -> Features:
     additive = has(body, ADDITIVE)
     if is_word(name) or name.base in LETTERS.capital_greek - LETTERS.greek_matrix:
@@ -91,7 +98,7 @@ def _by_name(name: Name, body: Run, raised: bool) -> Features:
         return features("call", needless=len(body) > 1 and (layer or needless))
     if name.base in LETTERS.weight or name.font == "bold":
         return FREE
-    nested = len(body) == 2 and type(body[1]) is Group and first is not None
+    nested = _is_nested(body)
     needless = (
         not (raised or nested or has(body, OPERATORS) or type(body[0]) is Fraction) and name.base.islower()
     )
