@@ -1,12 +1,20 @@
-"""Reading a paper and writing its module, at a usual length and at ten times that."""
+"""Reading a paper and writing its module, at a usual length and at ten times that.
 
+`python -m benchmarks.papers PAPER...` times real papers, which the repository cannot hold.
+"""
+
+import argparse
+import statistics
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
+from time import process_time
 
 import translator
 from benchmarks.measuring import Target, figure, race, ratio, table
 
+PER_DISPLAY = 0.1  # seconds
 PROSE = "The layer is trained like any other, and we leave its analysis to the appendix. " * 12
 # Five displays, one of which is not a computation. @ stands for the section's number.
 SECTION = r"""
@@ -61,4 +69,34 @@ def run(options):
     return [
         Target("A usual paper", min(times[0]), 2, unit=" s"),
         Target("Ten times the paper", ratio(times[1], times[0]), 15),
+        Target("A display of the long paper", min(times[1]) / len(equations), PER_DISPLAY, unit=" s"),
     ]
+
+
+def real(paths):
+    """Each is read once, as a user would. A box counts as one display."""
+    build(Path(__file__).parents[1] / "examples/paper")  # Imports are the start-up's business.
+    found = {}
+    for path in paths:
+        start = process_time()
+        document = build(path)
+        if displays := len(document.equations) + len(document.algorithms):
+            found[path.name] = (displays, process_time() - start)
+    each = {name: seconds / displays for name, (displays, seconds) in found.items()}
+    slow = sorted((name for name in each if each[name] > PER_DISPLAY), key=each.get, reverse=True)
+    rows = [[name, str(found[name][0]), figure(found[name][1]), figure(each[name])] for name in slow]
+    displays, seconds = map(sum, zip(*found.values(), strict=True))
+    rows.append([f"All {len(found)}", str(displays), figure(seconds), f"{seconds / displays:.3f}"])
+    table(["Papers over the target, and all", "Displays", "Time to a module, s", "For each display, s"], rows)
+    return [
+        Target("A display of the median paper", statistics.median(each.values()), PER_DISPLAY, unit=" s"),
+        Target("A display of the slowest paper", max(each.values()), PER_DISPLAY, unit=" s"),
+    ]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("papers", nargs="+", type=Path, help="files, folders or archives")
+    warnings.simplefilter("ignore")
+    targets = real(parser.parse_args().papers)
+    table(["Measure", "Result", "Target", "Met"], [target.cells() for target in targets])

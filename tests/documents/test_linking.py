@@ -104,3 +104,9 @@ def test_a_call_goes_to_the_definition_in_force(tex):
     again = r"\mathrm{Bump}(x) = \exp(-x^2) + 2 x"
     function, called = last_function(paper(tex, [BUMP, again, r"y = 3 \, \mathrm{Bump}(u + 1)"]))
     assert "bump_eq2" in called and function(u=0.5) == pytest.approx(3 * (bump(1.5) + 1.5))
+
+
+def test_a_fault_in_linking_leaves_the_body_written_out(tex, monkeypatch):
+    monkeypatch.setattr("translator.documents.module.linked", lambda *_: 1 / 0)
+    function, called = last_function(paper(tex, [BUMP, r"y = 3 \, \mathrm{Bump}(u + 1)"]))
+    assert "bump" not in called and function(u=0.5) == pytest.approx(3 * bump(1.5))

@@ -223,7 +223,7 @@ def _labelled(box: Math, macros: Macros) -> Math:
 def _kind(source: Source) -> Kind:
     if source.is_box:
         return "definition"
-    mended = source.repair()
+    mended = source.repair
     try:
         items: Run = parse(mended.text if mended else source.math.latex, source.macros).items
     except TranslationError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from translator.diagnostics import Span, TranslationError, contained, error, located
 from translator.documents import doubts
@@ -30,6 +31,7 @@ class Source:
     def noun(self) -> str:
         return "Algorithm" if self.is_box else "Equation"
 
+    @cached_property
     def repair(self) -> Repair | None:
         return None if self.is_box else repair(self.math.latex, self.macros)
 
@@ -38,7 +40,7 @@ class Source:
         if not self.math.closed:
             raise located(error("malformed", "this display is never closed", Span(0, 1)), latex)
         with contained(latex):
-            mended = self.repair()
+            mended = self.repair
             try:
                 return translate_text(
                     latex, options, self.macros, self.setting, self.math.scope.rivals, mended

@@ -6,9 +6,10 @@ import ast
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
-from translator.backends import generate_many
-from translator.diagnostics import TranslationError
+from translator.backends import generate, generate_many
+from translator.diagnostics import TranslationError, contained
 from translator.documents.equation import Equation
 from translator.formula import BACKENDS
 from translator.ir.nodes import Program
@@ -57,8 +58,12 @@ def _program(
 ) -> Program:
     formula = equation._formula
     used = [program for origin in sorted(formula._analysis.lenders) for program in functions.get(origin, ())]
-    with_calls = linked(formula._analysis.program, used, backend, optimize)
-    return with_calls or formula._program(backend, optimize)
+    # Written out it is just as right, so a call that cannot be printed must not cost the whole module.
+    with suppress(TranslationError), contained():
+        if with_calls := linked(formula._analysis.program, used, backend, optimize):
+            generate(with_calls, backend, optimize=optimize)
+            return with_calls
+    return formula._program(backend, optimize)
 
 
 def _docstring_title(equation: Equation) -> str:

@@ -39,7 +39,7 @@ def _yields(equation: Equation) -> bool:
     # A loop that a setting asks for was one step before, under the same name.
     is_loop = not equation._options.scan and any(isinstance(s, Scan) for s in analysis.program.statements)
     is_new = is_loop or analysis.is_objective or equation._source.is_box
-    return is_new or equation._source.repair() is not None
+    return is_new or equation._source.repair is not None
 
 
 def _name(equation: Equation, used: set[str]) -> str:

@@ -121,7 +121,7 @@ def _contents(entries: list[_Entry]) -> str:
 def _article(entry: _Entry) -> str:
     equation, reason = entry.equation, entry.reason
     analysis = equation.formula._analysis if equation.formula else None
-    origin, mended = equation._source, equation._source.repair()
+    origin, mended = equation._source, equation._source.repair
     drawn = parts.drawn(mended.text if mended else equation.latex, origin.macros, analysis)
     source = _source(equation.latex, reason)
     body = [drawn or source]
