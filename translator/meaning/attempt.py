@@ -120,7 +120,7 @@ class Attempt:
     def _run(self) -> None:
         task, choices = self.task, self.choices
         own = task.prepared(choices)
-        clauses = with_draws(_with_borrowed(own, task), task.keys)
+        clauses = _with_borrowed(with_draws(own, task.keys), task)
         lexicon = self._lexicon(clauses)
         plan = self._plan(clauses, lexicon)
         schedule = Schedule(plan.definitions) if plan else self._schedule(self._definitions(lexicon), lexicon)

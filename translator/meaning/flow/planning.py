@@ -43,7 +43,7 @@ from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import binder_variables
 from translator.meaning.vocabulary.outline import Outline
 from translator.meaning.vocabulary.polynomials import ZERO
-from translator.meaning.vocabulary.surface import extent
+from translator.meaning.vocabulary.surface import Kind, extent
 from translator.meaning.vocabulary.terms import (
     POSITIONS,
     Add,
@@ -82,15 +82,19 @@ def _plan(actions: list[Action], wanted: Callable[[Families], list[Name]], lexic
     actions = _with_inner_bounds(actions, {})
     named = families.name_elements(actions)
     returned = next((a.values for a in within(named) if type(a) is Exit and a.values), ())
-    names = [_result_name(value, number) for number, value in enumerate(returned)]
+    # A result that is set early must not overwrite a variable that is still in use.
+    once = sum(type(a) is Exit and bool(a.values) for a in within(named)) == 1 and type(named[-1]) is Exit
+    names = [_result_name(value, number, once) for number, value in enumerate(returned)]
     versions = Versions(without_exits(named, names))
     results = [found for name in names or wanted(families) if (found := versions.result(name))]
     defaults = dict.fromkeys(families.unstarted, 0.0)
     return Plan(versions.definitions, results, versions.result, families.owners, defaults)
 
 
-def _result_name(value: Term, number: int) -> Name:
-    return value.name if type(value) is Ref else RESULT._replace(detail=str(number))
+def _result_name(value: Term, number: int, once: bool) -> Name:
+    if type(value) is not Ref:
+        return RESULT._replace(detail=str(number))
+    return value.name if once else value.name._replace(kind=Kind.RESULT, detail=str(number))
 
 
 def _with_inner_bounds(actions: list[Action], outer: Mapping[Name, Repetition]) -> list[Action]:

@@ -17,7 +17,7 @@ def check_roles(assembly: Assembly, givens: Givens) -> None:
     called = {name.original for name, symbol in assembly.symbols.items() if symbol.reason == CALLED}
     valued = {name.original for name, symbol in assembly.symbols.items() if symbol.reason != CALLED}
     for name, role in givens.roles.items():
-        if role == "random" and not any(symbol.role == role for symbol in assembly.inputs):
+        if role == "random" and name in assembly.symbols and assembly.symbols[name] in assembly.inputs:
             help = rf"state its distribution, as in {name.python} \sim \mathcal{{N}}(0, I)"
             raise error("bad-option", f"nothing says how {name.python} is drawn", help=help)
         if role != "function" and name in called - valued:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from translator.diagnostics import error
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.statements.objectives import OBJECTIVE
 from translator.meaning.symbols.heads import Head, argument_items, subscript_parameter
 from translator.meaning.symbols.lexicon import Lexicon
@@ -114,7 +114,7 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
     found = lexicon.resolve(head.symbol, eq, defining=True)
     pieces = found.positions + subscript_pieces(head.subscript)
     positions = read_positions(reader, pieces)
-    if any(type(position) is Slice for position in positions):
+    if eq.equation.line == NO_LINE and any(type(position) is Slice for position in positions):
         raise error(
             "not-supported", "cannot assign to a slice", head.symbol.span, "give the slice a name of its own"
         )

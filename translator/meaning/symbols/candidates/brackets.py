@@ -49,6 +49,8 @@ def subscript_brackets(
 ) -> None:
     """`arrays` and `functions` are what the options and declarations say."""
     items = [item for member in equation.members for item in descend(member)]
+    if equation.relations == ["sim"] and bracket(at(equation.members[1], 1), ("[",)):
+        return  # the interval of U[a, b]
     if not any(type(item) is Group and item.open in ("(", "[") for item in items):
         return
     bound: set[Name] = set()

@@ -8,6 +8,7 @@ from __future__ import annotations
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.ranks.rows import cost
+from translator.meaning.statements.clauses import NO_LINE
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.symbols.candidates.indices import Indices
 from translator.meaning.symbols.mentions import Mention, Piece, Place, is_class_label
@@ -67,8 +68,9 @@ def _is_part_of_axis(indices: Indices, mention: Mention, position: int, chosen: 
         piece.is_whole_axis and any(p is not piece and not p.is_whole_axis for p in mention.at(Place.SUB))
     ):
         return True
+    in_box = any(eq.equation.line != NO_LINE for eq in text.equations)
     array = mention.name({position}) in text.whole or mention.slot(position) in indices.axes
-    return array and has(piece.run, (":",)) and mention.name() not in text.named
+    return array and has(piece.run, (":",)) and (in_box or mention.name() not in text.named)
 
 
 def _is_drawn_step(text: Occurrences, letter: Name) -> bool:
