@@ -33,8 +33,8 @@ from translator.meaning.ranks.verdict import (
 )
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.statements.clauses import CONDITION, INEQUALITY, SENTENCE, Clauses, not_a_computation
-from translator.meaning.statements.derivatives import subject_of
 from translator.meaning.symbols.candidates.brackets import subscript_brackets
+from translator.meaning.symbols.candidates.differentials import open_derivatives
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import Occurrences
@@ -59,7 +59,7 @@ from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.names import STEPS, Name, plain_name
 from translator.meaning.vocabulary.outline import Outline
-from translator.meaning.vocabulary.surface import Kind, Phrase, core, extent
+from translator.meaning.vocabulary.surface import extent
 from translator.meaning.vocabulary.terms import FunctionCall, Ref, refs_in, walk
 from translator.syntax.tree import Run
 
@@ -123,7 +123,7 @@ class Attempt:
         clauses = _with_borrowed(with_draws(own, task.keys), task)
         lexicon = self._lexicon(clauses)
         plan = self._plan(clauses, lexicon)
-        schedule = Schedule(plan.definitions) if plan else self._schedule(self._definitions(lexicon), lexicon)
+        schedule = Schedule(plan.definitions) if plan else self._schedule(self._definitions(lexicon))
         self._account_for_remarks(clauses, lexicon)
         results = plan.results if plan else schedule.default_results()
         expander = Expander(schedule)
@@ -172,6 +172,7 @@ class Attempt:
         keys, outline = self.task.keys, self.task.outline
         stated = stated_by(clauses, keys)
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
+        functions |= open_derivatives(clauses.equations, stated, self.choices)
         name_descriptions([] if outline else clauses.equations)
         for equation in clauses.equations:
             subscript_brackets(equation, stated.arrays, stated.functions | functions, self.choices)
@@ -222,7 +223,7 @@ class Attempt:
             return plan_recurrences(self._definitions(lexicon), letter, clauses.ranges, lexicon)
         return None
 
-    def _schedule(self, definitions: list[Definition], lexicon: Lexicon) -> Schedule:
+    def _schedule(self, definitions: list[Definition]) -> Schedule:
         # Of `y = f(x), where y_i = ...`, the second says more.
         spelled_out = {d.name for d in definitions if d.positions and not d.assigns and not d.borrowed}
         restated = [d for d in definitions if d.name in spelled_out and not d.positions and not d.assigns]
@@ -231,7 +232,6 @@ class Attempt:
                 f"not computed, since its elements are defined too: {self.task.quote(definition.span)}"
             )
         schedule = Schedule([definition for definition in definitions if definition not in restated])
-        _refuse_known_derivatives(schedule, lexicon)
         for first, second in schedule.crossed_updates():
             question = UPDATES.about(f"{first.name.python} and {second.name.python}")
             self.choices.assume(question, second.span, "in order, so that the second sees the new value")
@@ -393,15 +393,3 @@ def _requested(text: str, givens: Givens, schedule: Schedule, plan: Plan | None)
             "unknown-key", f"the formula does not define {text}", help=f"it defines {defined or 'nothing'}"
         )
     return found[-1]
-
-
-def _refuse_known_derivatives(schedule: Schedule, lexicon: Lexicon) -> None:
-    """A derivative is an input only if the function is not given; we do not differentiate."""
-    defined = {d.name._replace(detail="") for d in schedule.definitions if not d.borrowed and not d.assigns}
-    for name in sorted(name for name in schedule.inputs() if name.kind is Kind.DERIVATIVE):
-        mention, _ = lexicon.spellings.get(name, (None, None))
-        phrase = mention and core(mention.item)
-        subject = subject_of(phrase) if isinstance(phrase, Phrase) else None
-        if phrase and subject and subject in defined and name not in lexicon.stated.keys:
-            help = "translate it alone and use autograd, or give this derivative's shape to pass it in"
-            raise error("not-supported", f"cannot differentiate {subject.python}", phrase.span, help)

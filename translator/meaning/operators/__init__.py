@@ -5,6 +5,7 @@ from __future__ import annotations
 from translator.ir.functions import BY_SPELLING
 from translator.meaning.operators import (
     arithmetic,
+    calculus,
     calls,
     folds,
     indexing,
@@ -33,6 +34,7 @@ _FILES = (
     windows,
     lifting,
     sequences,
+    calculus,
 )
 ENTRIES: dict[TermKey, Operator] = {key: entry for file in _FILES for key, entry in file.ENTRIES.items()}
 SPELLINGS = {

@@ -128,15 +128,20 @@ def _look(term: Subscript, inner: list[Look]) -> Look:
     return Look.ELEMENT if inner[0] in PLAIN else inner[0]
 
 
-def open_subscript(context: Elaborator, term: Subscript) -> tuple[Value, list[Picker], list[Poly]]:
-    """The array, how each position picks from it, and the lengths of the axes that are kept."""
+def open_subscript(
+    context: Elaborator, term: Subscript, beside: set[Index] | None = None
+) -> tuple[Value, list[Picker], list[Poly]]:
+    """The array, how each position picks from it, and the lengths of the axes that are kept.
+
+    `beside` is given for the variable of a derivative, and has the indices of its operand.
+    """
     array, positions = term.args[0], term.args[1:]
     value = context.value(array)
     if type(array) is FunctionCall and term.style is Indexing.FAMILY:
         answer = "one function that returns all their results, stacked first"
         context.choices.assume(FAMILY.about(array.name.python), term.span, answer)
     # An expression may already vary along an index, which then cannot name one of its axes too.
-    busy = set() if type(array) is Ref else set(free_indices(array))
+    busy = {*(beside or ()), *free_indices(array)}
     pickers: list[Picker] = []
     kept: list[Poly] = []
     for axis, position in enumerate(positions):
@@ -155,7 +160,7 @@ def open_subscript(context: Elaborator, term: Subscript) -> tuple[Value, list[Pi
                     context, term, position, Access(Linear({}, ZERO), length, origin, slot, term.span), busy
                 )
             )
-            busy.update(() if type(array) is Ref else free_indices(position))
+            busy.update(() if type(array) is Ref and beside is None else free_indices(position))
     return value, pickers, kept
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from translator.diagnostics import NOWHERE, Note, Span, TranslationError, error
-from translator.ir.nodes import Axis, Const, Node, Operand, Position, Read, Statement
+from translator.ir.nodes import Axis, Const, Dummy, Node, Operand, Position, Read, Statement
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.ranks.verdict import Ranked
@@ -83,6 +83,7 @@ class Elaborator:
         self.returned: list[Poly] = []  # the sizes of supplied functions' results
         self.row_counts: dict[int, Poly] = {}  # for each call that applies to rows
         self.row_axes: dict[int, Axis] = {}  # and the axis of its rows, while its nodes are built
+        self.dummies: dict[int, Dummy] = {}  # the variable of each integral, while its nodes are built
         self.first_places: dict[Term, Poly] = {}  # where arrays start that are not defined by an index
         self.output = Naming()
         self._contracted: dict[Name, Poly | None] = {}

@@ -1,4 +1,4 @@
-r"""A derivative of a function that the formula does not define is an input, with a name of its own."""
+r"""A derivative of a name is at first a name itself. Those that are computed are opened later."""
 
 from __future__ import annotations
 
@@ -44,11 +44,17 @@ def name_derivatives(run: Run) -> Run:
     return tuple(named)
 
 
-def subject_of(phrase: Phrase) -> Name | None:
-    """What a derivative is taken of."""
-    first = phrase.items[0]
-    run = first.numerator[1:] + phrase.items[1:] if type(first) is Fraction else phrase.items[1:]
-    return next((plain_name(item) for item in run if stem_of(item) and not is_known(word(item))), None)
+def is_derivative_name(item: Item | None) -> bool:
+    base = item and core(item)
+    return type(base) is Phrase and base.kind is Kind.DERIVATIVE
+
+
+def parts_of(phrase: Phrase) -> tuple[Run, Run]:
+    """The variables, and what is differentiated."""
+    first, rest = phrase.items[0], phrase.items[1:]
+    if type(first) is Fraction:
+        return tuple(item for item in first.denominator if not is_d(item)), first.numerator[1:] + rest
+    return scripts_of(first)[0], rest
 
 
 def as_gradient_call(phrase: Phrase, following: Item | None, variables: Container[Name]) -> Run:
@@ -74,9 +80,9 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
         subject, end = _subject(run, position + 1)
         pattern = ("hessian" if second else GRADIENT) + "_{variable}_{function}"
         return (_phrase(run[position:end], pattern, subject, variable), end) if subject else None
-    if type(item) is not Fraction or not _is_d(at(item.numerator, 0)) or not _is_d(at(item.denominator, 0)):
+    if type(item) is not Fraction or not is_d(at(item.numerator, 0)) or not is_d(at(item.denominator, 0)):
         return None
-    variable = tuple(part for part in item.denominator if not _is_d(part))
+    variable = tuple(part for part in item.denominator if not is_d(part))
     if not variable or not all(stem_of(part) for part in variable):
         return None
     if len(item.numerator) > 1:
@@ -90,7 +96,7 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
     return _phrase(run[position:end], f"d{order}{{function}}_d{{variable}}", subject, variable), end
 
 
-def _is_d(item: Item | None) -> bool:
+def is_d(item: Item | None) -> bool:
     base = item and core(item)
     if type(item) is Scripted and (item.sub or type(at(item.sup or (), 0)) is not Number):
         return False

@@ -45,15 +45,21 @@ class Bounds:
     high: Term | None = None
     sampled: tuple[Name, ...] = ()
     group: Name | None = None
+    endless: bool = False
+    two_sided: bool = False
 
     def index(self) -> Index:
-        return Index(self.span, self.name, self.low, self.high, self.sampled, self.group)
+        return Index(
+            self.span, self.name, self.low, self.high, self.sampled, self.group, self.endless, self.two_sided
+        )
 
     def read(self, reader: Reader, low: Run, high: Run) -> None:
         if low:
-            self.low = None if sign(low[-1]) == "infty" else reader.expression(low, self.span)
-        if high and sign(high[-1]) != "infty":
-            self.high = reader.expression(high, self.span)
+            self.two_sided = sign(low[-1]) == "infty"
+            self.low = None if self.two_sided else reader.expression(low, self.span)
+        if high:
+            self.endless = sign(high[-1]) == "infty"
+            self.high = self.high if self.endless else reader.expression(high, self.span)
 
 
 def read_ranges(reader: Reader, ranges: dict[Name, Bounds], sub: Run, sup: Run) -> list[Term]:
@@ -163,6 +169,10 @@ def _inequalities(
     span = extent(sides[0] + sides[-1])
     inside = [bounds for side in sides if (bounds := _variable(side, ranges))]
     conditions: list[Term] = []
+    for bounds in inside:
+        bounds.endless = sign(last_of(sides[-1])) == "infty" or (
+            len(sides) == 2 and whole_number(sides[0]) is not None
+        )
     for left, relation, right in zip(sides, relations, sides[1:], strict=False):
         below, above = _variable(left, ranges), _variable(right, ranges)
         gap = 1 if relation == "<" else 0

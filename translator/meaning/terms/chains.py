@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from translator.diagnostics import TranslationError, error
 from translator.meaning.operators import is_known
+from translator.meaning.statements.calculus import has_calculus
 from translator.meaning.statements.clauses import Equation, not_a_computation
 from translator.meaning.symbols.candidates.members import choose_member
 from translator.meaning.symbols.heads import Head, argument_items, head_of
@@ -101,7 +102,11 @@ def _read_members(
             listed = len(eq.heads) > 1 and has(member, (",",))
             members[number] = read_list(reader, member, span) if listed else reader.expression(member, span)
         except TranslationError as failure:
-            if failure.diagnostic.code in ("malformed", "limit") and number != eq.target:
+            if (
+                failure.diagnostic.code in ("malformed", "limit")
+                and number != eq.target
+                and not has_calculus(member)
+            ):
                 raise
             failures.append(failure)
             reader.bound[:] = free

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
 
 from translator.diagnostics import Span, error
 from translator.limits import MAX_TERM_DEPTH, MAX_TERMS
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.terms.binders import EVERY_INPUT
+from translator.meaning.terms.environments import Environment, Passed, Sample
 from translator.meaning.terms.ordering import Schedule
+from translator.meaning.terms.variables import Variables, as_series, is_series, variables_of
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.habits import is_constant, is_parameter, this_step
@@ -22,11 +23,14 @@ from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
     Argument,
+    Derivative,
+    Evaluated,
     Fold,
     FunctionCall,
     Index,
     Indexing,
     Inlined,
+    Integral,
     Moment,
     Noise,
     Num,
@@ -44,21 +48,6 @@ from translator.meaning.vocabulary.terms import (
 )
 
 
-class _Argument(NamedTuple):
-    term: Term
-    seen: Environment
-    user: Definition
-    callee: Definition | None = None  # unless it is only a position
-    site: int = 0
-
-
-class _Sample(NamedTuple):
-    over: Index
-
-
-Environment: TypeAlias = dict[Name, "Index | _Argument | _Sample"]
-
-
 class Expander:
     """`alone` are the ranks of each function's parameters when it is read by itself, if they are kept."""
 
@@ -70,6 +59,7 @@ class Expander:
         self._calls: Counter[Definition] = Counter()
         self._sources: dict[Name, Name] = {}
         self._count = self._depth = 0
+        self.variables = Variables(self)
         self._needs = self._contextual_needs()
         folds = (term for term in walk(*(d.body for d in schedule.order)) if type(term) is Fold)
         self._counts = {i.high.name for fold in folds for i in fold.indices if type(i.high) is Ref}
@@ -84,6 +74,7 @@ class Expander:
                     contextual.update(n for index in term.indices for n in index.sampled or (index.name,))
                 elif type(term) is FunctionCall and (callee := self.schedule.callee(term, definition)):
                     contextual.update(callee.parameters or ())
+                contextual.update(variables_of(term))
             contextual.update(index.name for index in definition.ranges)
         needs: dict[Definition, set[Name]] = defaultdict(set)
         for definition, inside in terms.items() if contextual else ():
@@ -100,6 +91,9 @@ class Expander:
                 for n in index.sampled or (index.name,)
             }
             own = {term.name for term in walk(*definition.positions) if type(term) is Ref}
+            bound |= {t.variable for t in inside if type(t) is Integral} - {
+                r.name for t in inside if type(t) is Integral for r in refs_in(*t.args[1:])
+            }
             needs[definition] = found - bound - own
         return needs
 
@@ -114,7 +108,7 @@ class Expander:
                 conditions = (region.control.condition for region in assignment.definition.regions)
                 pending += filter(None, [assignment.definition.partner, *conditions])
         order = dict.fromkeys(self.schedule.versioned[definition] for definition in self.schedule.order)
-        return [done[name] for name in order if name in done]
+        return [*self.variables.perturbations, *(done[name] for name in order if name in done)]
 
     def _assignment(self, name: Name, pieces: list[Definition]) -> Assignment:
         first = pieces[0]
@@ -146,7 +140,7 @@ class Expander:
             low, high = (bound and self.term(bound, seen, user) for bound in (index.low, index.high))
             fresh.append(new := replace(index, low=low, high=high))
             seen.update(
-                (name, _Sample(new) if index.sampled else new) for name in index.sampled or (index.name,)
+                (name, Sample(new) if index.sampled else new) for name in index.sampled or (index.name,)
             )
         return tuple(fresh)
 
@@ -174,13 +168,16 @@ class Expander:
                 inner = dict(seen)
                 indices = self._bind(term.indices, inner, user)
                 conditions = self._each(term.conditions, inner, user)
-                return replace(
+                fold = replace(
                     term, indices=indices, conditions=conditions, body=self.term(term.body, inner, user)
                 )
+                return self.variables.expand(as_series(term), seen, user) if is_series(fold) else fold
+            case Derivative() | Evaluated() | Integral():
+                return self.variables.expand(term, seen, user)
             case Subscript() if inlined := self._indexed(term, seen, user):
                 return inlined
             case Moment():
-                seen = {name: value for name, value in seen.items() if not isinstance(value, _Sample)}
+                seen = {name: value for name, value in seen.items() if not isinstance(value, Sample)}
         assert isinstance(term, Op)
         return replace(term, args=self._each(term.args, seen, user))
 
@@ -191,7 +188,7 @@ class Expander:
         span, meaning = ref.span, seen.get(ref.name)
         if isinstance(meaning, Index):
             return Var(span, meaning)
-        if isinstance(meaning, _Argument):
+        if isinstance(meaning, Passed):
             return self._argument(ref, meaning)
         found = self.schedule.resolve(ref.name, user)
         drawn = _is_drawn(ref.name) and ref.name not in self._counts
@@ -200,7 +197,7 @@ class Expander:
         if meaning is None and not found:
             meaning = _drawn_with(ref.name, seen)
         if meaning is None and not found and ref.name.kind is Kind.DERIVATIVE and ref.name.detail:
-            meaning = next((value for value in reversed(seen.values()) if isinstance(value, _Sample)), None)
+            meaning = next((value for value in reversed(seen.values()) if isinstance(value, Sample)), None)
         if meaning is None and found and self._is_inlined(found[0], seen):
             if found[0].positions:
                 raise _not_whole(found[0], span)
@@ -208,7 +205,7 @@ class Expander:
         if not found and meaning is None and (variance := self.schedule.variance(ref.name)):
             return apply(span, "sqrt", self._reference(Ref(span, variance), seen, user))
         whole = Ref(span, self.schedule.versioned[found[0]] if found else ref.name, ref.look)
-        if not isinstance(meaning, _Sample):
+        if not isinstance(meaning, Sample):
             return whole
         source = meaning.over.group
         if source and not found and self._sources.setdefault(ref.name, source) != source:
@@ -216,7 +213,7 @@ class Expander:
             whole = Ref(span, ref.name._replace(sub=join_labels((ref.name.sub, source.python))))
         return Subscript(span, (whole, Var(span, meaning.over)), Indexing.SAMPLE)
 
-    def _argument(self, ref: Ref, given: _Argument) -> Term:
+    def _argument(self, ref: Ref, given: Passed) -> Term:
         term = self.term(given.term, given.seen, given.user)
         if given.callee is None:
             return term
@@ -256,7 +253,7 @@ class Expander:
     def _call(
         self, call: FunctionCall, positions: tuple[Term, ...], seen: Environment, user: Definition
     ) -> Term:
-        if type(given := seen.get(call.name)) is _Argument:
+        if type(given := seen.get(call.name)) is Passed:
             return self._call_of_argument(call, given, seen, user)
         callee = self.schedule.callee(call, user)
         if callee is None:
@@ -272,7 +269,7 @@ class Expander:
         return self._written_out(callee, arguments, positions, seen, user, call.span)
 
     def _call_of_argument(
-        self, call: FunctionCall, given: _Argument, seen: Environment, user: Definition
+        self, call: FunctionCall, given: Passed, seen: Environment, user: Definition
     ) -> Term:
         """`L(D) = D(x)` is called as `L(G)`, or as `L(D_k)`."""
         function, *positions = parts(given.term) if type(given.term) is Subscript else (given.term,)
@@ -321,17 +318,17 @@ class Expander:
         }
         site = self._count
         inner = seen | {
-            name: _Argument(term, seen, user, definition if name in definition.leading else None, site)
+            name: Passed(term, seen, user, definition if name in definition.leading else None, site)
             for name, term in changed.items()
         }
         body = self.term(definition.body, inner, definition)
         return Inlined(span, (body,), site) if definition in self._alone else body
 
 
-def _drawn_with(name: Name, seen: Environment) -> _Sample | None:
+def _drawn_with(name: Name, seen: Environment) -> Sample | None:
     """A w_t goes with the t that is drawn, and an s_{t+1} with the s_t."""
     for other in (Name(name.sub), this_step(name)) if name.sub else ():
-        if type(drawn := seen.get(other)) is _Sample:
+        if type(drawn := seen.get(other)) is Sample:
             return drawn
     return None
 

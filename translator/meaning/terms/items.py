@@ -11,6 +11,7 @@ from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.atoms import read_symbol
 from translator.meaning.terms.binders import read_listing
+from translator.meaning.terms.calculus import read_evaluation
 from translator.meaning.terms.conditions import read_cases
 from translator.meaning.terms.groups import read_group, read_matrix, read_norm
 from translator.meaning.terms.scripts import raise_to, with_scripts
@@ -23,8 +24,8 @@ from translator.meaning.vocabulary.notation import (
     listing_range,
 )
 from translator.meaning.vocabulary.surface import (
-    at,
     core,
+    has,
     is_letter,
     only,
     scripts_of,
@@ -39,6 +40,7 @@ from translator.syntax.tree import (
     Fraction,
     Group,
     Item,
+    Letter,
     Number,
     Root,
     Scripted,
@@ -49,21 +51,25 @@ from translator.syntax.tree import (
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
-_DIFFERENTIATE = "cannot differentiate an expression"
+_DIFFERENTIATE = (
+    "not-supported",
+    "cannot read this derivative",
+    r"write it as \nabla_x f or \frac{\partial f}{\partial x}",
+)
 _REFUSED_SIGNS = {
     "pm": ("not-a-computation", r"\pm has no single value", "write the two signs as two formulas"),
     "int": (
         "not-a-computation",
-        "this is an integral, not a computation",
-        r"write it as a sum or as \mathbb{E}",
+        "this is an indefinite integral, or one over several variables, not a computation",
+        r"give it bounds, as in \int_a^b f(x) dx, or write it as a sum or as \mathbb{E}",
     ),
     "dots": (
         "not-supported",
         "cannot tell what the dots stand for",
         r"write the first and last terms alike, or use \sum",
     ),
-    "nabla": ("not-supported", _DIFFERENTIATE, "name the gradient, and compute it with autograd"),
-    "partial": ("not-supported", _DIFFERENTIATE, "name the derivative, and compute it with autograd"),
+    "nabla": _DIFFERENTIATE,
+    "partial": _DIFFERENTIATE,
     **dict.fromkeys(
         ("cup", "cap", "setminus", "bigcup", "bigcap", "emptyset", "forall", "exists"),
         ("not-a-computation", "this is a statement about sets, not a computation", ""),
@@ -124,8 +130,11 @@ def _number(item: Number) -> int | float:
 
 def _fraction(reader: Reader, item: Fraction) -> Term:
     operands, below = reader.each((item.numerator, item.denominator), item.span), item.denominator
-    marked = all(is_letter(at(run, 0), LETTERS.differential) for run in (item.numerator, below))
-    if marked and len(below) == 2 and stem_of(below[1]):
+    marked = all(
+        is_letter(core(run[0]), LETTERS.differential) and not scripts_of(run[0])[0]
+        for run in (item.numerator, below)
+    )
+    if marked and len(below) == 2 and stem_of(below[1]) and type(below[0]) is Letter:
         raise unexpected(Sign(item.span, "partial"))
     return Divide(item.span, operands)
 
@@ -145,6 +154,8 @@ def _root(reader: Reader, item: Root) -> Term:
 
 def _scripted(reader: Reader, item: Scripted) -> Term:
     base, span, (sub, sup) = item.base, item.span, scripts_of(item)
+    if type(base) is Group and not base.open and has(sub, ("=",)):
+        return read_evaluation(reader, read_item(reader, base), sub, sup, span)
     if type(base) is Group and base.open in ("|", "||") and sub:
         return raise_to(reader, read_norm(reader, base, sub, span), sup, span)
     if type(base) is Number and (base.font or base.text in ("0", "1")) and sub:

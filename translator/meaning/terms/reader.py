@@ -15,6 +15,7 @@ from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.terms.applications import read_application
 from translator.meaning.terms.binders import read_binder
+from translator.meaning.terms.calculus import read_calculus
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.items import read_item, unexpected
 from translator.meaning.vocabulary.names import Name
@@ -115,7 +116,12 @@ class Reader:
                 "limit", "too many functions and sums stand one inside another", item.span, "name the steps"
             )
         try:
-            term = read_binder(self, cursor) or read_application(self, cursor) or self._primary(cursor)
+            term = (
+                read_binder(self, cursor)
+                or read_calculus(self, cursor)
+                or read_application(self, cursor)
+                or self._primary(cursor)
+            )
         finally:
             self._depth -= 1
         while sign(cursor.item) == "!":

@@ -101,6 +101,8 @@ class Index:
     high: Term | None = None
     sampled: tuple[Name, ...] = ()
     group: Name | None = None
+    endless: bool = False  # its upper bound is written as infinite
+    two_sided: bool = False  # and so is its lower one
 
     @property
     def bounds(self) -> list[Term]:
@@ -279,6 +281,35 @@ class Noise(Op):
     """A draw from one of the IR's standard distributions, with its parameters."""
 
     distribution: str = ""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Derivative(Op):
+    """Of an operand, by a symbol or an element of one. It is written with a `nabla`, or as a quotient."""
+
+    nabla: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Evaluated(Op):
+    """A term, then the values that `names` have in it. It is gone once definitions are expanded."""
+
+    names: tuple[Name, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Integral(Op):
+    """An integrand and its two bounds; or a summand and its first position, for a sum without end."""
+
+    variable: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+    site: int = 0
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Running(Op):
+    """The variable of the Integral with this `site`."""
+
+    site: int = 0
 
 
 Term: TypeAlias = Num | Ref | Var | Op | Fold

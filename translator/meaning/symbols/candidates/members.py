@@ -13,7 +13,10 @@ from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import is_expectation
 from translator.meaning.vocabulary.surface import Kind, descend, has, scripts_of, show
 from translator.meaning.vocabulary.terms import (
+    Derivative,
+    Evaluated,
     FunctionCall,
+    Integral,
     Neg,
     Num,
     Power,
@@ -55,6 +58,7 @@ def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Fe
         fresh=new_names or renamed or not names,
         unknown=unknown and (stated.keys or stated.arrays),
         supplied=foreign or any(name.kind is Kind.DERIVATIVE for name in unknown),
+        numerical=any(map(_is_numerical, terms)),
         objective=number in eq.equation.goals,
         estimate=_averages_over_a_law(eq.equation.members[number]),
         inexact="approx" in eq.equation.relations[1:number],
@@ -64,3 +68,7 @@ def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Fe
 def _averages_over_a_law(member: Run) -> bool:
     """A mean over samples only estimates what a closed form gives exactly."""
     return any(is_expectation(item, item) and has(scripts_of(item)[0], ("sim",)) for item in member)
+
+
+def _is_numerical(term: Term) -> bool:
+    return isinstance(term, Derivative | Integral | Evaluated)

@@ -1,0 +1,157 @@
+r"""One form for every spelling of a derivative, an evaluation bar and a definite integral.
+
+\frac{d^2}{dx^2} u   ->   \partial_{x, x} u;      u |_{x = a}   ->   {u}_{x = a}
+\int_a^b u \, dt     ->   \int_{t = a}^b {u}
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.derivatives import is_d, is_derivative_name
+from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, SEPARATORS, is_binder
+from translator.meaning.vocabulary.surface import (
+    at,
+    bottom_up,
+    bracket,
+    core,
+    descend,
+    extent,
+    is_letter,
+    only,
+    scripts_of,
+    sign,
+    spell,
+    split,
+    whole_number,
+)
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Sign, Word
+
+DIFFERENTIATING = ("nabla", "partial")
+MAX_ORDER = 6
+
+
+def is_evaluation_bar(item: Item | None) -> bool:
+    return type(item) is Scripted and sign(item.base) == "mid" and bool(item.sub)
+
+
+def has_calculus(run: Run) -> bool:
+    return any(sign(item) in (*DIFFERENTIATING, "int") for item in descend(run))
+
+
+def in_one_form(run: Run) -> Run:
+    """For a run whose inner runs are done."""
+    items = [part for item in run for part in _as_operator(item)]
+    for position in reversed(range(len(items))):  # an inner integral takes its differential first
+        if sign(core(items[position])) == "int":
+            items[position:] = _with_variable(tuple(items[position:]))
+    while (bar := next((n for n, item in enumerate(items) if is_evaluation_bar(item)), 0)) and not sign(
+        items[bar - 1]
+    ):
+        start = _start_of_evaluated(tuple(items[:bar]))
+        sub, sup = scripts_of(items[bar])
+        span = extent(tuple(items[start : bar + 1]))
+        items[start : bar + 1] = [Scripted(span, Group(span, "", tuple(items[start:bar])), sub, sup or None)]
+    return tuple(items)
+
+
+def _as_operator(item: Item) -> Run:
+    if type(item) is not Fraction or not is_d(at(item.numerator, 0)) or not is_d(at(item.denominator, 0)):
+        return (item,)
+    order, subject = scripts_of(item.numerator[0])[1], item.numerator[1:]
+    written = [part for part in item.denominator if not is_d(part)]
+    if not written or not all(map(stem_of, written)) or sign(at(subject, 0)):
+        return (item,)
+    variables = [variable for part in written for variable in (_repeated(part) if order else [part])]
+    if len(variables) != (whole_number(order) if order else 1):
+        return (item,)
+    sub = tuple(part for variable in variables for part in (variable, Sign(item.span, ",")))[:-1]
+    operator = Scripted(item.span, Sign(item.span, "partial"), sub, None)
+    return (
+        (Group(item.span, "", (operator, Group(extent(subject), "(", subject))),) if subject else (operator,)
+    )
+
+
+def _repeated(variable: Item) -> list[Item]:
+    """The `x^2` of a second derivative is x twice."""
+    sub, sup = scripts_of(variable)
+    count = whole_number(sup)
+    if count is None or count > MAX_ORDER:
+        return [variable]
+    return [Scripted(variable.span, core(variable), sub, None) if sub else core(variable)] * count
+
+
+def _start_of_evaluated(before: Run) -> int:
+    """A bar holds for the nearest derivative, or else for its whole term."""
+    for position in reversed(range(len(before))):
+        item = before[position]
+        first = item.body[0] if type(item) is Group and not item.open and item.body else item
+        if sign(core(first)) in DIFFERENTIATING or is_derivative_name(item):
+            return position
+        if sign(item) in ADDITIVE | RELATIONS | SEPARATORS or is_binder(item):
+            return position + 1
+    return 0
+
+
+def _with_variable(run: Run) -> Run:
+    """It starts with an integral sign. It is unchanged if the integral is not definite."""
+    (low, high), rest = scripts_of(run[0]), run[1:]
+    if not high and type(reals := only(low)) is Letter and reals.font == "bb" and reals.text in LETTERS.reals:
+        low, high = (Sign(reals.span, "-"), Sign(reals.span, "infty")), (Sign(reals.span, "infty"),)
+    end = next((n for n, item in enumerate(rest) if sign(item) in RELATIONS | SEPARATORS), len(rest))
+    found = _differential_in(rest[:end]) if low and high else None
+    if found is None:
+        return run
+    variable, body, end = found
+    span, sub = (
+        run[0].span.to(rest[end - 1].span),
+        (variable, Sign(run[0].span, "="), *split(low, ("=",))[-1]),
+    )
+    body = bottom_up(body, partial(_subscripts_as_arguments, variable))
+    head = Scripted(run[0].span, core(run[0]), sub, split(high, ("=",))[-1])
+    return (Group(span, "", (head, Group(span, "", body or (Number(span, "1"),)))), *rest[end:])
+
+
+def _subscripts_as_arguments(variable: Item, run: Run) -> Run:
+    r"""Under an integral over s, `\beta_s` is a function of s."""
+    changed: list[Item] = []
+    for item, following in pairwise((*run, None)):
+        sub, sup = scripts_of(item)
+        if item and stem_of(item) and spell(sub) == spell((variable,)) and not bracket(following):
+            argument = Group(extent(sub), "(", sub)
+            changed += [core(item), Scripted(item.span, argument, None, sup) if sup else argument]
+        elif item:
+            changed.append(item)
+    return tuple(changed)
+
+
+def _differential_in(run: Run) -> tuple[Item, Run, int] | None:
+    """The variable, the integrand, and where the integral ends."""
+    for position, item in enumerate(run):
+        if found := _differential_at(run, position):
+            variable, end = found
+            if position or sign(at(run, end)) or end == len(run) or _differential_at(run, end):
+                return variable, run[: position - (sign(at(run, position - 1)) == "cdot")], end
+            stop = next((n for n in range(end + 1, len(run)) if sign(run[n]) in ADDITIVE), len(run))
+            return variable, run[end:stop], stop  # the differential comes first
+        if type(item) is Fraction and (above := _differential_in(item.numerator)):
+            variable, top, end = above
+            if end == len(item.numerator):
+                quotient = replace(item, numerator=top or (Number(item.span, "1"),))
+                stop = next((n for n in range(position + 1, len(run)) if sign(run[n])), len(run))
+                return variable, (*run[:position], quotient, *run[position + 1 : stop]), stop
+    return None
+
+
+def _differential_at(run: Run, position: int) -> tuple[Item, int] | None:
+    item, following = at(run, position), at(run, position + 1)
+    if type(item) is Word and len(item.text) == 2 and item.text[0] in LETTERS.differential:
+        return Letter(item.span, item.text[1]), position + 1
+    marked = is_letter(item, LETTERS.differential) and is_d(item)
+    if marked and following and stem_of(following):
+        return following, position + 2
+    return None

@@ -1,0 +1,208 @@
+r"""A derivative of a name: computed, or an input.
+
+L = \|w\|^2, g = \nabla_w L   ->   computed;      g = \nabla_\theta J   ->   the input grad_theta_J
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import NamedTuple, cast
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators import is_known
+from translator.meaning.statements.calculus import in_one_form, is_evaluation_bar
+from translator.meaning.statements.clauses import NO_LINE, Equation
+from translator.meaning.statements.derivatives import is_d, is_derivative_name, parts_of
+from translator.meaning.symbols.heads import head_of, target_of
+from translator.meaning.symbols.mentions import Place, mention_of
+from translator.meaning.symbols.occurrences import Stated
+from translator.meaning.terms.descriptions import RESULT
+from translator.meaning.vocabulary.habits import is_counter, is_word
+from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE
+from translator.meaning.vocabulary.surface import (
+    Phrase,
+    at,
+    bracket,
+    core,
+    descend,
+    rebuild,
+    runs_in,
+    scripts_of,
+    show,
+    sign,
+    split,
+    word,
+)
+from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Sign
+
+DERIVATIVE = Topic("the derivative {}", Effect.TERMS)
+
+
+def open_derivatives(equations: list[Equation], stated: Stated, choices: Choices) -> set[Name]:
+    """Bring all calculus to one form. Returns the derivatives that have become functions to supply."""
+    opener = _Opener(equations, stated, choices)
+    for equation in equations:
+        target = target_of(equation)
+        for number, member in enumerate(equation.members):
+            if number != target and any(map(_may_be_calculus, descend(member))):
+                equation.members[number] = opener.run(member, equation)
+    return opener.functions
+
+
+def _may_be_calculus(item: Item) -> bool:
+    if type(item) is Fraction:
+        return is_d(at(item.numerator, 0))
+    return sign(item) in ("int", "mid", "prime") or is_derivative_name(item)
+
+
+def _quantity(item: Item) -> Name | None:
+    """One name for an array, its elements and its powers."""
+    mention = mention_of(item)
+    if mention is None:
+        return None
+    counted = (
+        number
+        for number, piece in enumerate(mention.pieces)
+        if (piece.variable and is_counter(piece.variable))
+        or label(piece.run) in {"2"} | LETTERS.plain_transpose
+        if piece.variable or piece.place is Place.RAISED
+    )
+    return mention.name(counted)._replace(font="")
+
+
+class _Definition(NamedTuple):
+    equation: Equation
+    is_function: bool
+
+
+class _Opener:
+    def __init__(self, equations: list[Equation], stated: Stated, choices: Choices) -> None:
+        self.equations, self.stated, self.choices = equations, stated, choices
+        self.functions: set[Name] = set()
+
+    @cached_property
+    def defined(self) -> dict[Name | None, _Definition]:
+        heads = ((head_of(e.members[0]), e) for e in self.equations if e.relations)
+        return {
+            _quantity(head.symbol): _Definition(e, head.arguments is not None) for head, e in heads if head
+        }
+
+    def run(self, run: Run, equation: Equation) -> Run:
+        opened: list[Item] = []
+        for position, item in enumerate(run):
+            rest = run[position + 1 :]
+            if not is_derivative_name(item):
+                inner = rebuild(item, partial(self.run, equation=equation))
+                opened += self._primed(inner, at(rest, 0)) or [inner]
+            elif self._is_computed(item, rest, equation):
+                first, *subject = cast(Phrase, core(item)).items
+                opened += [first, *self.run(tuple(subject), equation)]
+            elif is_evaluation_bar(at(rest, 0)):
+                return in_one_form((*opened, *self._at_a_point(item, rest[0]), *self.run(rest[1:], equation)))
+            else:
+                opened.append(item)
+        return in_one_form(tuple(opened))
+
+    def _at_a_point(self, item: Item, bar: Item) -> Run:
+        """An unknown derivative is a function of its arguments; without any, it is an input at that point."""
+        phrase = cast(Phrase, core(item))
+        _, subject = parts_of(phrase)
+        if call := bracket(subject[-1]):
+            function = replace(phrase, detail="")
+            self.functions.update(filter(None, [plain_name(function)]))
+            return (
+                Scripted(item.span.to(bar.span), Group(item.span, "", (function, call)), *scripts_of(bar)),
+            )
+        point = label(split(scripts_of(bar)[0], ("=",))[-1])
+        named = replace(
+            phrase, span=item.span.to(bar.span), text=f"{phrase.text}_at_{point}", items=(*phrase.items, bar)
+        )
+        return (replace(item, base=named) if type(item) is Scripted else named,)
+
+    def _primed(self, item: Item, following: Item | None) -> Run:
+        """`f'(x)`, where the text defines f."""
+        sub, sup = scripts_of(item)
+        if not sup or not bracket(following) or any(sign(mark) != "prime" for mark in sup):
+            return ()
+        function = Scripted(item.span, core(item), sub, None) if sub else core(item)
+        name, own = _quantity(function), self.defined.get(_quantity(function))
+        known = is_known(word(function))
+        lettered = name is not None and name.is_just(LETTERS.gamma_function | LETTERS.logistic)
+        if (
+            name is None
+            or _quantity(item) in self.defined
+            or not (known or lettered or (own and own.is_function))
+        ):
+            return ()
+        present = features(
+            "derivative",
+            base=True,
+            primed=True,
+            known_function=known,
+            keyed=plain_name(item) in self.stated.keys,
+        )
+        if not self.choices.whether(
+            DERIVATIVE.about(show((item,))), item.span, "computed", "an input", present
+        ):
+            return ()
+        return (*[Sign(item.span, "partial")] * len(sup), function)
+
+    def _is_computed(self, item: Item, rest: Run, equation: Equation) -> bool:
+        phrase = cast(Phrase, core(item))
+        if _quantity(item) in self.defined:
+            return False
+        variables, subject = parts_of(phrase)
+        function = next((part for part in subject if stem_of(part) and not is_known(word(part))), subject[0])
+        called = bracket(subject[-1]) is not None or bracket(at(rest, 0)) is not None
+        wanted = {stem._replace(font="") for part in variables if (stem := stem_of(part))}
+        own = self.defined.get(_quantity(function))
+        reached, unknown = self._reached(subject)
+        depends = not wanted.isdisjoint(reached) or (
+            own is not None and own.is_function and (called or not wanted)
+        )
+        is_open = len(phrase.items) > 1 and not called  # the factors after it may be differentiated too
+        later, _ = self._reached(split(rest, ADDITIVE | {",", "mid"})[0] if is_open else ())
+        stem = stem_of(function) or RESULT
+        present = features(
+            "derivative",
+            base=True,
+            keyed=not self.stated.keys.isdisjoint({plain_name(item), plain_name(phrase)}),
+            of_variable=not called and not own and not wanted.isdisjoint(reached),
+            known_function=called and not own and not unknown and bool(wanted & reached),
+            of_product=not own and not wanted.isdisjoint(later) and not _may_be_function(stem),
+            defined=own and depends and not own.equation.origin,
+            defined_elsewhere=own and depends and own.equation.origin,
+            learned=own and unknown and (equation.line != NO_LINE or "leftarrow" in own.equation.relations),
+            supplied=called and plain_name(function) in self.stated.functions & self.stated.keys,
+        )
+        if present == ("derivative.base",):
+            return False
+        return self.choices.whether(
+            DERIVATIVE.about(show((phrase,))), item.span, "computed", "an input", present
+        )
+
+    def _reached(self, run: Run) -> tuple[set[Name], bool]:
+        """The letters that a run is computed from, and whether it needs an unknown function on the way."""
+        letters: set[Name] = set()
+        pending, seen, unknown = [run], set(), False
+        while pending:
+            items = pending.pop()
+            for position, item in enumerate(items):
+                stem, own = stem_of(item), self.defined.get(_quantity(item)) if stem_of(item) else None
+                pending += scripts_of(item)[1:] if stem else runs_in(item)
+                letters.update([stem._replace(font="")] if stem else [])
+                if own and own.equation not in seen:
+                    seen.add(own.equation)
+                    pending += own.equation.members[1:]
+                elif stem and not own and bracket(at(items, position + 1)):
+                    unknown |= not is_known(word(item)) and not stem.is_just(
+                        LETTERS.gamma_function | LETTERS.logistic
+                    )
+        return letters, unknown
+
+
+def _may_be_function(stem: Name) -> bool:
+    return is_word(stem) or stem.font == "cal" or stem.letter in LETTERS.function | LETTERS.scalar_function

@@ -1,0 +1,238 @@
+r"""Derivatives, evaluation bars and integrals as terms.
+
+\nabla_x f(2a)   ->   Evaluated(Derivative(f(p), p), p = 2a)
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from translator.diagnostics import Span, error
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators import is_known
+from translator.meaning.ranks.rows import cost
+from translator.meaning.statements.calculus import DIFFERENTIATING, MAX_ORDER, is_evaluation_bar
+from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.symbols.candidates.reach import REACH, term_end
+from translator.meaning.symbols.heads import argument_items
+from translator.meaning.symbols.mentions import is_transpose
+from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.scripts import raise_to
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import CALL_BRACKETS, is_binder
+from translator.meaning.vocabulary.surface import (
+    Kind,
+    at,
+    bracket,
+    core,
+    descend,
+    extent,
+    is_letter,
+    only,
+    scripts_of,
+    show,
+    sign,
+    split,
+    whole_number,
+    word,
+)
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Builtin,
+    Derivative,
+    Elementwise,
+    Evaluated,
+    FunctionCall,
+    Integral,
+    Neg,
+    Op,
+    Ref,
+    Subscript,
+    Term,
+    Transpose,
+    parts,
+    refs_in,
+    symbol_of,
+)
+from translator.syntax.tree import Group, Run, Scripted
+
+if TYPE_CHECKING:
+    from translator.meaning.terms.reader import Reader
+
+SQUARED_NABLA = Topic("the squared nabla", Effect.TERMS)
+VARIABLE = Topic("the variable of {}", Effect.NUMBERS)
+
+
+def read_calculus(reader: Reader, cursor: Cursor) -> Term | None:
+    item = cursor.run[cursor.position]
+    if sign(core(item)) in DIFFERENTIATING and cursor.following is not None:
+        return _derivative(reader, cursor)
+    sub, sup = scripts_of(item)
+    if sign(core(item)) != "int" or sign(at(sub, 1)) != "=" or not bracket(cursor.following, ("",)):
+        return None
+    start, _, body = cursor.position, cursor.take(), cursor.take()
+    span, variable = cursor.since(start), plain_name(sub[0])
+    if variable is None or variable.font:
+        raise not_a_computation("an integral over several variables", span)
+    return Integral(span, reader.each(((body,), sub[2:], sup), span), variable)
+
+
+def _derivative(reader: Reader, cursor: Cursor) -> Term:
+    start, operator = cursor.position, cursor.take()
+    (sub, sup), nabla = scripts_of(operator), sign(core(operator)) == "nabla"
+    traced = nabla and sign(cursor.item) == "cdot" and bool(cursor.take())
+    written = [_without_transpose(part) for part in split(sub, (",",)) if part]
+    order = whole_number(sup) if sup else max(len(written), 1)
+    if (
+        order is None
+        or order > MAX_ORDER
+        or (len(written) > 1 and order != len(written))
+        or (nabla and len(written) > 1 and not sup)
+    ):
+        raise error(
+            "not-supported",
+            "cannot read the order of this derivative",
+            operator.span,
+            "write one variable, and a number for the order",
+        )
+    run, turned = _subject(reader, cursor, {stem_of(part[0]) for part in written})
+    span, term = cursor.since(start), reader.expression(run, operator.span)
+    if nabla and order == 2 and len(written) < 2:
+        present = features("laplacian", base=True, variable=written)
+        traced = reader.choices.whether(SQUARED_NABLA.about(), span, "the Laplacian", "the Hessian", present)
+    variables: list[Term | None] = [*reader.each(written, span)] or [None]
+    term = _by_each(reader, term, variables * (order // len(variables)), span, nabla and not traced)
+    term = Builtin(span, (term,), "trace") if traced else term
+    return Transpose(span, (term,)) if turned else term
+
+
+def _without_transpose(run: Run) -> Run:
+    sub, sup = scripts_of(run[-1])
+    if not (is_transpose(only(sup)) or is_letter(only(sup), LETTERS.plain_transpose)):
+        return run
+    return (*run[:-1], Scripted(run[-1].span, core(run[-1]), sub, None) if sub else core(run[-1]))
+
+
+def _subject(reader: Reader, cursor: Cursor, variables: set[Name | None]) -> tuple[Run, bool]:
+    """What a derivative's sign applies to, and whether the result is then transposed."""
+    run, start = cursor.run, cursor.position
+    first = start
+    while sign(core(run[first])) in DIFFERENTIATING or (
+        is_known(word(run[first])) and not bracket(at(run, first + 1))
+    ):
+        if (first := first + 1) == len(run):
+            raise error(
+                "malformed", "there is nothing to differentiate", cursor.last_span, "complete the expression"
+            )
+    item, end = run[first], term_end(run, start)
+    name, called = (
+        plain_name(core(item)),
+        stem_of(item) is not None and bracket(at(run, first + 1), CALL_BRACKETS),
+    )
+    named = name is not None and any(
+        name.base == other.base for other in (*reader.lexicon.values, *reader.lexicon.functions)
+    )
+    close = first + 1 + bool(called)
+    whole = run[start:close] != _without_transpose(run[start:close]) and not (called or named)
+    uses_later = not variables.isdisjoint(map(stem_of, descend(run[close:end])))
+    if is_binder(item) or whole or not (called or named or type(core(item)) is Group):
+        close = end
+    elif uses_later and not named and not any(map(is_evaluation_bar, run[close:end])):
+        question = REACH.about(show(run[start - 1 : start]))
+        if reader.choices.whether(
+            question, extent(run[start:end]), "the whole product", "one factor", cost("reach.whole_product")
+        ):
+            close = end
+    cursor.position = close
+    subject = _without_transpose(run[start:close]) if close == first + 1 + bool(called) else run[start:close]
+    return subject, subject != run[start:close]
+
+
+def _by_each(reader: Reader, operand: Term, variables: list[Term | None], span: Span, nabla: bool) -> Term:
+    """A function of other values than the variables is differentiated by its own arguments."""
+    points: dict[Name, Term] = {}
+    if type(operand) is Evaluated and all(variable is None for variable in variables):  # as in f''(x)
+        inner = _by_each(reader, operand.args[0], [Ref(span, operand.names[0])] * len(variables), span, nabla)
+        return replace(operand, args=(inner, *operand.args[1:]))
+    found = []
+    for variable in variables:
+        if variable and (symbol_of(variable) is None or type(variable) is Transpose):
+            raise error(
+                "not-supported",
+                "cannot differentiate by an expression",
+                variable.span,
+                "name it, and write the function in terms of that name",
+            )
+        if type(operand) is Derivative and variable is None:
+            found.append(operand.args[1])
+        elif (place := _argument_meant(reader, operand, variable, span)) is None:
+            found.append(variable or _first_parameter(reader, operand, span))
+        else:
+            arguments, point = (
+                list(parts(operand)),
+                Name("point", kind=Kind.RESULT, detail=f"{span.start}_{place}"),
+            )
+            points.setdefault(point, arguments[place])
+            arguments[place] = Ref(arguments[place].span, point)
+            operand = replace(cast(Op, operand), args=tuple(arguments))
+            found.append(arguments[place])
+    for variable in found:
+        operand = Derivative(span, (operand, variable), nabla)
+    return Evaluated(span, (operand, *points.values()), tuple(points)) if points else operand
+
+
+def _argument_meant(reader: Reader, operand: Term, variable: Term | None, span: Span) -> int | None:
+    """None if the variable is simply a symbol of the operand."""
+    if not isinstance(operand, FunctionCall | Elementwise) or not operand.args:
+        return None
+    if variable is None:
+        if len(operand.args) > 1:
+            reader.choices.assume(VARIABLE.about("the gradient"), span, "the first argument")
+        return 0
+    if type(variable) is not Ref or type(operand) is not FunctionCall:
+        return None
+    if any(
+        ref.name == variable.name for ref in refs_in(*(a for a in operand.args if type(a) is not Subscript))
+    ):
+        return None
+    head, _ = reader.lexicon.functions.get(operand.name, (None, None))
+    formal = argument_items(head.arguments) if head and head.arguments else []
+    alike = [n for n, item in enumerate(formal) if plain_name(item) == variable.name] or [
+        n
+        for n, argument in enumerate(operand.args)
+        if (symbol := symbol_of(argument)) and symbol.name.stem == variable.name
+    ]
+    return alike[0] if len(alike) == 1 and alike[0] < len(operand.args) else None
+
+
+def _first_parameter(reader: Reader, operand: Term, span: Span) -> Term:
+    head, _ = (
+        reader.lexicon.functions.get(operand.name, (None, None)) if type(operand) is Ref else (None, None)
+    )
+    parameters = argument_items(head.arguments) if head and head.arguments else []
+    if not parameters or (name := plain_name(parameters[0])) is None:
+        raise error("not-supported", "this derivative names no variable", span, r"write it as \nabla_x")
+    if len(parameters) > 1:
+        reader.choices.assume(VARIABLE.about("the gradient"), span, "the first argument")
+    return Ref(span, name)
+
+
+def read_evaluation(reader: Reader, term: Term, sub: Run, sup: Run, span: Span) -> Term:
+    """`u |_{x = a}`; with a value above too, the difference between the two."""
+    sides = [split(part, ("=",)) for part in split(sub, (",",)) if part]
+    variables = [reader.expression(side[0], span) for side in sides]
+    if any(len(side) != 2 for side in sides) or not all(type(variable) is Ref for variable in variables):
+        raise error(
+            "not-supported",
+            f"cannot evaluate at {show(sub)}",
+            extent(sub),
+            "give whole symbols their values, as in |_{x = a}",
+        )
+    names = tuple(ref.name for ref in refs_in(*variables))
+    below = Evaluated(span, (term, *reader.each((side[1] for side in sides), span)), names)
+    if len(names) > 1 or not sup or is_transpose(only(sup)):
+        return raise_to(reader, below, sup, span)
+    above = Evaluated(span, (term, reader.expression(split(sup, ("=",))[-1], span)), names)
+    return Add(span, (above, Neg(span, (below,))))
