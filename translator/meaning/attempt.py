@@ -33,6 +33,7 @@ from translator.meaning.ranks.verdict import (
 )
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.statements.clauses import CONDITION, INEQUALITY, SENTENCE, Clauses, not_a_computation
+from translator.meaning.statements.sets import write_out_sets
 from translator.meaning.symbols.candidates.brackets import subscript_brackets
 from translator.meaning.symbols.candidates.differentials import open_derivatives
 from translator.meaning.symbols.keys import Keys
@@ -172,6 +173,7 @@ class Attempt:
         keys, outline = self.task.keys, self.task.outline
         stated = stated_by(clauses, keys)
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
+        write_out_sets([] if outline else clauses.equations)
         functions |= open_derivatives(clauses.equations, stated, self.choices)
         name_descriptions([] if outline else clauses.equations)
         for equation in clauses.equations:

@@ -12,6 +12,7 @@ from translator.meaning.operators import (
     joins,
     lifting,
     matrices,
+    order,
     powers,
     products,
     reductions,
@@ -35,6 +36,7 @@ _FILES = (
     lifting,
     sequences,
     calculus,
+    order,
 )
 ENTRIES: dict[TermKey, Operator] = {key: entry for file in _FILES for key, entry in file.ENTRIES.items()}
 SPELLINGS = {

@@ -76,7 +76,7 @@ def _broadcast(left: Look, right: Look, additive: bool) -> Lines:
                     )
 
 
-def _agreeing(problem: RankProblem, term: Op, variables: list[int], looks: list[Look]) -> int:
+def agreeing(problem: RankProblem, term: Op, variables: list[int], looks: list[Look]) -> int:
     """Broadcast the operands one after another."""
     additive = type(term) is Add
     result, look = variables[0], looks[0]
@@ -100,7 +100,7 @@ def _add_ranks(problem: RankProblem, term: Add) -> int:
             # Beside a bold vector of weights, a plain b is one number.
             lone = not arg.name.font and any(map(_ends_in_bold_weights, term.args))
             looks[number] = Look.CONSTANT if lone else Look.BIAS
-    result = _agreeing(problem, term, variables, looks)
+    result = agreeing(problem, term, variables, looks)
     states = [any(type(f) is Ref and f.name in problem.carries for f in factors_in(arg)) for arg in term.args]
     for variable in (
         v for v, state in zip(variables, states, strict=True) if any(states) and v and not state
@@ -205,7 +205,7 @@ def seldom_on_arrays() -> Rule:
 def _elementwise_ranks(problem: RankProblem, term: Elementwise) -> int:
     variables = [problem.visit(arg) for arg in term.args]
     looks = [problem.looks[arg] for arg in term.args]
-    result = _agreeing(problem, term, variables, looks)
+    result = agreeing(problem, term, variables, looks)
     row = FUNCTIONS.get(term.function)
     activation = term.function in LETTERS.array_function or (row is not None and row.torch.startswith("F."))
     if result != NUMBER and not activation and looks[0] is not Look.VECTOR:

@@ -7,44 +7,70 @@ from __future__ import annotations
 
 from translator.diagnostics import error
 from translator.ir import nodes
-from translator.ir.nodes import Const, Node, Take
+from translator.ir.nodes import Const, Node, Position, Take
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import FREE, features
+from translator.meaning.operators.arithmetic import agreeing
 from translator.meaning.operators.entry import Operator, TermKey, by_rule, rows
 from translator.meaning.operators.indexing import open_subscript
 from translator.meaning.ranks.looks import Look
 from translator.meaning.ranks.network import NUMBER
 from translator.meaning.ranks.problem import RankProblem
-from translator.meaning.ranks.rows import Lines, keeps, one_of, rule
+from translator.meaning.ranks.rows import POINTWISE, Lines, by_rank, cost, one_of, rule
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.pointwise import combine
 from translator.meaning.shapes.values import Axes, Value, total
+from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.kinds import ARRAYS, KINDS, SCALAR, kinds_of, rank_of
 from translator.meaning.vocabulary.terms import (
+    Add,
     Builtin,
     Derivative,
+    Divide,
+    Elementwise,
     Integral,
+    Neg,
+    Num,
+    Power,
+    Product,
+    Ref,
     Running,
     Subscript,
     free_indices,
     refs_in,
+    walk,
 )
 
 LAYOUT = Topic("the layout of {}", Effect.NUMBERS)
+_EVERY_PAIR = "of each entry by each entry"
 
 
-def _derivative_lines(nabla: bool) -> Lines:
+def _derivative_lines(nabla: bool, plain: bool) -> Lines:
     """The operand, the variable, and a result with the axes of both."""
+    yield from (
+        ((kind, kind, kind), POINTWISE, cost("whole.pointwise_derivative")) for kind in ARRAYS if plain
+    )
     for variable in KINDS:
         by_scalar = features("whole", nabla_of_scalar=nabla and variable == SCALAR)
-        yield (SCALAR, variable, variable), "", by_scalar
+        yield (SCALAR, variable, variable), _EVERY_PAIR, by_scalar
         for operand in ARRAYS:
             ranks = rank_of(operand) + rank_of(variable)
             price = by_scalar + features("whole", jacobian=variable, many_derivatives=variable and ranks > 2)
             yield from (
-                ((operand, variable, kind), "", price)
+                ((operand, variable, kind), _EVERY_PAIR, price)
                 for kind in (kinds_of(ranks) if variable else (operand,))
             )
+
+
+def _derivative_ranks(problem: RankProblem, term: Derivative) -> int:
+    """A function of one plain letter that is given an array is differentiated at each element."""
+    simple = all(
+        isinstance(part, Num | Ref | Add | Neg | Product | Divide | Power | Elementwise | Derivative)
+        for part in walk(term)
+    )
+    names = [ref.name for ref in refs_in(term)]
+    plain = simple and not any(name.font or is_capital(name) or name in problem.defined for name in names)
+    return by_rule(problem, term, rule(_derivative_lines, term.nabla, plain and not term.nabla))
 
 
 def _derivative(context: Elaborator, term: Derivative) -> Value:
@@ -55,7 +81,8 @@ def _derivative(context: Elaborator, term: Derivative) -> Value:
     else:
         variable, pickers, kept = context.value(written), [], []
     own, rank = (*kept, *variable.shape[len(pickers) :]), len(operand.shape)
-    turned = rank == len(own) == 1 and _has_variable_in_rows(context, term)
+    pointwise = context.ranked.readings.get(term) == POINTWISE
+    turned = rank == len(own) == 1 and not pointwise and _has_variable_in_rows(context, term)
 
     def at(axes: Axes) -> Node:
         axes = axes[::-1] if turned else axes
@@ -63,14 +90,18 @@ def _derivative(context: Elaborator, term: Derivative) -> Value:
             raise error(
                 "not-supported", f"cannot differentiate by {array.name.python}, which is a size", term.span
             )
-        asked = iter(axes[rank:])
+        asked = iter(context.axes(own) if pointwise else axes[rank:])
         picks = [picker(asked) for picker in pickers]
         over = (*(pick.axis for pick in picks), *asked)
         node: Node = nodes.Derivative(operand.at(axes[:rank]), context.output.names[array.name], over)
         for axis, where, clamp in picks:
             node = node if where is None else Take(node, axis, where, clamp)
+        for own_axis, axis in zip(over, axes, strict=True) if pointwise else ():
+            node = Take(node, own_axis, Position(axis))
         return node
 
+    if pointwise:
+        return Value(combine(context, term, [operand, variable], total, "differentiate {} by {}").shape, at)
     return Value((*own, *operand.shape) if turned else (*operand.shape, *own), at)
 
 
@@ -95,17 +126,27 @@ def _has_variable_in_rows(context: Elaborator, term: Derivative) -> bool:
 
 
 def _integral(context: Elaborator, term: Integral) -> Value:
-    body, *bounds = context.operands(term)
-
-    def at(axes: Axes) -> Node:
-        variable = context.dummies[term.site] = nodes.Dummy(term.variable.python)
-        low, *high = (bound.at(()) for bound in bounds)
-        operand = body.at(axes)
+    def build(parts: list[Node]) -> Node:
+        (operand, low, *high), variable = parts, context.dummies[term.site]
         return (
             nodes.Integral(operand, variable, low, high[0]) if high else nodes.Series(operand, variable, low)
         )
 
-    return Value(body.shape, at)
+    spread = combine(context, term, context.operands(term), build, "integrate {} up to {}")
+
+    def at(axes: Axes) -> Node:
+        context.dummies[term.site] = nodes.Dummy(term.variable.python)
+        return spread.at(axes)
+
+    return Value(spread.shape, at)
+
+
+def _integral_ranks(problem: RankProblem, term: Integral) -> int:
+    """Arrays as bounds give an integral for each element."""
+    variables = [problem.visit(arg) for arg in term.args]
+    for bound in (variable for variable in variables[1:] if variable != NUMBER):
+        problem.prefer(bound, rule(by_rank, FREE, cost("whole.array_as_bound")))
+    return agreeing(problem, term, variables, [problem.looks[arg] for arg in term.args])
 
 
 def _zero_ranks(problem: RankProblem, term: Builtin) -> int:
@@ -120,11 +161,11 @@ def _moved(context: Elaborator, term: Builtin) -> Value:
 
 ENTRIES: dict[TermKey, Operator] = {
     Derivative: Operator(
-        lambda problem, term: by_rule(problem, term, rule(_derivative_lines, term.nabla)),
+        _derivative_ranks,
         _derivative,
         verb="differentiate {} by {}",
     ),
-    Integral: Operator(rows(keeps(KINDS), arrays=1), _integral),
+    Integral: Operator(_integral_ranks, _integral),
     Running: Operator(
         lambda *_: NUMBER,
         lambda context, term: Value((), lambda _: context.dummies[term.site]),

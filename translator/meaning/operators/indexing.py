@@ -219,7 +219,8 @@ def _element(
     value, inside = context.value(position), list(walk(position))
     context.integers.update(ref.name for ref in refs_in(position))
     gathered = any(isinstance(term, Subscript | FunctionCall | Fold) for term in inside)
-    origin = ZERO if gathered or whole.style is Indexing.FROM_ZERO else access.origin
+    ranked = whole.style is Indexing.RANKED
+    origin = ZERO if (gathered and not ranked) or whole.style is Indexing.FROM_ZERO else access.origin
     if form and form.rest.constant is not None:
         _check_bounds(
             context, form.rest - origin, access.length, whole.style is Indexing.FROM_ZERO, position.span
@@ -229,7 +230,7 @@ def _element(
     def pick(_: Iterator[Axis]) -> Pick:
         if form and all(name in context.sizes.named for name in form.rest.names):
             return Pick(context.axis(access.length), context.size_node(form.rest - origin))
-        counted = any(type(term) is Var for term in inside)  # an argument counts from 0
+        counted = ranked or any(type(term) is Var for term in inside)  # an argument counts from 0
         return Pick(
             context.axis(access.length),
             total([value.at(()), context.size_node(-origin if counted else ZERO)]),

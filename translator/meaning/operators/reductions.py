@@ -324,17 +324,6 @@ def _count(context: Elaborator, term: Builtin) -> Value:
     return Value((), lambda _: context.size_node(size), size=size)
 
 
-def _kth_largest(context: Elaborator, term: Builtin) -> Value:
-    values, form = context.value(term.args[0]), context.written_form(term.args[1])
-    if form is None or form.factors:
-        raise error("not-supported", "the number of entries to keep must be a size", term.args[1].span)
-    count = context.sizes.use(form.rest)
-    context.sizes.require(count, values.shape[0], "there are fewer entries than are to be kept")
-    return Value(
-        (), lambda _: Kernel("kth_largest", (context.whole(values), Operand(context.size_node(count))))
-    )
-
-
 _TWO_VECTORS: list[Line] = [((a, b, SCALAR), "", FREE) for a in VECTORS for b in VECTORS]
 _OTHER_PAIRS: list[Line] = [
     *(((kind, kind, SCALAR), "", cost("whole.many_axes")) for kind in GRIDS),
@@ -400,5 +389,4 @@ ENTRIES: dict[TermKey, Operator] = {
     "rms": Operator(rows(gives(ARRAYS, SCALAR)), _rms),
     "numel": Operator(_TO_SCALAR, _count, spellings={"len numel": builtin("numel")}),
     "length": Operator(_TO_SCALAR, _count),
-    "kth_largest": Operator(rows(gives(VECTORS, SCALAR), arrays=1), _kth_largest),
 }

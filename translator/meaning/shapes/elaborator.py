@@ -311,7 +311,7 @@ class Elaborator:
             self.choices.assume(
                 RANGE_OF.about(lone[0].name.python), folds[0].span, f"that of {summed.name.python}"
             )
-            self.ranges.of[lone[0]].partners.append(summed)
+            self.ranges.run_alongside(lone[0], summed)
 
     def _open_loop(self, index: Index) -> None:
         self.open_index(index, free=True)

@@ -83,6 +83,7 @@ class Origins:
                 if form := self._linear(position):
                     self._note_read(slot_of(term.args[0], axis), undelayed(form))
         elif type(term) is Subscript and not is_sample(term):
+            self._starts += [(slot_of(term.args[0], 0), 1)] if term.style is Indexing.RANKED else []
             self._note_reads(term.args[0], term.args[1:], zero_based=term.style is Indexing.FROM_ZERO)
         elif applies(term, *COMPARISONS.values()):
             self._link(term, *parts(term))

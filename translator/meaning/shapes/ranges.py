@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.choices.weights import LETTERS
@@ -100,6 +100,15 @@ class Ranges:
         for index in indices:
             self.of[index].partners += [other for other in indices if other is not index]
 
+    def run_alongside(self, index: Index, summed: Index) -> None:
+        """Over all of the array that the sum reads, even if the sum leaves out its ends."""
+        whole = Linear({summed: ONE}, ZERO)
+        direct = [access for access in self.of[summed].accesses if access.position == whole]
+        if direct and summed.low and summed.high and not self.of[summed].moving:
+            self.read(replace(direct[0], position=Linear({index: ONE}, ZERO)))
+        else:
+            self.of[index].partners.append(summed)
+
     def shifted(self, form: Linear) -> Linear:
         for index, factor in list(form.factors.items()):
             if shift := self.of[index].shift:
@@ -154,6 +163,8 @@ class Ranges:
                 loose.append(access)
             else:
                 self._widen(reaches, self._reach(found, access))
+        if found.free and not reaches and not found.index.bounds and self._settle_by_overlap(found, loose):
+            return
         forward = [reach for reach in reaches.values() if not is_negative(reach.factor)]
         found.start = found.low or self._first(found, forward)
         if found.high is not None:
@@ -169,8 +180,28 @@ class Ranges:
             self._follow(found)
         self._name_by_group(found)
 
+    def _settle_by_overlap(self, found: Range, loose: list[Access]) -> bool:
+        """Beside a sum over all the integers, it takes every value for which the arrays overlap."""
+        access = loose[0] if len(loose) == 1 else None
+        if (
+            not access
+            or not self._is_last(found, access)
+            or not any(i.two_sided for i in access.position.factors)
+        ):
+            return False
+        reach = self._reach(found, access)
+        if reach.factor not in (ONE, -ONE):
+            return False
+        found.start = -reach.most if reach.factor == ONE else reach.least - access.length + 1
+        self._count(found, access.length + reach.most - reach.least, access.span)
+        return True
+
     def _is_open_ended(self, found: Range) -> bool:
-        """Its bounds move, or it starts somewhere and runs for as long as there is something to read."""
+        """Its bounds move, or it runs for as long as there is something to read, or from a negative lag."""
+        if found.index.two_sided or (
+            found.free and found.low is not None and found.low.names and is_negative(found.low)
+        ):
+            return True
         alone = any(len(access.position.factors) == 1 for access in found.accesses)
         return bool(found.moving) or (
             not found.free and found.low is not None and found.high is None and not alone

@@ -32,6 +32,7 @@ from translator.meaning.symbols.mentions import (
 from translator.meaning.vocabulary.habits import is_greek, is_model
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
+    SET_OPERATORS,
     binder_variables,
     implied_indices,
     is_bare_sum,
@@ -181,6 +182,15 @@ class Occurrences:
         return {Name(name.sub) for name in later if name and name.letter in LETTERS.model_label}
 
     @cached_property
+    def masks(self) -> dict[Name, set[Name]]:
+        r"""For each letter, its names that stand beside `\cap`, `\cup` or `\setminus`."""
+        found: dict[Name, set[Name]] = defaultdict(set)
+        for pair in (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run)):
+            for name in filter(None, map(plain_name, pair)) if has(pair, SET_OPERATORS) else ():
+                found[name.stem].add(name)
+        return dict(found)
+
+    @cached_property
     def items(self) -> list[Item]:
         return [item for eq in self.equations for member in eq.equation.members for item in descend(member)]
 
@@ -196,6 +206,9 @@ class Occurrences:
         if eq.target is not None:
             left = equation.members[eq.target]
             head = head_of(left)
+            if head and len(left) == 1 and head.subscript and _is_operation(head, eq):
+                eq.indices -= names_in(head.subscript)
+                head, eq.left = None, []
             eq.heads = [head] if head else [Head(item) for item in tuple_of(left) or ()]
             pieces = [
                 piece for mention in eq.left for piece in mention.pieces if piece.place is not Place.MARK
@@ -285,6 +298,13 @@ class Occurrences:
         self._collect(run, eq, found)
         self.class_labels.update(inner for inner in found[count:] if is_class_label(inner.name()))
         return found[count:]
+
+
+def _is_operation(head: Head, eq: EquationFacts) -> bool:
+    """`(z)_m` names no element of z, if z and m are only numbers on the right."""
+    scripted = {name for mention in eq.right for piece in mention.pieces for name in piece.names}
+    letters = names_in(head.subscript)
+    return plain_name(head.symbol) in eq.values and letters <= eq.values and letters.isdisjoint(scripted)
 
 
 def _outcomes(left: Run) -> list[Name]:

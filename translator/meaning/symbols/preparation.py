@@ -18,7 +18,7 @@ from translator.meaning.statements.clauses import (
 from translator.meaning.statements.declarations import from_brace
 from translator.meaning.statements.ellipses import continue_patterns
 from translator.meaning.statements.objectives import take_objectives
-from translator.meaning.statements.regrouping import regroup
+from translator.meaning.statements.regrouping import regroup, solved_for_latest
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.symbols.candidates.primes import primes_as_transposes
 from translator.meaning.symbols.candidates.words import Words
@@ -46,6 +46,8 @@ def _clauses(run: Run, words: Words) -> Clauses:
     braces: list[Brace] = []
     clauses = split_clauses(_rewritten(run, words, braces), words.choices)
     take_objectives(clauses, words.choices)
+    for equation in clauses.equations:
+        equation.members[:] = solved_for_latest(equation.members)
     clauses.declarations += filter(None, map(from_brace, braces))
     return clauses
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.operators import is_known
+from translator.meaning.operators import SPELLINGS, is_known
 from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.calls import is_call, letter_function
@@ -23,8 +23,15 @@ from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.densities import is_gaussian, read_divergence, read_gaussian
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_symbol, read_positions, with_scripts
+from translator.meaning.terms.specials import read_special
 from translator.meaning.vocabulary.names import Name, join_labels, plain_name, stem_of
-from translator.meaning.vocabulary.notation import CALL_BRACKETS, NOT_COMPUTATIONS, RELATIONS, uses
+from translator.meaning.vocabulary.notation import (
+    ARGUMENT_SEPARATORS,
+    CALL_BRACKETS,
+    NOT_COMPUTATIONS,
+    RELATIONS,
+    uses,
+)
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -34,6 +41,7 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     sign,
     spell,
+    split,
     unwrap,
     whole_number,
     word,
@@ -66,7 +74,8 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         return length
     found = lexicon.resolve(item, reader.eq)
     own = {found.name, _family(reader, item) or found.name}
-    is_element = not spelling and bool(found.positions)  # σ_i is no logistic function
+    # σ_i is no logistic function, but the order of a Bessel function may be an index.
+    is_element = not spelling and bool(found.positions) and found.name.base not in LETTERS.bessel
     may_be_known = not is_element and not _is_overridden(reader, item, own, group)
     if may_be_known and (known := _known(reader, cursor, found.name, group)):
         return known
@@ -99,6 +108,8 @@ def _known(reader: Reader, cursor: Cursor, name: Name, group: Group | None) -> T
     spelling = word(item)
     if following is None:
         return None
+    if spelling in LETTERS.often_supplied and not (group and _has_known_arity(spelling, item, group)):
+        return None
     if spelling in LETTERS.distribution and group and not is_list(group.body):
         raise not_a_computation("a distribution", item.span)
     if (
@@ -113,10 +124,19 @@ def _known(reader: Reader, cursor: Cursor, name: Name, group: Group | None) -> T
         cursor.position += 2
         span = cursor.since(cursor.position - 2)
         return with_scripts(reader, Builtin(span, reader.each([group.body], span), "rms"), following)
+    if special := read_special(reader, cursor, group):
+        return special
     if LETTERS.divergence & {name.base, name.sub}:
         return read_divergence(reader, cursor, group)
     return (
         read_gaussian(reader, cursor, group) if group.open == "(" and is_gaussian(name.stem, group) else None
+    )
+
+
+def _has_known_arity(spelling: str, item: Item, group: Group) -> bool:
+    return (
+        type(item) is not Scripted
+        and len(split(group.body, ARGUMENT_SEPARATORS)) == SPELLINGS[spelling].arity
     )
 
 

@@ -15,12 +15,14 @@ from translator.meaning.symbols.candidates.constants import (
     is_kronecker,
     is_mathematical_constant,
 )
+from translator.meaning.symbols.candidates.order import ASCENDING, PLAIN, order_of
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Place
 from translator.meaning.terms.scripts import raise_symbol, read_positions
 from translator.meaning.vocabulary.names import COUNTER, Name, plain_name, stem_of
 from translator.meaning.vocabulary.surface import core, descend, scripts_of, split, word
 from translator.meaning.vocabulary.terms import (
+    Builtin,
     Fold,
     Folding,
     Identity,
@@ -63,7 +65,17 @@ def read_symbol(reader: Reader, item: Item) -> Term:
         return apply(span, "exp", reader.expression(found.exponent, span))
     positions = read_positions(reader, found.positions)
     term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
+    if not term and len(positions) == 1:
+        term = _ranked(reader, found, positions[0], item)
     return raise_symbol(reader, term or _input(found, positions, span), found, span)
+
+
+def _ranked(reader: Reader, found: Resolved, position: Term, item: Item) -> Term | None:
+    order, whole = order_of(reader.lexicon.text, reader.choices, item), Ref(item.span, found.name, found.look)
+    if order == PLAIN:
+        return None
+    ordered = Builtin(item.span, (whole,), "sort" if order == ASCENDING else "sort_descending")
+    return Subscript(item.span, (ordered, position), Indexing.RANKED)
 
 
 def _input(found: Resolved, positions: tuple[Term, ...], span: Span) -> Term:

@@ -15,7 +15,13 @@ from translator.meaning.choices.weights import features
 from translator.meaning.terms.conditions import read_condition, read_membership, set_range
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name
-from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, range_parts, variables_in
+from translator.meaning.vocabulary.notation import (
+    COMPARISONS,
+    RELATIONS,
+    range_parts,
+    set_builder,
+    variables_in,
+)
 from translator.meaning.vocabulary.surface import (
     bracket,
     extent,
@@ -122,6 +128,8 @@ def _in_set(reader: Reader, members: list[Bounds], run: Run, jointly: bool) -> l
     span, braces = extent(run, members[0].span), bracket(only(run), ("{",))
     numbers = [whole_number(part) for part in split(braces.body, (",",))] if braces else []
     counted = len(numbers) > 1 and all(a is not None and b == a + 1 for a, b in pairwise(numbers))
+    if braces and set_builder(braces):
+        return [read_membership(reader, [Ref(span, bounds.name)], run) for bounds in members]
     if ends := _ends(braces.body) if braces and counted else set_range(run):
         for bounds in members:
             bounds.low = Num(span, 1)

@@ -56,6 +56,13 @@ if TYPE_CHECKING:
 VARIANT = Topic("the variant of {}", Effect.NUMBERS)
 SETTING = Topic("the {}", Effect.NUMBERS)
 ONE_BOUND = Topic("{} with one bound", Effect.NUMBERS)
+_INVERSES = {
+    "erf": "erfinv",
+    "erfc": "erfcinv",
+    "sigmoid": "logit",
+    "logit": "sigmoid",
+    "normcdf": "normal_quantile",
+}
 
 
 def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
@@ -68,8 +75,9 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
     args = _arguments(reader, group, spelling) if group else (read_bare_argument(reader, cursor, spelling),)
     span = cursor.since(start)
     inverted = sign(at(sup, 0)) == "-" and whole_number(sup[1:]) == 1
-    if inverted and f"arc{spelling}" in FUNCTIONS:
-        spelling, sup = f"arc{spelling}", ()
+    inverse = _INVERSES.get(spelling, f"arc{spelling}")
+    if inverted and inverse in FUNCTIONS:
+        spelling, sup = inverse, ()
     elif (inverted and spelling != "diag") or sign(at(sup, 0)) == "prime":
         message = f"the {'inverse' if inverted else 'derivative'} of {spelling} is not supported"
         raise error("not-supported", message, item.span, "write it out")

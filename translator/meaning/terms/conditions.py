@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
 from translator.meaning.statements.rows import is_prose
+from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.names import COUNTER, Name, count_name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, set_builder
+from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, SET_OPERATORS, set_builder
 from translator.meaning.vocabulary.surface import (
     Kind,
     at,
@@ -28,6 +29,7 @@ from translator.meaning.vocabulary.surface import (
 )
 from translator.meaning.vocabulary.terms import (
     Builtin,
+    Evaluated,
     Fold,
     Folding,
     Index,
@@ -37,7 +39,7 @@ from translator.meaning.vocabulary.terms import (
     Term,
     apply,
 )
-from translator.syntax.tree import Group, Run, Sign, Table, Word
+from translator.syntax.tree import Group, Item, Run, Sign, Table, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -106,6 +108,8 @@ def read_membership(reader: Reader, elements: list[Term], run: Run) -> Term:
             right = read_membership(reader, elements, run[position + 1 :])
             right = right if written in ("cup", "cap") else apply(span, "not", right)
             return apply(span, "or" if written == "cup" else "and", left, right)
+    if len(run) == len(elements) == 1 and (built := set_builder(run[0])):
+        return Evaluated(span, (read_condition(reader, built[1], span), element), (built[0],))
     if ends := set_range(run):
         low, high = (reader.expression(end, span) if end else Num(span, 1) for end in ends)
         return apply(span, "and", apply(span, "ge", element, low), apply(span, "le", element, high))
@@ -162,6 +166,8 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
         counted_test = apply(bars.span, "indicator", read_condition(reader, members[1], bars.span))
         return Fold(bars.span, Folding.SUM, (Index(bars.span, members[0]),), (), counted_test)
     name = plain_name(first)
+    if has(bars.body, SET_OPERATORS) or (name and len(bars.body) == 1 and _is_mask(reader, bars.body[0])):
+        return _count_members(reader, bars)
     if (
         first is None
         or name is None
@@ -179,12 +185,22 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
         (name.font == "cal" and not array)
         or counted
         or name in sets
+        or name.stem in reader.lexicon.text.masks
         or any(name.stem == s.stem and s.sub for s in sets)
     ):
         return None
     if len(bars.body) == 1 and not reader.lexicon.resolve(first, reader.eq).positions:
         namesakes = [other for other in sorted(sets) if other.stem == name]
         return Ref(bars.span, count_name(namesakes[0] if len(namesakes) == 1 else name))
+    return _count_members(reader, bars)
+
+
+def _is_mask(reader: Reader, item: Item) -> bool:
+    r"""It stands beside `\cap` or its like as it is; the U of `U_i \cap V_j` is a family of masks."""
+    return plain_name(item) in reader.lexicon.text.masks.get(stem_of(item) or RESULT, ())
+
+
+def _count_members(reader: Reader, bars: Group) -> Term:
     index = Index(bars.span, Name(COUNTER))
     member = read_membership(reader, [Ref(bars.span, index.name)], bars.body)
     return Fold(bars.span, Folding.SUM, (index,), (), apply(bars.span, "indicator", member))

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from translator.diagnostics import Span, error
 from translator.limits import MAX_DEPTH
 from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.ranks.rows import cost
 from translator.meaning.symbols.candidates.reach import ends_denominator, is_mixed_number, takes_whole_sum
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
@@ -21,7 +22,19 @@ from translator.meaning.terms.items import read_item, unexpected
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.notation import ADDITIVE, MULTIPLICATIVE
 from translator.meaning.vocabulary.surface import extent, has, sign, split
-from translator.meaning.vocabulary.terms import Add, Builtin, Divide, Join, Neg, Product, Term, Times, apply
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Builtin,
+    Divide,
+    Join,
+    Neg,
+    Num,
+    Product,
+    Term,
+    Times,
+    apply,
+    number_of,
+)
 from translator.syntax.tree import Number, Run
 
 SIGN = Topic("the sign {}", Effect.TERMS)
@@ -30,6 +43,7 @@ _PRODUCTS = {
     "odot": Times.HADAMARD, "circ": Times.HADAMARD, "otimes": Times.TENSOR,
 }  # fmt: skip
 _JOINS = ("parallel", "oplus")
+_PER_CENT = 100
 
 
 class Reader:
@@ -128,7 +142,20 @@ class Reader:
             cursor.take()
             twice = sign(cursor.item) == "!" and bool(cursor.take())
             term = apply(cursor.since(start), "double_factorial" if twice else "factorial", term)
-        return term
+        return self._per_cent(cursor, start, term) if sign(cursor.item) == "%" else term
+
+    def _per_cent(self, cursor: Cursor, start: int, term: Term) -> Term:
+        r"""`5\%` is 0.05. Before another factor the sign is a remainder, as in code."""
+        cursor.take()
+        if cursor.starts_factor() and type(term) is not Num:
+            divisor = self.factor(cursor)
+            return apply(cursor.since(start), "mod", term, divisor)
+        span = cursor.since(start)
+        if number_of(term) == _PER_CENT and self.choices.whether(
+            SIGN.about(r"100\%"), span, "a result in per cent", "a factor of 1", cost("known_letter.per_cent")
+        ):
+            return term
+        return Divide(span, (term, Num(span, _PER_CENT)))
 
     def _primary(self, cursor: Cursor) -> Term:
         start, item = cursor.position, cursor.take()

@@ -5,6 +5,7 @@ r"""Scripts that are no labels, as terms: positions, powers and transposes.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,7 @@ from translator.meaning.vocabulary.surface import (
 from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
+    Divide,
     Num,
     Power,
     Product,
@@ -52,6 +54,7 @@ if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 ASTERISK = Topic("the asterisk in {}", Effect.TERMS)
+_HALF_TURN = 180  # degrees
 
 
 def read_positions(reader: Reader, pieces: Iterable[Piece]) -> tuple[Term, ...]:
@@ -97,6 +100,10 @@ def _power(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
     first = sign(sup[0])
     if first == "-" and len(sup) == 2 and _is_t(sup[1]) and type(base) is not Num:
         return Transpose(span, (Power(span, (base, Num(span, -1))),))
+    if first == "circ" and len(sup) == 1:
+        return Product(
+            span, (base, Divide(span, (Num(span, math.pi), Num(span, _HALF_TURN)))), Times.POINTWISE
+        )
     if first in ("circ", "odot"):
         return Power(span, (base, reader.expression(sup[1:], span)), pointwise=True)
     match sign(only(sup)):

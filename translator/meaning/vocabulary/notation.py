@@ -20,7 +20,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.meaning.vocabulary.terms import Folding
-from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Word
+from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Sign, Word
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
 COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "ne", "equiv": "eq"}
@@ -35,6 +35,7 @@ MULTIPLICATIVE = frozenset(
     {"cdot", "times", "*", "/", "odot", "circ", "otimes", "oslash", "star", "@", "mod"}
 )
 OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
+SET_OPERATORS = frozenset({"cup", "cap", "setminus"})
 CALL_BRACKETS = ("(", "[", "{", "")
 
 NOT_COMPUTATIONS = {
@@ -152,16 +153,28 @@ def listing_range(item: Item) -> Run:
         return ()
     if type(item) is Scripted:
         return item.sub if item.sub and has(item.sub, ("=", "in", "<=")) else ()
-    sides = split(group.body, ("mid", ":")) if group.open == "{" else []
+    sides = split(group.body, ("mid", ":")) if group.open == "{" and not set_builder(item) else []
     return sides[1] if len(sides) == 2 and has(sides[1], ("=", "in", "<=", "<")) else ()
 
 
 def set_builder(item: Item) -> tuple[Name, Run] | None:
-    r"""The index and the condition of `\{k : x_k > 0\}`."""
-    if type(item) is not Group or item.open != "{" or sign(at(item.body, 1)) not in (":", "mid"):
+    r"""The variable and the condition of `\{k : x_k > 0\}` or `\{k \in A : x_k > 0\}`."""
+    if type(item) is not Group or item.open != "{" or (name := plain_name(at(item.body, 0))) is None:
         return None
-    name = plain_name(item.body[0])
-    return (name, item.body[2:]) if name and is_counter(name) and not name.sub else None
+    after = sign(at(item.body, 1))
+    if after in (":", "mid"):
+        return (
+            (name, item.body[2:])
+            if len(name.base) == 1
+            and name.base.islower()
+            and name == Name(name.base)
+            and has(item.body[2:], RELATIONS)
+            else None
+        )
+    parts = split(item.body, (":", "mid", ",", "st"))
+    if after != "in" or len(parts) < 2 or name.sub:
+        return None
+    return name, tuple(part for run in parts for part in (*run, Sign(item.span, "and")))[:-1]
 
 
 def is_bare_sum(item: Item) -> bool:

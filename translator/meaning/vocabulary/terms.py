@@ -57,6 +57,7 @@ class Indexing(Enum):
     FROM_ZERO = auto()  # x[i]
     SAMPLE = auto()  # not written: a variable under an expectation
     FAMILY = auto()  # f_i(x)
+    RANKED = auto()  # x_{(k)}, which counts from 1 even where k is an argument
     PADDED = auto()  # zero before the array's start
 
 

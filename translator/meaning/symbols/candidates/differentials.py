@@ -28,6 +28,7 @@ from translator.meaning.vocabulary.surface import (
     bracket,
     core,
     descend,
+    is_letter,
     rebuild,
     runs_in,
     scripts_of,
@@ -129,8 +130,8 @@ class _Opener:
             return ()
         function = Scripted(item.span, core(item), sub, None) if sub else core(item)
         name, own = _quantity(function), self.defined.get(_quantity(function))
-        known = is_known(word(function))
-        lettered = name is not None and name.is_just(LETTERS.gamma_function | LETTERS.logistic)
+        known = is_known(word(function)) or is_letter(function, LETTERS.gamma_function)
+        lettered = is_letter(function, LETTERS.logistic)
         if (
             name is None
             or _quantity(item) in self.defined

@@ -11,11 +11,13 @@ from translator.meaning.ranks.rows import cost
 from translator.meaning.statements.clauses import NO_LINE
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.symbols.candidates.indices import Indices
+from translator.meaning.symbols.candidates.order import ranking_bracket
 from translator.meaning.symbols.mentions import Mention, Piece, Place, is_class_label
 from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.vocabulary.habits import is_greek
-from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.surface import has, only, scripts_of, show, sign, whole_number
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import OPERATORS
+from translator.meaning.vocabulary.surface import has, is_letter, only, scripts_of, show, sign, whole_number
 
 SCRIPT = Topic("the script {}", Effect.TERMS)
 
@@ -36,16 +38,22 @@ def is_fixed_position(
     drawn = piece.variable is not None and _is_drawn_step(text, piece.variable)
     stepped = mention.slot(position) in indices.step_slots
     sized = bool(piece.names) and (piece.names <= text.sizes or (stepped and is_end_of_sequence(piece, text)))
-    if defining or not (number is not None or sized or drawn or is_class_label(piece.variable)):
+    ranked = (
+        ranking_bracket(mention.item) == "(" and len(mention.at(Place.SUB)) == 1 and not mention.stem.font
+    )
+    ranked = ranked and piece.place is Place.SUB and (mention.stem in text.whole or has(piece.run, OPERATORS))
+    if defining or not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):
         return False
     on_axis = mention.slot(position) in indices.axes and not drawn
     present = features(
         "position",
         base=True,
         named=mention.name(chosen) in text.named or mention.name() in text.arguments,
+        ranked=ranked and not on_axis,
         class_label=is_class_label(piece.variable),
         drawn_step=drawn and _is_schedule(text, mention, position),
-        on_axis=on_axis and (number != 0 or array in text.stated.keys or stepped or _starts_at_zero(text)),
+        on_axis=on_axis
+        and (number != 0 or array in text.stated.keys or stepped or _starts_at_zero(text, mention.stem)),
         other_array=on_axis and number is not None and _is_another_array(indices, array),
     )
     if number is not None and len(str(number)) == 1 and not on_axis:
@@ -111,6 +119,14 @@ def _digit(text: Occurrences, mention: Mention, position: int, chosen: set[int])
     )
 
 
-def _starts_at_zero(text: Occurrences) -> bool:
-    subs = (scripts_of(item)[0] for item in text.items)
-    return any(len(sub) == 3 and sign(sub[1]) == "=" and whole_number(sub[2:]) == 0 for sub in subs)
+def _starts_at_zero(text: Occurrences, stem: Name) -> bool:
+    """A range starts at 0, or the array's last element is written x_{N-1}."""
+    subs = [(stem_of(item), scripts_of(item)[0]) for item in text.items if len(scripts_of(item)[0]) == 3]
+    ends = (
+        sub
+        for owner, sub in subs
+        if owner == stem and plain_name(sub[0]) in text.sizes and is_letter(sub[0], LETTERS.length)
+    )
+    return any(sign(sub[1]) == "=" and whole_number(sub[2:]) == 0 for _, sub in subs) or any(
+        sign(sub[1]) == "-" and whole_number(sub[2:]) == 1 for sub in ends
+    )

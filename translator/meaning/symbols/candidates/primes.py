@@ -9,9 +9,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
-from translator.meaning.choices.weights import features
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.symbols.mentions import is_transpose
-from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.habits import is_capital
+from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.surface import bottom_up, bracket, descend, only, runs_within, sign
 from translator.syntax.tree import Item, Run, Scripted, Sign
 
@@ -21,11 +22,25 @@ PRIME = Topic("the prime", Effect.TERMS)
 def primes_as_transposes(run: Run, choices: Choices) -> Run:
     """One answer holds for every prime in the text."""
     pairs = [pair for inner in runs_within(run) for pair in pairwise(inner) if any(map(_is_primed, pair))]
-    factors = [(a, b) for a, b in pairs if not sign(a) and not sign(b) and not bracket(b)]
+    factors = [
+        (a, b) for a, b in pairs if not sign(a) and not sign(b) and not (bracket(b) and _may_be_called(a))
+    ]
+    bracketed = (
+        next((item for item in descend(run) if _is_primed(item) and bracket(item, ("(", "["))), None)
+        if factors
+        else None
+    )
     if not factors:
         return run
     gram = next((a for a, b in factors if _is_gram(a, b)), None)
-    present = features("prime", base=True, gram=gram, other_transposes=any(map(is_transpose, descend(run))))
+    present = features(
+        "prime",
+        base=True,
+        gram=gram,
+        quadratic=not gram and (bracketed or any(map(_has_quadratic_form, runs_within(run)))),
+        coefficients=not gram and any(_is_linear_form(a, b) for a, b in factors),
+        other_transposes=any(map(is_transpose, descend(run))),
+    )
     span = (gram or factors[0][0]).span
     if not choices.whether(PRIME.about(), span, "a transpose", "a label", present):
         return run
@@ -33,10 +48,37 @@ def primes_as_transposes(run: Run, choices: Choices) -> Run:
     def change(items: Run) -> Run:
         top = (Sign(span, "top"),)
         return tuple(
-            replace(item, sup=top) if type(item) is Scripted and _is_primed(item) else item for item in items
+            replace(item, sup=top)
+            if type(item) is Scripted and _is_primed(item) and not (bracket(after) and _may_be_called(item))
+            else item
+            for item, after in zip(items, (*items[1:], None), strict=False)
         )
 
     return bottom_up(run, change)
+
+
+def _may_be_called(item: Item) -> bool:
+    stem = stem_of(item)
+    return stem is not None and stem.base not in LETTERS.data_matrix | LETTERS.coefficient and not stem.font
+
+
+def _has_quadratic_form(run: Run) -> bool:
+    """`x'Ax`."""
+    triples = zip(run, run[1:], run[2:], strict=False)
+    return any(
+        _is_primed(a)
+        and not _is_primed(c)
+        and stem_of(a) == stem_of(c) is not None
+        and is_capital(stem_of(b) or Name(""))
+        for a, b, c in triples
+    )
+
+
+def _is_linear_form(first: Item, second: Item) -> bool:
+    r"""`x_i'\beta` or `\beta' x_i`."""
+    stems = [stem.letter for item in (first, second) if (stem := stem_of(item))]
+    regressors = any(letter in LETTERS.regressor for letter in stems)
+    return _is_primed(first) and regressors and any(letter in LETTERS.coefficient for letter in stems)
 
 
 def _is_gram(first: Item, second: Item) -> bool:

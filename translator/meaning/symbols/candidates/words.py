@@ -70,6 +70,7 @@ class Words:
     declared: set[str] = field(default_factory=set)
     acronyms: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
+    increments: set[str] = field(default_factory=set)  # pairs such as dx, outside fractions and integrals
 
     def survey(self, run: Run, top: bool = True) -> None:
         position = 0
@@ -81,6 +82,8 @@ class Words:
                     top and _is_defined(run, position, end),
                 )
                 self.defined.update([text] if defined else [])
+                free = end - position < len(run) and all(sign(core(item)) != "int" for item in run)
+                self.increments.update([text] if free and _is_differential(text) else [])
                 self.acronyms.update(
                     [text] if text.isupper() and (defined or text in LETTERS.short_word) else []
                 )
@@ -168,6 +171,7 @@ class Words:
             ends_in_digit=text[-1].isdigit(),
             defined=text in self.defined and (len(text) > 2 or one_case),
             differential=_is_differential(text) and any(map(_is_differential, self.defined)),
+            increments=_is_differential(text) and strange and len(self.increments) > 1,
             called_capitals=capitals and (len(text) > 2 or (strange and call and has(call.body, (",",)))),
             beside_acronyms=len(text) > 2 and text.isupper() and strange and self.acronyms - {text},
             before_function=call and text[1:] in LETTERS.prefix_function and not is_known(fold_case(text)),
