@@ -88,6 +88,7 @@ def test_a_cycle_ends(write):
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.filterwarnings("ignore:a.tex is not UTF-8")
 def test_files_as_people_save_them(write, encoding, prose, newline):
     text = f"% note\n{prose} $W \\in \\mathbb{{R}}^{{m \\times n}}$\n\n$y = W x$\n".replace("\n", newline)
     (equation,) = translator.read(write({"a.tex": text.encode(encoding)})).equations
@@ -163,12 +164,14 @@ def test_the_main_file_of_a_bundle(write, project):
     assert equation.formula.compile()(x=1.0) == 2
 
 
-def test_one_stray_byte_leaves_the_rest_of_a_utf8_file_whole(write):
-    (equation,) = translator.read(write({"a.tex": b"Sch\xf6lkopf " + "$$y = γ x$$".encode()})).equations
-    assert equation.latex == "y = γ x"
+@pytest.mark.parametrize("latex", ["y = a − b", "y = a × b", "y = α x ⊙ β"])
+def test_valid_utf8_is_never_taken_for_another_encoding(write, latex):
+    (equation,) = translator.read(write({"a.tex": f"$${latex}$$"})).equations
+    assert equation.latex == latex
 
 
-def test_prose_in_a_national_encoding_is_read(write):
-    text = "$$y = 2 a$$\n여기서 $a = 3 x$ 이다. 선형 계층은 입력 벡터에 가중치 행렬을 곱하고 편향을 더한다."
-    (equation,) = translator.read(write({"a.md": text.encode("cp949")})).equations
-    assert equation.formula.compile()(x=1.0) == 6
+def test_a_guessed_encoding_is_a_warning(write):
+    path = write({"a.tex": r"\input{b} \input{b}", "b.tex": "Schölkopf $$y = a × b$$".encode("cp1252")})
+    with pytest.warns(UserWarning, match=r"b\.tex is not UTF-8") as caught:
+        document = translator.read(path)
+    assert (len(caught), document.equations[0].latex) == (1, "y = a × b")

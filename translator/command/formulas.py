@@ -49,7 +49,7 @@ def formula_text(options: Namespace) -> str:
         if sys.stdin is None or (text is None and sys.stdin.isatty()):
             raise UsageError(r"give a formula, as in: tex2tensor 'y = W^\top x + b'")
         # Four bytes a character at most: enough to see that a longer text is over the limit.
-        return decode(sys.stdin.buffer.read(4 * MAX_CHARACTERS + 8)).rstrip("\n")
+        return decode(sys.stdin.buffer.read(4 * MAX_CHARACTERS + 8)).text.rstrip("\n")
     if text.lower().endswith(_DOCUMENT_SUFFIXES) and "\\" not in text:
         raise UsageError(f"{text} looks like a file: read it with --file {text}")
     return text

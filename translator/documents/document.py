@@ -207,6 +207,7 @@ def load(
         else:
             text = read_markdown(main, source)
         text.files = frozenset(files.on_disk)
+        text.warnings[:0] = dict.fromkeys(files.warnings)
         return Document(main, text, macros, strict, progress, corrections or Settings())
 
 

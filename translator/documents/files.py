@@ -36,6 +36,7 @@ class Files:
         self._members = members
         self._spent = 0
         self.on_disk: set[Path] = set()  # what has been read, which no output may replace
+        self.warnings: list[str] = []
 
     def find(self, name: str) -> str | None:
         """The one name of this file, or None if it is missing or lies outside."""
@@ -53,10 +54,24 @@ class Files:
         self._spent += max(len(data), _LEAST_COST)
         if self._spent > MAX_BYTES:
             raise _too_long(name)
-        return _text(data, name)
+        return self.text(data, name)
+
+    def text(self, data: bytes, name: str) -> str:
+        if data.removeprefix(codecs.BOM_UTF8).startswith(b"%PDF"):
+            advice = 'give the LaTeX source; arXiv has it under "TeX Source"'
+            raise error("bad-document", f"{name} is a PDF, which keeps no LaTeX", help=advice)
+        text, is_guess = decode(data)
+        if text.count("\0", 0, 4096) > 2:
+            advice = "give LaTeX, Markdown, a notebook or plain text"
+            raise error("bad-document", f"{name} is not a text file", help=advice)
+        if is_guess:
+            self.warnings.append(
+                f"{name} is not UTF-8, and is read as Western text; if it is not, save it as UTF-8"
+            )
+        return text.replace("\0", "")
 
     def main(self) -> str | None:
-        return main_file(sorted(self._names()), lambda name: decode(self._bytes(name)))
+        return main_file(sorted(self._names()), lambda name: decode(self._bytes(name)).text)
 
     def _names(self) -> Iterator[str]:
         if self._members is not None:
@@ -89,7 +104,7 @@ def open_document(path: Path) -> tuple[Files, str, str]:
                 if members is None:
                     files = Files(path.resolve().parent)
                     files.on_disk.add(path)
-                    return files, path.name, _text(_capped(stream, path.name), path.name)
+                    return files, path.name, files.text(_capped(stream, path.name), path.name)
             files = Files(path, members)
     except _UNREADABLE as failure:
         reason = getattr(failure, "strerror", None) or f"the archive is damaged ({failure})"
@@ -162,17 +177,6 @@ def _capped(stream: IO[bytes], name: str) -> bytes:
     if len(data) > MAX_BYTES and not data.startswith(b"%PDF"):
         raise _too_long(name)
     return data
-
-
-def _text(data: bytes, name: str) -> str:
-    if data.removeprefix(codecs.BOM_UTF8).startswith(b"%PDF"):
-        advice = 'give the LaTeX source; arXiv has it under "TeX Source"'
-        raise error("bad-document", f"{name} is a PDF, which keeps no LaTeX", help=advice)
-    text = decode(data)
-    if text.count("\0", 0, 4096) > 2:
-        advice = "give LaTeX, Markdown, a notebook or plain text"
-        raise error("bad-document", f"{name} is not a text file", help=advice)
-    return text.replace("\0", "")
 
 
 def _too_long(name: str) -> TranslationError:
