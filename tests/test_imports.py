@@ -16,7 +16,7 @@ LAYERS = [
     *("meaning.program",),
     *("meaning.borrowing", "meaning.attempt", "meaning.settling", "meaning.rivals"),
     *("meaning.analysing", "meaning"),
-    *("optimize", "calculus", "backends", "runtime", "symbolic", "display", "checking"),
+    *("optimize", "calculus", "backends", "optimizers", "runtime", "symbolic", "display", "checking"),
     *("formula", "linking", "documents"),
     *("command", "cli", "notebook", "__main__", ""),
 ]

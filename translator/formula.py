@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -125,6 +126,27 @@ class Formula:
         from translator.runtime import load_layer
 
         return load_layer(self.code("torch", module=True), values)
+
+    def optimizer(self, params: Iterable[Any], /, **constants: Any) -> Any:
+        """A `torch.optim.Optimizer` of this update rule. Keywords are its constants and functions."""
+        from translator.runtime import load_optimizer
+
+        source, assumptions = self._optimizer_source()
+        for assumption in assumptions:
+            warnings.warn(f"{assumption.message} ({assumption.help})", stacklevel=2)
+        return load_optimizer(source)(params, **constants)
+
+    def _optimizer_source(self, optimize: bool = True) -> tuple[str, tuple[Diagnostic, ...]]:
+        """The class, and what it assumes beyond the formula's own assumptions."""
+        from translator.optimizers import class_source, rule_of
+
+        self._program("torch", optimize=False)
+        with stack_room():
+            try:
+                rule = rule_of(worked_out(self._analysis.as_loop(), "torch"))
+                return class_source(rule, optimize=optimize), rule.assumptions
+            except TranslationError as failure:
+                raise located(failure, self._latex) from None
 
     def check(
         self,

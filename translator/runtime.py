@@ -1,7 +1,7 @@
-"""Running generated source: as a function, or as a torch.nn.Module.
+"""Running generated source: as a function, a torch.nn.Module or a torch.optim.Optimizer.
 
-Both pickle as their source and a format number, so they open in any later release whatever it would infer.
-Pickles name `_restore_function`, `_restore_layer` and `_restore_result`: these must keep their names.
+All pickle as their source and a format number, so they open in any later release whatever it would infer.
+Pickles name the functions that begin with `_restore`: these must keep their names.
 """
 
 from __future__ import annotations
@@ -72,6 +72,13 @@ def load_layer(source: str, values: Mapping[str, Any]) -> Any:
     return load_class(source)(**values)
 
 
+def load_optimizer(source: str) -> Any:
+    """The torch.optim.Optimizer class that the source defines."""
+    (optimizer,) = [v for v in vars(_module(source)).values() if isinstance(v, type) and hasattr(v, "step")]
+    copyreg.pickle(optimizer, lambda self: (_restore_optimizer, (FORMAT, source), self.__getstate__()))
+    return optimizer
+
+
 def _module(source: str) -> ModuleType:
     with _lock:
         module = _loaded.get(source)
@@ -128,6 +135,12 @@ def _restore_layer(version: int, source: str) -> Any:
     _check(version)
     layer = load_class(source)
     return layer.__new__(layer)
+
+
+def _restore_optimizer(version: int, source: str) -> Any:
+    _check(version)
+    optimizer = load_optimizer(source)
+    return optimizer.__new__(optimizer)
 
 
 def _restore_result(version: int, source: str, name: str, values: tuple[Any, ...]) -> Any:

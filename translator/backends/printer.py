@@ -110,11 +110,11 @@ def docstring(
     program: Program, body: Body, arguments: tuple[Input, ...], indent: str, title: str = ""
 ) -> str:
     width = WIDTH - len(indent)
-    lines = _text_lines(program.latex, width - 4)
+    lines = text_lines(program.latex, width - 4)
     if title:
-        lines = [*_text_lines(title, width - 4), "", *lines]
+        lines = [*text_lines(title, width - 4), "", *lines]
     for remark in program.remarks:
-        lines += ["", *_text_lines(remark, width)]
+        lines += ["", *text_lines(remark, width)]
     shapes = [_shape_of(argument, body) for argument in arguments if argument.shape or argument.batched]
     results = [body.scope.shape_text(value) for value in body.results]
     if len(results) > 1:
@@ -134,7 +134,7 @@ def _shape_of(argument: Input, body: Body) -> str:
     return f"{argument.name}: {tuple_text(['...'] * argument.batched + sizes)}"
 
 
-def _text_lines(text: str, width: int) -> list[str]:
+def text_lines(text: str, width: int) -> list[str]:
     """The user's text as lines that are printable, trimmed and not too long or too many."""
     lines: list[str] = []
     shown = text[: _MOST_FORMULA_LINES * width]

@@ -24,6 +24,7 @@ _OPTION = re.compile(r"-[ho]|--|--[a-z][a-z-]+(=.*)?|-o[\w./-]*\.\w+", re.S)
 _FOR_ONE_FORMULA = {
     "shape": "--shape", "role": "--role", "reading": "--reading", "outputs": "--return",
     "name": "--name", "module": "--module", "example": "--example", "check": "--check",
+    "optimizer": "--optimizer",
 }  # fmt: skip
 
 
@@ -66,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("code").add_argument
     add("--backend", choices=("numpy", "torch", "jax"), help="the array library (default: numpy)")
     add("--module", action="store_true", help="write a torch.nn.Module class")
+    add("--optimizer", action="store_true", help="write a torch.optim.Optimizer class")
     add("--name", help="the name of the function or class")
     add("--no-checks", dest="checks", action="store_false", help="leave out the shape checks")
     add("--no-optimize", dest="optimize", action="store_false", help="follow the formula literally")
@@ -127,8 +129,10 @@ def _check(options: argparse.Namespace) -> None:
         raise UsageError("--module needs the torch back end")
     if options.check and (options.explain or options.module):
         raise UsageError("--check prints its result, and takes neither --explain nor --module")
+    if options.optimizer and (options.module or options.check or options.backend not in (None, "torch")):
+        raise UsageError("--optimizer needs the torch back end, and takes neither --module nor --check")
     options.given_backend = options.backend
-    options.backend = options.backend or ("torch" if options.module else "numpy")
+    options.backend = options.backend or ("torch" if options.module or options.optimizer else "numpy")
     options.chosen = options.algorithm if options.equation is None else options.equation
     selections = (options.formula, options.list or None, options.equation, options.algorithm)
     whole = options.chosen is None and options.formula is None
@@ -145,7 +149,7 @@ def _check(options: argparse.Namespace) -> None:
     elif whole:
         for name, flag in _FOR_ONE_FORMULA.items():
             if getattr(options, name):
-                otherwise = "" if name == "check" else ", or use --settings"
+                otherwise = "" if name in ("check", "optimizer") else ", or use --settings"
                 raise UsageError(f"{flag} is for one equation: choose it with --equation{otherwise}")
 
 

@@ -18,6 +18,10 @@ _MACRO_MEGABYTES = 5
 
 
 def code_of(formula: Formula, options: Namespace) -> str:
+    if options.optimizer:
+        source, assumptions = formula._optimizer_source(options.optimize)
+        terminal.show_assumptions(assumptions, formula._latex)
+        return source
     return formula.code(
         options.backend, module=options.module, checks=options.checks, optimize=options.optimize
     )

@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from translator.diagnostics import NOWHERE, Note, TranslationError, error
-from translator.ir.blocks import Draw
-from translator.ir.nodes import Program, Statement
+from translator.ir.nodes import Program
 from translator.ir.reserved import RESERVED
 from translator.limits import stack_room
 from translator.meaning.analysis import Analysis, Options, Symbol
@@ -87,9 +86,7 @@ def _analysis(settled: Settled, macros: Macros | None) -> Analysis:
 
 
 def _as_loop(attempt: Attempt) -> Program:
-    if attempt.task.outline or any(
-        not isinstance(step, Statement | Draw) for step in attempt.assembly.program.statements
-    ):
+    if attempt.task.outline:
         return attempt.assembly.program
     keys = copy(attempt.task.keys)
     keys.outputs = ()

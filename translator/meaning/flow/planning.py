@@ -14,7 +14,7 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.flow.counters import counted
 from translator.meaning.flow.exits import without_exits
 from translator.meaning.flow.families import Families
-from translator.meaning.flow.ordering import elements_read, in_order
+from translator.meaning.flow.ordering import element_defined, elements_read, in_order
 from translator.meaning.flow.places import axis_of, element_name, element_read, place_of, with_positions
 from translator.meaning.flow.procedures import Inliner, procedure_name
 from translator.meaning.flow.reading import BoxReader
@@ -150,8 +150,11 @@ def plan_recurrences(
 
 
 def plan_updates(definitions: list[Definition], letter: Name, lexicon: Lexicon, constant: bool) -> Plan:
-    """The whole text is one step. With `constant`, what carries the letter is the same at every step."""
+    """All but its starts, the text is one step. With `constant`, what carries the letter never changes."""
     defined = {definition.name for definition in definitions}
+    stepped = {d.name for d in definitions if element_defined(d, letter)[1]}
+    starts = [d for d in definitions if d.name in stepped and not element_defined(d, letter)[1]]
+    definitions = [definition for definition in definitions if definition not in starts]
 
     def at_any_step(term: Term, bound: frozenset[Name]) -> Term | None:
         read = element_read(term)
@@ -170,7 +173,7 @@ def plan_updates(definitions: list[Definition], letter: Name, lexicon: Lexicon, 
         name not in defined and place for d in definitions for name, place in elements_read(d, letter)
     ):
         actions[0] = replace(cast(Repetition, actions[0]), high=None)
-    plan = _plan(actions, lambda families: _last_assigned(actions[:1], families), lexicon)
+    plan = _plan([*starts, *actions], lambda families: _last_assigned(actions[:1], families), lexicon)
     updated = (d.name for d in definitions if d.assigns and d.name.letter not in LETTERS.optimised)
     plan.defaults = {
         n: 0.0 for n in (*plan.defaults, *updated) if constant and n.letter not in LETTERS.optimised
