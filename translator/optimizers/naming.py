@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from translator.backends.names import Names
 from translator.ir.blocks import Block, Carry
-from translator.ir.nodes import Node, Read
+from translator.ir.nodes import Dimension, Node, Read
 from translator.ir.steps import changed, substituted
 from translator.optimizers.rule import STEP_KEY, Rule, State
 
@@ -50,4 +50,10 @@ def with_plain_names(rule: Rule) -> Rule:
     )
     opening = renamed(rule.opening, {rule.parameter.name: parameter.name})
     body = renamed(rule.body, names)
-    return replace(rule, parameter=parameter, states=tuple(states), opening=opening, body=body)
+    sizes = tuple(
+        replace(size, value=replace(size.value, input=parameter.name))
+        if isinstance(size.value, Dimension)
+        else size
+        for size in rule.sizes
+    )
+    return replace(rule, parameter=parameter, states=tuple(states), opening=opening, body=body, sizes=sizes)
