@@ -8,7 +8,17 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-SECTIONS = ("kernels", "growth", "checks", "translation", "startup", "scaling", "papers", "checking")
+SECTIONS = (
+    "kernels",
+    "growth",
+    "optimizers",
+    "checks",
+    "translation",
+    "startup",
+    "scaling",
+    "papers",
+    "checking",
+)
 
 
 def processor():

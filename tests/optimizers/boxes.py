@@ -1,6 +1,10 @@
 """Algorithm boxes written for these tests, and a way to run two optimizers on the same gradients."""
 
+import inspect
+
 import torch
+
+from translator.runtime import load_optimizer
 
 
 def box(given, start, *lines):
@@ -87,3 +91,9 @@ def take_steps(optimizer, steps, skipped=lambda step, number: False):
             if p.grad is not None:
                 p.grad.fill_(torch.nan)  # a state that shared its memory would show it
     return params
+
+
+def with_any_constants(formula, params):
+    made = load_optimizer(formula._optimizer_source()[0])
+    _, *keywords = inspect.signature(made).parameters
+    return made(params, **dict.fromkeys(keywords, 0.5))

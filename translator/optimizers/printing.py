@@ -40,6 +40,13 @@ for p in group["params"]:
         raise RuntimeError("this optimizer does not take sparse gradients")
     state = self.state[p]"""
 
+_LOADING = """\
+def load_state_dict(self, state_dict) -> None:
+    for group in state_dict["param_groups"]:
+        if missing := [key for key in [{}] if key not in group]:
+            raise ValueError(f"this is the state of another optimizer: it lacks {{missing}}")
+    super().load_state_dict(state_dict)"""
+
 _SAVED = """\
 def __getstate__(self):
     return super().__getstate__() | {}"""
@@ -66,9 +73,11 @@ class _Printer:
         self.objects = [setting.name for setting in rule.settings if setting not in rule.constants]
 
     def source(self, name: str) -> str:
-        methods = [self._constructor(), self._add_param_group(), self._step(), self._start(), self._update()]
+        keys = ", ".join(f'"{self._key(constant.name)}"' for constant in self.rule.constants)
+        methods = [self._constructor(), self._add_param_group(), [_LOADING.format(keys)]]
+        methods += [self._step(), self._start(), self._update()]
         if self.objects:
-            methods.append([_SAVED.format(table((held, f"self._{held}") for held in self.objects))])
+            methods.append([_SAVED.format(table((f"_{own}", f"self._{own}") for own in self.objects))])
         code = "\n\n".join("\n".join(map(_wrapped, _indented(method))) for method in methods if method)
         lines = text_lines(self.rule.latex, WIDTH - 8)
         lines += ["", *(line for remark in self.rule.remarks for line in text_lines(remark, WIDTH - 4))]
