@@ -18,6 +18,7 @@ LAYERS = [
     *("meaning.analysing", "meaning"),
     *("optimize", "calculus", "backends", "optimizers", "runtime", "symbolic", "display", "checking"),
     *("formula", "linking", "documents"),
+    *("command.records", "command.terminal", "web"),
     *("command", "cli", "notebook", "__main__", ""),
 ]
 

@@ -38,9 +38,12 @@ def _options(line: str) -> Namespace:
     words.whitespace_split, words.escape, words.commenters = True, "", ""
     try:
         # The cell stands for the formula, as standard input does for the command.
-        return parse_arguments(["-", *words])
+        options = parse_arguments(["-", *words])
     except ValueError as unbalanced:
         raise UsageError(f"{unbalanced} in the options") from None
+    if options.serve is not None:
+        raise UsageError("--serve is for a terminal")
+    return options
 
 
 def _define(namespace: dict[str, Any], options: Namespace, latex: str) -> None:

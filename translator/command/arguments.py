@@ -9,15 +9,18 @@ from typing import NoReturn
 
 from translator.version import VERSION
 
-ROLES = ("data", "parameter", "constant", "size", "index", "function")
+ROLES = ("data", "parameter", "constant", "size", "index", "function", "random")
+PORT = 8723  # fixed, so that a link to the page works on another machine too
 
 _USAGE = """tex2tensor [FORMULA] [options]
-       tex2tensor --file PAPER [--list | --equation LABEL | --algorithm LABEL] [--html REPORT] [options]"""
+       tex2tensor --file PAPER [--list | --equation LABEL | --algorithm LABEL] [--html REPORT] [options]
+       tex2tensor [FORMULA | --file PAPER] --serve [PORT]"""
 _EXAMPLES = r"""examples:
   tex2tensor 'y = W^\top x + b' --backend torch
   tex2tensor 'y = W x' --shape 'W=m n' --explain
   tex2tensor --file paper/main.tex -o model.py --html report.html
   tex2tensor --file paper/main.tex --equation eq:norm --check model.py:layer_norm
+  tex2tensor --file paper/main.tex --serve
 
 exit status: 0 done, 1 not translatable, 2 bad usage, 3 the code differs from the formula"""
 _OPTION = re.compile(r"-[ho]|--|--[a-z][a-z-]+(=.*)?|-o[\w./-]*\.\w+", re.S)
@@ -26,6 +29,7 @@ _FOR_ONE_FORMULA = {
     "name": "--name", "module": "--module", "example": "--example", "check": "--check",
     "optimizer": "--optimizer",
 }  # fmt: skip
+_NOT_ON_THE_PAGE = ("explain", "check", "json", "output", "list", "definitions", "html")
 
 
 class UsageError(Exception):
@@ -44,6 +48,8 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         for word in words
     ]
     options = _parser().parse_args(marked)
+    if options.serve is not None:
+        _take_port(options)
     if options.formula in marked and options.formula not in words:
         options.formula = options.formula[1:]
     _check(options)
@@ -112,6 +118,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--json", action="store_true", help="print symbols, assumptions and code, or the error, as JSON")
     add("-o", "--output", metavar="FILE", help="write to this file, which a failure leaves as it was")
+    add(
+        "--serve",
+        nargs="?",
+        const=str(PORT),
+        metavar="PORT",
+        help=f"open a live page on 127.0.0.1 (default port: {PORT}; 0 for any free one)",
+    )
 
     add = parser.add_argument_group("papers").add_argument
     add("--file", metavar="PAPER", help="a .tex, .md, .ipynb or text file, a folder, or an archive")
@@ -124,7 +137,20 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _take_port(options: argparse.Namespace) -> None:
+    """The word after --serve is its port, or else the formula."""
+    word = options.serve
+    if options.formula is None and not re.fullmatch(r"\s*-?[\d.:]*|localhost.*", word):
+        options.formula, word = word, str(PORT)
+    if not re.fullmatch(r"[0-9]{1,5}", word) or int(word) > 65535:
+        raise UsageError(f"--serve takes a port from 0 to 65535, not {word.strip()!r}")
+    options.serve = int(word)
+
+
 def _check(options: argparse.Namespace) -> None:
+    for name in _NOT_ON_THE_PAGE if options.serve is not None else ():
+        if getattr(options, name):
+            raise UsageError(f"--serve shows a page, and takes no --{name}")
     if options.module and options.backend not in (None, "torch"):
         raise UsageError("--module needs the torch back end")
     if options.check and (options.explain or options.module):
@@ -146,7 +172,7 @@ def _check(options: argparse.Namespace) -> None:
         raise UsageError("--html reports on the paper's own equations, and takes no FORMULA")
     elif options.definitions and not whole:
         raise UsageError("--definitions is for a whole paper")
-    elif whole:
+    elif whole and options.serve is None:
         for name, flag in _FOR_ONE_FORMULA.items():
             if getattr(options, name):
                 otherwise = "" if name in ("check", "optimizer") else ", or use --settings"

@@ -35,6 +35,10 @@ def run(arguments: Sequence[str] | None) -> int:
 
 def _translate(options: Namespace) -> int:
     try:
+        if options.serve is not None:
+            from translator.command.serving import run_server
+
+            return run_server(options)
         if options.file is None or options.formula is not None:
             return formulas.print_formula(translate_with(formulas.formula_text(options), options), options)
         from translator.command.papers import run_paper
