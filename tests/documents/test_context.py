@@ -52,6 +52,15 @@ def test_the_nearest_declaration_wins(tex, text):
         ("where $C$ is the vector of counts.", 1),
         (r"for a vector $C$, and $C \in \mathbb{R}^{a \times b}$.", 2),
         ("where $C$ is a function of a scalar.", 2),
+        ("where each row of the table $C$ is a vector.", 2),
+        ("where the distance between $B$ and $C$ is a scalar.", 2),
+        ("where the norms of $B$ and $C$ are scalars.", 2),
+        (r"where the vectorization of $C$ is the $n \times 1$ vector.", 2),
+        ("where $f$ is a function of $x$ and $C$ is a scalar.", 0),
+        ("If $C$ is a scalar, this is ridge regression.", 2),
+        ("for a matrix or vector $C$.", 2),
+        ("where $C$ is a constant, learnable matrix.", 2),
+        ("where we think of $C$ as a vector.", 1),
     ],
 )
 def test_a_noun_gives_a_rank(tex, prose, rank):
@@ -213,6 +222,8 @@ A, B = np.array([[1.0, 2.0], [3.0, 4.0]]), np.array([[5.0, 6.0], [7.0, 9.0]])
         (r"\delta(x)", r"$\delta$, $\phi$ and $\sigma$ are ReLU, ELU and tanh", {"x": -1.0}, 0),
         (r"\phi(x)", r"$\phi$ is the ELU function plus one", {"x": 2.0, "phi": lambda x: x + 1}, 3),
         (r"\sigma(x)", r"$\sigma$ is the hard sigmoid", {"x": 2.0, "sigma": lambda x: x / 8}, 0.25),
+        (r"\sigma(x)", r"$\sigma$ is the Heaviside step", {"x": 2.0, "sigma": np.sign}, 1),
+        ("I + A", r"$I$ is the $2 \times 2$ identity", {}, A + np.eye(2)),
         ("N D", "$N$ is the number of words and $D$ is the embedding size", {"N": 3.0, "D": 5.0}, 15),
     ],
 )
@@ -221,6 +232,37 @@ def test_prose_is_read_whole_or_not_at_all(tex, display, gloss, values, expected
     known = {"A": A, "B": B, **values}
     assert {symbol.name for symbol in found.inputs} >= values.keys()
     np.testing.assert_allclose(found.compile()(**{s.name: known[s.name] for s in found.inputs}), expected)
+
+
+@pytest.mark.parametrize(
+    ("description", "is_known"),
+    [
+        ("the ReLU (Nair and Hinton, 2010), applied element-wise", True),
+        ("ReLU and the biases are omitted", True),
+        (r"the ReLU $\max(0, x)$", True),
+        ("the ReLU of its argument, and $x$ is the input", True),
+        ("the ReLU $+ 1$", False),
+        ("the ReLU$^2$", False),
+        ("the ReLU (clipped at 6)", False),
+        ("the ReLU and then dropout", False),
+        ("the ReLU of the last layer", False),
+        ("the ReLU for hidden layers and the identity for the last", False),
+        ("the softmax, with temperature 2", False),
+    ],
+)
+def test_an_activation_is_known_only_if_nothing_qualifies_it(tex, description, is_known):
+    document = tex(rf"\[ y = \sigma(x) \label{{it}} \] where $\sigma$ is {description}.")
+    assert ("sigma" not in inputs(document)) == is_known
+    assert not is_known or formula(document).compile()(x=-2.0) == 0
+
+
+@pytest.mark.parametrize(
+    ("between", "is_supplied"),
+    [("", True), (r"Let $\sigma$ be the sigmoid.", False), (r"\[ \sigma(u) = 2 u \]", False)],
+)
+def test_a_call_of_sigma_that_the_prose_explains_is_no_sigmoid_later_on(tex, between, is_supplied):
+    text = rf"Here $\sigma(u)$ is the largest entry. {between} \section{{}} \[ y = \sigma(x) \label{{it}} \]"
+    assert ("sigma" in inputs(tex(text))) == is_supplied
 
 
 def test_a_common_sign_changes_its_meaning_for_one_display_only(tex):

@@ -39,7 +39,8 @@ _MAY_MATTER = re.compile(r"[\\=:∈≔≜←]")
 class Setting(NamedTuple):
     """`operators` are macros that give signs the meaning which the prose gives them.
 
-    `variables` are letters that it says are no constants. `lead` is the sentence that leads to a display.
+    `variables` are letters that it takes from their usual meaning.
+    `lead` is the sentence that leads to a display.
     """
 
     context: Context
@@ -302,7 +303,10 @@ def _setting(
     }
     context = tuple((piece.snippet, offer) for offer, pieces in groups.items() for piece in pieces)
     operators = tuple(piece.snippet for piece in stated if piece.kind in _OF_SIGNS)
-    return Setting(context, operators, tuple(piece.snippet for piece in stated if piece.kind == "variable"))
+    defined = {name for piece in groups["functions"] for name in piece.outline.functions}
+    unusual = (piece for piece in stated if piece.kind in ("variable", "supplied"))
+    variables = tuple(piece.snippet for piece in unusual if defined.isdisjoint(piece.outline.declares))
+    return Setting(context, operators, variables)
 
 
 def _first_of_each_topic(pieces: Iterable[_Piece]) -> list[_Piece]:

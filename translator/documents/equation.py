@@ -16,6 +16,8 @@ from translator.formula import Formula, translate_in_context
 from translator.meaning import Options
 from translator.syntax import Macros, Repair, parse, read_macros, repair
 
+_UNUSUAL_ROLES = {"I": "data", r"\sigma": "function"}
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -118,10 +120,10 @@ def translate_text(
     for variable in setting.variables:
         if not has_symbol(formula, variable.latex):
             with suppress(TranslationError):  # as when the letter stands only in a label
-                role = "data" if variable.latex.isupper() else "constant"
+                role = _UNUSUAL_ROLES.get(variable.latex, "constant")
                 wider = replace(options, roles={variable.latex: role, **options.roles})
                 formula, options = translate_in_context(latex, wider, macros, setting.context), wider
-                notes.append(f"{variable.latex} is no constant, as the prose at {variable.origin} explains")
+                notes.append(f"{variable.latex} is an argument, as the prose at {variable.origin} explains")
     if options.strict and assumed:
         raise TranslationError(assumed[0], latex)
     return doubts.amended(formula, notes=notes, assumed=assumed, answers=answers)

@@ -7,15 +7,16 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from translator.documents.pieces import Math
-from translator.documents.predicates import REACH, words_after
+from translator.documents.predicates import REACH, words_after, words_before
 from translator.documents.prose import words
 from translator.syntax.commands import GREEK
 from translator.syntax.tree import Letter, Run, sign_of, walk
 
 # "rank" gives no sizes; "function" is a definition; "operator" is a macro that replaces a sign.
 # Two hold only in a "where" clause: "sign" is such a macro for a sign that papers use in many ways, and
-# "variable" is a letter that would be taken for a constant.
-Kind = Literal["shape", "rank", "function", "operator", "sign", "variable"]
+# "variable" is a letter that would be taken for a constant, or for the sigmoid.
+# "supplied" says the same of a call, such as σ(A), and lasts.
+Kind = Literal["shape", "rank", "function", "operator", "sign", "variable", "supplied"]
 
 
 class Worded(NamedTuple):
@@ -28,7 +29,9 @@ class Worded(NamedTuple):
 
 
 _ADJECTIVES = r"(?:(?!(?:of|in|on|for|to|with|by|between|from|and|or|that|the|an?) )[\w-]+ ){0,3}"
-_ARRAY = rf"{_ADJECTIVES}(?:matrix|tensor|array|vector)\b"
+_OF_NUMBERS = r"(?! of (?:[\w-]+ )?(?:matrices|blocks|tensors)\b)"
+# The sizes of a block matrix count blocks, and those of an array of vectors leave one out.
+_ARRAY = rf"{_ADJECTIVES}(?<!block )(?:matrix|tensor|array(?! of vectors)|vector)\b{_OF_NUMBERS}"
 _IS = r" (?:is|be|denotes?|represents|as) (?:an?|the|some|any|(?:yet )?another) "
 
 _SIZES = re.compile(r"\(?([\w{}\\^' +-]+(?:\\times|×)[\w{}\\^' +×-]+)\)?")
@@ -58,9 +61,9 @@ _KIND = (
     r"(?:(?P<scalar>scalar|constant|hyper-?parameter)|(?P<vector>vector)|(?P<matrix>matrix)"
     rf"|(?P<activation>{_ACTIVATION}))"
 )
-_KIND_BEFORE = re.compile(rf"\b{_KIND}(?(activation),?) \Z")
+_KIND_BEFORE = re.compile(rf"(?<!matrix or )(?<!vector or )(?<!scalar or )\b{_KIND}(?(activation),?) \Z")
 _KIND_AFTER = re.compile(
-    rf"{_IS}{_ADJECTIVES}(?:{_KIND}|sigmoid(?: function)?)"
+    rf"{_IS}{_ADJECTIVES}(?:{_KIND}|sigmoid(?: function)?){_OF_NUMBERS}(?!(?:, | \(){_ARRAY})"
     r"(?= ?(?:[.,;:()]|\Z|(?:of|with|that|which|for|in|and|such|whose|to)\b))"
 )
 
@@ -81,15 +84,20 @@ _NAMED_ACTIVATION = re.compile(
     + "|".join(f"(?P<{name}>{spellings})" for name, spellings in _ACTIVATIONS.items())
     + r")\b"
 )
+# All that may stand between an activation's name and the end of its clause. Anything else may change it.
 _ACTIVATION_ENDS = re.compile(
-    r"(?: \(\w*\))?(?: (?:activation|function|non-?linearity|units?|operation|operator|layer))*"
-    rf"(?: applied (?:element|point|component)-? ?wise)?(?:{_ENDS}| (?:of|for|used|that|to)\b)"
+    r"(?: ?(?:\((?:\w*|element-?wise|[A-Z][^()]*\d{4})\)|\[[\d, ]*\]"
+    r"|,? ?\b(?:activation|function|non-?linearity|units?|operation"
+    r"|operator|(?:(?:which|that) is )?applied|(?:element|point|component)-? ?wise|of its (?:argument|input)"
+    r"|(?:used )?(?:here|throughout|(?:as )?in (?:this|our) \w+)|respectively)\b))*"
+    r" ?(?:[.;:)]|[,(]? ?(?:(?:and|with) )?\Z|,? ?(?:where|defined|given|as (?:in|defined|usual)|i\.e)\b"
+    r"|,? ?(?:and|while) (?:we|(?:[\w-]+ ){1,4}(?:is|are|denotes?))\b)"
 )
-_CHANGES_IT = re.compile(r".{0,25}\b(?:or|plus|minus|times|followed|scaled|shifted|multiplied)\b")
 _ANOTHER_SIGMOID = re.compile(r"\b(?:hard|scaled|shifted|inverse|derivative|log)\b[^.,;]{0,20}(?i:sigmoid)")
 _OPERATORS = (r"\otimes", r"\oplus", r"\circ", r"\star", r"\ast", r"\bullet", r"\circledast", r"\diamond")
 _COMMON_SIGNS = {r"\cdot": r"\@cdot", r"(\cdot)": r"\@cdot", r"\times": r"\@times", "*": r"\@ast"}
 _ELEMENTWISE = r"(?:element|entry|point|component|channel)[- ]?wise"
+_SAME_PRODUCT = r"(?:\(?(?:or )?(?:Hadamard|Schur)\)?|vector|scalar|(?<!channel.wise )matrix)"
 _OPERATION_ENDS = (
     r"(?: (?:product|operation|operator))?(?![^.;]{0,25}\b(?:followed|then|plus)\b)"
     rf"(?:{_ENDS}| (?:of|between|with|along|over|on|across|for)\b)"
@@ -97,7 +105,7 @@ _OPERATION_ENDS = (
 _OPERATIONS = {
     sign: re.compile(rf"{_MEANS}(?:{name}){_OPERATION_ENDS}")
     for sign, name in (
-        (r"\odot", rf"Hadamard|{_ELEMENTWISE} (?:\S+ )?(?:product|multiplication)"),
+        (r"\odot", rf"Hadamard|{_ELEMENTWISE} (?:{_SAME_PRODUCT} )?(?:product|multiplication)"),
         ("+", rf"{_ELEMENTWISE} (?:\w+ )?(?:addition|sum(?:mation)?)"),
         (r"\oplus", r"(?:[\w-]+ )?concatenation"),
     )
@@ -118,32 +126,43 @@ _COSTS = re.compile(
 )
 # Letters that stand for a constant, and the words that say so.
 _CONSTANTS = {
-    r"\pi": r"constant|circle|circumference|Archimedes",
-    "e": r"Euler|natural|exponential|constant|Napier",
+    r"\pi": r"constant|circle|circumference|Archimedes|3\.14",
+    "e": r"Euler|natural|exponential|constant|Napier|logarithm",
     "I": r"identity|unit|indicator|eye",
+    r"\sigma": r"sigmoid|logistic",
 }
-_DECLARED_CONSTANT = re.compile(r"(\\pi|e|I)\s*(\\in\b.*)?", re.S)
+_DECLARED_CONSTANT = re.compile(
+    r"(\\pi|e|I|\\sigma)\s*(?:\\in\b.*|(?<=sigma)(?P<call>\(\s*(?:\\cdot|[A-Za-z])\s*\)))?", re.S
+)
 
 
 def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worded]:
     """What the words on both sides of an inline formula declare."""
     math = formulas[number]
     before = formulas[number - 1] if number and formulas[number - 1].section is math.section else None
-    left = words((before.after if before else math.section.opening)[-REACH:])
+    left = words_before(formulas, number)
     right = words_after(formulas, number)
     if before and not before.display and len(before.after) <= REACH:
         if _NOUN.fullmatch(left):
             yield from _sized(math, before, left)
         elif _HAS_SIZE.fullmatch(left) or (_IS_A.fullmatch(left) and _NOUN.match(right)):
-            yield from _sized(before, math, right)
-    if (letter := _DECLARED_CONSTANT.fullmatch(math.latex)) and _IS_A.match(right):
-        yield from _not_a_constant(math, letter[1], right)
+            yield from _sized(before, math, right) if words_after(formulas, number - 1) else ()
+    described = _description(math, left, right)
+    yield from described
+    is_explained = any(statement.topic == r"\sigma" for statement in described)
+    if (letter := _DECLARED_CONSTANT.fullmatch(math.latex)) and _IS_A.match(right) and not is_explained:
+        # "$I$ is the $n \times n$ identity" goes on after its sizes.
+        if not re.search(r"[.,;]| and \Z", right) and number + 1 < len(formulas):
+            right += words(formulas[number + 1].after[:REACH])
+        yield from _not_as_usual(math, letter, right)
+
+
+def _description(math: Math, left: str, right: str) -> list[Worded]:
     if (symbol := _PLAIN_SYMBOL.fullmatch(math.latex)) and not right.startswith("-"):
-        yield from _activation(math, symbol[1], right) or _of_a_kind(math, symbol[1], left, right)
-    elif value := _VALUE.fullmatch(math.latex):
-        yield Worded(math, _KINDS["scalar"].format(value[1]), "rank")
-    elif math.latex in _OPERATORS or math.latex in _COMMON_SIGNS:
-        yield from _operation(math, right)
+        return _activation(math, symbol[1], right) or list(_of_a_kind(math, symbol[1], left, right))
+    if value := _VALUE.fullmatch(math.latex):
+        return [Worded(math, _KINDS["scalar"].format(value[1]), "rank")]
+    return list(_operation(math, right)) if math.latex in _OPERATORS or math.latex in _COMMON_SIGNS else []
 
 
 def counted_by(display: Math, items: Run) -> Iterator[Worded]:
@@ -161,9 +180,15 @@ def is_about_a_cost(lead: str) -> bool:
     return bool(_COSTS.search(lead))
 
 
-def _not_a_constant(math: Math, letter: str, right: str) -> Iterator[Worded]:
-    if not re.search(_CONSTANTS[letter], right.partition(". ")[0], re.I):
-        yield Worded(math, letter, "variable", f"variable {letter}")
+def _not_as_usual(math: Math, letter: re.Match[str], right: str) -> Iterator[Worded]:
+    name = letter[1]
+    if re.search(_CONSTANTS[name], right.partition(". ")[0], re.I):
+        return
+    yield (
+        Worded(math, name, "supplied", name)
+        if letter["call"]
+        else Worded(math, name, "variable", f"variable {name}")
+    )
 
 
 def _activation(math: Math, symbol: str, right: str) -> list[Worded]:
@@ -171,8 +196,7 @@ def _activation(math: Math, symbol: str, right: str) -> list[Worded]:
     named = _NAMED_ACTIVATION.match(right)
     if not named:
         return supplied if _IS_A.match(right) and _ANOTHER_SIGMOID.search(right[:50]) else []
-    rest = right[named.end() :]
-    if not _ACTIVATION_ENDS.match(rest) or _CHANGES_IT.match(rest.partition(". ")[0]):
+    if not _ACTIVATION_ENDS.match(right, named.end()):
         return supplied if named.lastgroup != "softmax" else []
     if (symbol, named.lastgroup) == (r"\sigma", "sigmoid"):
         return [Worded(math, symbol, topic=symbol)]
