@@ -3,9 +3,12 @@
 from hunting.agreement import check
 from hunting.effort import examples
 from hunting.programs import random_program
+from hunting.recurrences import random_box, random_recurrence
 from hypothesis import given, strategies
 
-programs = strategies.randoms(use_true_random=False, note_method_calls=False).map(random_program)
+choices = strategies.randoms(use_true_random=False, note_method_calls=False)
+programs = choices.map(random_program)
+loops = choices.map(random_recurrence) | choices.map(random_box)
 
 
 @examples(200)
@@ -18,4 +21,16 @@ def test_numpy_and_torch(program):
 @examples(15)
 @given(programs)
 def test_jax(program):
+    check(program, ("jax",))
+
+
+@examples(80)
+@given(loops)
+def test_loops_in_numpy_and_torch(program):
+    check(program, ("numpy", "torch"))
+
+
+@examples(8)
+@given(loops)
+def test_loops_in_jax(program):
     check(program, ("jax",))

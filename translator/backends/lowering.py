@@ -9,6 +9,7 @@ from translator.backends.arranging import diagonals
 from translator.backends.blocks.branches import lower_if
 from translator.backends.blocks.draws import generators, lower_draw
 from translator.backends.blocks.flow import Flow, StepRule
+from translator.backends.blocks.linear import lower_linear_scan
 from translator.backends.blocks.scans import lower_scan
 from translator.backends.blocks.whiles import lower_while
 from translator.backends.code import literal, names_in
@@ -145,7 +146,7 @@ def _kernel(scope: Scope, node: Kernel, hint: Layout) -> Value:
     return _KERNEL_RULES.get(node.name, kernels.on_last_axes)(scope, node, hint)
 
 
-_KERNEL_RULES = {**kernels.RULES, **fused.RULES, "tiled": lower_tiled}
+_KERNEL_RULES = {**kernels.RULES, **fused.RULES, "tiled": lower_tiled, "linear_scan": lower_linear_scan}
 _STEP_RULES: dict[type, StepRule] = {Draw: lower_draw, If: lower_if, Scan: lower_scan, While: lower_while}
 _RULES: dict[type[Node], Rule] = {
     Const: _const,

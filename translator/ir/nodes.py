@@ -325,6 +325,7 @@ class Input:
     gradient: bool = False
     additive: bool = False
     logarithm: bool = False  # the formula's symbol stands for its exponential
+    stacked: int = 0  # how many of a parameter's first axes count layers, each of which starts on its own
 
     @property
     def batched(self) -> bool:

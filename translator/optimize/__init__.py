@@ -9,6 +9,7 @@ from translator.ir.steps import is_straight
 from translator.optimize import (
     activations,
     attention,
+    blocks,
     causal_products,
     diagonals,
     distances,
@@ -108,12 +109,26 @@ REWRITES = (
 )
 
 
+# A rewrite that recognises a whole formula must see it before a part has moved out of a loop.
+_RECOGNISING = REWRITES[: [rewrite.rule for rewrite in REWRITES].index(diagonals.diagonals) + 1]
+
+
 def optimize(program: Program, backend: str) -> Program:
-    if not is_straight(program.statements):
-        return program
+    if is_straight(program.statements):
+        return common_subexpressions(_rewritten(program, backend, REWRITES))
+    return blocks.optimized(
+        program,
+        backend,
+        recognise=lambda run: _rewritten(run, backend, _RECOGNISING).program,
+        rewrite=lambda run: _rewritten(run, backend, REWRITES).program,
+        share=lambda run: common_subexpressions(Scope(run)),
+    )
+
+
+def _rewritten(program: Program, backend: str, rewrites: tuple[Rewrite, ...]) -> Scope:
     scope = Scope(program)
-    for rule, at, needs, backends in REWRITES:
+    for rule, at, needs, backends in rewrites:
         present = scope.nodes.keys()
         if not present.isdisjoint(at) and backend in backends and not (needs and present.isdisjoint(needs)):
             scope = scope.rewritten(at, rule)
-    return common_subexpressions(scope)
+    return scope

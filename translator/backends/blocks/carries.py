@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from translator.backends.blocks.flow import Flow
-from translator.backends.code import ATOM
+from translator.backends.code import ATOM, Code
 from translator.backends.defaults import filled
 from translator.backends.scope import Line, Scope
 from translator.backends.statements import lower_alone
@@ -35,12 +35,12 @@ def fitted(scope: Scope, value: Value, variable: Value) -> Value:
     return scope.array(value) if variable.form == ARRAY else value
 
 
-def started(flow: Flow, carries: Sequence[Carry]) -> list[Value]:
-    """The starts. The carries are not defined until `enter`."""
-    return [_start(flow, carry) for carry in carries]
+def started(flow: Flow, carries: Sequence[Carry], *, alike: bool = False) -> list[Value]:
+    """The carries are not defined until `enter`. With `alike`, a start has the batch axes of later steps."""
+    return [_start(flow, carry, alike) for carry in carries]
 
 
-def _start(flow: Flow, carry: Carry) -> Value:
+def _start(flow: Flow, carry: Carry, alike: bool) -> Value:
     scope = flow.scope
     start = lower_alone(scope, carry.start, carry.axes)
     batch = frozenset(given.name for given in scope.dataflow.batch(Read(carry.name)))
@@ -49,6 +49,9 @@ def _start(flow: Flow, carry: Carry) -> Value:
         # Made with all the batch axes that it will have, it needs no broadcasting later.
         shape = flow.shape(batch, [scope.size(axis).text for axis in carry.axes])
         start = Value(filled(scope, carry.start.value, shape).text, layout=carry.axes, batch=batch)
+    elif alike and carry.axes and batch != start.batch and flow.is_firm(batch):
+        shape = flow.shape(batch, [scope.size(axis).text for axis in carry.axes])
+        start = start.spelt(scope.call("broadcast", start, Code(shape)))._replace(batch=batch)
     state = either(flow, carry.name, flow.states.get(carry.name, start), start)
     flow.states[carry.name] = state = state._replace(form=ARRAY) if flow.is_traced else state
     return fitted(scope, start, state)

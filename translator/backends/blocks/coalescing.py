@@ -14,7 +14,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 Rows = list[tuple[str, str]]  # code, and its comment
@@ -52,6 +52,7 @@ class _Lifetimes:
         self.clashes: defaultdict[str, set[str]] = defaultdict(set)
         self.copies: dict[tuple[str, str], int] = {}  # with how many loops each is in
         self.depths: dict[str, int] = {}  # the same, of where each name is given a value that is no copy
+        self.mentions = Counter(n.id for one in body for n in ast.walk(one) if isinstance(n, ast.Name))
         self._after_loops: list[set[str]] = []
         self._in_functions: set[str] = set()
         self.at_the_start = self._before(body, set()) | self._in_functions
@@ -122,7 +123,8 @@ def _shared_names(lifetimes: _Lifetimes, fixed: set[str]) -> dict[str, str]:
         is_apt = len(kept) < 2 and all(name.rstrip("_") in _stems(other) for name in kept for other in both)
         clash = any(not lifetimes.clashes[name].isdisjoint(second) for name in first)
         is_a_version = not _stems(target).isdisjoint(_stems(source)) or lifetimes.is_an_alias(target)
-        if is_apt and is_a_version and not clash:
+        is_only_copied = lifetimes.mentions[source] == 2
+        if is_apt and (is_a_version or is_only_copied) and not clash:
             groups.update(dict.fromkeys(both, both))
 
     def preference(name: str) -> tuple[bool, bool, int, int, str]:

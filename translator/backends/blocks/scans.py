@@ -43,7 +43,7 @@ class _Step(NamedTuple):
 
 
 def lower_scan(flow: Flow, scan: Scan, needed: set[str]) -> None:
-    starts = carries.started(flow, scan.carries)
+    starts = carries.started(flow, scan.carries, alike=bool(scan.collected) and not flow.is_traced)
     items = [_item(flow, scan, item) for item in items_of(scan)]
     if not items or _has_unchecked_lengths(flow, scan):
         items.insert(0, _counter(flow, scan, "_", 0))
@@ -132,7 +132,15 @@ def _stacked(flow: Flow, scan: Scan, collected: Collected, steps: str, value: Va
         return stack.text
     data = [given.name for given in scope.dataflow.batch(Read(collected.source)) if not given.loose]
     sizes = ["0" if axis is None or axis.size is None else scope.size(axis).text for axis in value.layout]
-    return f"{stack.text} if {steps} else {filled(scope, 0, flow.shape(data, ['0', *sizes])).text}"
+    return f"{stack.text} if {steps} else {_zeros(flow, scan, flow.shape(data, ['0', *sizes]))}"
+
+
+def _zeros(flow: Flow, scan: Scan, shape: str) -> str:
+    states = [flow.states[carry.name] for carry in scan.carries if carry.axes]
+    like = next((state for state in states if state.kind == "real"), None)
+    if like and flow.scope.library.has_devices:
+        return f"{like.text}.new_zeros({shape})"
+    return filled(flow.scope, 0, shape).text
 
 
 def _assign_stack(flow: Flow, scan: Scan, collected: Collected, value: Value, code: str) -> None:

@@ -81,6 +81,29 @@ def _is_like(value, model):
     return hasattr(value, "dtype") and (value.shape, value.dtype) == (model.shape, model.dtype)
 
 
+def _linear_scan(decay, x, start, axis, reverse=False):
+    """h[t] = decay[t] * h[t - 1] + x[t], from `start`. Step by step on a CPU, and in parallel elsewhere."""
+    dtype, wide = x.dtype, jnp.promote_types(x.dtype, jnp.float32)
+    parts = jnp.broadcast_arrays(*[jnp.asarray(part, wide) for part in (decay, x, start)])
+    decay, x, start = (jnp.moveaxis(part, axis, 0) for part in parts)
+
+    def step(h, item):
+        return (item[0] * h + item[1],) * 2
+
+    def merged(first, second):
+        return second[0] * first[0], second[0] * first[1] + second[1]
+
+    if not len(x):
+        h = x
+    elif jax.default_backend() == "cpu":
+        _, h = jax.lax.scan(step, start[0], (decay, x), reverse=reverse)
+    else:
+        first = -1 if reverse else 0
+        x = x.at[first].add(decay[first] * start[0])
+        _, h = jax.lax.associative_scan(merged, (decay, x), reverse=reverse)
+    return jnp.moveaxis(h, 0, axis).astype(dtype)
+
+
 def _key(key, name):
     if key is None:
         raise TypeError(f"JAX needs a key for random draws: pass {name}=jax.random.key(0)")
@@ -88,6 +111,26 @@ def _key(key, name):
 '''
 
 _TORCH = '''
+def _linear_scan(decay, x, start, dim, reverse=False):
+    """h[t] = decay[t] * h[t - 1] + x[t], from `start`. In parallel, but for large steps on a CPU."""
+    dtype, wide = x.dtype, torch.promote_types(x.dtype, torch.float32)
+    decay, start = (v if torch.is_tensor(v) else x.new_full((), v, dtype=wide) for v in (decay, start))
+    x, length = torch.broadcast_tensors(x.to(wide), decay, start)[0], x.shape[dim]
+    h = start.select(dim, 0) if start.ndim >= -dim else start
+    decay = decay.to(wide)[(None,) * (x.ndim - decay.ndim)]
+    if x.is_cpu and x.numel() > 1024 * length:
+        decays = decay.unbind(dim) * (length // decay.shape[dim])
+        order = -1 if reverse else 1
+        steps = zip(x.unbind(dim)[::order], decays[::order], strict=True)
+        return torch.stack([h := torch.addcmul(x_t, a_t, h) for x_t, a_t in steps][::order], dim).to(dtype)
+    if reverse:
+        x, decay = x.flip(dim), decay.flip(dim)
+    if length:
+        first = torch.addcmul(x.select(dim, 0), decay.select(dim, 0), h)
+        x = _recurrence(torch.cat([first.unsqueeze(dim), x.narrow(dim, 1, length - 1)], dim), decay, dim)
+    return (x.flip(dim) if reverse else x).to(dtype)
+
+
 def _gumbel_draw(generator, shape, **place):
     uniform = torch.rand(shape, generator=generator, **place)
     return -(-uniform.clamp(min=torch.finfo(uniform.dtype).tiny).log()).log()
