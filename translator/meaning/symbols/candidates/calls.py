@@ -158,7 +158,7 @@ def _is_logistic(lexicon: Lexicon, eq: EquationFacts, group: Group) -> bool:
         "known_letter",
         logistic=True,
         beside_mean=_is_deviation(lexicon, eq),
-        of_time=timed,
+        of_time=timed and Name(label(group.body)) not in lexicon.stated.arrays & lexicon.values,
         any_activation=layer and not any(map(_suggests_gates, lexicon.text.items)),
     )
     question = FUNCTION.about(rf"\sigma({label(group.body)})" if timed else r"\sigma")
