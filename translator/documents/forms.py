@@ -7,11 +7,26 @@ from typing import NamedTuple
 
 from translator.syntax import to_latex
 from translator.syntax.commands import OPERATORS, RELATIONS
-from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Scripted, Word, runs_of, sign_of, walk
+from translator.syntax.tree import (
+    Accent,
+    Fraction,
+    Group,
+    Item,
+    Letter,
+    Run,
+    Scripted,
+    Sign,
+    Word,
+    runs_of,
+    sign_of,
+    walk,
+)
 
 _EQUALS = frozenset(("=", ":=", "approx", "equiv", "leftarrow"))
 _ENDS_STATEMENT = frozenset((",", ";", ".", "where", "with", "and", "st", "for", "implies"))
 _SPACING = frozenset(("break", "gap", "display"))
+_BIG = ("sum", "prod", "int", "nabla")
+_LAYERS = ("softmax", "tanh", "relu", "gelu", "sigmoid", "concat", "clip", "layernorm", "mlp", "conv")
 _OPTIMA = ("min", "max", "argmin", "argmax", "sup", "inf")
 
 
@@ -94,12 +109,13 @@ def is_rate_of_change(form: Form) -> bool:
     if not form.equations:
         return False
     first, *rest = form.equations[0][0]
-    in_time = (
-        sign_of(_base(first)) == "partial"
-        and isinstance(first, Scripted)
-        and to_latex(first.sub or ()) == "t"
+    if isinstance(first, Scripted) and sign_of(first.base) == "partial":
+        return to_latex(first.sub or ()) == "t"
+    return (
+        isinstance(first, Fraction)
+        and _is_derivative(first)
+        and (bool(rest) or _name(first.denominator[-1]) == "t")
     )
-    return in_time or (_is_derivative(first) and bool(rest))
 
 
 def is_abstract_problem(form: Form) -> bool:
@@ -116,7 +132,10 @@ def is_abstract_problem(form: Form) -> bool:
 def only_names_its_objective(form: Form) -> bool:
     r"""`\arg\min_f L(f)`, where the display does not go on to say what L is."""
     last = form.chains[-1][-1] if form.chains else ()
-    return len(last) == 3 and _name(last[0]) in ("min", "argmin") and isinstance(last[2], Group)
+    is_call = (
+        len(last) == 3 and isinstance(last[2], Group) and bool(_name(last[1])) and not _is_optimum(last[1])
+    )
+    return is_call and _name(last[0]) in ("min", "argmin", "minimize", "maximize")
 
 
 def restates_its_function(form: Form) -> bool:
@@ -162,6 +181,68 @@ def compares(form: Form) -> bool:
     """Its first statement is a bound or a proportion, and not merely the range of an index."""
     first = takewhile(lambda item: sign_of(item) not in _ENDS_STATEMENT | {"gap", "if"}, form.items)
     return any(sign_of(item) in ("<", ">", "<=", ">=", "propto") for item in first)
+
+
+def only_names(form: Form) -> bool:
+    """`x = (x_1, ..., x_n)` or `y = f(x)`: it has symbols and calls of single letters, and no arithmetic."""
+    parts = [_base(item) for members in form.chains for run in _runs(members[-1]) for item in run]
+    is_plain = all(isinstance(part, Letter | Group | Accent | Sign) and _name(part) != "E" for part in parts)
+    rights = [members[-1] for members in form.equations]
+    has_product = any(len(right) > 1 and not isinstance(right[1], Group) for right in rights)
+    return is_plain and not has_product and OPERATORS.union(_BIG).isdisjoint(map(sign_of, parts))
+
+
+def equates_nothing(form: Form) -> bool:
+    """A bare expression that is not an objective."""
+    return not form.equations and not any(_is_optimum(members[0][0]) for members in form.chains)
+
+
+def has_product_on_its_left(form: Form) -> bool:
+    r"""`q^\top k = ...` or `\langle q, k \rangle = ...`. Letters that are typed together may be one name."""
+
+    def is_product(left: Run) -> bool:
+        first = _base(left[0])
+        is_bracketed = isinstance(first, Group) and first.open in ("<", "|", "||")
+        follows_a_script = any(
+            isinstance(before, Scripted | Group) and isinstance(_base(after), Letter)
+            for before, after in pairwise(left)
+        )
+        return is_bracketed or (follows_a_script and not sign_of(first))
+
+    return bool(form.equations) and all(is_product(members[0]) for members in form.equations)
+
+
+def has_layer(form: Form) -> bool:
+    return any(_name(item).lower() in _LAYERS for run in _runs(form.items) for item in run)
+
+
+def has_order_of_growth(form: Form) -> bool:
+    return any(
+        _name(function) == "O" and not isinstance(function, Scripted) for function in _called(form.items)
+    )
+
+
+def has_infinite_sum(form: Form) -> bool:
+    sums = (item for item in walk(form.items) if isinstance(item, Scripted) and sign_of(item.base) == "sum")
+    return any("infty" in map(sign_of, item.sup or ()) for item in sums)
+
+
+def has_arithmetic_in_its_head(form: Form) -> bool:
+    """`f(a x + b) = ...` or `f(g(x)) = ...` is a property of f. What follows a bar is only a condition."""
+    groups = (item for members in form.equations[:1] for item in members[0][1:] if isinstance(item, Group))
+    parts = (item for group in groups for item in takewhile(lambda item: sign_of(item) != "mid", group.body))
+    return any(sign_of(item) in ("+", "-", "times") or isinstance(item, Fraction | Group) for item in parts)
+
+
+def averages_over_data(form: Form) -> bool:
+    r"""`x \sim \mathcal{D}` or `x \sim p_{data}` in a subscript."""
+    subscripts = (item.sub for item in walk(form.items) if isinstance(item, Scripted) and item.sub)
+    sources = (after for sub in subscripts for sign, after in pairwise(sub) if sign_of(sign) == "sim")
+    return any(_name(source) == "D" or "data" in to_latex([source]) for source in sources)
+
+
+def has_several_definitions(form: Form) -> bool:
+    return len({to_latex(members[0]) for members in form.equations if len(members[0]) == 1}) > 2
 
 
 def _runs(run: Run) -> list[Run]:
