@@ -12,6 +12,7 @@ SECTIONS = (
     "kernels",
     "growth",
     "optimizers",
+    "integrals",
     "checks",
     "translation",
     "startup",

@@ -16,6 +16,7 @@ from translator.backends.code import literal, names_in
 from translator.backends.defaults import fillings
 from translator.backends.elementwise import lower_apply
 from translator.backends.indexing import lower_take
+from translator.backends.integrals import lower_integral
 from translator.backends.names import Globals
 from translator.backends.products import lower_contract
 from translator.backends.pullbacks import lower_pullback
@@ -33,6 +34,7 @@ from translator.ir.nodes import (
     Contract,
     Delta,
     Input,
+    Integral,
     Kernel,
     Node,
     Position,
@@ -40,6 +42,7 @@ from translator.ir.nodes import (
     Pullback,
     Read,
     Reduce,
+    Series,
     Size,
     Take,
 )
@@ -161,4 +164,6 @@ _RULES: dict[type[Node], Rule] = {
     Kernel: _kernel,
     Call: lower_call,
     Pullback: lower_pullback,
+    Integral: lower_integral,
+    Series: lower_integral,
 }

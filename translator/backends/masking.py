@@ -22,16 +22,18 @@ from translator.ir.nodes import (
     Const,
     Contract,
     Delta,
+    Integral,
     Kernel,
     Node,
     Operand,
     Position,
     Read,
     Reduce,
+    Series,
     Statement,
     Take,
 )
-from translator.ir.rebuild import rename
+from translator.ir.rebuild import rename, with_children
 from translator.ir.walk import children, walk
 
 _NEUTRAL = {
@@ -146,6 +148,9 @@ class Masking:
                 position = guard.protect(position, Const(0), node.free)
             parts = self.rewritten(node.operand, _below(guard, (node.axis,))), position
             return node if parts == children(node) else Take(parts[0], node.axis, parts[1], node.clamp)
+        if isinstance(node, Integral | Series):
+            new = tuple([self.rewritten(part, _below(guard, ())) for part in children(node)])
+            return node if new == children(node) else with_children(node, new)
         assert isinstance(node, Kernel | Call)
         operands = tuple([self._operand(node, n, guard) for n in range(len(node.operands))])
         unchanged = tuple([operand.value for operand in operands]) == children(node)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from translator.backends.values import Layout, frame_for
 from translator.ir.calls import is_selection
+from translator.ir.dummies import Dummies
 from translator.ir.nodes import Apply, Node, Read, Statement
 from translator.ir.walk import children
 
@@ -51,10 +52,11 @@ def _new_nodes(root: Node, seen: set[Node], shared: set[Node]) -> list[Node]:
 def tall_nodes(order: list[Node], tallest: int) -> list[Node]:
     """The nodes to deal with first, so that no recursion from the others goes deeper than `tallest`."""
     heights: dict[Node, int] = {}
-    found = []
+    found, dummies = [], Dummies()
     for node in order if len(order) >= tallest else ():
         heights[node] = 1 + max([heights.get(child, 0) for child in children(node)], default=0)
-        if heights[node] >= tallest and not is_selection(node):
+        stands_alone = not dummies.of(node) and not is_selection(node)
+        if heights[node] >= tallest and stands_alone:
             found.append(node)
             heights[node] = 0
     return found

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TypeAlias
 
 from translator.ir.dtypes import Dtypes
-from translator.ir.nodes import Apply, Input, Kernel, Node, Program, Read, Reduce, Size, Statement
+from translator.ir.dummies import Dummies
+from translator.ir.nodes import Apply, Dummy, Input, Kernel, Node, Program, Read, Reduce, Size, Statement
 from translator.ir.rebuild import rename, with_children
 from translator.ir.steps import straight
 from translator.ir.walk import children
@@ -38,6 +39,7 @@ class Scope:
         self.nodes: dict[str, list[Node]] = {}  # by head; of the Reads, only those of a diagonal
         self.reads = {output.source: 1 for output in program.outputs}
         self.shared: set[Node] = set()
+        self.dummies = Dummies()
         self._large: set[str] = set()
         self._batches: dict[Node, frozenset[str]] = {}
         self._expansions: dict[Node, Node] = {}
@@ -131,7 +133,9 @@ class Scope:
         return bool(self.batch_of(node))
 
     def batch_of(self, node: Node) -> frozenset[str]:
-        """The data inputs whose batch axes the node has."""
+        """The data inputs whose batch axes the node has. The points of an integral are a batch too."""
+        if isinstance(node, Dummy):
+            return frozenset([f"the points of {node.name}"])
         if isinstance(node, Read) and node.name in self.inputs:
             return frozenset([node.name] if self.inputs[node.name].batched else [])
         if isinstance(node, Read):

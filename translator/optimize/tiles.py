@@ -27,7 +27,7 @@ def tiles(node: Node, scope: Scope) -> Node | None:
         first = temporary.free[0]
         inner = tiles(Contract(node.factors, tuple([axis for axis in node.axes if axis is not first])), scope)
         return inner and Contract((inner,), (first,))
-    if rank < _FEWEST_AXES or len(node.free) >= rank or not rows:
+    if rank < _FEWEST_AXES or len(node.free) >= rank or not rows or scope.dummies.of(node):
         return None
     if isinstance(node, Kernel) and any(axis in operand.core for operand in node.operands for axis in rows):
         return None

@@ -20,7 +20,9 @@ from translator.backends.helpers import (
     matrices,
     order,
     precision,
+    quadrature,
     sequences,
+    series,
     special,
     supplied,
     tiles,
@@ -29,7 +31,7 @@ from translator.backends.helpers import (
 # In the order in which they are printed: a decorator before its uses, and the checks last.
 _TOPICS = (
     *(precision, fused, distances, sequences, exponentials, matrices, special, order, tiles),
-    *(derivatives, arrays, loops, supplied, arguments),
+    *(quadrature, series, derivatives, arrays, loops, supplied, arguments),
 )
 _DIALECTS = {
     "numpy": {
@@ -37,6 +39,8 @@ _DIALECTS = {
         r"DETACH\((\w+)\)": r"\1",
         r", DEVICE\(\w+\)": "",
         "SORT": "np.sort",
+        "TAKE": "np.take_along_axis",
+        "@QUIET_IN_NUMPY": "@_quietly",
         "@WIDENED_IN_TORCH\n": "",
     },
     "jax": {
@@ -45,6 +49,8 @@ _DIALECTS = {
         "DETACH": "jax.lax.stop_gradient",
         r", DEVICE\(\w+\)": "",
         "SORT": "jnp.sort",
+        "TAKE": "jnp.take_along_axis",
+        "@QUIET_IN_NUMPY\n": "",
         "@WIDENED_IN_TORCH\n": "",
     },
     "torch": {
@@ -52,7 +58,9 @@ _DIALECTS = {
         "AXIS": "dim",
         r"DETACH\((\w+)\)": r"\1.detach()",
         r"DEVICE\((\w+)\)": r"device=\1.device",
-        r"SORT\((\w+), (-\d)\)": r"\1.sort(\2).values",
+        r"SORT\((\w+), (-?\d)\)": r"\1.sort(\2).values",
+        "TAKE": "torch.take_along_dim",
+        "@QUIET_IN_NUMPY\n": "",
         "@WIDENED_IN_TORCH": "@_widened",
         r"\.astype\(": ".to(",
         r"\.swapaxes\(-1, -2\)": ".mT",

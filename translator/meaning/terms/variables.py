@@ -133,7 +133,7 @@ class Variables:
         used = [found for name in _names_in(body) for found in schedule.resolve(name, user)]
         definitions = schedule.reached_from(used)
         names = _names_in(body, *(definition.body for definition in definitions))
-        if variable not in names and schedule.variance(variable) not in names:
+        if names and variable not in names and schedule.variance(variable) not in names:
             message = f"nothing here is written in terms of {variable.python}"
             raise error("not-supported", message, term.span, "define what depends on it")
         defined = {definition.name for definition in definitions}

@@ -18,7 +18,6 @@ from translator.meaning.statements.derivatives import is_d, is_derivative_name, 
 from translator.meaning.symbols.heads import head_of, target_of
 from translator.meaning.symbols.mentions import Place, mention_of
 from translator.meaning.symbols.occurrences import Stated
-from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.vocabulary.habits import is_counter, is_word
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE
@@ -166,14 +165,14 @@ class _Opener:
         )
         is_open = len(phrase.items) > 1 and not called  # the factors after it may be differentiated too
         later, _ = self._reached(split(rest, ADDITIVE | {",", "mid"})[0] if is_open else ())
-        stem = stem_of(function) or RESULT
+        stem = stem_of(function)
         present = features(
             "derivative",
             base=True,
             keyed=not self.stated.keys.isdisjoint({plain_name(item), plain_name(phrase)}),
             of_variable=not called and not own and not wanted.isdisjoint(reached),
             known_function=called and not own and not unknown and bool(wanted & reached),
-            of_product=not own and not wanted.isdisjoint(later) and not _may_be_function(stem),
+            of_product=not own and not wanted.isdisjoint(later) and not (stem and _may_be_function(stem)),
             defined=own and depends and not own.equation.origin,
             defined_elsewhere=own and depends and own.equation.origin,
             learned=own and unknown and (equation.line != NO_LINE or "leftarrow" in own.equation.relations),
