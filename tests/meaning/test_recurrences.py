@@ -42,6 +42,32 @@ def newton_schulz(G, count):
     return G
 
 
+def residual_stack(h, inner, outer, gains):
+    for W_1, W_2, gain in zip(inner, outer, gains, strict=True):
+        h = h + gain * (W_2 @ np.tanh(W_1 @ h))
+    return h
+
+
+def kalman(observations, F, H):
+    mean, P, means = np.zeros(3), np.eye(3), []
+    for z in observations:
+        mean, P = F @ mean, F @ P @ F.T
+        K = P @ H.T @ np.linalg.inv(H @ P @ H.T + np.eye(4))
+        mean, P = mean + K @ (z - H @ mean), P - K @ H @ P
+        means.append(mean)
+    return means
+
+
+def chained(first, step, count):
+    return [first, *(first := step(first, n) for n in range(1, count))]
+
+
+STACK = (
+    r"h^{(0)} = x, h^{(l)} = h^{(l-1)} + g^{(l)} \odot (W_2^{(l)} \tanh(W_1^{(l)} h^{(l-1)})), y = h^{(L)}"
+)
+KALMAN = r"""\hat{x}_{k|k-1} = F \hat{x}_{k-1|k-1} \\ P_{k|k-1} = F P_{k-1|k-1} F^\top \\
+    K_k = P_{k|k-1} H^\top (H P_{k|k-1} H^\top + I)^{-1} \\ P_{k|k} = P_{k|k-1} - K_k H P_{k|k-1} \\
+    \hat{x}_{k|k} = \hat{x}_{k|k-1} + K_k (z_k - H \hat{x}_{k|k-1})"""
 RNN = {"x": X, "W": W, "U": U}
 ROWS = {
     "a start": (STEP + ", h_0 = 0", {}, RNN, elman(X)),
@@ -107,6 +133,54 @@ ROWS = {
         {"x": X},
         X.cumsum(1),
     ),
+    "numbered weights and a gain for each layer": (
+        STACK,
+        {},
+        {"x": X[0], "W_1": layers[:, :3], "W_2": layers[:, :, 1:], "g": X[1:3]},
+        residual_stack(X[0], layers[:, :3], layers[:, :, 1:], X[1:3]),
+    ),
+    "a start before position 0": (
+        r"s_{-1} = 0, s_k = 0.5 s_{k-1} + u_k",
+        {},
+        {"u": x},
+        lfilter([1], [1, -0.5], x),
+    ),
+    "a label that is a constant too": (
+        r"G_T^\lambda = r_T, G_t^\lambda = r_t + \lambda G_{t+1}^\lambda",
+        {},
+        {"r": r, "lambda_": 0.9},
+        returns(r, 0.9),
+    ),
+    "estimates and predictions": (
+        KALMAN,
+        {"scan": "k", "outputs": [r"\hat{x}_{k|k}"]},
+        {"z": X, "F": U, "H": W.T, "P_0": np.eye(3)},
+        kalman(X, U, W.T),
+    ),
+    "the last of the layers' inputs": (
+        r"\delta^L = z^L, \delta^l = (U^\top \delta^{l+1}) \odot z^l",
+        {},
+        {"z": W.T, "U": U},
+        chained(W.T[-1], lambda later, n: U.T @ later * W.T[-1 - n], 4)[::-1],
+    ),
+    "positions in round brackets": (
+        r"\alpha_1(j) = b_{1,j}, \alpha_t(j) = \sum_i \alpha_{t-1}(i) a_{ij} b_{t,j}",
+        {},
+        {"b": W.T, "a": U},
+        chained(W.T[0], lambda earlier, n: earlier @ U * W.T[n], 4),
+    ),
+    "a forecast": (
+        r"s_0 = 0, s_t = 0.5 s_{t-1} + x_t, f_{t+1} = 2 s_t",
+        {},
+        {"x": x},
+        lfilter([2], [1, -0.5], x),
+    ),
+    "brackets that another equation repeats": (
+        r"v[t] = 0.5 v[t-1] + x[t], y[t] = 2 v[t]",
+        {},
+        {"x": x},
+        lfilter([2], [1, -0.5], x),
+    ),
     "an update": (r"s \leftarrow s + x_t^2", {"scan": "t"}, {"s": 1.0, "x": x}, 1 + x @ x),
 }
 
@@ -126,6 +200,21 @@ def test_without_a_cue_it_is_one_step_and_the_loop_an_alternative(latex):
     )
 
 
+def test_a_step_stands_for_its_sequence_whose_length_is_its_letters_capital():
+    formula = translator.translate(STEP, scan="t")
+    assert formula.symbol("h_t") == formula.outputs[0]
+    assert formula.symbol("x").shape[0] == formula.symbol("h").shape[0] == "T"
+
+
+def test_what_each_layer_has_of_its_own_is_a_parameter():
+    assert [symbol.name for symbol in translator.translate(STACK).inputs if symbol.role == "data"] == ["x"]
+
+
+def test_an_assumption_on_a_sequence_says_what_one_step_is():
+    (guess,) = translator.translate(r"s_0 = 0, s_t = 0.5 s_{t-1} + z_t").assumptions
+    assert guess.message.endswith("so z_t is a scalar")
+
+
 def test_a_value_at_the_first_step_is_no_start():
     formula = translator.translate(r"x_0 = x_t / a \\ x_{t-1} = b x_0 + c x_t")
     assert "x_t" in [symbol.name for symbol in formula.inputs]
@@ -141,6 +230,7 @@ def test_a_start_is_required_if_nothing_else_gives_the_shape():
     ("latex", "options", "message"),
     [
         (r"u_t = u_{t-1} + u_{t+1}", {"scan": "t"}, "both earlier and later"),
+        (r"x_{k|k} = 2 x_{k-1|k-1} + x_{k|N}", {"scan": "k"}, "neither an estimate nor its prediction"),
         (STEP, {"scan": "k"}, "no script of the formula holds k"),
         (r"y = x + \epsilon", {"roles": {"epsilon": "random"}}, "nothing says how epsilon is drawn"),
     ],
@@ -174,6 +264,8 @@ def test_a_covariance_and_categories():
     covariance = U @ U.T
     drawn = normal.compile()(mu=np.ones((40_000, 3)), Sigma=covariance, rng=np.random.default_rng(0))
     np.testing.assert_allclose(np.cov(drawn.T), covariance, atol=0.15)
+    centred = translator.translate(r"z \sim \mathcal{N}(0, P)", roles={"z": "random"})
+    assert centred.symbol("P").rank == 2
     category = translator.translate(r"k \sim \mathrm{Cat}(p)", roles={"k": "random"}).compile()
     drawn = category(p=np.tile([0.1, 0.7, 0.2], (20_000, 1)), rng=np.random.default_rng(0))
     np.testing.assert_allclose(np.bincount(drawn) / 20_000, [0.1, 0.7, 0.2], atol=0.02)

@@ -25,6 +25,7 @@ class Start(NamedTuple):
 
     method: Literal["uniform", "zeros", "ones", "normal", "eye"]
     fan_in: tuple[Node, ...] = ()
+    stacked: int = 0  # the first axes, along which an "eye" is repeated
 
 
 def starts(program: Program, parameters: list[Input]) -> dict[str, Start]:
@@ -62,7 +63,10 @@ class _Uses:
         """Nearest first: a node, its child on the way, and the sizes of the parameter's axes there."""
         reads = self._reads[parameter.name]
         pending: deque[tuple[Node, dict[Axis, Node]]]
-        pending = deque((read, dict(zip(read.axes, parameter.shape, strict=True))) for read in reads)
+        pending = deque(
+            (read, dict(zip(read.axes[parameter.stacked :], _of_one_layer(parameter), strict=True)))
+            for read in reads
+        )
         for _ in range(_REACH):
             if not pending:
                 return
@@ -77,7 +81,7 @@ class _Uses:
 
     def as_factor(self, parameter: Input) -> Start | None:
         """The start of a weight, a scale or a table of embeddings; None for any other parameter."""
-        is_matrix = len(parameter.shape) > 1
+        is_matrix = len(_of_one_layer(parameter)) > 1
         among_weights = None
         for node, child, sizes in self._ancestors(parameter):
             summed = tuple(sizes[axis] for axis in _summed_axes(node, child) if axis in sizes)
@@ -92,7 +96,7 @@ class _Uses:
             elif isinstance(node, Take) and node.position in self._of_data:
                 return Start("normal") if is_matrix else None
             elif isinstance(node, Kernel) and node.name in _INVERTING and child is node.operands[0].value:
-                return Start("eye") if len(parameter.shape) == 2 else None
+                return Start("eye", stacked=parameter.stacked) if len(_of_one_layer(parameter)) == 2 else None
             elif isinstance(node, Kernel) and node.name in _NORMS and child in children(node)[2:]:
                 return Start("zeros" if child in children(node)[3:] else "ones")
             elif isinstance(node, Apply) and node.function in _SUMS:
@@ -121,7 +125,7 @@ class _Uses:
                 # Rows that are each compared with the same input must differ, or they would learn alike.
                 compared = any(all(axis not in other.free for other in others) for axis in sizes)
                 return Start("normal" if compared and len(sizes) > 1 else "zeros")
-        return Start("normal" if parameter.shape else "ones")
+        return Start("normal" if _of_one_layer(parameter) else "ones")
 
     def _fan_in(self, term: Node) -> tuple[Node, ...] | None:
         pending = [term]
@@ -140,6 +144,11 @@ class _Uses:
             ):
                 pending += reversed(children(node))
         return None
+
+
+def _of_one_layer(parameter: Input) -> tuple[Node, ...]:
+    """In a stack, each layer's parameter starts as it would alone."""
+    return parameter.shape[parameter.stacked :]
 
 
 def _is_choice(node: Node) -> bool:

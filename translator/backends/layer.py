@@ -145,6 +145,8 @@ def _reset(found: dict[str, Start], held: dict[str, str]) -> list[str]:
         if start.method == "uniform":
             bound = f"bound = 1 / math.sqrt({sizes.code(Apply('mul', start.fan_in)).text})"
             groups.setdefault(bound, [bound]).append(f"torch.nn.init.uniform_(self.{name}, -bound, bound)")
+        elif start.stacked:
+            groups[""].append(f"self.{name}.detach().copy_(torch.eye(self.{name}.shape[-1]))")
         else:
             groups[""].append(f"torch.nn.init.{start.method}_(self.{name})")
     lines = [line for group in groups.values() for line in group]

@@ -34,8 +34,9 @@ from translator.meaning.ranks.verdict import (
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.statements.clauses import CONDITION, INEQUALITY, SENTENCE, Clauses, not_a_computation
 from translator.meaning.statements.sets import write_out_sets
-from translator.meaning.symbols.candidates.brackets import subscript_brackets
+from translator.meaning.symbols.candidates.brackets import subscript_brackets, subscript_starts
 from translator.meaning.symbols.candidates.differentials import open_derivatives
+from translator.meaning.symbols.estimates import name_estimates
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import Occurrences
@@ -160,6 +161,7 @@ class Attempt:
         self.assembly = Assembler(context, assignments, self.usage, problem, written, lexicon).assemble(
             task.latex, task.title, outputs
         )
+        self.assembly.sequences = plan.sequences(outputs) if plan else {}
         self._describe_objectives(results, own.constraints)
         self.is_objective = any(definition.goal for definition in results)
         check_roles(self.assembly, givens)
@@ -175,11 +177,13 @@ class Attempt:
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
         write_out_sets([] if outline else clauses.equations)
         functions |= open_derivatives(clauses.equations, stated, self.choices)
-        name_descriptions([] if outline else clauses.equations)
         for equation in clauses.equations:
             subscript_brackets(equation, stated.arrays, stated.functions | functions, self.choices)
+        subscript_starts(clauses.equations)
+        name_descriptions([] if outline else clauses.equations)
         text = Occurrences(clauses.equations)
         if self._count_steps(clauses, text):
+            name_estimates(clauses.equations)
             functions |= with_gradient_calls(clauses.equations)
             functions |= with_variable_subscripts(clauses.equations, self.choices) if outline else set()
             text = Occurrences(clauses.equations)

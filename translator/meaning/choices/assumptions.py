@@ -51,6 +51,8 @@ def _diagnostic(doubt: Doubt) -> Diagnostic:
     message = f"{question}: taken as {doubt.answer}"
     if rivals:
         message += f", not {' or '.join(rivals)}"
+    if doubt.consequence:
+        message += f", so {doubt.consequence}"
     advice = doubt.question.topic.advice.replace("{}", doubt.question.subject)
     help = f"settle it with readings={{{question!r}: {[*rivals, doubt.answer][0]!r}}}{advice}"
     return Diagnostic(ASSUMPTION, message, help, *doubt.span, question, (doubt.answer, *rivals))

@@ -59,6 +59,7 @@ class Doubt(NamedTuple):
     costs: Mapping[str, int]
     features: Mapping[str, Features]
     oddness: int = 0
+    consequence: str = ""  # what the answer means for the text as it is written
 
 
 class Choices:

@@ -37,6 +37,7 @@ from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.definitions import read_definitions
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.reader import Reader
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
@@ -75,6 +76,12 @@ class Plan:
     result: Callable[[Name], Definition | None]
     owners: Mapping[Name, Name]
     defaults: dict[Name, float]
+
+    def sequences(self, results: list[Name]) -> dict[Name, Name]:
+        """For the elements that a loop computes, the result that holds them all."""
+        whole = {name.original: name for name in results}
+        steps = (d.name.original for d in self.definitions if d.duty is Duty.VALUE and d.regions)
+        return {name: whole[self.owners[name]] for name in steps if self.owners.get(name) in whole}
 
 
 def _plan(actions: list[Action], wanted: Callable[[Families], list[Name]], lexicon: Lexicon) -> Plan:

@@ -17,14 +17,24 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.flow.ordering import Element, element_defined, elements_read, in_order
 from translator.meaning.flow.places import as_term, axis_of, element_read, place_of
-from translator.meaning.flow.steps import Action, Repetition, fixing, rewritten, terms_in
+from translator.meaning.flow.steps import Action, Repetition, fixing, rewritten, substituting, terms_in
 from translator.meaning.shapes.linear import is_negative
 from translator.meaning.terms.ordering import check_single
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import LAST_STEP, STEPS, Name
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
-from translator.meaning.vocabulary.terms import Index, Indexing, Subscript, Term, number_of, walk
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Index,
+    Indexing,
+    Num,
+    Ref,
+    Subscript,
+    Term,
+    number_of,
+    walk,
+)
 
 
 class Recurrences:
@@ -104,7 +114,7 @@ class Recurrences:
             if read[0] in names and (lag := self._lag(read)) and lag.terms
         ]
         if not lagging or not all(self.places[definition] for definition in group):
-            return [self._padded(d, set(), False) for d in in_order(group, None)]
+            return [self._centred(self._padded(d, set(), False)) for d in in_order(group, None)]
         signs = {self._is_ahead(read) for read in lagging}
         if len(signs) > 1:
             message = "these steps need both earlier and later ones, so they are equations to solve"
@@ -118,6 +128,31 @@ class Recurrences:
                 Repetition(span, fixing(self.letter, body), self.letter, backwards=backwards), group
             )
         ]
+
+    def _centred(self, definition: Definition) -> Definition:
+        """`y_{t+1} = f(h_t)` becomes `y_t = f(h_{t-1})`, which defines a whole array."""
+        letter, span = self.letter, definition.span
+        _, place = element_defined(definition, letter)
+        shift = (place - Poly.of(letter)).constant if place else None
+        if not shift:
+            return definition
+        earlier = substituting({letter: as_term(Poly.of(letter) - shift, span)})
+        axis, positions = axis_of(definition.positions, letter), enumerate(definition.positions)
+
+        def later(end: Term | None) -> Term | None:
+            return end and Add(span, (end, Num(span, int(shift))))
+
+        return replace(
+            definition,
+            body=rewritten(definition.body, earlier),
+            positions=tuple(Ref(span, letter) if n == axis else position for n, position in positions),
+            ranges=tuple(
+                replace(index, low=later(index.low), high=later(index.high))
+                if index.name == letter
+                else index
+                for index in definition.ranges
+            ),
+        )
 
     def _is_ahead(self, read: Element) -> bool:
         lag = self._lag(read)

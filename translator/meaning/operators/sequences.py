@@ -7,17 +7,17 @@ from typing import cast
 
 from translator.ir.nodes import Const, Contract, Kernel, Node, Operand, Position, Take
 from translator.meaning.choices.weights import FREE
-from translator.meaning.operators.entry import Operator, TermKey, rows
+from translator.meaning.operators.entry import Operator, TermKey, by_rule, rows
 from translator.meaning.operators.indexing import open_subscript
 from translator.meaning.ranks.looks import Look
 from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.rows import Lines, cost, filling, keeps, one_of, rule, stacking
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.origins import slot_of
-from translator.meaning.shapes.values import Axes, Value, call, negate
+from translator.meaning.shapes.values import Axes, Value, call, is_number, negate
 from translator.meaning.vocabulary.kinds import KINDS, MATRIX, SCALAR, VECTORS
 from translator.meaning.vocabulary.polynomials import ONE
-from translator.meaning.vocabulary.terms import Builtin, Noise, Slice, Subscript, WholeAxis, parts
+from translator.meaning.vocabulary.terms import Builtin, Noise, Slice, Subscript, WholeAxis, number_of, parts
 
 
 def _put_ranks(problem: RankProblem, term: Builtin) -> int:
@@ -121,25 +121,41 @@ def _first(context: Elaborator, term: Builtin) -> Value:
 
 
 def _correlated(context: Elaborator, term: Builtin) -> Value:
-    """Standard normal noise, given a variance or a covariance."""
-    spread, noise = context.operands(term)
+    """Standard normal noise, given a mean, and a variance or a covariance."""
+    mean, spread, noise = context.operands(term)
+    if not all(map(context.sizes.equate, mean.shape, noise.shape)):
+        raise context.mismatch("draw with the mean {}", term.span, [(term.args[0], mean)])
     if not all(context.sizes.equate(size, noise.shape[-1]) for size in spread.shape):
-        raise context.mismatch("draw with the covariance {}", term.span, [(term.args[0], spread)])
+        raise context.mismatch("draw with the covariance {}", term.span, [(term.args[1], spread)])
 
-    def at(axes: Axes) -> Node:
+    def centred(axes: Axes) -> Node:
         if len(spread.shape) < 2:
             return call("mul", call("sqrt", spread.at(axes[len(axes) - len(spread.shape) :])), noise.at(axes))
         over = context.axes(noise.shape)
         return Contract((Kernel("cholesky", (context.whole(spread),), axes + over), noise.at(over)), over)
 
+    def at(axes: Axes) -> Node:
+        place = mean.at(axes[: len(mean.shape)])
+        return centred(axes) if is_number(place, 0) else call("add", place, centred(axes))
+
     return Value(noise.shape, at)
 
 
+def _correlated_ranks(problem: RankProblem, term: Builtin) -> int:
+    return by_rule(problem, term, rule(_correlated_lines, number_of(term.args[0]) is not None))
+
+
+def _correlated_lines(mean_is_number: bool) -> Lines:
+    """The mean, the spread, the noise and the result."""
+    for kind in KINDS:
+        for spread in (SCALAR, *VECTORS, MATRIX) if kind in VECTORS else (SCALAR,):
+            yield (kind, spread, kind, kind), "", FREE
+            if kind != SCALAR:
+                one_mean = cost("whole.one_drawn_mean" if spread == MATRIX else "spread.constant")
+                yield (SCALAR, spread, kind, kind), "", FREE if mean_is_number else one_mean
+
+
 _ALIKE = rows(((kind, kind, kind), "", FREE) for kind in KINDS)
-_SPREADS = rows(
-    (((SCALAR, kind, kind), "", FREE) for kind in KINDS),
-    (((spread, kind, kind), "", FREE) for spread in (*VECTORS, MATRIX) for kind in VECTORS),
-)
 
 ENTRIES: dict[TermKey, Operator] = {
     "put": Operator(_put_ranks, _put, verb="assign {}"),
@@ -149,5 +165,5 @@ ENTRIES: dict[TermKey, Operator] = {
     Noise: Operator(_noise_ranks, _noise, lambda *_: Look.LOWER),
     "drawn": Operator(_ALIKE, _first, lambda *_: Look.LOWER),
     "shared": Operator(rows(keeps(KINDS)), _first, lambda *_: Look.CONSTANT),
-    "correlated": Operator(_SPREADS, _correlated, lambda *_: Look.LOWER),
+    "correlated": Operator(_correlated_ranks, _correlated, lambda *_: Look.LOWER),
 }

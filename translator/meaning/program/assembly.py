@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from translator.diagnostics import error
@@ -46,10 +46,11 @@ class Assembly:
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
     stacks: dict[Name, Name]
+    sequences: dict[Name, Name] = field(default_factory=dict)  # `h_t` stands for the result h
 
     def symbol(self, key: Key) -> Symbol | None:
         name = find(key, {name: symbol.name for name, symbol in self.symbols.items()}, self.stacks)
-        return name and self.symbols[name]
+        return name and self.symbols[self.sequences.get(name.original, name)]
 
 
 def _uses(assignments: list[Assignment]) -> list[Ref | FunctionCall]:
@@ -162,6 +163,7 @@ class Assembler:
 
         for name in sorted(context.sizes.named):
             measures.name(name)
+        self._name_lengths()
         inputs = {name: self._input(name, name in loose) for name in sorted(self.roles, key=order)}
         self._demand_sizes()
         measures.requirements()  # a size that they make an argument is then known to every axis
@@ -189,6 +191,15 @@ class Assembler:
         return Assembly(
             program, symbols, tuple(symbols[name] for name in inputs), returned, self.lexicon.stacks
         )
+
+    def _name_lengths(self) -> None:
+        """Where the text does not say how far t runs, it runs to T."""
+        context = self.context
+        for index in dict.fromkeys(index for a in self.assignments for index in a.definition.counters):
+            length = context.sizes.resolve(context.ranges.of[index].count).name
+            capital = index.name.python[-1:].upper()
+            if length and is_anonymous(length) and capital in LETTERS.last_step - self.namer.taken:
+                self.measures.names.setdefault(length, self.namer.claim(capital))
 
     def _require_what_alone_tells_sizes(self, arrays: list[Name]) -> None:
         """A start can be left out only if the other inputs give its shape, and its batch."""

@@ -29,9 +29,11 @@ from translator.meaning.vocabulary.terms import (
     Power,
     Product,
     Ref,
+    Subscript,
     Term,
     Times,
     factors_in,
+    free_indices,
     parts,
     refs_in,
     symbol_of,
@@ -69,6 +71,7 @@ class _Candidates:
         self.gains = {name for term in usage.terms for name in self._gains_in(term)}
         self.gains |= {name for name in usage.uses if name.letter in LETTERS.gain and usage.rank(name) == 1}
         self.weights = {name for name in usage.uses if is_parameter(name) and usage.rank(name)}
+        self.of_layers = {name for term in usage.terms for name in self._of_layer(term)}
         learned = (self.applied | self.gains | self.weights) - self.varying
         self.biases = {
             name for term in usage.terms if type(term) is Add for name in _biases_in(term, learned)
@@ -86,6 +89,7 @@ class _Candidates:
                 applied=name in self.applied,
                 gain=name in self.gains,
                 bias=name in self.biases,
+                of_layer=name in self.of_layers,
                 varies=name in self.varying,
             )
         if scalar:
@@ -138,6 +142,14 @@ class _Candidates:
             return []
         names = (symbol.name for symbol in symbols if symbol and not symbol.name.font)
         return [name for name in names if name.base in LETTERS.weight_vector and self.usage.rank(name) == 2]
+
+    def _of_layer(self, term: Term) -> list[Name]:
+        """`g^{(l)}`, in a loop that goes up through layers."""
+        symbol = symbol_of(term) if type(term) is Subscript else None
+        if symbol is None or symbol.name.letter in LETTERS.activation:
+            return []
+        counters = (index for index in free_indices(parts(term)[1]) if index in self.usage.forward_counters)
+        return [symbol.name] if any(index.name.base in LETTERS.layer for index in counters) else []
 
     def _gains_in(self, term: Term) -> list[Name]:
         if type(term) is not Product or term.sign is not Times.HADAMARD:

@@ -44,6 +44,8 @@ class Usage:
         }
         carried = (a.bodies[0] for a in assignments if a.definition.duty is Duty.CARRY)
         self.starts = {start.name for start in carried if type(start) is Ref}
+        regions = (region for a in assignments for region in a.definition.regions)
+        self.forward_counters = {r.control.index for r in regions if not r.control.backwards}
         self._results = {body: assignment.name for assignment in assignments for body in assignment.bodies}
         self.terms = list(walk(*self._results))
         self._users = {part: term for term in self.terms for part in parts(term)}

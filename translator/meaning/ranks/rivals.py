@@ -29,19 +29,20 @@ def record_rivals(problem: RankProblem, solution: Solution, within: int) -> None
         oddness = constraint.rule.costs.get(row, 0) if _can_be_odd(term, answer) else 0
         choices.record(Doubt(question, term.span, answer, costs, {}, oddness))
 
-    def record(question: Question, span: Span, variable: int, oddness: int = 0) -> None:
+    def record(question: Question, span: Span, variable: int, oddness: int = 0, so: str = "") -> None:
         costs: dict[str, int] = {}
         for kind, price in sorted(margins[variable].items(), key=lambda pair: pair[1]):
             costs.setdefault(_rank_name(kind), price)
-        choices.record(Doubt(question, span, _rank_name(solution.values[variable]), costs, {}, oddness))
+        choices.record(Doubt(question, span, _rank_name(solution.values[variable]), costs, {}, oddness, so))
 
     for name, variable in problem.symbols.items():
         priors = problem.priors[name]
         if priors and name not in problem.defined and not problem.givens.shapes_of(name):
             price = min(priced.costs.get((solution.values[variable],), 0) for priced, _, _ in priors)
-            record(
-                RANK.about(name.python), priors[0].use.span, variable, price - WEIGHTS["search.face_leeway"]
-            )
+            _, indices, use = priors[0]
+            left = rank_of(cast(int, solution.values[variable])) - indices
+            so = f"{problem.quote(use.span)} is {RANK_NAMES[left]}" if indices and problem.carries else ""
+            record(RANK.about(name.python), use.span, variable, price - WEIGHTS["search.face_leeway"], so)
     for call, variable in problem.results.items():
         if type(call) is FunctionCall and variable != NUMBER:
             record(RESULT_RANK.about(call.name.python), call.span, variable)

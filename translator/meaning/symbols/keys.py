@@ -167,7 +167,7 @@ def find(key: Key, names: Mapping[Name, str], stacks: Mapping[Name, Name]) -> Na
         return next((name for name in names if key.run and name.detail == spell(key.run)), None)
     if stacks.get(key.name) in names:
         return stacks[key.name]
-    wanted = [key.name, *_without_indices(key.mention)]
+    wanted = [key.name, *_without_indices(key.mention), *_as_estimate(key.mention)]
     is_a_set = count_name(key.name) in names  # so no other typeface of its letter
     for loosen in (_same, _without_detail) if is_a_set else (_same, _without_detail, _without_font):
         for candidate in wanted:
@@ -187,6 +187,14 @@ def _without_indices(mention: Mention | None) -> list[Name]:
     ]
     sizes = range(1, min(len(letters), _MAX_INDICES) + 1)
     return [mention.name(subset) for size in sizes for subset in combinations(letters, size)]
+
+
+def _as_estimate(mention: Mention | None) -> list[Name]:
+    """A loop calls `x_{0|0}` x_0."""
+    if mention is None or len(mention.pieces) != 2:
+        return []
+    first, second = mention.name({0}), mention.name({1})
+    return [first] if first == second else []
 
 
 def _same(name: Name) -> Name:

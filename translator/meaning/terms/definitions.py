@@ -14,7 +14,7 @@ from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.statements.objectives import OBJECTIVE
 from translator.meaning.symbols.heads import Head, argument_items, subscript_parameter
 from translator.meaning.symbols.lexicon import Lexicon
-from translator.meaning.symbols.mentions import subscript_pieces
+from translator.meaning.symbols.mentions import Place, subscript_pieces
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.chains import read_chain
@@ -119,7 +119,7 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
             "not-supported", "cannot assign to a slice", head.symbol.span, "give the slice a name of its own"
         )
     mention = lexicon.text.mention(head.symbol)
-    first = mention.pieces[0] if mention and mention.pieces else None
+    first = next(iter(mention.at(Place.SUB)), None) if mention else None
     if positions and first and first not in pieces and first.variable in eq.values:
         positions = (WholeAxis(head.symbol.span), *positions)  # as in PE_{pos, 2i}, where pos is an input
     if head.arguments is None:

@@ -96,7 +96,7 @@ def _normal(noise: Term, *parameters: Term) -> Term:
             variances.append(factor)
     if variances:
         variance = reduce(lambda left, right: Product(spread.span, (left, right)), variances)
-        noise = Builtin(spread.span, (variance, noise), "correlated")
+        return Builtin(spread.span, (mean, variance, noise), "correlated")
     return _sum(_shared(mean), noise)
 
 
@@ -115,8 +115,8 @@ def _bernoulli(noise: Term, chance: Term) -> Term:
 
 
 def _categorical(noise: Term, chances: Term) -> Term:
-    scores = Builtin(noise.span, (_sum(apply(noise.span, "log", chances), noise), noise), "drawn")
-    return Total(noise.span, (scores,), Folding.ARGMAX)
+    scores = Builtin(noise.span, (apply(noise.span, "log", chances), noise), "drawn")
+    return Total(noise.span, (_sum(scores, noise),), Folding.ARGMAX)
 
 
 _LAWS = {

@@ -66,6 +66,17 @@ def subscript_brackets(
         equation.members[:] = [_with_subscripts(member, indexed) for member in equation.members]
 
 
+def subscript_starts(equations: list[Equation]) -> None:
+    r"""Once the bracket of `\alpha_t(j)` on a left side holds positions, so does that of `\alpha_1(j)`."""
+    lefts = [(only(equation.members[0]), equation.members[0]) for equation in equations]
+    subs = ((stem_of(item), scripts_of(item)[0]) for item, _ in lefts)
+    arrays = {stem for stem, sub in subs if sub[1:] and bracket(sub[-1], (POSITION_BRACKET,))}
+    for equation, (_, left) in zip(equations, lefts, strict=True):
+        group = bracket(left[1]) if len(left) == 2 and scripts_of(left[0])[0] else None
+        if group and stem_of(left[0]) in arrays and _is_arithmetic(group.body):
+            equation.members[0] = _with_subscripts(left, {group.span})
+
+
 class _Call(NamedTuple):
     name: Name
     group: Group

@@ -17,7 +17,16 @@ from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import OPERATORS
-from translator.meaning.vocabulary.surface import has, is_letter, only, scripts_of, show, sign, whole_number
+from translator.meaning.vocabulary.surface import (
+    at,
+    has,
+    is_letter,
+    only,
+    scripts_of,
+    show,
+    sign,
+    whole_number,
+)
 
 SCRIPT = Topic("the script {}", Effect.TERMS)
 
@@ -57,13 +66,14 @@ def is_fixed_position(
         other_array=on_axis and number is not None and _is_another_array(indices, array),
     )
     if number is not None and len(str(number)) == 1 and not on_axis:
-        present += _digit(text, mention, position, chosen)
+        present += _digit(indices, mention, position, chosen)
     return indices.choices.whether(question, mention.item.span, "a position", "a label", present)
 
 
 def is_end_of_sequence(piece: Piece, text: Occurrences) -> bool:
-    """`0`, `T + 1` or `t_0`."""
-    size = read_size(scripts_of(only(piece.run))[0] or piece.run)
+    """`0`, `-1`, `T + 1` or `t_0`."""
+    run = scripts_of(only(piece.run))[0] or piece.run
+    size = read_size(run[1:] if sign(at(run, 0)) == "-" else run)
     return size is not None and all(
         name.base in LETTERS.last_step or name in text.sizes for name in size.names
     )
@@ -103,9 +113,10 @@ def _is_another_array(indices: Indices, array: Name) -> bool:
     )
 
 
-def _digit(text: Occurrences, mention: Mention, position: int, chosen: set[int]) -> Features:
-    """Where no index ever takes the digit's place."""
-    array = mention.name(chosen | {position})
+def _digit(indices: Indices, mention: Mention, position: int, chosen: set[int]) -> Features:
+    """Where no index ever takes the digit's place. A loop's letter only says which `W_1^{(l)}` is meant."""
+    text, array = indices.text, mention.name(chosen | {position})
+    stepped = all(mention.slot(other) in indices.step_slots for other in chosen)
     keyed = features("position", keyed_array=array in text.stated.keys and array not in text.bare)
     if mention.pieces[position].place is not Place.SUB:
         return keyed
@@ -115,7 +126,7 @@ def _digit(text: Occurrences, mention: Mention, position: int, chosen: set[int])
         "position",
         of_bold=not array.font and bold in text.whole and bold not in text.defined,
         of_matrix=digits and mention.stem in text.whole and mention.stem not in text.defined,
-        beside_index=chosen and (array in text.whole or position > min(chosen)),
+        beside_index=chosen and (array in text.whole or (position > min(chosen) and not stepped)),
     )
 
 

@@ -53,6 +53,8 @@ class _Use(NamedTuple):
 class Superscripts:
     def __init__(self, indices: Indices) -> None:
         self.text, self.choices, self._state_slots = indices.text, indices.choices, indices.state_slots
+        raised = any(place is Place.RAISED for _, place, _, _ in indices.state_slots)
+        self._layer_slots = indices.step_slots if raised else set()
 
     def read(
         self, mention: Mention, position: int, chosen: set[int], eq: EquationFacts, defining: bool
@@ -61,7 +63,7 @@ class Superscripts:
         letter = use.piece.variable
         if letter and letter.is_just(LETTERS.plain_transpose) and not defining:
             answers = self._letter_t(use)
-        elif mention.slot(position) in self._state_slots and self._is_step(use):
+        elif (mention.slot(position) in self._state_slots and self._is_step(use)) or self._is_last_layer(use):
             answers = {Raised.INDEX: cost("position.of_state"), Raised.LABEL: FREE}
         else:
             stepped = not use.piece.names.isdisjoint(eq.equation.counters) and has(use.piece.run, ADDITIVE)
@@ -82,6 +84,11 @@ class Superscripts:
         """Of a state whose steps are raised; a 2 is still its square."""
         counted = not use.piece.names.isdisjoint(use.eq.equation.counters)
         return counted or (is_end_of_sequence(use.piece, self.text) and whole_number(use.piece.run) != 2)
+
+    def _is_last_layer(self, use: _Use) -> bool:
+        """`z^L` beside `z^l`, where the states have their steps raised too."""
+        stepped = use.mention.slot(use.position) in self._layer_slots and not _is_scalar(use.mention.stem)
+        return stepped and bool(use.piece.names) and is_end_of_sequence(use.piece, self.text)
 
     def _letter_t(self, use: _Use) -> dict[Raised, Features]:
         text, base, name = self.text, use.base, use.mention.name()
