@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 import translator
-from translator.web import views
+from translator.web import app, views
 from translator.web.paper import Paper
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
@@ -109,6 +109,29 @@ def test_an_error_is_underlined_with_its_help(site, visit):
     page.get_by_label("LaTeX").fill(r"y = \alpha x")
     assert_shows(page, code_of(r"y = \alpha x"))
     expect(page.locator("mark, #error *")).to_have_count(0)
+
+
+def test_a_statement_is_not_marked_as_a_fault(site, visit):
+    page = visit(site, {"latex": r"a \le b"})
+    expect(page.locator("#error")).to_contain_text("not-a-computation")
+    expect(page.locator(".fault")).to_have_count(0)
+
+
+def test_the_helpers_are_folded_under_the_function(site, visit):
+    page = visit(site, {"latex": "y = W x"})
+    shown = page.locator("#code")
+    assert "def y(" in shown.inner_text() and "def _check(" not in shown.inner_text()
+    page.locator("#helpers summary").press("Enter")
+    assert "def _check(" in shown.inner_text()
+
+
+def test_a_wide_formula_is_drawn_smaller(site, visit):
+    page = visit(site, {"latex": "y = " + " + ".join(["2 x"] * 9)}, viewport={"width": 1400, "height": 800})
+    math = page.locator("#drawn .math")
+    width = math.locator("math").bounding_box()["width"]
+    page.set_viewport_size({"width": int(width), "height": 800})
+    expect(math).not_to_have_css("font-size", "20px")
+    assert math.evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_an_assumption_is_settled_by_a_click_and_back_undoes_it(site, visit):
@@ -227,9 +250,10 @@ def test_text_stays_text(site, visit):
         expect(page.locator("#made")).to_have_count(0)
 
 
-def test_a_text_past_the_limit_is_refused_on_the_page(site, visit):
-    page = visit(site)
-    page.get_by_label("LaTeX").fill("x + " * 260_000)
+def test_a_text_past_the_limit_is_refused_on_the_page(start, visit, monkeypatch):
+    monkeypatch.setattr(app, "MAX_REQUEST_BYTES", 1000)
+    page = visit(start())
+    page.get_by_label("LaTeX").fill("x + " * 260)
     expect(page.get_by_role("alert")).to_contain_text("too long")
     assert_shows(page, "")
 

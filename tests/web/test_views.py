@@ -120,6 +120,14 @@ def test_an_edit_goes_to_the_entry_that_the_symbol_already_has(site):
     assert gamma["subjects"] == {"shapes": r"\gamma", "roles": "gamma"}
 
 
+def test_a_role_is_offered_only_where_there_is_one_to_choose(site):
+    latex = r"h = x + \epsilon \\ y = 2 h, \quad \epsilon \sim \mathcal{N}(0, I)"
+    view = site.ask("formula", latex=latex, corrections=corrections(("roles", "epsilon", "random")))
+    parts = {symbol["name"]: symbol["part"] for symbol in view["symbols"]}
+    expected = {"x": None, "rng": "generator", "epsilon": None, "h": "step", "y": "result"}
+    assert {name: parts[name] for name in expected} == expected
+
+
 def test_a_fault_of_ours_is_an_error_on_the_page(site, monkeypatch):
     monkeypatch.setattr("translator.formula.generate", lambda *_, **__: 1 / 0)
     assert site.ask("formula", latex="y = 2 x")["error"]["code"] == "internal"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -44,6 +45,7 @@ def formula_view(asked: Job, style: Style, files: recipes.Files) -> Json:
             failure = refusal
     # A correction that does not fit leaves the table in place, so that it can be put right there.
     tabled = formula or _without(job, *_IN_THE_TABLE, "readings", "examples", "strict")
+    shown = _before_helpers(code)
     return {
         "latex": job.latex,
         "drawn_html": _drawn(job, formula),
@@ -55,7 +57,8 @@ def formula_view(asked: Job, style: Style, files: recipes.Files) -> Json:
         "inherited": [_correction(entry) for entry in job.inherited],
         "name": formula.name if formula else "",
         "code": code,
-        "code_html": _highlighted(code),
+        "code_html": _highlighted(shown),
+        "helpers_html": _highlighted(code[len(shown) :]),
         "command": recipes.command(job, style, files),
         "python": recipes.python(job, style, files),
     }
@@ -108,26 +111,35 @@ def _correction(entry: Entry) -> Json:
 
 
 def _symbol(symbol: Symbol, formula: Formula, job: Job) -> Json:
+    subjects = {key: _subject(symbol, formula, job, key) for key in _IN_THE_TABLE}
     return {
         "name": symbol.name,
         "role": symbol.role,
         "shape": symbol.shape,
         "shape_text": shape_text(symbol),
         "reason": symbol.reason,
-        "is_result": symbol in formula.outputs,
-        # A random symbol is no argument, but its role is what makes it so.
-        "is_given": symbol in formula.inputs or symbol.role in ("size", "random"),
-        "subjects": {key: _subject(symbol, formula, job, key) for key in _IN_THE_TABLE},
+        # A symbol that was made random is no argument any more, but that choice can be changed again.
+        "part": None if subjects["roles"] else _part(symbol, formula),
+        "subjects": {key: subject or symbol.name for key, subject in subjects.items()},
     }
 
 
-def _subject(symbol: Symbol, formula: Formula, job: Job, key: str) -> str:
+def _part(symbol: Symbol, formula: Formula) -> str | None:
+    """What the table says in place of a role, where the user has none to choose."""
+    if symbol.role == "random":
+        return "generator"
+    if symbol in formula.inputs or symbol.role == "size":
+        return None
+    return "result" if symbol in formula.outputs else "step"
+
+
+def _subject(symbol: Symbol, formula: Formula, job: Job, key: str) -> str | None:
     r"""An edit replaces the entry that the symbol has, however that spells it: `\gamma` or `gamma`."""
     for entry in (*job.corrections, *job.inherited):
         with suppress(KeyError, TranslationError):
             if entry.key == key and entry.subject and formula.symbol(entry.subject) == symbol:
                 return entry.subject
-    return symbol.name
+    return None
 
 
 def _questions(job: Job, result: Formula | TranslationError) -> list[Json]:
@@ -163,5 +175,11 @@ def _lines(formula: Formula, style: Style) -> list[str]:
     return [line.partition("  #")[0].strip() for line in body.split("\n\n", 1)[-1].splitlines()]
 
 
+def _before_helpers(code: str) -> str:
+    """A module ends with its private helpers, which are the same for every formula. The page folds them."""
+    public = [node for node in ast.parse(code).body if not getattr(node, "name", "_").startswith("_")]
+    return "".join(line + "\n" for line in code.split("\n")[: public[-1].end_lineno]) if public else code
+
+
 def _highlighted(code: str) -> str:
-    return highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)) if code else ""
+    return highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)) if code else ""

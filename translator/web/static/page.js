@@ -4,14 +4,14 @@ import { hashOf, stateOf } from "./address.js";
 import { changed, setUpForm, showCorrections } from "./corrections.js";
 import { $, copyOnClick, download, element } from "./dom.js";
 import { entriesOf, markCurrent, moveByKey, nextToCheck, showPaper } from "./paper.js";
-import { showAlternatives, showMarks, showReading } from "./reading.js";
+import { fitDrawing, showAlternatives, showMarks, showReading } from "./reading.js";
 import { Newest, Refusal, ask } from "./requests.js";
 
 const TYPING_PAUSE = 120; // milliseconds
 const FIRST_FORMULA = String.raw`\mathrm{FFN}(x) = \mathrm{GELU}(x W_1 + b_1) W_2 + b_2`;
 const NOTHING = {
   latex: "", error: null, symbols: [], questions: [], notes_html: [], corrections: [], inherited: [],
-  code: "", code_html: "", command: "", python: "",
+  code: "", code_html: "", helpers_html: "", command: "", python: "",
 };
 
 const formulas = new Newest("formula");
@@ -44,6 +44,7 @@ function showState() {
   $("place").textContent = entry
     ? [entry.label, entry.place, entry.kind].filter(Boolean).join(" · ")
     : paper ? "with the paper’s macros, shapes and functions" : "";
+  $("place").title = $("place").textContent;
   $("kept").textContent = entry ? `saved in ${paper.settings}` : "kept in the address";
   document.title = [entry?.title, paper?.title, "tex2tensor"].filter(Boolean).join(" · ");
   for (const radio of document.getElementsByName("backend")) radio.checked = radio.value === state.backend;
@@ -56,8 +57,12 @@ function showView() {
   if (state.equation) $("latex").value = view.latex;
   showReading(view, roles, correct);
   showCorrections(state.corrections, view, correct);
-  $("code").innerHTML = view.code_html;
-  $("command").textContent = view.command;
+  $("definition").innerHTML = view.code_html;
+  $("helpers").hidden = !view.helpers_html;
+  $("helpers").lastChild.innerHTML = view.helpers_html;
+  // A line may break before a flag, but not within it.
+  const words = view.command.split(/(--[a-z-]+)/);
+  $("command").replaceChildren(...words.map((word, at) => (at % 2 ? element("span", { class: "flag" }, word) : word)));
   $("python").textContent = view.python;
   $("recipes").hidden = $("download").disabled = $("copy-code").disabled = !view.code;
 }
@@ -154,6 +159,7 @@ function setUpEditor(gallery) {
     $("latex").focus();
   });
   setUpForm(correct);
+  addEventListener("resize", fitDrawing);
 }
 
 function setUpCode() {

@@ -5,12 +5,15 @@ import { $, element, refill } from "./dom.js";
 
 const ALTERNATIVES_SHOWN = 3;
 const NOT_FAULTS = ["not-a-computation", "nothing-to-compute"];
+const SMALLEST_FIT = 0.65; // a formula that is wider still scrolls
+
+const kindOf = (error) => (NOT_FAULTS.includes(error.code) ? "remark" : "fault");
 
 /** A copy of the text lies under the editor, and carries the underlines. Offsets count code points. */
 export function showMarks(latex, view) {
   const error = view?.error;
   const spans = [
-    ...(error ? [{ ...error, kind: "fault" }, ...error.notes.map((note) => ({ ...note, kind: "cause" }))] : []),
+    ...(error ? [{ ...error, kind: kindOf(error) }, ...error.notes.map((note) => ({ ...note, kind: "cause" }))] : []),
     ...(view?.questions ?? []).filter(({ settled }) => !settled).map((guess) => ({ ...guess, kind: "guess" })),
   ].filter(({ start, end }) => end > start);
   const letters = spans.length ? [...`${latex} `] : [`${latex} `];
@@ -24,7 +27,7 @@ export function showMarks(latex, view) {
 }
 
 function showError(error, latex) {
-  $("latex").ariaInvalid = String(Boolean(error));
+  $("latex").ariaInvalid = String(Boolean(error) && kindOf(error) === "fault");
   if (!error || (error.code === "empty" && !latex.trim())) return $("error").replaceChildren();
   const letters = [...latex];
   const notes = error.notes.map(({ start, end, text }) =>
@@ -33,7 +36,7 @@ function showError(error, latex) {
   $("error").replaceChildren(
     element(
       "div",
-      { class: NOT_FAULTS.includes(error.code) ? "notice" : "notice fault" },
+      { class: `notice ${kindOf(error)}` },
       element("p", {}, element("b", {}, error.message), " ", element("small", {}, error.code)),
       ...notes,
       // Its choices stand below, so the help on how to type them is not needed.
@@ -59,7 +62,7 @@ function question({ question, choices, taken, settled }, correct) {
 }
 
 function roleCell(symbol, roles, correct) {
-  if (!symbol.is_given) return element("span", { class: symbol.is_result ? "result" : "muted" }, symbol.is_result ? "result" : "step");
+  if (symbol.part) return element("span", { class: symbol.part === "result" ? "result" : "muted" }, symbol.part);
   const name = `Role of ${symbol.name}`;
   const onchange = ({ target }) => {
     for (const option of [...target.options]) option.defaultSelected = option.selected;
@@ -109,10 +112,28 @@ function showSymbols(view, roles, correct) {
   $("notes").replaceChildren(...view.notes_html.map((html) => element("li", { html })));
 }
 
+/** A wide formula is drawn smaller. */
+export function fitDrawing() {
+  const math = $("drawn").querySelector(".math");
+  if (!math) return;
+  for (let fit = 1; fit >= SMALLEST_FIT; fit -= 0.05) {
+    math.style.setProperty("--fit", fit);
+    if (math.scrollWidth <= math.clientWidth) return;
+  }
+}
+
+/** In a long text the fault may be out of sight. Whoever is typing is left where they are. */
+function revealFault() {
+  const [editor, mark] = [$("editor"), $("marks").querySelector(".fault")];
+  if (mark && document.activeElement !== $("latex")) editor.scrollTop = mark.offsetTop - editor.clientHeight / 3;
+}
+
 export function showReading(view, roles, correct) {
   showMarks($("latex").value, view.latex === $("latex").value ? view : null);
   $("drawn").innerHTML = view.drawn_html ?? "";
+  fitDrawing();
   showError(view.error, view.latex);
+  revealFault();
   $("questions-section").hidden = !view.questions.length;
   refill($("questions"), view.questions.map((guess) => question(guess, correct)));
   showSymbols(view, roles, correct);
