@@ -15,7 +15,7 @@ def failure(latex, **options):
     ("latex", "kind"),
     [
         (r"\|x + y\| \le \|x\| + \|y\|", "an inequality"),
-        (r"\int f(x) \, dx", "an integral"),
+        (r"\int f(x) \, dx", "an indefinite integral, or one over several variables"),
         (r"\lim_{n \to \infty} x_n", "a limit"),
         (r"\theta^* = \arg\min_\theta L(\theta)", "an optimisation problem"),
         (r"\mathrm{d}x = f(x) \, \mathrm{d}t", "a differential equation"),
@@ -35,8 +35,7 @@ def test_what_is_no_computation_is_named(latex, kind):
     [
         (r"y = a \pm b", "not-a-computation", r"\pm has no single value", r"\pm"),
         (r"y = a +", "malformed", "an operand is missing", "+"),
-        (r"y = \nabla (x^2)", "not-supported", "cannot differentiate an expression", r"\nabla"),
-        (r"L = x^2 \\ g = \nabla_x L", "not-supported", "cannot differentiate L", r"\nabla_x L"),
+        (r"y = \nabla (x^2)", "not-supported", "this derivative names no variable", r"\nabla (x^2)"),
         (
             r"x_1 + x_3 + \dots + x_n",
             "not-supported",

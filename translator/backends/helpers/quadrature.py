@@ -128,7 +128,7 @@ def _refined(halves, count, watch):
 
     def measured(lefts, widths):
         parts = []
-        for rows in _chunks(len(lefts), len(nodes) * math.prod(power.shape)):
+        for rows in _in_batches(len(lefts), len(nodes) * math.prod(power.shape)):
             u = lefts[rows] + widths[rows] * _along_first(nodes, lefts)
             masses, _ = halves.masses(u, power)
             value, *highest = np.tensordot(weights.astype(masses.dtype), masses, 1) * widths[rows][..., None]
@@ -238,7 +238,7 @@ def _until_settled(shares, split, state):
     return state
 
 
-def _chunks(count, size):
+def _in_batches(count, size):
     """Slices of so many rows of this size, each of which fits in a cache."""
     step = max(2**18 // max(size, 1), 1)
     return [slice(start, start + step) for start in range(0, count, step)]
@@ -255,7 +255,7 @@ def _until_settled(shares, split, state):
     return jax.lax.scan(jax.checkpoint(step), state, length=40)[0]
 
 
-def _chunks(count, size):
+def _in_batches(count, size):
     return [slice(None)]
 '''
 
