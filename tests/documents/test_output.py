@@ -82,6 +82,18 @@ def test_a_fault_of_ours_stops_one_equation_only(tex, monkeypatch):
     assert "ZeroDivisionError" in str(broken.error) and sound.formula.compile()(x=1.0) == 2
 
 
+def test_an_equation_that_one_back_end_refuses_stays_in_the_others(write, capsys):
+    settings = {"s.toml": "[equations.1]\nroles = { f = 'function' }"}
+    path = write({"a.tex": r"\[ \mathbf{g} = \nabla_{\mathbf{x}} f(\mathbf{x}) \] \[ z = 2 u \]"} | settings)
+    document = translator.read(path, settings=path.with_name("s.toml"))
+    gradient = run(document.code("torch"))["g"](x=torch.tensor([1.0, 3.0]), f=lambda x: (x**2).sum(-1))
+    assert gradient.tolist() == [2, 6]
+    assert run(document.code())["z"](3.0) == 6 and "NumPy cannot differentiate f" in document.code()
+    for backend, count in (("numpy", 1), ("torch", 2)):
+        main(["--file", str(path), "--settings", str(path.with_name("s.toml")), "--backend", backend])
+        assert f"{count} of 2 equations" in capsys.readouterr().err
+
+
 def test_the_report_shows_every_equation_and_stands_alone():
     page = report(translator.read(PAPER), "torch", checks=True, optimize=True)
     articles = re.findall("<article.*?</article>", page, re.S)

@@ -76,7 +76,7 @@ def _print_document(document: Document, shown: Sequence[Equation], options: Name
     if not options.json:
         left_out = len(document._all) - len(shown)
         remark = f"; {overview.counted(left_out, 'derivation')} left out" if left_out else ""
-        terminal.say(overview.summary(document) + remark)
+        terminal.say(overview.summary(document, options.backend) + remark)
 
 
 def _module(document: Document, shown: Sequence[Equation], options: Namespace) -> str:

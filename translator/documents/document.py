@@ -23,7 +23,7 @@ from translator.documents.module import module_of
 from translator.documents.names import with_names
 from translator.documents.pieces import Math, Scope, Text
 from translator.documents.settings import Settings, macros_in, overlaid, read_settings
-from translator.formula import Formula
+from translator.formula import BACKENDS, Formula
 from translator.limits import stack_room
 from translator.meaning import Options
 from translator.syntax import Macros, parse, read_macros
@@ -150,9 +150,7 @@ class Document:
         formula, failure = None, None
         try:
             found = source.translate(replace(options, strict=True) if strict else options)
-            # These come lazily and can fail too. An equation that has a formula must be safe to use.
-            with contained(math.latex):
-                _ = found.assumptions, found.outputs and found.code()
+            _try_out(found, math.latex)
             formula = found
         except TranslationError as refusal:
             failure = refusal.with_traceback(None)
@@ -209,6 +207,22 @@ def load(
         text.files = frozenset(files.on_disk)
         text.warnings[:0] = dict.fromkeys(files.warnings)
         return Document(main, text, macros, strict, progress, corrections or Settings())
+
+
+def _try_out(formula: Formula, latex: str) -> None:
+    """Assumptions and code come lazily, and can fail too. One back end that has code for it is enough."""
+    with contained(latex):
+        _ = formula.assumptions
+    failures = []
+    for backend in BACKENDS if formula.outputs else ():
+        try:
+            with contained(latex):
+                formula.code(backend)
+            return
+        except TranslationError as failure:
+            failures.append(failure)
+    if failures:
+        raise failures[0]
 
 
 def _labelled(box: Math, macros: Macros) -> Math:

@@ -90,6 +90,12 @@ class Equation:
         with contained(self.latex):
             return self._formula.code(backend, checks=checks, optimize=optimize)
 
+    def _has_code(self, backend: str) -> bool:
+        try:
+            return self._computes and bool(self._code(backend, checks=False, optimize=True))
+        except TranslationError:
+            return False
+
     def __repr__(self) -> str:
         outcome = self.error.diagnostic.code if self.error else repr(self.formula)[1:-1]
         return f"<{self._heading}: {outcome}>"

@@ -67,13 +67,15 @@ def explanations(equations: Sequence[Equation]) -> str:
     )
 
 
-def summary(document: Document) -> str:
+def summary(document: Document, backend: str | None = None) -> str:
+    """With a back end, only what has code for it counts."""
+    done = {e for e in document._all if (e._has_code(backend) if backend else e._computes)}
     parts = [
-        f"{sum(equation._computes for equation in group)} of {counted(len(group), noun)}"
+        f"{len(done.intersection(group))} of {counted(len(group), noun)}"
         for group, noun in ((document.equations, "equation"), (document.algorithms, "algorithm"))
         if group
     ]
-    guessed = sum(bool(e._formula.assumptions) for e in document._all if e._computes)
+    guessed = sum(bool(e._formula.assumptions) for e in done)
     text = f"{' and '.join(parts)} translated"
     return f"{text}, {guessed} with assumptions" if guessed else text
 
