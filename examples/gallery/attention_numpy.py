@@ -80,8 +80,8 @@ def _floats(*values):
         if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
             values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
             kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
-            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
-            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            dtypes = [v.real.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biufc"]
+            dtype = np.result_type(*dtypes) if "f" in kinds or "c" in kinds else float
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]

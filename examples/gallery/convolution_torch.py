@@ -99,7 +99,9 @@ def _tensor(value, *others):
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
     tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
-    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    dtype = [*[v.real.dtype for v in tensors if v.is_floating_point() or v.is_complex()], torch.float64][0]
+    if "complex" in str(getattr(value, "dtype", type(value))):
+        dtype = torch.promote_types(dtype, torch.complex64)
     device = tensors[0].device if tensors else None
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)

@@ -11,6 +11,7 @@ def cross_entropy(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
     x: (..., N, C), y: (..., N) -> (...)
     """
     x = _floats(x)
+    _refuse_complex(x)
     y = _exact(y)
     _check("x: (..., N, C); y: (..., N)", x, y)
 
@@ -95,7 +96,9 @@ def _tensor(value, *others):
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
     tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
-    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    dtype = [*[v.real.dtype for v in tensors if v.is_floating_point() or v.is_complex()], torch.float64][0]
+    if "complex" in str(getattr(value, "dtype", type(value))):
+        dtype = torch.promote_types(dtype, torch.complex64)
     device = tensors[0].device if tensors else None
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)
@@ -105,4 +108,10 @@ def _tensor(value, *others):
 def _exact(value):
     """A tensor whose values are not rounded: integers and booleans become wide integers."""
     value = value if torch.is_tensor(value) else torch.as_tensor(value)
-    return value if value.is_floating_point() else value.long()
+    return value if value.is_floating_point() or value.is_complex() else value.long()
+
+
+def _refuse_complex(*values):
+    for value in values:
+        if value.is_complex() if torch.is_tensor(value) else isinstance(value, complex):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")

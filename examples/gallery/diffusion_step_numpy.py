@@ -20,6 +20,7 @@ def diffusion_step(
     x_t: (..., n), z: (..., n) -> (..., n)
     """
     x_t, z, alpha_t, alpha_bar_t, sigma_t = _floats(x_t, z, alpha_t, alpha_bar_t, sigma_t)
+    _refuse_complex(alpha_t, alpha_bar_t)
     _check(
         "x_t: (..., n); z: (..., n); alpha_t: (); alpha_bar_t: (); sigma_t: ()", x_t, z, alpha_t,
         alpha_bar_t, sigma_t,
@@ -91,14 +92,15 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
 def _dtype(*values):
     """The dtype of those values that are arrays of floats."""
     dtypes = [value.dtype for value in values if isinstance(getattr(value, "dtype", None), np.dtype)]
-    return np.result_type(*[dtype for dtype in dtypes if np.issubdtype(dtype, np.floating)], 1.0)
+    return np.result_type(*[np.finfo(d).dtype for d in dtypes if np.issubdtype(d, np.inexact)], 1.0)
 
 
 def _tensor(value, *others):
     """`value` as an array of floats. Anything else takes the dtype of `others`."""
     if np.issubdtype(np.asarray(value).dtype, np.inexact) and hasattr(value, "dtype"):
         return np.asarray(value)
-    return np.asarray(value, _dtype(*others))
+    dtype = _dtype(*others)
+    return np.asarray(value, np.result_type(dtype, 1j) if np.iscomplexobj(value) else dtype)
 
 
 def _returning(function, name, *sizes, like=None):
@@ -116,14 +118,20 @@ def _returning(function, name, *sizes, like=None):
     return checked
 
 
+def _refuse_complex(*values):
+    for value in values:
+        if np.iscomplexobj(value):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
+
+
 def _floats(*values):
     """The values, with lists made arrays, and arrays of integers or booleans made floats."""
     for value in values:
         if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
             values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
             kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
-            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
-            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            dtypes = [v.real.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biufc"]
+            dtype = np.result_type(*dtypes) if "f" in kinds or "c" in kinds else float
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]

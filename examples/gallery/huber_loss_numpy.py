@@ -10,11 +10,18 @@ def huber_loss(x: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     x: (...), y: (...) -> (...)
     """
     x, y, delta = _floats(x, y, delta)
+    _refuse_complex(delta)
 
     x_minus_y = x - y
     abs_x_minus_y = np.abs(x_minus_y)
     product = delta * (abs_x_minus_y - 0.5 * delta)
     return np.where(abs_x_minus_y <= delta, 0.5 * x_minus_y**2, product)
+
+
+def _refuse_complex(*values):
+    for value in values:
+        if np.iscomplexobj(value):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
 
 
 def _floats(*values):
@@ -23,8 +30,8 @@ def _floats(*values):
         if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
             values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
             kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
-            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
-            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            dtypes = [v.real.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biufc"]
+            dtype = np.result_type(*dtypes) if "f" in kinds or "c" in kinds else float
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]

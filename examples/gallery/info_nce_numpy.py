@@ -9,6 +9,7 @@ def info_nce(q: np.ndarray, k: np.ndarray, tau: float) -> np.ndarray:
     q: (..., N, n), k: (..., N, n) -> (...)
     """
     q, k, tau = _floats(q, k, tau)
+    _refuse_complex(q, k, tau)
     _check("q: (..., N, n); k: (..., N, n); tau: ()", q, k, tau)
 
     log_weights = _log_softmax(q @ k.swapaxes(-1, -2) / tau, axis=-1)  # (..., N, N)
@@ -74,14 +75,20 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
         _passed.add(call)
 
 
+def _refuse_complex(*values):
+    for value in values:
+        if np.iscomplexobj(value):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
+
+
 def _floats(*values):
     """The values, with lists made arrays, and arrays of integers or booleans made floats."""
     for value in values:
         if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
             values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
             kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
-            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
-            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            dtypes = [v.real.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biufc"]
+            dtype = np.result_type(*dtypes) if "f" in kinds or "c" in kinds else float
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]

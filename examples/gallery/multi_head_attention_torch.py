@@ -15,6 +15,7 @@ def multi_head_attention(
     -> (..., n, q)
     """
     X, W_O, W_Q, W_K, W_V = _floats(X, W_O, W_Q, W_K, W_V)
+    _refuse_complex(X, W_Q, W_K, W_V)
     _check(
         "X: (..., n, m); W_O: (p * h, q); W_Q: (h, m, d_k); W_K: (h, m, d_k); W_V: (h, m, p)", X,
         W_O, W_Q, W_K, W_V, derived={"p * h": lambda p, h: p * h},
@@ -110,8 +111,16 @@ def _tensor(value, *others):
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
     tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
-    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    dtype = [*[v.real.dtype for v in tensors if v.is_floating_point() or v.is_complex()], torch.float64][0]
+    if "complex" in str(getattr(value, "dtype", type(value))):
+        dtype = torch.promote_types(dtype, torch.complex64)
     device = tensors[0].device if tensors else None
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)
     return torch.full((), value, dtype=dtype, device=device)
+
+
+def _refuse_complex(*values):
+    for value in values:
+        if value.is_complex() if torch.is_tensor(value) else isinstance(value, complex):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")

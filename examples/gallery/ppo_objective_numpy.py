@@ -8,7 +8,9 @@ def ppo_objective(r: np.ndarray, A: np.ndarray, epsilon: float) -> np.ndarray:
     r: (..., T), A: (..., T) -> (...)
     """
     r, A, epsilon = _floats(r, A, epsilon)
+    _refuse_complex(r, A, epsilon)
     _check("r: (..., T); A: (..., T); epsilon: ()", r, A, epsilon)
+
     return np.minimum(r * A, np.clip(r, 1 - epsilon, 1 + epsilon) * A).mean(axis=-1)
 
 
@@ -66,14 +68,20 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
         _passed.add(call)
 
 
+def _refuse_complex(*values):
+    for value in values:
+        if np.iscomplexobj(value):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
+
+
 def _floats(*values):
     """The values, with lists made arrays, and arrays of integers or booleans made floats."""
     for value in values:
         if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
             values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
             kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
-            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
-            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            dtypes = [v.real.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biufc"]
+            dtype = np.result_type(*dtypes) if "f" in kinds or "c" in kinds else float
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]

@@ -7,7 +7,9 @@ def rbf_kernel(x: torch.Tensor, ell: float) -> torch.Tensor:
     x: (..., n, m) -> (..., n, n)
     """
     x, ell = _floats(x, ell)
+    _refuse_complex(x)
     _check("x: (..., n, m); ell: ()", x, ell)
+
     return torch.exp(-_squared_distances(x, x) / (2 * ell**2))
 
 
@@ -143,8 +145,16 @@ def _tensor(value, *others):
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
     tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
-    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    dtype = [*[v.real.dtype for v in tensors if v.is_floating_point() or v.is_complex()], torch.float64][0]
+    if "complex" in str(getattr(value, "dtype", type(value))):
+        dtype = torch.promote_types(dtype, torch.complex64)
     device = tensors[0].device if tensors else None
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)
     return torch.full((), value, dtype=dtype, device=device)
+
+
+def _refuse_complex(*values):
+    for value in values:
+        if value.is_complex() if torch.is_tensor(value) else isinstance(value, complex):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")

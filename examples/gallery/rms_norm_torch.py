@@ -8,7 +8,9 @@ def rms_norm(x: torch.Tensor, gamma: torch.Tensor, epsilon: float) -> torch.Tens
     x: (..., d), gamma: (d,) -> (..., d)
     """
     x, gamma, epsilon = _floats(x, gamma, epsilon)
+    _refuse_complex(x, gamma, epsilon)
     _check("x: (..., d); gamma: (d,)", x, gamma)
+
     return F.rms_norm(x, gamma.shape, gamma, eps=epsilon)
 
 
@@ -82,8 +84,16 @@ def _tensor(value, *others):
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
     tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
-    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    dtype = [*[v.real.dtype for v in tensors if v.is_floating_point() or v.is_complex()], torch.float64][0]
+    if "complex" in str(getattr(value, "dtype", type(value))):
+        dtype = torch.promote_types(dtype, torch.complex64)
     device = tensors[0].device if tensors else None
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)
     return torch.full((), value, dtype=dtype, device=device)
+
+
+def _refuse_complex(*values):
+    for value in values:
+        if value.is_complex() if torch.is_tensor(value) else isinstance(value, complex):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")

@@ -146,7 +146,9 @@ def applied(name, *arguments):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-@pytest.mark.parametrize("name", [name for name, row in FUNCTIONS.items() if row.numpy])
+@pytest.mark.parametrize(
+    "name", [name for name, row in FUNCTIONS.items() if row.numpy and row.result != "complex"]
+)
 def test_a_row_gives_the_right_values_for_arrays_numbers_and_constants(name, backend):
     row = FUNCTIONS[name]
     points, wanted = zip(*cases(row), strict=True)

@@ -106,7 +106,7 @@ def test_every_function_agrees_with_numpy(name):
             for argument in arguments
         ]
     found = function(name)(*given)
-    found = bool(found) if FUNCTIONS[name].result == "boolean" else float(found)
+    found = bool(found) if FUNCTIONS[name].result == "boolean" else complex(found)
     assert found == pytest.approx(evaluate(name, *arguments))
 
 

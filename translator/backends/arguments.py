@@ -11,6 +11,7 @@ from __future__ import annotations
 from translator.backends.code import Code
 from translator.backends.lowering import Body
 from translator.backends.scope import Scope
+from translator.ir.dtypes import FLOATS
 from translator.ir.nodes import Apply, Const, Dimension, Input, Kernel, Node, Program, Read, Reduce, Size
 from translator.ir.usage import Usage, Use
 from translator.ir.variables import dataflow
@@ -24,9 +25,9 @@ def conversions(program: Program, body: Body) -> list[str]:
     scope = body.scope
     local = [a for a in program.inputs if a.role not in ("function", "size") and not scope.is_held(a.name)]
     uses = {argument.name: scope.usage.names.get(argument.name, Use.PASSED) for argument in local}
-    uses |= {a.name: Use.COMPUTED if a.dtype == "real" else Use.PASSED for a in local if a.may_be_none}
+    uses |= {a.name: Use.COMPUTED if a.dtype in FLOATS else Use.PASSED for a in local if a.may_be_none}
     floats = [
-        a.name for a in local if a.dtype == "real" and a.role != "index" and uses[a.name] == Use.COMPUTED
+        a.name for a in local if a.dtype in FLOATS and a.role != "index" and uses[a.name] == Use.COMPUTED
     ]
     added = added_to_scores(program, scope.usage) | {a.name for a in local if a.additive}
     lines = [
@@ -35,6 +36,8 @@ def conversions(program: Program, body: Body) -> list[str]:
     if floats:
         names = ", ".join(floats)
         lines.append(f"{names} = {scope.module.respell('_floats')}({names}{scope.precision.held_dtype()})")
+    if reals := [a.name for a in local if a.name in scope.real_only and a.role != "index"]:
+        lines.append(f"{scope.module.respell('_refuse_complex')}({', '.join(reals)})")
     for argument in local:
         if argument.name not in floats and uses[argument.name] != Use.PASSED:
             lines += _unrounded(scope, argument)

@@ -88,13 +88,14 @@ def spread(scope: Scope, value: Value, frame: Layout, axes: tuple[Axis, ...], *,
     sizes = [_length(scope, value, axis).text if axis else "1" for axis in target]
     if value.layout and all(scope.size(axis).text == "1" for axis in axes if axis not in value.layout):
         return arranged(scope, value, masked(frame, value.axes))._replace(layout=target)
-    if value.form == NUMBER and value.kind != "boolean":
+    if value.form == NUMBER and value.kind in ("integer", "real"):
         return value.spelt(scope.call("full", value, Code(tuple_text(sizes))), target, "real")
     if value.form != ARRAY or value.batch:
         value = scope.array(value)
     if value.loose:
         ones = scope.call("full", Code("1"), Code(tuple_text(sizes)))
-        return value.spelt(scope.spell("{0} * {1}", scope.real(value), ones), target, "real")
+        value = scope.real(value)
+        return value.spelt(scope.spell("{0} * {1}", value, ones), target, value.kind)
     if value.batch:
         value = scope.named(compact(scope, value))
         sizes.insert(0, f"*{value.text}.shape" + (f"[:{-len(value.layout)}]" if value.layout else ""))

@@ -11,6 +11,7 @@ from dataclasses import replace
 from translator.backends.code import Code, literal, tuple_text
 from translator.backends.scope import Scope
 from translator.backends.sizes import measured_in
+from translator.ir.dtypes import FLOATS
 from translator.ir.nodes import Dimension, Program, Size, SizeBinding
 
 
@@ -41,7 +42,7 @@ def fillings(scope: Scope) -> list[str]:
         if given.default is not None and given.shape and not scope.is_held(given.name):
             shape = tuple_text([scope.sizes.integer(size).text for size in given.shape])
             array = filled(scope, given.default, shape)
-            if given.dtype != "real":
+            if given.dtype not in FLOATS:
                 array = scope.call("to_integer" if given.dtype == "integer" else "to_mask", array)
             lines += [f"if {given.name} is None:", f"    {given.name} = {array.text}"]
     return lines

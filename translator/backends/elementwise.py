@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from translator.backends.arranging import aligned
 from translator.backends.code import (
+    ATOM,
     PRODUCT,
     SCALING,
     SIGN,
@@ -29,6 +30,7 @@ from translator.backends.values import (
     masked,
     ordered,
 )
+from translator.ir.dtypes import FLOATS
 from translator.ir.functions import FUNCTIONS, Function
 from translator.ir.nodes import Apply, Axis, Const, Dtype, Node
 
@@ -43,6 +45,10 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
     row, nodes = FUNCTIONS[node.function], node.arguments
     if row.name == "add":
         return _sum(scope, node, frame)
+    if row.name == "imaginary" and isinstance(nodes[0], Const):
+        return Value(
+            f"{nodes[0].value!r}j", SIGN if nodes[0].value < 0 else ATOM, kind="complex", form=NUMBER
+        )
     if nodes[0] not in scope.known and (plainer := tidied(node)):
         return scope.lower_wide(plainer, hint)
     values = [scope.lower_wide(argument, frame) for argument in nodes]
@@ -68,7 +74,7 @@ def lower_apply(scope: Scope, node: Apply, hint: Layout) -> Value:
 
 def _widened(scope: Scope, value: Value) -> Value:
     """NumPy has no wide dtype short of double, and half precision is hardly used there."""
-    if value.wide or scope.library.is_literal or not scope.precision.may_be_half:
+    if value.wide or value.kind == "complex" or scope.library.is_literal or not scope.precision.may_be_half:
         return value
     return value.spelt(scope.call("to_wide", scope.array(value)))._replace(wide=True)
 
@@ -143,7 +149,9 @@ def _call(scope: Scope, row: Function, values: list[Value], layout: Layout, kind
         return values[0]
     if row.name == "neg" and values[0].precedence == SCALING and not values[0].text.startswith("-"):
         return _operation(Code(f"-{values[0].text}", SCALING), values, layout, kind)
-    if row.python and (row.python == row.code(library) or all(value.form == NUMBER for value in values)):
+    # The functions of `math` take no complex number.
+    are_numbers = all(value.form == NUMBER and value.kind != "complex" for value in values)
+    if row.python and (row.python == row.code(library) or are_numbers):
         code = scope.spell(row.code("python"), *values)
         if row.name == "div":
             code = code._replace(precedence=scaled(values[0]))
@@ -185,7 +193,7 @@ def _arguments(scope: Scope, row: Function, values: list[Value]) -> list[Value]:
         return [scope.array(scope.real(value)) for value in values]
     if start and not takes_numbers:
         values = [scope.array(values[0]), *values[1:]]
-    if all(value.form != ARRAY for value in values[start:]) and values[start].kind == "real":
+    if all(value.form != ARRAY for value in values[start:]) and values[start].kind in FLOATS:
         scalars = frozenset().union(*[value.scalars for value in values[start:]])
         if not (takes_numbers and scalars and scope.precision.sets_dtype(scalars)):
             best = max(range(start, len(values)), key=lambda n: (bool(values[n].batch), values[n].form))
@@ -227,7 +235,7 @@ def _sum(scope: Scope, node: Apply, frame: Layout) -> Value:
     nodes = [inner or argument for inner, argument in zip(taken, node.arguments, strict=True)]
     values, kind = _typed(scope, FUNCTIONS["add"], [scope.lower_wide(term, frame) for term in nodes], nodes)
     signs = [" - " if inner else " + " for inner in taken]
-    if scope.optimize and "linear" in scope.library.spellings:
+    if scope.optimize and "linear" in scope.library.spellings and not scope.has_complex:
         _fuse_biases(scope, values, signs)
     values, layout = meet(scope, values, node.free, frame)
     text, start, name = at_least(values[0], SUM), 1, ""

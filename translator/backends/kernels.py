@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+from translator.backends import complexes
 from translator.backends.arranging import (
     aligned,
     arranged,
@@ -177,7 +178,7 @@ def _scatter(scope: Scope, node: Kernel, hint: Layout) -> Value:
 
 def _solve(scope: Scope, node: Kernel, hint: Layout) -> Value:
     outer = outer_axes(node, hint)
-    matrix, right = (whole(scope, operand, outer) for operand in node.operands)
+    matrix, right = complexes.alike(scope, [whole(scope, operand, outer) for operand in node.operands])
     if len(node.result) == 1 and (right.batch or matrix.batch or outer):
         right = arranged(scope, right, (*right.layout, None))
     layout = (*outer, *node.result, *right.layout[-1:] * (right.layout[-1] is None))
@@ -209,7 +210,7 @@ def _join(scope: Scope, node: Kernel, hint: Layout) -> Value:
         own = tuple([fresh(axis) if axis in order else axis for axis in operand.core])
         values.append(relabelled(value, operand.core, own))
         frames.append(tuple([new for axis in order for new in (own if axis is result else (axis,))]))
-    if node.name == "stack" and all(value.form == NUMBER for value in values):
+    if node.name == "stack" and all(value.form == NUMBER and value.kind == "real" for value in values):
         return Value(scope.call("real_vector", _listed(values)).text, layout=node.result)
     broadcasts = len({value.batch for value in values}) > 1
     parts = [
@@ -316,7 +317,7 @@ def _causal_product(scope: Scope, node: Kernel, hint: Layout) -> Value:
 RULES: dict[str, KernelRule] = {
     **dict.fromkeys(("softmax", "log_softmax", "cumsum", "cumprod"), _along_any_axis),
     **dict.fromkeys(("cummax", "cummin", "logcumsumexp"), _along_any_axis),
-    **dict.fromkeys(("sort", "argsort"), _along_any_axis),
+    **dict.fromkeys(("sort", "argsort", "fourier", "inverse_fourier"), _along_any_axis),
     **dict.fromkeys(("vector_norm", "frobenius_norm"), _norm),
     **dict.fromkeys(("concatenate", "stack"), _join),
     **dict.fromkeys(("squared_distances", "weighted_distances", "difference_products"), _of_whole_arrays),

@@ -22,15 +22,17 @@ from translator.backends.printer import (
 from translator.backends.scope import Options
 from translator.backends.sizes import SizePrinter, measured_in, sizes_in
 from translator.backends.wrapping import wrapped
+from translator.ir.dtypes import FLOATS
 from translator.ir.nodes import Apply, Input, Program, SizeBinding
 from translator.ir.reserved import RESERVED
 
 _PLACE = "device=device, dtype=dtype"
+_COMPLEX = "torch.promote_types(dtype or torch.get_default_dtype(), torch.complex64)"
 _LONGEST_REPR = 84
 
 
 def layer_definition(program: Program, options: Options, module: Globals) -> Definition:
-    parameters = [a for a in program.inputs if a.role == "parameter" and a.dtype == "real"]
+    parameters = [a for a in program.inputs if a.role == "parameter" and a.dtype in FLOATS]
     given, derived = _constructor_sizes(program, parameters)
     passed = tuple(argument for argument in program.inputs if _is_passed(argument))
     placed = {argument.name for argument in (*passed, *parameters)}
@@ -126,6 +128,7 @@ def _attributes(keywords: list[Input], derived: list[SizeBinding], parameters: l
             continue
         dtype = {
             "real": "dtype or torch.get_default_dtype()",
+            "complex": _COMPLEX,
             "integer": "torch.long",
             "boolean": "torch.bool",
         }
@@ -134,7 +137,8 @@ def _attributes(keywords: list[Input], derived: list[SizeBinding], parameters: l
     lines += [f"self.{b.name} = {b.name} = {sizes.integer(b.value).text}" for b in derived]
     for parameter in parameters:
         shape = tuple_text([sizes.integer(size).text for size in parameter.shape])
-        lines.append(f"self.{parameter.name} = torch.nn.Parameter(torch.empty({shape}, {_PLACE}))")
+        place = f"device=device, dtype={_COMPLEX}" if parameter.dtype == "complex" else _PLACE
+        lines.append(f"self.{parameter.name} = torch.nn.Parameter(torch.empty({shape}, {place}))")
     return lines
 
 

@@ -13,6 +13,7 @@ from translator.backends.blocks.linear import lower_linear_scan
 from translator.backends.blocks.scans import lower_scan
 from translator.backends.blocks.whiles import lower_while
 from translator.backends.code import literal, names_in
+from translator.backends.complexes import real_only
 from translator.backends.defaults import fillings
 from translator.backends.elementwise import lower_apply
 from translator.backends.indexing import lower_take
@@ -79,6 +80,7 @@ def lower(
     while len(results) == 1 and lines and lines[-1].name == results[0].text:
         results[0] = results[0]._replace(text=lines.pop().code)
     code = "\n".join([*(line.text() for line in lines), *(result.text for result in results)])
+    scope.real_only = real_only(program, scope) if scope.checks else set()
     return Body(scope, _prologue(program, scope, names_in(code)), lines, results)
 
 

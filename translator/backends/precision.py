@@ -6,6 +6,8 @@ from functools import cached_property
 
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names
+from translator.ir.complexes import has_complex_values
+from translator.ir.dtypes import FLOATS
 from translator.ir.nodes import Input, Program
 from translator.ir.usage import Usage, Use
 
@@ -37,7 +39,10 @@ class Precision:
         self._is_layer = held is not None
         self._held = held or {}
         self._inputs = [a for a in program.inputs if a.role not in ("function", "size", "index", "random")]
-        self._reals = {argument.name: argument for argument in self._inputs if argument.dtype == "real"}
+        self._reals = {argument.name: argument for argument in self._inputs if argument.dtype in FLOATS}
+        # These may be complex, and the dtype that is wanted is that of their real part.
+        is_complex = library.has_devices and has_complex_values(program)
+        self._complex = {a.name for a in self._reals.values() if is_complex or a.dtype == "complex"}
         self._like = ""
         self._wide = names.fresh("wide")
         self.converted: set[str] = set()  # the scalar inputs that are made arrays before the body
@@ -62,7 +67,8 @@ class Precision:
 
     def dtype(self) -> str:
         if not self._library.has_devices:
-            return f"{self._witnesses[0]}.dtype" if self._anchor and len(self._witnesses) == 1 else "dtype"
+            is_alone = self._anchor and len(self._witnesses) == 1
+            return f"{self._typical(self._witnesses[0])}.dtype" if is_alone else "dtype"
         return f"{self._holder()}.dtype" if self._holder() else "torch.float64"
 
     def wide(self) -> str:
@@ -77,6 +83,18 @@ class Precision:
     def like(self) -> str:
         device = self.device() if self._library.has_devices else ""
         return f"dtype={self.dtype()}" + (f", {device}" if device else "")
+
+    def dtype_sources(self) -> set[str]:
+        """The inputs that make the dtype complex, if they are."""
+        if self._library.has_devices:
+            return {self._anchor.name} - self._complex if self._anchor else set()
+        is_exact = self._anchor or all(self._is_promoted(self._reals[name]) for name in self._witnesses)
+        return set(self._witnesses) - self._complex if is_exact else set()
+
+    def cast_scalars(self) -> set[str]:
+        """The scalar inputs that are given the dtype, whatever their own is."""
+        library = self._library
+        return set() if library.has_devices or library.numbers_keep_dtype else self.converted
 
     def held_dtype(self) -> str:
         """The last argument of `_floats` in a layer, whose parameters set the dtype."""
@@ -107,10 +125,11 @@ class Precision:
         return lines
 
     def _common_dtype(self) -> str:
+        typical = [self._typical(name) for name in self._witnesses]
         if self._anchor:
-            return f"{self._library.module}.result_type({', '.join(self._witnesses)})"
+            return f"{self._library.module}.result_type({', '.join(typical)})"
         if all(self._is_promoted(self._reals[name]) for name in self._witnesses):
-            return f"{self._library.module}.result_type({', '.join([*self._witnesses, '1.0'])})"
+            return f"{self._library.module}.result_type({', '.join([*typical, '1.0'])})"
         return f"{self._module.respell('_dtype')}({', '.join(self._witnesses)})"
 
     def _torch_dtypes(self, mentioned: set[str]) -> list[str]:
@@ -124,10 +143,13 @@ class Precision:
     def _spelt(self, name: str) -> str:
         return self._held.get(name, name)
 
+    def _typical(self, name: str) -> str:
+        return self._spelt(name) + ".real" * (name in self._complex)
+
     def _holder(self) -> str:
         """A tensor that has the dtype and device, or nothing if no input can be a tensor."""
         if self._anchor:
-            return self._spelt(self._anchor.name)
+            return self._typical(self._anchor.name)
         if self._is_layer and not self._reals:
             return LAYER_ANCHOR
         if self._inputs and not self._like:
@@ -135,7 +157,7 @@ class Precision:
         return self._like
 
     def _is_promoted(self, argument: Input) -> bool:
-        return argument.dtype == "real" and self._usage.names.get(argument.name) == Use.COMPUTED
+        return argument.dtype in FLOATS and self._usage.names.get(argument.name) == Use.COMPUTED
 
     @cached_property
     def _preference(self) -> dict[str, tuple[bool, int]]:
@@ -148,11 +170,13 @@ class Precision:
         return sorted(found, key=lambda argument: not self._is_promoted(argument))
 
     def _is_weight(self, argument: Input) -> bool:
-        return self._is_layer and argument.role == "parameter" and argument.dtype == "real"
+        return self._is_layer and argument.role == "parameter" and argument.dtype in FLOATS
 
     @cached_property
     def _device_witnesses(self) -> list[str]:
-        data = [argument.name for argument in self._inputs if argument.dtype != "real" and argument.batched]
+        data = [
+            argument.name for argument in self._inputs if argument.dtype not in FLOATS and argument.batched
+        ]
         return data[:1] + [LAYER_ANCHOR] * (self._is_layer and not self._reals)
 
     @cached_property

@@ -73,7 +73,8 @@ def _annotation(argument: Input, library: Library) -> str:
         return "tuple[int, ...]"
     if argument.shape or argument.role in ("data", "parameter"):
         return library.array
-    return "float" if argument.role == "constant" and argument.dtype == "real" else "int"
+    numbers = {"real": "float", "complex": "complex"} if argument.role == "constant" else {}
+    return numbers.get(argument.dtype, "int")
 
 
 def class_name(name: str) -> str:
@@ -83,7 +84,10 @@ def class_name(name: str) -> str:
 
 def result_type(program: Program, body: Body, library: Library, module: Globals) -> tuple[str, str]:
     """The named tuple's definition, if there are several outputs, and the annotation of the result."""
-    types = ["float" if result.form == NUMBER else library.array for result in body.results]
+    types = [
+        library.array if result.form != NUMBER else "complex" if result.kind == "complex" else "float"
+        for result in body.results
+    ]
     if len(types) == 1:
         return "", types[0]
     name = module.fresh(class_name(program.name) * module.is_shared + "Result")

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from translator.backends.arranging import aligned, arranged, compact, subscript
 from translator.backends.code import ATOM, CHAIN, Code, at_least
+from translator.backends.complexes import alike
 from translator.backends.elementwise import meet, product
 from translator.backends.packing import lower_pack
 from translator.backends.reductions import reduced
@@ -31,6 +32,7 @@ def lower_contract(scope: Scope, node: Contract, hint: Layout) -> Value:
     outside = [Value(count.text, count.precedence, kind="integer", form=NUMBER) for count in counts]
     outside += [value for value in values if not any(axis in summed for axis in value.layout)]
     inside = [value for value in values if any(axis in summed for axis in value.layout)]
+    inside = alike(scope, inside)
     while len(inside) > 2:
         first, second = _next_pair(inside[:_MOST_COMPARED], summed)
         others = [value for n, value in enumerate(inside) if n not in (first, second)]

@@ -14,6 +14,8 @@ from translator.backends.precision import Precision
 from translator.backends.sizes import SizePrinter
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
 from translator.ir.calls import unmeasured
+from translator.ir.complexes import has_complex_values
+from translator.ir.dtypes import FLOATS
 from translator.ir.nodes import (
     Apply,
     Axis,
@@ -114,6 +116,9 @@ class Scope:
         self._held = held or {}
         self.inputs = {argument.name: argument for argument in program.inputs}
         sure = replace(program, inputs=tuple(a for a in program.inputs if not a.may_be_none))
+        self.has_complex = has_complex_values(program)
+        self.real_only: set[str] = set()  # the inputs for which the code refuses a complex value
+        self.wide_nodes: set[Node] = set()  # the real ones that will be cast to the inputs' dtype
         self.precision = Precision(sure, self.usage, self.library, module, self.names, held)
         self.returned = {output.source for output in program.outputs}
         self.lines: list[Line] = []
@@ -140,7 +145,8 @@ class Scope:
         return self.narrowed(self.lower_wide(node, hint))
 
     def narrowed(self, value: Value) -> Value:
-        return value.spelt(self.call("narrow", value), kind=value.kind) if value.wide else value
+        operation = "to_complex" if value.kind == "complex" else "narrow"
+        return value.spelt(self.call(operation, value), kind=value.kind) if value.wide else value
 
     def lower_wide(self, node: Node, hint: Layout = ()) -> Value:
         """The same, for a user that can take more precision than the inputs have."""
@@ -156,7 +162,12 @@ class Scope:
         return value
 
     def lower_in_place(self, node: Node, hint: Layout) -> Value:
-        return self._rules[type(node)](self, node, hint)
+        value = self._rules[type(node)](self, node, hint)
+        if self.has_complex and value.kind in FLOATS:  # A rule only knows that its result holds floats.
+            value = value._replace(kind="complex" if self.dataflow.is_complex(node) else "real")
+        if value.wide and value.kind == "real":
+            self.wide_nodes.add(node)
+        return value
 
     def forget(self, lines: int, known: int) -> None:
         """Go back to when there were only so many lines and known nodes."""
@@ -247,7 +258,7 @@ class Scope:
 
     def real(self, value: Value) -> Value:
         """Integers and booleans as reals, in the inputs' dtype rather than the one the library would pick."""
-        if value.kind == "real":
+        if value.kind in FLOATS:
             return value
         if value.form == NUMBER and value.kind == "boolean":
             return value._replace(text=f"float({value.text})", precedence=ATOM, kind="real")
@@ -272,6 +283,8 @@ class Scope:
         if value.scalars and (value.batch or not self.precision.keeps_constants):
             self.precision.convert(value.scalars)
             return value._replace(form=ARRAY)
+        if value.kind == "complex":
+            return value.spelt(self.call("to_complex", value))
         if value.kind != "real":
             return value.spelt(self.call("scalar", value))
         if value.form == EITHER and not self.library.takes_numbers:
@@ -283,7 +296,7 @@ class Scope:
         library = self.library
         if value.form == ARRAY or library.numbers_keep_dtype:
             return value
-        if library.takes_numbers and (value.kind != "real" or self.precision.sets_dtype(value.scalars)):
+        if library.takes_numbers and (value.kind not in FLOATS or self.precision.sets_dtype(value.scalars)):
             return value
         return self.array(value)
 

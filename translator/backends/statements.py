@@ -65,7 +65,7 @@ def _prepared(
     # A call that is measured as well as used must be made only once.
     counted = {axis for node in everything if isinstance(node, Position | Delta) for axis in node.free}
     scope.shared.update(node for axis in counted for node in scope.measures.get(axis, ()) if children(node))
-    if scope.optimize and "products" in scope.library.spellings:
+    if scope.optimize and "products" in scope.library.spellings and not scope.has_complex:
         scope.packs = packs(scope, statements, everything)
     return statements, orders
 

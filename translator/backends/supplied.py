@@ -182,7 +182,9 @@ def wrappers(scope: Scope) -> list[str]:
         given = scope.spelling.get(function, function)
         # The alias that reuses the function's own name must be made last.
         for asked, alias in reversed(aliases.items()):
-            wrapped = f'{scope.module.respell("_returning")}({given}, "{function}", {", ".join(asked)})'
+            is_guarded = function in scope.real_only and any(item.startswith("like=") for item in asked)
+            inner = f"{scope.module.respell('_returning_reals')}({given})" if is_guarded else given
+            wrapped = f'{scope.module.respell("_returning")}({inner}, "{function}", {", ".join(asked)})'
             if asked or alias != given:
                 lines.append(f"{alias} = {wrapped if asked else given}")
     return lines

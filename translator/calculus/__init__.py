@@ -5,16 +5,22 @@ Each is imported only for a program that needs it, since most need none and star
 
 from __future__ import annotations
 
+from translator.ir.complexes import has_complex_values, with_real_inputs
 from translator.ir.nodes import Derivative, Program
 from translator.ir.steps import all_nodes
 
 
 def worked_out(program: Program, backend: str) -> Program:
+    if has_complex_values(program):
+        from translator.calculus.complexes import with_complex_values
+
+        program = with_complex_values(program, backend)
     kinds = {type(node) for node in all_nodes(program.statements)}
     if Derivative in kinds:
         from translator.calculus.derivatives import differentiated
 
-        program = differentiated(program)
+        # The slopes are those of real numbers.
+        program = with_real_inputs(differentiated(program), [given.name for given in program.inputs])
     if any(given.logarithm for given in program.inputs):
         from translator.calculus.logarithms import in_the_log_domain
 

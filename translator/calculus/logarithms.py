@@ -11,6 +11,7 @@ from translator.calculus import scaled
 from translator.calculus.log_states import with_logarithmic_states
 from translator.calculus.scaled import Part, Scaled
 from translator.calculus.workspace import Workspace
+from translator.ir.complexes import with_real_inputs
 from translator.ir.nodes import Apply, Axis, Const, Contract, Node, Program, Read, Statement
 from translator.ir.rebuild import rename, with_children
 from translator.ir.usage import COMPARISONS
@@ -24,7 +25,8 @@ _KEEPING_INFINITIES = frozenset({"add", "neg", "mul", "div", "Take"})
 
 def in_the_log_domain(program: Program) -> Program:
     workspace = Workspace(with_logarithmic_states(program))
-    return workspace.rewritten(_LogDomain(workspace).of)
+    result = workspace.rewritten(_LogDomain(workspace).of)
+    return with_real_inputs(result, [given.name for given in program.inputs])
 
 
 class _LogDomain:
@@ -65,7 +67,7 @@ class _LogDomain:
             axes, form = self._named[node.name]
             renaming = dict(zip(axes, node.axes, strict=True))
             return form.each(lambda part: rename(part, renaming))
-        if head(node) == "exp":
+        if head(node) == "exp" and not self._workspace.variables.is_complex(node):
             return Scaled(parts[0].value)
         rule = scaled.RULES.get(head(node))
         return rule(node, parts) if rule and any(part.form for part in parts) else None

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from translator.ir.complexes import FOURIER, NORMS, PARTS, is_imaginary
 from translator.ir.functions import FUNCTIONS
 from translator.ir.nodes import (
     Apply,
+    Call,
     Const,
     Delta,
     Dtype,
@@ -20,10 +22,11 @@ from translator.ir.nodes import (
     Statement,
     Take,
 )
-from translator.ir.walk import children
+from translator.ir.walk import children, head
 
 # Each can hold the values of those before it.
-DTYPES: tuple[Dtype, ...] = ("boolean", "integer", "real")
+DTYPES: tuple[Dtype, ...] = ("boolean", "integer", "real", "complex")
+FLOATS: tuple[Dtype, ...] = ("real", "complex")
 
 
 def widest(dtypes: Iterable[Dtype]) -> Dtype:
@@ -50,6 +53,10 @@ class Dtypes:
     def _worked_out(self, node: Node) -> Dtype:
         if isinstance(node, Read):
             return self._named[node.name]
+        if is_imaginary(node) or head(node) in FOURIER:
+            return "complex"
+        if isinstance(node, Call) and self._named.get(node.function) == "complex":
+            return "complex"
         if isinstance(node, Const):
             return "integer" if isinstance(node.value, int) else "real"
         if isinstance(node, Size | Position):
@@ -70,5 +77,7 @@ class Dtypes:
         if isinstance(node, Apply) and node.function == "where":
             return widest(parts[1:])
         if isinstance(node, Apply) and FUNCTIONS[node.function].result == "same":
-            return widest(["integer", *parts])
-        return widest(["real", *parts])
+            dtype = widest(["integer", *parts])
+        else:
+            dtype = widest(["real", *parts])
+        return "real" if dtype == "complex" and head(node) in PARTS | NORMS else dtype

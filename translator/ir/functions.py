@@ -37,7 +37,7 @@ class Function:
     jax: str = ""
     python: str = ""
     torch_numbers: str = ""
-    result: Literal["real", "same", "boolean"] = "real"
+    result: Literal["real", "same", "boolean", "complex"] = "real"
     safe: tuple[float | None, ...] = ()
     slopes: tuple[str, ...] = ()
 
@@ -147,6 +147,7 @@ _ROWS = (
     _row("only", "", "", "?; ?", result="same"),
 
     # Parts of complex numbers. The slopes are those for a real argument.
+    _operator("imaginary", "1j * {0}", "imaginary(1)", result="complex"),
     _row("conjugate", "", "np.conj", "1", torch="torch.conj_physical"),
     _row("real_part", "", "np.real", "1"),
     _row("imaginary_part", "", "np.imag", "0", torch="_imag"),

@@ -68,6 +68,8 @@ def _argument(given: Input, value: Any) -> Any:
         array = array[0]
     if given.column and array.ndim > len(given.shape):
         array = array[:, 0]
+    if given.dtype == "complex" or np.iscomplexobj(array):
+        return array.astype(complex)
     return array.astype(float) if given.dtype == "real" and given.role != "size" else array
 
 
@@ -93,7 +95,7 @@ _REDUCTIONS: dict[str, Callable[[Array, Array], Any]] = {
     "sum": lambda x, mask: np.where(mask, x, 0).sum(-1),
     "prod": lambda x, mask: np.where(mask, x, 1).prod(-1),
     "mean": _mean,
-    "var": lambda x, mask: _mean((x - _mean(x, mask)[..., None]) ** 2, mask),
+    "var": lambda x, mask: _mean(abs(x - _mean(x, mask)[..., None]) ** 2, mask),
     "max": lambda x, mask: np.where(mask, x, -np.inf).max(-1, initial=-np.inf),
     "min": lambda x, mask: np.where(mask, x, np.inf).min(-1, initial=np.inf),
     "argmax": lambda x, mask: np.where(mask, x, -np.inf).argmax(-1),

@@ -36,6 +36,8 @@ KERNELS: dict[str, str] = {
     "kth_smallest": "(n),()->()",
     "largest": "(n),()->(k)",  # so many values, the largest first
     "smallest": "(n),()->(k)",  # the smallest first
+    "fourier": "(n)->(n)",  # element k is the sum of x[j] exp(-2 pi i j k / n)
+    "inverse_fourier": "(n)->(n)",  # the mean of x[j] exp(2 pi i j k / n)
     "cummax": "(n)->(n)",
     "cummin": "(n)->(n)",
     "logcumsumexp": "(n)->(n)",

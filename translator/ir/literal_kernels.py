@@ -22,6 +22,10 @@ def _log_softmax(x: Array) -> Any:
     return x - scipy.special.logsumexp(x) if x.size else x
 
 
+def _roots_of_unity(count: int) -> Any:
+    return np.exp(2j * np.pi * np.outer(range(count), range(count)) / count)
+
+
 def _layer_norm(x: Array, epsilon: Array, weight: Any = 1, bias: Any = 0) -> Any:
     return (x - x.mean()) / np.sqrt(x.var() + epsilon) * weight + bias
 
@@ -172,7 +176,7 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "quantile": lambda x, level: np.quantile(x, level) if 0 <= level <= 1 else np.nan,
     "vector_norm": _vector_norm,
     "matrix_norm": lambda matrix, order: np.linalg.norm(matrix, float(order)),
-    "frobenius_norm": lambda x: np.sqrt((x**2).sum()),
+    "frobenius_norm": lambda x: np.sqrt((abs(x) ** 2).sum()),
     "nuclear_norm": lambda matrix: scipy.linalg.svdvals(matrix).sum(),
     "trace": np.trace,
     "diag": np.diag,
@@ -188,6 +192,8 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "concatenate": lambda *parts: np.concatenate(parts),
     "stack": lambda *parts: np.stack(np.broadcast_arrays(*parts), axis=-1),
     "flatten": np.ravel,
+    "fourier": lambda x: _roots_of_unity(len(x)).conj() @ x,
+    "inverse_fourier": lambda x: _roots_of_unity(len(x)) @ x / len(x),
     "cummax": np.maximum.accumulate,
     "cummin": np.minimum.accumulate,
     "logcumsumexp": lambda x: [scipy.special.logsumexp(x[: end + 1]) for end in range(len(x))],

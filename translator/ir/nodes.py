@@ -324,6 +324,7 @@ class Input:
     default: float | None = None
     gradient: bool = False
     additive: bool = False
+    real_only: bool = False  # a pass has counted on its being real, so the code refuses a complex value
     logarithm: bool = False  # the formula's symbol stands for its exponential
     stacked: int = 0  # how many of a parameter's first axes count layers, each of which starts on its own
 

@@ -92,6 +92,15 @@ class Variables:
                 return found
             carries = grown
 
+    def is_complex(self, node: Node) -> bool:
+        return self._of_nodes.of(node) == "complex"
+
+    @cached_property
+    def _of_nodes(self) -> Dtypes:
+        return Dtypes(
+            self.inputs | {name: Input(name, "data", dtype=d) for name, d in self.dtypes.items()}, ()
+        )
+
     def as_input(self, name: str) -> Input:
         """The variable, as a stretch of statements that only reads it would take it."""
         shape, dtype = tuple(_length(axis) for axis in self.axes[name]), self.dtypes[name]

@@ -19,6 +19,15 @@ from translator.ir.nodes import (
 )
 
 
+def head(node: Node) -> str:
+    """What a node does: its function, kernel or reduction, or else its class."""
+    if isinstance(node, Apply):
+        return node.function
+    if isinstance(node, Kernel):
+        return node.name
+    return node.reduction if isinstance(node, Reduce) else type(node).__name__
+
+
 def children(node: Node) -> tuple[Node, ...]:
     if isinstance(node, Apply):
         return node.arguments

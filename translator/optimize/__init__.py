@@ -11,8 +11,10 @@ from translator.optimize import (
     attention,
     blocks,
     causal_products,
+    complexes,
     diagonals,
     distances,
+    fourier,
     lags,
     logarithms,
     losses,
@@ -59,11 +61,13 @@ _EAGER = ("numpy", "torch")  # JAX leaves temporaries to its compiler.
 
 REWRITES = (
     # Stability comes first, while the formula still has the paper's shape.
+    Rewrite(fourier.fourier, ("Contract", "mean"), ("imaginary",)),
     Rewrite(lags.lags, ("sum",), ("Take",)),
     Rewrite(sigmoid.sigmoid, (*_PRODUCTS, "pow"), ("exp",)),
     Rewrite(scans.running_means, _PRODUCTS, ("sum",)),
     Rewrite(softmax.softmax, (*_PRODUCTS, "Contract"), ("exp",)),
     Rewrite(weighted.weighted_softmax, _PRODUCTS, ("exp",)),
+    Rewrite(logarithms.log_determinant, ("log", "log2", "log10"), ("determinant",)),
     Rewrite(logarithms.logarithms, ("log", "log2", "log10")),
     Rewrite(logarithms.log_softmax, ("add",), ("logsumexp",)),
     # Then the kernels that are recognised by their whole formula.
@@ -108,6 +112,16 @@ REWRITES = (
     Rewrite(tiles.tiles, tiles.REDUCTIONS, (), _EAGER),
 )
 
+# These hold for complex numbers too. Any other rewrite is kept from them.
+_OF_COMPLEX_TOO = frozenset({
+    fourier.fourier, lags.lags, sigmoid.sigmoid, scans.running_means, softmax.softmax,
+    logarithms.log_determinant, activations.silu, causal_products.causal_products, scans.scans,
+    diagonals.diagonals, traces.traces, pairing.pairing, masked_sums.masked_sums, reductions.means,
+    reductions.nested_reductions, windows.flipped_weights, windows.convolution, windows.pooling,
+    windows.window_views, order.order, solve.solve, order_at_call.order_at_call, scalings.out_of_an_operand,
+    scalings.into_an_operand, scalings.number_into_an_operand, positions.positions, tiles.tiles,
+})  # fmt: skip
+
 
 # A rewrite that recognises a whole formula must see it before a part has moved out of a loop.
 _RECOGNISING = REWRITES[: [rewrite.rule for rewrite in REWRITES].index(diagonals.diagonals) + 1]
@@ -130,5 +144,6 @@ def _rewritten(program: Program, backend: str, rewrites: tuple[Rewrite, ...]) ->
     for rule, at, needs, backends in rewrites:
         present = scope.nodes.keys()
         if not present.isdisjoint(at) and backend in backends and not (needs and present.isdisjoint(needs)):
-            scope = scope.rewritten(at, rule)
+            careful = complexes.for_any if rule in _OF_COMPLEX_TOO else complexes.for_reals
+            scope = scope.rewritten(at, careful(rule))
     return scope

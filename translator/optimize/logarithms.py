@@ -38,6 +38,12 @@ def logarithms(node: Node, scope: Scope) -> Node | None:
     return apply("div", natural, apply("log", Const(_BASES[node.function])))
 
 
+def log_determinant(node: Node, scope: Scope) -> Node | None:
+    """The one case that holds for complex numbers too."""
+    assert isinstance(node, Apply)
+    return logarithms(node, scope) if scope.kernel(node.arguments[0], "determinant") else None
+
+
 def _log_of_product(scope: Scope, node: Node) -> Node | None:
     """Factors that are surely positive leave the logarithm. The others stay together, as signs may cancel."""
     above, below, negated = factors(scope, node)

@@ -103,7 +103,8 @@ def _with_roots_apart(scope: Scope, whole: Product) -> Product:
             sides[0].append(factor)
             continue
         inner = factors(scope, root.arguments[0])
-        if inner.negated or any(len(part.free) == len(factor.free) for part in [*inner.above, *inner.below]):
+        is_whole = any(len(part.free) == len(factor.free) for part in [*inner.above, *inner.below])
+        if inner.negated or is_whole or not scope.assume_real(root):
             sides[0].append(factor)
             continue
         for side, parts in zip(sides, (inner.above, inner.below), strict=True):

@@ -7,27 +7,20 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias
 
+from translator.ir.complexes import FOURIER, PARTS, sources_of, with_real_inputs
 from translator.ir.dtypes import Dtypes
 from translator.ir.dummies import Dummies
-from translator.ir.nodes import Apply, Dummy, Input, Kernel, Node, Program, Read, Reduce, Size, Statement
+from translator.ir.nodes import Apply, Dummy, Input, Kernel, Node, Program, Read, Size, Statement
 from translator.ir.rebuild import rename, with_children
 from translator.ir.steps import straight
 from translator.ir.walk import children
+from translator.ir.walk import head as head
 from translator.optimize.numbering import Numbering
 
 Rule: TypeAlias = Callable[[Node, "Scope"], Node | None]
 
 # Looking into a statement copies it, so a limit on its size keeps the time linear.
 _MAX_NODES_SEEN_THROUGH = 300
-
-
-def head(node: Node) -> str:
-    """What a node does: its function, kernel or reduction, or else its class."""
-    if isinstance(node, Apply):
-        return node.function
-    if isinstance(node, Kernel):
-        return node.name
-    return node.reduction if isinstance(node, Reduce) else type(node).__name__
 
 
 class Scope:
@@ -40,6 +33,8 @@ class Scope:
         self.reads = {output.source: 1 for output in program.outputs}
         self.shared: set[Node] = set()
         self.dummies = Dummies()
+        self.hides_complex = False  # from `find`
+        self._taken_for_real: set[str] = set()
         self._large: set[str] = set()
         self._batches: dict[Node, frozenset[str]] = {}
         self._expansions: dict[Node, Node] = {}
@@ -78,6 +73,21 @@ class Scope:
         return Dtypes(self.inputs, self.statements.values())
 
     @cached_property
+    def has_complex(self) -> bool:
+        declared = any(given.dtype == "complex" for given in self.inputs.values())
+        return declared or not self.nodes.keys().isdisjoint({"imaginary", *FOURIER})
+
+    def is_complex(self, node: Node) -> bool:
+        return self.has_complex and self.dtypes.of(node) == "complex"
+
+    def assume_real(self, node: Node) -> bool:
+        """Whether a rewrite may count on the node's being real. If so, the code will insist on it."""
+        if self.is_complex(node):
+            return False
+        self._taken_for_real |= sources_of([node], self.statements, PARTS, self._taken_for_real)
+        return True
+
+    @cached_property
     def lengths(self) -> frozenset[str]:
         """The sizes that count rows of data, such as tokens or points, rather than features."""
         rows, fixed = set(), set()
@@ -94,6 +104,8 @@ class Scope:
 
         With `sole`, only if nothing else needs the value, so that taking it apart repeats no work.
         """
+        if self.hides_complex and self.is_complex(node):
+            return None
         definition, trail = node, 0
         while isinstance(definition, Read):
             statement = self.statements.get(definition.name)
@@ -182,4 +194,5 @@ class Scope:
             if value is not statement.value:
                 self.statements[name] = Statement(name, statement.axes, value, statement.span)
                 self._expansions.clear()
-        return Scope(replace(self.program, statements=tuple(self.statements.values())))
+        program = with_real_inputs(self.program, self._taken_for_real)
+        return Scope(replace(program, statements=tuple(self.statements.values())))

@@ -94,6 +94,7 @@ _OVERRIDES: dict[str, Callable[..., Any] | None] = {
     "not": lambda x: sympy.Not(as_condition(x)),
     "indicator": lambda x: where(x, 1, 0),
     "factorial": sympy.factorial,
+    "imaginary": lambda x: sympy.I * x,
     "ones_like": lambda x: sympy.S.One,
     "trigamma": sympy.trigamma,
     "polygamma": sympy.polygamma,

@@ -15,7 +15,7 @@ from translator.backends.scope import Line, Scope
 from translator.backends.statements import lower_alone
 from translator.backends.values import ARRAY, Value
 from translator.ir.blocks import Carry
-from translator.ir.dtypes import widest
+from translator.ir.dtypes import FLOATS, widest
 from translator.ir.nodes import Const, Read
 
 
@@ -44,7 +44,7 @@ def _start(flow: Flow, carry: Carry, alike: bool) -> Value:
     scope = flow.scope
     start = lower_alone(scope, carry.start, carry.axes)
     batch = frozenset(given.name for given in scope.dataflow.batch(Read(carry.name)))
-    is_real = start.kind == "real" or scope.dataflow.dtypes[carry.name] == "real"
+    is_real = start.kind == "real" or scope.dataflow.dtypes[carry.name] in FLOATS
     if isinstance(carry.start, Const) and is_real and flow.is_firm(batch) and (batch or carry.axes):
         # Made with all the batch axes that it will have, it needs no broadcasting later.
         shape = flow.shape(batch, [scope.size(axis).text for axis in carry.axes])

@@ -41,6 +41,7 @@ _DIALECTS = {
         "SORT": "np.sort",
         "TAKE": "np.take_along_axis",
         "@QUIET_IN_NUMPY": "@_quietly",
+        "IS_COMPLEX": "np.iscomplexobj",
         "@WIDENED_IN_TORCH\n": "",
     },
     "jax": {
@@ -51,6 +52,7 @@ _DIALECTS = {
         "SORT": "jnp.sort",
         "TAKE": "jnp.take_along_axis",
         "@QUIET_IN_NUMPY\n": "",
+        "IS_COMPLEX": "jnp.iscomplexobj",
         "@WIDENED_IN_TORCH\n": "",
     },
     "torch": {
@@ -61,6 +63,7 @@ _DIALECTS = {
         r"SORT\((\w+), (-?\d)\)": r"\1.sort(\2).values",
         "TAKE": "torch.take_along_dim",
         "@QUIET_IN_NUMPY\n": "",
+        r"IS_COMPLEX\((\w+)\)": r"\1.is_complex() if torch.is_tensor(\1) else isinstance(\1, complex)",
         "@WIDENED_IN_TORCH": "@_widened",
         r"\.astype\(": ".to(",
         r"\.swapaxes\(-1, -2\)": ".mT",

@@ -81,6 +81,20 @@ def _returning(function, name, *sizes, like=None):
     return checked
 
 
+def _refuse_complex(*values):
+    for value in values:
+        if IS_COMPLEX(value):
+            raise TypeError(r"a value is complex, but was read as real: declare it in \\mathbb{C}")
+
+
+def _returning_reals(function):
+    def checked(*arguments):
+        _refuse_complex(result := function(*arguments))
+        return result
+
+    return checked
+
+
 def _additive(mask, name):
     """A mask that is added to scores. Libraries disagree on what True would mean there."""
     if str(getattr(mask, "dtype", "")).endswith("bool"):
@@ -95,8 +109,8 @@ def _floats(*values):
         if type(value) is not float and (type(value) is not np.ndarray or value.dtype.kind != "f"):
             values = [np.asarray(v) if isinstance(v, (list, tuple, bool, np.matrix)) else v for v in values]
             kinds = [getattr(getattr(v, "dtype", None), "kind", "O") for v in values]
-            dtypes = [v.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biuf"]
-            dtype = np.result_type(*dtypes) if "f" in kinds else float
+            dtypes = [v.real.dtype for v, kind in zip(values, kinds, strict=True) if kind in "biufc"]
+            dtype = np.result_type(*dtypes) if "f" in kinds or "c" in kinds else float
             values = [v.astype(dtype) if k in "biu" else v for v, k in zip(values, kinds, strict=True)]
             break
     return values if len(values) > 1 else values[0]
@@ -108,7 +122,7 @@ def _floats(*values):
     for value in values:
         if not isinstance(value, float) and (not isinstance(value, jax.Array) or value.dtype.kind != "f"):
             values = [v if isinstance(v, (int, float, type(None))) else jnp.asarray(v) for v in values]
-            dtype = jnp.result_type(*[v for v in values if v is not None], 1.0)
+            dtype = jnp.result_type(*[v.real for v in values if v is not None], 1.0)
             values = [v.astype(dtype) if hasattr(v, "dtype") and v.dtype.kind in "biu" else v for v in values]
             break
     return values if len(values) > 1 else values[0]
@@ -124,14 +138,15 @@ def _exact(value):
 def _dtype(*values):
     """The dtype of those values that are arrays of floats."""
     dtypes = [value.dtype for value in values if isinstance(getattr(value, "dtype", None), np.dtype)]
-    return np.result_type(*[dtype for dtype in dtypes if np.issubdtype(dtype, np.floating)], 1.0)
+    return np.result_type(*[np.finfo(d).dtype for d in dtypes if np.issubdtype(d, np.inexact)], 1.0)
 
 
 def _tensor(value, *others):
     """`value` as an array of floats. Anything else takes the dtype of `others`."""
     if np.issubdtype(np.asarray(value).dtype, np.inexact) and hasattr(value, "dtype"):
         return np.asarray(value)
-    return np.asarray(value, _dtype(*others))
+    dtype = _dtype(*others)
+    return np.asarray(value, np.result_type(dtype, 1j) if np.iscomplexobj(value) else dtype)
 '''
 
 _TORCH = '''
@@ -151,7 +166,9 @@ def _tensor(value, *others):
     if torch.is_tensor(value) and (value.is_floating_point() or value.is_complex()):
         return value
     tensors = sorted([v for v in (value, *others) if torch.is_tensor(v)], key=lambda v: v.ndim == 0)
-    dtype = [*[v.dtype for v in tensors if v.is_floating_point()], torch.float64][0]
+    dtype = [*[v.real.dtype for v in tensors if v.is_floating_point() or v.is_complex()], torch.float64][0]
+    if "complex" in str(getattr(value, "dtype", type(value))):
+        dtype = torch.promote_types(dtype, torch.complex64)
     device = tensors[0].device if tensors else None
     if hasattr(value, "shape") or isinstance(value, (list, tuple)):
         return torch.as_tensor(value, dtype=dtype, device=device)
@@ -161,7 +178,7 @@ def _tensor(value, *others):
 def _exact(value):
     """A tensor whose values are not rounded: integers and booleans become wide integers."""
     value = value if torch.is_tensor(value) else torch.as_tensor(value)
-    return value if value.is_floating_point() else value.long()
+    return value if value.is_floating_point() or value.is_complex() else value.long()
 '''
 
 SOURCES = {

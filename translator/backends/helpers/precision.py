@@ -1,4 +1,4 @@
-"""Running in single precision what half precision cannot do."""
+"""Running in single precision what half precision cannot do, and bringing arrays to one dtype."""
 
 _ANY_LIBRARY = '''
 def _widened(operation):
@@ -13,4 +13,11 @@ def _widened(operation):
     return run
 '''
 
-SOURCES = {"numpy jax torch": _ANY_LIBRARY}
+_TORCH = '''
+def _alike(*arrays):
+    """The arrays in one dtype, which is complex if any of them is."""
+    dtype = functools.reduce(torch.promote_types, [array.dtype for array in arrays])
+    return [array.to(dtype) for array in arrays]
+'''
+
+SOURCES = {"numpy jax torch": _ANY_LIBRARY, "torch": _TORCH}
