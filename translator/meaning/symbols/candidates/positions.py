@@ -50,7 +50,8 @@ def is_fixed_position(
     ranked = (
         ranking_bracket(mention.item) == "(" and len(mention.at(Place.SUB)) == 1 and not mention.stem.font
     )
-    ranked = ranked and piece.place is Place.SUB and (mention.stem in text.whole or has(piece.run, OPERATORS))
+    counted = has(piece.run, OPERATORS) and not any(name.is_just(LETTERS.time) for name in piece.names)
+    ranked = ranked and piece.place is Place.SUB and (mention.stem in text.whole or counted)
     if defining or not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):
         return False
     on_axis = mention.slot(position) in indices.axes and not drawn
