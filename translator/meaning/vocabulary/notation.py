@@ -37,6 +37,8 @@ MULTIPLICATIVE = frozenset(
 OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
 SET_OPERATORS = frozenset({"cup", "cap", "setminus"})
 CALL_BRACKETS = ("(", "[", "{", "")
+# No index nests this deep, and spelling out each storey of a tower of powers would take cubic time.
+_DEEPEST_INDEX = 8
 
 NOT_COMPUTATIONS = {
     "lim": "a limit", "limsup": "a limit", "liminf": "a limit", "sup": "a supremum", "inf": "an infimum",
@@ -197,7 +199,7 @@ def names_in(run: Run) -> set[Name]:
     found: set[Name] = set()
     primed: set[int] = set()
     for item in descend(run):
-        name = None if id(item) in primed else plain_name(item)
+        name = None if id(item) in primed or _nests(item, _DEEPEST_INDEX) else plain_name(item)
         if name is None:
             continue
         found.add(name)
@@ -207,6 +209,10 @@ def names_in(run: Run) -> set[Name]:
         elif type(item) is Scripted:
             found.add(name._replace(sup=""))
     return found
+
+
+def _nests(item: Item, depth: int) -> bool:
+    return not depth or any(_nests(inner, depth - 1) for run in runs_in(item) for inner in run)
 
 
 def uses(run: Run, names: set[Name]) -> bool:
