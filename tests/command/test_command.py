@@ -311,6 +311,11 @@ def test_the_package_runs_as_a_module():
     assert re.fullmatch(rb"tex2tensor \d+\.\d+\.\d+\s*", done.stdout)
 
 
+def test_the_manual_names_every_option(run):
+    manual = (ROOT / "docs/command.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"--[a-z-]+", run("--help").out)) == set(re.findall(r"--[a-z][a-z-]+", manual))
+
+
 def examples():
     for page in ("command.md", "papers.md"):
         text = (ROOT / "docs" / page).read_text(encoding="utf-8")
