@@ -68,6 +68,11 @@ ROUGH = [
     Row(r"\int_{-1}^2 \frac{a}{a^2 + (t - 1)^2} dt", lambda a: np.arctan(1 / a) + np.arctan(2 / a), WIDE[1:]),
     Row(r"\int_{-\infty}^\infty e^{a t - t^2} dt", lambda a: math.pi**0.5 * np.exp(a**2 / 4)),
 ]
+WAVES = [
+    Row(r"\int_0^\infty \frac{\sin(a t)}{t} dt", lambda a: math.pi / 2 + 0 * a, WIDE),
+    Row(r"\int_a^\infty \frac{\cos t}{t} dt", lambda a: -special.sici(a)[1]),
+    Row(r"\int_{-\infty}^\infty \frac{t \sin(a t)}{1 + t^2} dt", lambda a: math.pi * np.exp(-a), USUAL[:3]),
+]
 SERIES = [
     Row(r"\sum_{k=0}^\infty \frac{a^k}{k!}", np.exp, (-2.0, 0.0, 0.3, 2.5)),
     Row(r"\sum_{k=0}^\infty a^k", lambda a: 1 / (1 - a), (-0.9, 0.3, 0.99)),
@@ -87,7 +92,9 @@ CANCELLING = [
 ]
 # A value or NaN will do for these, but not another number.
 HARD = [
-    Row(r"\int_0^\infty \frac{\sin(a t)}{t} dt", lambda a: math.pi / 2 + 0 * a),
+    Row(r"\int_0^\infty \frac{\sin^2(a t)}{t^2} dt", lambda a: math.pi / 2 * a),
+    Row(r"\int_0^\infty \frac{\sin t \cos(a t)}{t} dt", lambda a: math.pi / 2 + 0 * a, (0.3, 0.9, 0.9999)),
+    Row(r"\int_0^\infty \cos(a t^2) dt", lambda a: np.sqrt(math.pi / 8 / a)),
     Row(r"\int_0^{32 \pi} e^{a (\cos t - 1)} dt", lambda a: 32 * math.pi * special.i0e(a), (1.0, 1e3, 1e6)),
     Row(r"\int_0^1 t^{a-1} dt", lambda a: 1 / a, (2**-20, 2**-10, 0.02, 1e5)),
     Row(r"\int_0^\infty t^{a-1} e^{-t} dt", special.gamma, (20.0, 30.0)),
@@ -124,6 +131,9 @@ DIVERGENT = [
     Row(r"\int_{-1}^1 \frac{a}{t^2} dt", None),
     Row(r"\int_0^a \tan t \, dt", None, (2.0, 3.0)),
     Row(r"\int_0^\infty \sin(a t) dt", None),
+    Row(r"\int_1^\infty (1 + a / t) \cos t \, dt", None),
+    Row(r"\int_1^\infty \frac{\sin^2(a t)}{t} dt", None),
+    Row(r"\int_0^\infty \frac{\cos(a t)}{t} dt", None),
     Row(r"\int_0^\infty e^{a t} dt", None, WIDE),
     Row(r"\int_{-\infty}^\infty \frac{t}{a + t^2} dt", None),
     Row(r"\int_2^\infty \frac{a}{t \log t} dt", None),
@@ -141,6 +151,7 @@ GROUPS = {
     "Over an infinite range": ENDLESS,
     "With a singularity": SINGULAR,
     "With a kink, a jump or a narrow peak": ROUGH,
+    "Oscillating, with a slow tail": WAVES,
     "Series": SERIES,
     "Where large parts cancel": CANCELLING,
     "Hard": HARD,

@@ -17,7 +17,7 @@ from benchmarks import integrals as table
 rng = np.random.default_rng(0)
 x, X, w, A = np.array([0.3, 1.0, 2.5]), rng.normal(size=(4, 3)), rng.normal(size=3), rng.normal(size=(3, 3))
 EAGER = ("numpy", "torch")
-USUAL = [*table.SMOOTH, *table.ENDLESS, *table.SINGULAR, *table.ROUGH, *table.SERIES]
+USUAL = [*table.SMOOTH, *table.ENDLESS, *table.SINGULAR, *table.ROUGH, *table.WAVES, *table.SERIES]
 DOUBTFUL = [*table.CANCELLING, *table.HARD, *table.DIVERGENT]
 
 
@@ -74,6 +74,7 @@ ARRAYS = [
         {"x": x - 0.5},
         2 * np.sqrt(np.maximum(x - 0.5, 0)),
     ),
+    (r"y_i = \int_{x_i}^\infty \frac{\sin(2 t)}{t} dt", {"x": x}, math.pi / 2 - special.sici(2 * x)[0]),
     (r"y = \int_0^x f(t) dt", {"x": x, "f": lambda t: t**3}, x**4 / 4),
     (r"p = e^{-t}, y = \int_0^x p \, dt", {"x": x}, 1 - np.exp(-x)),
     (r"y = \int_0^x \frac{d}{dt} t^3 dt", {"x": x}, x**3),

@@ -19,12 +19,13 @@ from translator.backends.code import Code, tuple_text
 from translator.backends.scope import Line, Scope, name_for
 from translator.backends.survey import survey
 from translator.backends.values import Layout, Value, joined, ordered
-from translator.calculus.landmarks import landmarks, watched
+from translator.calculus.landmarks import frequency, landmarks, watched
 from translator.ir.dummies import Dummies, with_dummy_at
-from translator.ir.nodes import Apply, Axis, Call, Const, Integral, Node, Operand, Read, Series, Statement
+from translator.ir.nodes import Apply, Axis, Call, Integral, Node, Operand, Read, Series, Statement
 from translator.ir.rebuild import bottom_up, fresh
 from translator.ir.steps import names_read, substituted
 from translator.ir.walk import children, walk
+from translator.optimize.algebra import number
 from translator.optimize.numbering import Numbering
 
 # A supplied function may do anything anywhere, so it is looked at more closely.
@@ -36,9 +37,11 @@ _VANISHING = frozenset({"exp", "normal_pdf"})
 
 def lower_integral(scope: Scope, node: Integral | Series, hint: Layout) -> Value:
     bounds, breaks = children(node)[1:], list(landmarks(node))
+    sides = _endless_sides(node)
+    waves = frequency(node) if isinstance(node, Integral) and sides else None
     inputs = [scope.variables[name] for name in sorted(names_read(node))]
     # The points differ along the axes of the bounds and break points, and are shared along the others.
-    ends = [*bounds, *[one.value for one in breaks]]
+    ends = [*bounds, *[one.value for one in breaks], *filter(None, [waves])]
     is_loose = any(scope.variables[name].loose for name in names_read(*ends))  # It may vary along any axis.
     moving = node.free if is_loose else {axis for point in ends for axis in point.free}
     varying = tuple([axis for axis in ordered(node.free, hint) if axis in moving])
@@ -48,6 +51,11 @@ def lower_integral(scope: Scope, node: Integral | Series, hint: Layout) -> Value
     # Inside another integral, the precision is that of the outer points.
     outer = [scope.variables[name].text for name in sorted(names_read(node)) if name.startswith(_POINTS)]
     arguments.append(f"like={tuple_text(outer[:1] or scope.precision.models())}")
+    if waves:
+        arguments += [
+            f"frequency={aligned(scope, scope.lower(waves, varying), varying).text}",
+            f"sides={sides}",
+        ]
     if breaks:
         arguments.append(f"breaks=[{', '.join(_points(scope, one, varying) for one in breaks)}]")
     if shared:
@@ -59,8 +67,14 @@ def lower_integral(scope: Scope, node: Integral | Series, hint: Layout) -> Value
     function = _function(scope, stem, node, node.operand, points, (*varying, *shared))
     if isinstance(node, Integral) and (dips := watched(node, varying)):
         arguments.append(f"watch={_function(scope, 'dips_at_peaks', node, dips, points, varying)}")
-    helper = scope.module.respell("_integral" if isinstance(node, Integral) else "_series")
+    quadrature = "_oscillating" if waves else "_integral"
+    helper = scope.module.respell(quadrature if isinstance(node, Integral) else "_series")
     return joined(Code(f"{helper}({function}, {', '.join(arguments)})"), inputs, (*varying, *shared))
+
+
+def _endless_sides(node: Integral | Series) -> tuple[int, ...]:
+    ends = ((-1, number(node.low)), (1, number(node.high) if isinstance(node, Integral) else math.inf))
+    return tuple([side for side, end in ends if end == side * math.inf])
 
 
 def _points(scope: Scope, points: Operand, varying: tuple[Axis, ...]) -> str:
@@ -127,7 +141,7 @@ def _cautions(node: Integral | Series) -> list[str]:
     parts = [part for part in walk(node.operand) if node.variable in dummies.of(part)]
     is_supplied = any(isinstance(part, Call) for part in parts)
     is_endless = isinstance(node, Series) or any(
-        isinstance(part, Const) and abs(part.value) == math.inf for part in walk(node.low, node.high)
+        abs(number(end) or 0) == math.inf for end in children(node)[1:]
     )
     exponents = [part for part in parts if isinstance(part, Apply) and part.function in _VANISHING]
     # With the variable in several places, as in exp(a t - t^2), a peak need not be at a break point.

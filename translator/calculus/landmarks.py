@@ -26,6 +26,7 @@ _ALGEBRAIC = frozenset(
     {"div", "pow", "sqrt", "rsqrt", "cbrt", "abs", "log", "log1p", "log2", "log10", "arctan"}
 )
 _MONOTONIC_AROUND_ZERO = _ALGEBRAIC | {"mul", "neg", "exp", "cosh", "sinh"}
+_WAVES = frozenset({"sin", "cos", "sinc_unnormalised", "sinc", "bessel_j", "bessel_y"})
 # The argument at which the function takes a value.
 _INVERSES = {"log": "exp", "log1p": "expm1", "arctan": "tan", "arcsinh": "sinh"}
 
@@ -67,6 +68,16 @@ def watched(node: Integral, kept: Collection[Axis]) -> Node | None:
             size = apply("log1p", apply("pow", apply("abs", argument), Const(2)))
             parts.append(summed(size, axes) if axes else size)
     return total(parts) if parts else None
+
+
+def frequency(node: Integral) -> Node | None:
+    """The sum of the frequencies of the integrand's waves, as far as they are steady."""
+    dummies = Dummies()
+    slopes = _Waves(node.variable, dummies).under(node.operand)
+    is_usable = all(
+        set(slope.free) <= set(node.free) and dummies.of(slope) <= dummies.of(node) for slope in slopes
+    )
+    return total([apply("abs", slope) for slope in slopes]) if slopes and is_usable else None
 
 
 class _Search:
@@ -182,6 +193,14 @@ class _Watch(_Search):
         varying = [part for part in children(node) if self._varies(part)]
         is_simple = isinstance(node, Apply) and node.function in _MONOTONIC_AROUND_ZERO
         return is_simple and len(varying) == 1 and self._is_plain(*varying)
+
+
+class _Waves(_Search):
+    """Finds the slopes of the arguments of sin and its like."""
+
+    def _at(self, node: Node, is_bent: bool) -> list[Node]:
+        line = self._line(node.arguments[-1]) if isinstance(node, Apply) and node.function in _WAVES else None
+        return [line[0]] if line else []
 
 
 def _is_polynomial(node: Apply) -> bool:

@@ -26,12 +26,13 @@ from translator.backends.helpers import (
     special,
     supplied,
     tiles,
+    waves,
 )
 
 # In the order in which they are printed: a decorator before its uses, and the checks last.
 _TOPICS = (
     *(precision, fused, distances, sequences, exponentials, matrices, special, order, tiles),
-    *(quadrature, series, derivatives, arrays, loops, supplied, arguments),
+    *(quadrature, series, waves, derivatives, arrays, loops, supplied, arguments),
 )
 _DIALECTS = {
     "numpy": {
