@@ -1,7 +1,7 @@
 """Integrals over an infinite range whose integrand oscillates and falls slowly, as sin(t) / t does.
 
-A smooth ramp parts the integrand into a head, over a finite range, and a tail. The tail is smooth everywhere, so
-its integral is the sum of its samples: a series. Two spacings must agree on it.
+A smooth ramp parts the integrand into a head, over a finite range, and a tail. The tail is smooth everywhere,
+so its integral is the sum of its samples: a series. Two spacings must agree on it.
 """
 
 _ANY_LIBRARY = '''
@@ -11,7 +11,8 @@ def _oscillating(function, low, high, like, frequency, sides, breaks=(), axes=0,
     plain = _integral(function, low, high, like, breaks, axes, **options)
     if _is_surely_complete(plain):
         return plain
-    f, (low, high, frequency, *breaks), finished = _flattened(function, [low, high, frequency, *breaks], like, axes)
+    points = [low, high, frequency, *breaks]
+    f, (low, high, frequency, *breaks), finished = _flattened(function, points, like, axes)
     marks = _constant(np.stack([np.where(np.isinf(point), 0, point) for point in (low, high, *breaks)]))
     step = 1 / _constant(np.where(frequency > 0, frequency, 1))
     starts = {side: side * np.amax(side * marks, 0) for side in sides}

@@ -5,6 +5,8 @@ r"""Derivatives, integrals and series. The IR works them out.
 
 from __future__ import annotations
 
+from typing import cast
+
 from translator.diagnostics import error
 from translator.ir import nodes
 from translator.ir.nodes import Const, Node, Position, Take
@@ -13,6 +15,7 @@ from translator.meaning.choices.weights import FREE, features
 from translator.meaning.operators.arithmetic import agreeing
 from translator.meaning.operators.entry import Operator, TermKey, by_rule, rows
 from translator.meaning.operators.indexing import open_subscript
+from translator.meaning.operators.taylor import Taylor
 from translator.meaning.ranks.looks import Look
 from translator.meaning.ranks.network import NUMBER
 from translator.meaning.ranks.problem import RankProblem
@@ -133,12 +136,17 @@ def _integral(context: Elaborator, term: Integral) -> Value:
         )
 
     spread = combine(context, term, context.operands(term), build, "integrate {} up to {}")
+    return _with_variable(context, spread, term.site, term.variable.python)
+
+
+def _with_variable(context: Elaborator, value: Value, site: int, name: str) -> Value:
+    """Each use of the value has a variable of its own."""
 
     def at(axes: Axes) -> Node:
-        context.dummies[term.site] = nodes.Dummy(term.variable.python)
-        return spread.at(axes)
+        context.dummies[site] = nodes.Dummy(name)
+        return value.at(axes)
 
-    return Value(spread.shape, at)
+    return Value(value.shape, at)
 
 
 def _integral_ranks(problem: RankProblem, term: Integral) -> int:
@@ -147,6 +155,29 @@ def _integral_ranks(problem: RankProblem, term: Integral) -> int:
     for bound in (variable for variable in variables[1:] if variable != NUMBER):
         problem.prefer(bound, rule(by_rank, FREE, cost("whole.array_as_bound")))
     return agreeing(problem, term, variables, [problem.looks[arg] for arg in term.args])
+
+
+def _of_any_order_ranks(problem: RankProblem, term: Builtin) -> int:
+    """The operand, in terms of the running variable; then the point, the order and that variable."""
+    for part in term.args[2:]:
+        problem.require_scalar(part, term)
+    variables = [problem.visit(arg) for arg in term.args[:2]]
+    return agreeing(problem, term, variables, [problem.looks[arg] for arg in term.args[:2]])
+
+
+def _of_any_order(context: Elaborator, term: Builtin) -> Value:
+    form, site = context.written_form(term.args[2]), cast(Running, term.args[3]).site
+    if form is None or form.factors:
+        raise error("not-supported", "the order of a derivative must be one whole number", term.args[2].span)
+    order = context.sizes.use(form.rest)
+    context.needed.append((order, term))
+
+    def build(parts: list[Node]) -> Node:
+        taylor = Taylor(context.dummies[site], parts[1], context.axis(order + 1, "k"), term.span)
+        return taylor.derivative(parts[0], context.size_node(order))
+
+    values = [context.value(arg) for arg in term.args[:2]]
+    return _with_variable(context, combine(context, term, values, build, "differentiate {} by {}"), site, "x")
 
 
 def _zero_ranks(problem: RankProblem, term: Builtin) -> int:
@@ -171,6 +202,7 @@ ENTRIES: dict[TermKey, Operator] = {
         lambda context, term: Value((), lambda _: context.dummies[term.site]),
         lambda *_: Look.CONSTANT,
     ),
+    "derivative_of_any_order": Operator(_of_any_order_ranks, _of_any_order),
     "zero": Operator(_zero_ranks, lambda context, term: Value(context.fresh_shape(term), lambda _: Const(0))),
     "moved": Operator(
         rows(((kind, kind, kind), "", FREE) for kind in KINDS), _moved, lambda _, inner: inner[0]

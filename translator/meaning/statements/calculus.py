@@ -59,18 +59,26 @@ def in_one_form(run: Run) -> Run:
     return tuple(items)
 
 
+def may_be_derivative(item: Fraction) -> bool:
+    top = at(item.numerator, 0)
+    return top is not None and is_d(core(top)) and not scripts_of(top)[0] and is_d(at(item.denominator, 0))
+
+
 def _as_operator(item: Item) -> Run:
-    if type(item) is not Fraction or not is_d(at(item.numerator, 0)) or not is_d(at(item.denominator, 0)):
+    if type(item) is not Fraction or not may_be_derivative(item):
         return (item,)
     order, subject = scripts_of(item.numerator[0])[1], item.numerator[1:]
     written = [part for part in item.denominator if not is_d(part)]
     if not written or not all(map(stem_of, written)) or sign(at(subject, 0)):
         return (item,)
     variables = [variable for part in written for variable in (_repeated(part) if order else [part])]
-    if len(variables) != (whole_number(order) if order else 1):
+    if len(variables) == (whole_number(order) if order else 1):
+        sub = tuple(part for variable in variables for part in (variable, Sign(item.span, ",")))[:-1]
+        operator = Scripted(item.span, Sign(item.span, "partial"), sub, None)
+    elif len(written) == 1 and spell(scripts_of(written[0])[1]) == spell(order):
+        operator = Scripted(item.span, Sign(item.span, "partial"), (_unraised(written[0]),), order)
+    else:
         return (item,)
-    sub = tuple(part for variable in variables for part in (variable, Sign(item.span, ",")))[:-1]
-    operator = Scripted(item.span, Sign(item.span, "partial"), sub, None)
     return (
         (Group(item.span, "", (operator, Group(extent(subject), "(", subject))),) if subject else (operator,)
     )
@@ -78,11 +86,13 @@ def _as_operator(item: Item) -> Run:
 
 def _repeated(variable: Item) -> list[Item]:
     """The `x^2` of a second derivative is x twice."""
-    sub, sup = scripts_of(variable)
-    count = whole_number(sup)
-    if count is None or count > MAX_ORDER:
-        return [variable]
-    return [Scripted(variable.span, core(variable), sub, None) if sub else core(variable)] * count
+    count = whole_number(scripts_of(variable)[1])
+    return [variable] if count is None or count > MAX_ORDER else [_unraised(variable)] * count
+
+
+def _unraised(variable: Item) -> Item:
+    sub, _ = scripts_of(variable)
+    return Scripted(variable.span, core(variable), sub, None) if sub else core(variable)
 
 
 def _start_of_evaluated(before: Run) -> int:

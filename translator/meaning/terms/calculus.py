@@ -49,6 +49,7 @@ from translator.meaning.vocabulary.terms import (
     Neg,
     Op,
     Ref,
+    Running,
     Subscript,
     Term,
     Transpose,
@@ -85,6 +86,8 @@ def _derivative(reader: Reader, cursor: Cursor) -> Term:
     traced = nabla and sign(cursor.item) == "cdot" and bool(cursor.take())
     written = [_without_transpose(part) for part in split(sub, (",",)) if part]
     order = whole_number(sup) if sup else max(len(written), 1)
+    if not nabla and len(written) == 1 and (order is None or order > MAX_ORDER):
+        return _of_any_order(reader, cursor, start, written[0], sup)
     if (
         order is None
         or order > MAX_ORDER
@@ -106,6 +109,17 @@ def _derivative(reader: Reader, cursor: Cursor) -> Term:
     term = _by_each(reader, term, variables * (order // len(variables)), span, nabla and not traced)
     term = Builtin(span, (term,), "trace") if traced else term
     return Transpose(span, (term,)) if turned else term
+
+
+def _of_any_order(reader: Reader, cursor: Cursor, start: int, variable: Run, order: Run) -> Term:
+    run, _ = _subject(reader, cursor, {stem_of(variable[0])})
+    span = cursor.since(start)
+    operand, point, count = reader.each((run, variable, order), span)
+    if type(point) is not Ref:
+        raise error("not-supported", "this derivative must be by a whole symbol", point.span)
+    running = Running(span, (), -span.start - 1)  # Integrals count their sites from 1.
+    operand = Evaluated(span, (operand, running), (point.name,))
+    return Builtin(span, (operand, point, count, running), "derivative_of_any_order")
 
 
 def _without_transpose(run: Run) -> Run:

@@ -12,9 +12,9 @@ from typing import NamedTuple, cast
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
-from translator.meaning.statements.calculus import in_one_form, is_evaluation_bar
+from translator.meaning.statements.calculus import in_one_form, is_evaluation_bar, may_be_derivative
 from translator.meaning.statements.clauses import NO_LINE, Equation
-from translator.meaning.statements.derivatives import is_d, is_derivative_name, parts_of
+from translator.meaning.statements.derivatives import is_derivative_name, parts_of
 from translator.meaning.symbols.heads import head_of, target_of
 from translator.meaning.symbols.mentions import Place, mention_of
 from translator.meaning.symbols.occurrences import Stated
@@ -54,7 +54,7 @@ def open_derivatives(equations: list[Equation], stated: Stated, choices: Choices
 
 def _may_be_calculus(item: Item) -> bool:
     if type(item) is Fraction:
-        return is_d(at(item.numerator, 0))
+        return may_be_derivative(item)
     return sign(item) in ("int", "mid", "prime") or is_derivative_name(item)
 
 
@@ -125,7 +125,8 @@ class _Opener:
     def _primed(self, item: Item, following: Item | None) -> Run:
         """`f'(x)`, where the text defines f."""
         sub, sup = scripts_of(item)
-        if not sup or not bracket(following) or any(sign(mark) != "prime" for mark in sup):
+        call = bracket(following)
+        if not sup or call is None or any(sign(mark) != "prime" for mark in sup):
             return ()
         function = Scripted(item.span, core(item), sub, None) if sub else core(item)
         name, own = _quantity(function), self.defined.get(_quantity(function))
@@ -142,6 +143,7 @@ class _Opener:
             base=True,
             primed=True,
             known_function=known,
+            defined=own and not own.equation.origin and len(split(call.body, (",", ";", "mid"))) == 1,
             keyed=plain_name(item) in self.stated.keys,
         )
         if not self.choices.whether(
