@@ -173,11 +173,13 @@ def _of_any_order(context: Elaborator, term: Builtin) -> Value:
     context.needed.append((order, term))
 
     def build(parts: list[Node]) -> Node:
-        taylor = Taylor(context.dummies[site], parts[1], context.axis(order + 1, "k"), term.span)
+        taylor = Taylor(context.dummies[site], parts[1], context.axis(order + 1, "order"), term.span)
         return taylor.derivative(parts[0], context.size_node(order))
 
     values = [context.value(arg) for arg in term.args[:2]]
-    return _with_variable(context, combine(context, term, values, build, "differentiate {} by {}"), site, "x")
+    return _with_variable(
+        context, combine(context, term, values, build, "differentiate {} by {}"), site, "point"
+    )
 
 
 def _zero_ranks(problem: RankProblem, term: Builtin) -> int:
