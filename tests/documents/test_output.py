@@ -105,6 +105,12 @@ def test_the_report_shows_every_equation_and_stands_alone():
         ElementTree.fromstring(math)
 
 
+def test_an_equation_that_cannot_be_drawn_is_shown_as_latex(tex, monkeypatch):
+    monkeypatch.setattr(parts, "mathml", lambda *_: 1 / 0)
+    page = report(tex(r"\[ y = 2 x \]"), "numpy", True, True)
+    assert '<pre class="source">y = 2 x</pre>' in page and "<math" not in page
+
+
 def test_the_papers_words_cannot_become_markup(tex):
     tag = "<img src=x>"
     text = rf"""\title{{{tag}}} \section{{{tag}}} \[ y = 2 x \label{{{tag}}} \] \[ \text{{{tag}}} \le 1 \]

@@ -127,7 +127,7 @@ _FEATURES: dict[str, tuple[int, _Feature]] = {
     "a bare expression": (1, _formed(forms.equates_nothing)),
     "a product on its left": (2, _formed(forms.has_product_on_its_left)),
     "arithmetic in its head": (4, _formed(forms.has_arithmetic_in_its_head)),
-    "an order of growth": (1, _formed(forms.has_order_of_growth)),
+    "an order of growth": (3, _formed(forms.has_order_of_growth)),
     "an infinite sum": (2, _formed(forms.has_infinite_sum)),
     "a layer": (-2, _formed(forms.has_layer)),
     "a mean over a data set": (-2, _formed(forms.averages_over_data)),

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from html import escape
 from itertools import groupby
 from typing import NamedTuple
 
-from translator.diagnostics import Diagnostic, TranslationError
+from translator.diagnostics import Diagnostic, TranslationError, contained
 from translator.display import parts
 from translator.documents.document import NOT_COMPUTATIONS, Document
 from translator.documents.equation import Equation
@@ -122,7 +123,10 @@ def _article(entry: _Entry) -> str:
     equation, reason = entry.equation, entry.reason
     analysis = equation.formula._analysis if equation.formula else None
     origin, mended = equation._source, equation._source.repair
-    drawn = parts.drawn(mended.text if mended else equation.latex, origin.macros, analysis)
+    drawn = None
+    # A fault in drawing one equation must not cost the report. Its LaTeX is shown instead.
+    with suppress(TranslationError), contained():
+        drawn = parts.drawn(mended.text if mended else equation.latex, origin.macros, analysis)
     source = _source(equation.latex, reason)
     body = [drawn or source]
     if reason:
