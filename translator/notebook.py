@@ -7,7 +7,7 @@ from argparse import Namespace
 from contextlib import suppress
 from typing import Any
 
-from translator.command import formulas
+from translator.command import formulas, terminal
 from translator.command.arguments import UsageError, parse_arguments
 from translator.command.running import translate_with
 from translator.diagnostics import TranslationError
@@ -49,15 +49,19 @@ def _options(line: str) -> Namespace:
 def _define(namespace: dict[str, Any], options: Namespace, latex: str) -> None:
     from IPython.display import display
 
-    from translator.runtime import load_class, load_function
+    from translator.runtime import load_class, load_function, load_optimizer
 
     formula = translate_with(latex, options)
-    code = formulas.code_of(formula, options) if formula.outputs else ""
+    code, further = formulas.code_of(formula, options) if formula.outputs else ("", ())
     if code:
-        defined = load_class(code) if options.module else load_function(code, formula.name, options.backend)
+        if options.module or options.optimizer:
+            defined = load_class(code) if options.module else load_optimizer(code)
+        else:
+            defined = load_function(code, formula.name, options.backend)
         namespace[defined.__name__] = defined
     if options.output or options.json or options.explain or options.check:
         formulas.print_formula(formula, options)
     else:
+        terminal.show_assumptions(further, latex)
         html = formula_html(latex, formula._macros, formula._analysis, code)
         display({"text/html": html, "text/plain": code or formula.explain()}, raw=True)

@@ -111,6 +111,13 @@ def test_an_assumption_is_stated_and_can_be_settled_or_refused(run):
     assert (settled.status, settled.err) == (0, "")
 
 
+def test_what_only_the_optimizer_assumes_is_reported_too(run):
+    rule = r"\theta_{t+1} = \theta_t - \frac{\eta}{\sqrt{t}} g_t"
+    assert "divide by zero" in run(rule, "--optimizer").err
+    (guess,) = json.loads(run(rule, "--optimizer", "--json").out)["assumptions"]
+    assert "divide by zero" in guess["message"]
+
+
 def test_help_can_be_pasted_back_into_the_shell(run):
     advice = re.search(r"--reading '[^']*'", run(r"a \cdot b").err)[0]
     done = run(r"a \cdot b", *shlex.split(advice), "--name", "f")

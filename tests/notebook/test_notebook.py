@@ -50,6 +50,14 @@ def test_the_magic_defines_a_layer(shell):
     assert shell.user_ns["Layer"](m=3, n=4)(torch.ones(5, 4)).shape == (5, 3)
 
 
+def test_the_magic_defines_an_optimizer(shell):
+    shell.run_cell_magic("tex2tensor", "--optimizer --name Descent", r"\theta_t = \theta_{t-1} - \eta g_t")
+    weight = torch.ones(3, requires_grad=True)
+    weight.grad = torch.tensor([1.0, 2.0, 4.0])
+    shell.user_ns["Descent"]([weight], eta=0.5).step()
+    assert weight.tolist() == [0.5, 0, -1]
+
+
 def test_the_magic_reads_in_a_papers_context(shell, capsys):
     shell.run_cell_magic(
         "tex2tensor", f"--file '{TOUR.parent.parent / 'paper'}' --explain", r"u = \Gate(\vect{x})"

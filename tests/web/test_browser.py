@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 import translator
+from translator import cli
 from translator.web import app, views
 from translator.web.paper import Paper
 
@@ -99,6 +100,18 @@ def test_the_back_end_and_the_form_are_chosen_and_the_code_is_copied_or_download
     ]:
         button(page, name).click()
         assert page.evaluate("navigator.clipboard.readText()") == text
+
+
+def test_an_update_rule_is_an_optimizer_with_what_that_assumes(site, visit, capsys):
+    rule = r"\theta_{t+1} = \theta_t - \frac{\eta}{\sqrt{t}} g_t"
+    page = visit(site, {"latex": rule})
+    page.get_by_label("Optimizer").check()
+    assert cli.main([rule, "--optimizer"]) == 0
+    assert_shows(page, capsys.readouterr().out)
+    expect(page.locator("#command")).to_contain_text("--optimizer")
+    expect(page.locator("#questions")).to_contain_text("the first step would divide by zero")
+    page.get_by_label("LaTeX").fill("y = W x")
+    expect(page.locator("#error")).to_contain_text("no optimizer")
 
 
 def test_an_error_is_underlined_with_its_help(site, visit):

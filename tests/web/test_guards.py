@@ -73,7 +73,8 @@ def test_what_is_not_a_json_object_is_refused(site, body):
     [
         {"latex": 3},
         {"backend": "fortran"},
-        {"module": True},
+        {"form": "module"},
+        {"form": "class", "backend": "torch"},
         {"corrections": "all"},
         {"corrections": [3]},
         {"corrections": [{"key": "settings", "value": "other.toml"}]},

@@ -35,7 +35,7 @@ def assert_recipes_give_the_code(view, capsys):
     [
         ("y = W x + b", [], {}),
         (r"-\sum_i y_i \log p_i", [("logs", "p", True), ("name", None, "loss")], {"backend": "jax"}),
-        ('y\' = W x % "quoted"', [("shapes", "W", [3, "d + 1"])], {"backend": "torch", "module": True}),
+        ('y\' = W x % "quoted"', [("shapes", "W", [3, "d + 1"])], {"backend": "torch", "form": "module"}),
         ("y = a x \\\\\nz = 2 y", [("outputs", "z", True), ("outputs", "y", True)], {"checks": False}),
         ("y = A x", [("shapes", "A", []), ("shapes", "x", ["n"]), ("roles", "A", "data")], {}),
         (r"\mathrm{GELU}(x)", [("readings", GELU, "tanh"), ("strict", None, True)], {"optimize": False}),

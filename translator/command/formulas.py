@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from translator.command import records, terminal
 from translator.command.arguments import UsageError
+from translator.diagnostics import Diagnostic
 from translator.encoding import decode, read_text
 from translator.formula import Formula
 from translator.limits import MAX_CHARACTERS
@@ -17,14 +18,13 @@ _DOCUMENT_SUFFIXES = (".tex", ".md", ".ipynb", ".txt", ".gz", ".tgz", ".zip", ".
 _MACRO_MEGABYTES = 5
 
 
-def code_of(formula: Formula, options: Namespace) -> str:
+def code_of(formula: Formula, options: Namespace) -> tuple[str, tuple[Diagnostic, ...]]:
+    """With what the code assumes beyond the formula's own assumptions."""
     if options.optimizer:
-        source, assumptions = formula._optimizer_source(options.optimize)
-        terminal.show_assumptions(assumptions, formula._latex)
-        return source
+        return formula._optimizer_source(options.optimize)
     return formula.code(
         options.backend, module=options.module, checks=options.checks, optimize=options.optimize
-    )
+    ), ()
 
 
 def reading(options: Namespace) -> Options:
@@ -66,12 +66,12 @@ def print_formula(formula: Formula, options: Namespace, place: Mapping[str, obje
 
         return print_check(formula, options, place or {})
     if options.json:
-        code = code_of(formula, options) if formula.outputs else None
-        text = records.dump(**(place or {}), backend=options.backend, **records.formula(formula, code))
+        fields = records.formula(formula, *(code_of(formula, options) if formula.outputs else (None, ())))
+        text = records.dump(**(place or {}), backend=options.backend, **fields)
     elif options.explain:
         text = formula.explain() + "\n"
     else:
-        text = code_of(formula, options)
-        terminal.show_assumptions(formula.assumptions, formula._latex)
+        text, further = code_of(formula, options)
+        terminal.show_assumptions(formula.assumptions + further, formula._latex)
     terminal.write(text, options.output)
     return 0

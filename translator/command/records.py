@@ -21,13 +21,13 @@ def dump(**fields: object) -> str:
     return json.dumps({"version": FORMAT_VERSION, **fields}, indent=2) + "\n"
 
 
-def formula(translated: Formula, code: str | None) -> dict[str, object]:
+def formula(translated: Formula, code: str | None, further: tuple[Diagnostic, ...] = ()) -> dict[str, object]:
     return {
         "name": translated.name,
         "inputs": [symbol.name for symbol in translated.inputs],
         "outputs": [symbol.name for symbol in translated.outputs],
         "symbols": [_pick(symbol, *_SYMBOL) for symbol in translated.symbols],
-        "assumptions": [diagnostic(guess) for guess in translated.assumptions],
+        "assumptions": [diagnostic(guess) for guess in translated.assumptions + further],
         "readings": translated.readings,
         "notes": translated._analysis.notes,
         "code": code,

@@ -57,8 +57,8 @@ def _first_state(options: Namespace) -> Iterator[tuple[str, str]]:
         yield from _corrections(reading)
     elif reading != Options():
         raise UsageError("with --serve, an option of the reading needs a FORMULA: or set it on the page")
-    if options.module:
-        yield "form", "module"
+    if options.module or options.optimizer:
+        yield "form", "module" if options.module else "optimizer"
     elif options.backend != "numpy":
         yield "backend", options.backend
     yield from ((name, "no") for name in ("checks", "optimize") if not getattr(options, name))

@@ -45,8 +45,8 @@ def command(job: Job, style: Style, files: Files) -> str:
         parts.append(f"--{source.noun.lower()} {source.number}")
     else:
         parts += map(_flag, job.corrections)
-    if style.module:
-        parts.append("--module")
+    if style.form != "function":
+        parts.append(f"--{style.form}")
     elif style.backend != "numpy":
         parts.append(f"--backend {style.backend}")
     parts += [f"--no-{name}" for name in ("checks", "optimize") if not getattr(style, name)]
@@ -84,10 +84,15 @@ def python(job: Job, style: Style, files: Files) -> str:
         start = "formula = paper.translate" if files.paper else "formula = translator.translate"
         macros_given = _macros(own if files.paper else preamble + own)
         lines.append(_call(start, [_literal(job.latex), *_keywords(job.corrections), *macros_given]))
-    switches = ["module=True"] if style.module else []
+    return "\n".join([*lines, _use(style)])
+
+
+def _use(style: Style) -> str:
+    if style.form == "optimizer":
+        return "optimizer = formula.optimizer(params, **constants)"
+    switches = ["module=True"] if style.form == "module" else []
     switches += [f"{name}=False" for name in ("checks", "optimize") if not getattr(style, name)]
-    lines.append(_call("code = formula.code", [_literal(style.backend), *switches]))
-    return "\n".join(lines)
+    return _call("code = formula.code", [_literal(style.backend), *switches])
 
 
 def _member(equation: Equation) -> str:

@@ -11,14 +11,16 @@ from translator.formula import BACKENDS
 
 MAX_CORRECTIONS = 200
 
+_FORMS = ("function", "module", "optimizer")
+
 _Value = TypeVar("_Value")
 
 
 class Style(NamedTuple):
-    """The options of `Formula.code`."""
+    """Which code to write for a formula."""
 
     backend: str
-    module: bool
+    form: str
     checks: bool
     optimize: bool
 
@@ -35,14 +37,16 @@ class State(NamedTuple):
 def read_state(body: Mapping[str, Any]) -> State:
     style = Style(
         field(body, "backend", "numpy"),
-        field(body, "module", False),
+        field(body, "form", "function"),
         field(body, "checks", True),
         field(body, "optimize", True),
     )
     if style.backend not in BACKENDS:
         raise error("bad-option", f"the back end must be one of {', '.join(BACKENDS)}")
-    if style.module and style.backend != "torch":
-        raise error("bad-option", "a module needs the torch back end")
+    if style.form not in _FORMS:
+        raise error("bad-option", f"the form must be one of {', '.join(_FORMS)}")
+    if style.form != "function" and style.backend != "torch":
+        raise error("bad-option", "a class needs the torch back end")
     corrections = None
     if body.get("corrections") is not None:
         given: list[Any] = field(body, "corrections", [])

@@ -36,11 +36,11 @@ def formula_view(asked: Job, style: Style, files: recipes.Files) -> Json:
     job, result = run(asked)
     formula = result if isinstance(result, Formula) else None
     failure = None if isinstance(result, Formula) else result
-    code = ""
+    code, further = "", list[Diagnostic]()
     if formula:
         try:
             with contained(job.latex):
-                code = formula.code(**style._asdict())
+                code, further = _code(formula, style)
         except TranslationError as refusal:
             failure = refusal
     # A correction that does not fit leaves the table in place, so that it can be put right there.
@@ -52,6 +52,7 @@ def formula_view(asked: Job, style: Style, files: recipes.Files) -> Json:
         "error": _diagnostic(failure.diagnostic) if failure else None,
         "symbols": [_symbol(symbol, tabled, job) for symbol in tabled.symbols] if tabled else [],
         "questions": _questions(job, result),
+        "warnings": [diagnostic(guess) for guess in further],
         "notes_html": _notes(formula) if formula else [],
         "corrections": [_correction(e) | {"used": e in job.corrections} for e in asked.corrections],
         "inherited": [_correction(entry) for entry in job.inherited],
@@ -79,6 +80,15 @@ def alternatives_view(asked: Job, style: Style) -> Json:
             "code_html": _highlighted("\n".join(new_lines[-_LINES_OF_AN_ALTERNATIVE:])),
         })  # fmt: skip
     return {"alternatives": found}
+
+
+def _code(formula: Formula, style: Style) -> tuple[str, list[Diagnostic]]:
+    """With what this form assumes beyond the formula's own assumptions."""
+    if style.form == "optimizer":
+        source, further = formula._optimizer_source(style.optimize)
+        return source, list(further)
+    is_module = style.form == "module"
+    return formula.code(style.backend, module=is_module, checks=style.checks, optimize=style.optimize), []
 
 
 def _without(job: Job, *keys: str) -> Formula | None:

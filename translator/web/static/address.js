@@ -4,6 +4,7 @@
 import { OPTIONS, correction, textOf } from "./corrections.js";
 
 const BACKENDS = ["numpy", "torch", "jax"];
+const CLASSES = ["module", "optimizer"];
 
 export function stateOf(hash) {
   const given = new URLSearchParams(hash.slice(1));
@@ -13,13 +14,13 @@ export function stateOf(hash) {
     const [key, ...subject] = name.split(".");
     if (Object.hasOwn(OPTIONS, key)) corrections.push(correction(key, subject.join("."), text));
   }
-  const module = given.get("form") === "module";
+  const form = CLASSES.find((name) => name === given.get("form")) ?? "function";
   return {
     latex: given.get("latex") ?? "",
     equation,
     corrections,
-    module,
-    backend: module ? "torch" : (BACKENDS.find((name) => name === given.get("backend")) ?? "numpy"),
+    form,
+    backend: form !== "function" ? "torch" : (BACKENDS.find((name) => name === given.get("backend")) ?? "numpy"),
     checks: given.get("checks") !== "no",
     optimize: given.get("optimize") !== "no",
   };
@@ -30,7 +31,7 @@ export function hashOf(state) {
   for (const entry of state.equation ? [] : state.corrections) {
     hash.append(entry.subject === null ? entry.key : `${entry.key}.${entry.subject}`, textOf(entry));
   }
-  if (state.module) hash.set("form", "module");
+  if (state.form !== "function") hash.set("form", state.form);
   else if (state.backend !== "numpy") hash.set("backend", state.backend);
   if (!state.checks) hash.set("checks", "no");
   if (!state.optimize) hash.set("optimize", "no");

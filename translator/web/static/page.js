@@ -10,7 +10,7 @@ import { Newest, Refusal, ask } from "./requests.js";
 const TYPING_PAUSE = 120; // milliseconds
 const FIRST_FORMULA = String.raw`\mathrm{FFN}(x) = \mathrm{GELU}(x W_1 + b_1) W_2 + b_2`;
 const NOTHING = {
-  latex: "", error: null, symbols: [], questions: [], notes_html: [], corrections: [], inherited: [],
+  latex: "", error: null, symbols: [], questions: [], warnings: [], notes_html: [], corrections: [], inherited: [],
   code: "", code_html: "", helpers_html: "", command: "", python: "",
 };
 
@@ -48,8 +48,9 @@ function showState() {
   $("kept").textContent = entry ? `saved in ${paper.settings}` : "kept in the address";
   document.title = [entry?.title, paper?.title, "tex2tensor"].filter(Boolean).join(" · ");
   for (const radio of document.getElementsByName("backend")) radio.checked = radio.value === state.backend;
-  for (const radio of document.getElementsByName("form")) radio.checked = (radio.value === "module") === state.module;
+  for (const radio of document.getElementsByName("form")) radio.checked = radio.value === state.form;
   $("checks").checked = state.checks;
+  $("checks").disabled = state.form === "optimizer";
   $("optimize").checked = state.optimize;
 }
 
@@ -164,8 +165,8 @@ function setUpEditor(gallery) {
 
 function setUpCode() {
   $("code-section").addEventListener("change", ({ target }) => {
-    if (target.name === "backend") go({ backend: target.value, module: state.module && target.value === "torch" });
-    else if (target.name === "form") go(target.value === "module" ? { module: true, backend: "torch" } : { module: false });
+    if (target.name === "backend") go({ backend: target.value, form: target.value === "torch" ? state.form : "function" });
+    else if (target.name === "form") go({ form: target.value, backend: target.value === "function" ? state.backend : "torch" });
     else go({ [target.id]: target.checked });
   });
   $("download").addEventListener("click", () => download(`${view.name}.py`, view.code));

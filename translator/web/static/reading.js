@@ -61,6 +61,11 @@ function question({ question, choices, taken, settled }, correct) {
   );
 }
 
+/** An assumption with no choices: only the text can settle it. */
+function warning({ message, help }) {
+  return element("div", { class: "notice guess" }, element("p", {}, message), element("p", { class: "help" }, help));
+}
+
 function roleCell(symbol, roles, correct) {
   if (symbol.part) return element("span", { class: symbol.part === "result" ? "result" : "muted" }, symbol.part);
   const name = `Role of ${symbol.name}`;
@@ -134,8 +139,8 @@ export function showReading(view, roles, correct) {
   fitDrawing();
   showError(view.error, view.latex);
   revealFault();
-  $("questions-section").hidden = !view.questions.length;
-  refill($("questions"), view.questions.map((guess) => question(guess, correct)));
+  $("questions-section").hidden = !view.questions.length && !view.warnings.length;
+  refill($("questions"), [...view.questions.map((guess) => question(guess, correct)), ...view.warnings.map(warning)]);
   showSymbols(view, roles, correct);
 }
 
