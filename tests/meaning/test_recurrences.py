@@ -181,6 +181,55 @@ ROWS = {
         {"x": x},
         lfilter([2], [1, -0.5], x),
     ),
+    "a joined input": (
+        r"h_t = \tanh(W [h_{t-1}, x_t])",
+        {"scan": "t"},
+        {"x": X, "W": np.hstack([U, W])},
+        elman(X),
+    ),
+    "steps in round brackets": (
+        r"\mathbf{h}(n) = \tanh(W \mathbf{u}(n) + U \mathbf{h}(n-1)), \mathbf{h}(0) = 0",
+        {},
+        {"u": X, "W": W, "U": U},
+        elman(X),
+    ),
+    "a function of the step in round brackets": (
+        r"y(n) = y(n-1) + f(n)^2, y(0) = 0, n = 1, \dots, N",
+        {},
+        {"f": lambda n: 2 * n, "N": 3},
+        [4, 20, 56],
+    ),
+    "the last state alone as a cue": (STEP + r", y = 2 h_T", {}, RNN, 2 * elman(X)[-1]),
+    "stages without the letter": (
+        r"u = W x_t, v = u + U h_{t-1}, h_t = \tanh(v)",
+        {"scan": "t"},
+        RNN,
+        elman(X),
+    ),
+    "a chain of starts": (
+        r"a_0 = b_0 = 1, a_t = a_{t-1} + x_t, b_t = b_{t-1} r_t, y_t = a_t - b_t",
+        {},
+        {"x": x, "r": r},
+        1 + x.cumsum() - r.cumprod(),
+    ),
+    "a sum from the start": (
+        r"e^{(k+1)} = U e^{(k)}, e = \sum_{k=0}^K \alpha_k e^{(k)}",
+        {},
+        {"e_0": W[:, 0], "U": U, "alpha": x[:3]},
+        (x[0] * np.eye(3) + x[1] * U + x[2] * U @ U) @ W[:, 0],
+    ),
+    "an end that the range names": (
+        r"v_s = r_s + 0.9 v_{s+1}, v_{n+1} = 2, s = 1, \dots, n",
+        {},
+        {"r": r},
+        returns(np.append(r, 2), 0.9)[:-1],
+    ),
+    "a start among cases": (
+        r"G_t = \begin{cases} r_t + 0.9 G_{t+1} & t < T \\ 2 r_T & t = T \end{cases}",
+        {"scan": "t"},
+        {"r": r},
+        returns(r * [1, 1, 1, 1, 1, 2], 0.9),
+    ),
     "an update": (r"s \leftarrow s + x_t^2", {"scan": "t"}, {"s": 1.0, "x": x}, 1 + x @ x),
 }
 

@@ -36,6 +36,7 @@ from translator.meaning.statements.clauses import CONDITION, INEQUALITY, SENTENC
 from translator.meaning.statements.sets import write_out_sets
 from translator.meaning.symbols.candidates.brackets import subscript_brackets, subscript_starts
 from translator.meaning.symbols.candidates.differentials import open_derivatives
+from translator.meaning.symbols.candidates.times import subscript_steps
 from translator.meaning.symbols.estimates import name_estimates
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.lexicon import Lexicon
@@ -177,6 +178,9 @@ class Attempt:
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
         write_out_sets([] if outline else clauses.equations)
         functions |= open_derivatives(clauses.equations, stated, self.choices)
+        subscript_steps(
+            clauses.equations, keys.scan.name if keys.scan else None, stated.functions, self.choices
+        )
         for equation in clauses.equations:
             subscript_brackets(equation, stated.arrays, stated.functions | functions, self.choices)
         subscript_starts(clauses.equations)

@@ -17,12 +17,14 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Choices
 from translator.meaning.flow.places import (
     as_term,
+    at_bound,
     axis_of,
     element_name,
     element_read,
     moved,
     place_of,
     stride_of,
+    summed_reads,
     with_positions,
 )
 from translator.meaning.flow.steps import (
@@ -162,7 +164,7 @@ class _Loop:
             loop.body.insert(0, self._until_assigned(family)) if not family.held else None
             before += starts
             self._hand_on(family, loop)
-            ending += self._end(family, loop, before)
+            ending += self._end(family, loop, before, self._summed_ends(family, after))
         return before, loop, ending + changed(after, self._afterwards)
 
     def _survey(self, family: Family) -> None:
@@ -195,7 +197,8 @@ class _Loop:
 
     def _is_fixed(self, place: Poly) -> bool:
         """It is no letter that a loop or a sum moves, and no variable."""
-        return all(is_capital(name) for name in place.names)
+        ends = (name for end in (self.loop.first, self.loop.last) if end for name in end.names)
+        return all(map(is_capital, set(place.names).difference(ends)))
 
     def _is_changed_in_place(self, family: Family, before: list[Action]) -> bool:
         """It is there before the loop, and the steps depend on each other or leave some of it as it is."""
@@ -349,7 +352,20 @@ class _Loop:
     def _final(self, family: Family) -> Name:
         return family.at(self._last_place(family) or self._lead(family))
 
-    def _end(self, family: Family, loop: Repetition, before: list[Action]) -> list[Action]:
+    def _summed_ends(self, family: Family, after: list[Action]) -> list[Poly]:
+        """Where the sums over its steps begin, or end if it runs backwards."""
+        reads = (read for read in summed_reads(terms_in(after)) if read[0] == family.name)
+        ends = (
+            at_bound(
+                self._place(name, positions), index.name, index.high if self.loop.backwards else index.low
+            )
+            for name, positions, index in reads
+        )
+        return [end for end in ends if end]
+
+    def _end(
+        self, family: Family, loop: Repetition, before: list[Action], summed: list[Poly]
+    ) -> list[Action]:
         """The last element, and the whole array."""
         ending: list[Action] = [assign(self._final(family), Ref(self.span, self._latest(family)))]
         if family.held:
@@ -362,9 +378,11 @@ class _Loop:
         defined = {definition.name: definition for definition in definitions_in(before)}
         for first in map(self._first_place, reversed(family.held)):
             start = defined.get(family.at(first))
-            if start is None or not self._belongs_to_sequence(start, first):
+            gaps = ((first - end).constant for end in summed)
+            is_summed = any(gap is not None and gap * self.direction >= 0 for gap in gaps)
+            if not is_summed and (start is None or not self._belongs_to_sequence(start, first)):
                 break
-            joined = (Ref(self.span, start.name), Ref(self.span, family.name))
+            joined = (Ref(self.span, family.at(first)), Ref(self.span, family.name))
             ending.append(
                 assign(family.name, Builtin(self.span, joined, "append" if loop.backwards else "prepend"))
             )

@@ -5,13 +5,25 @@ h_{t-1}   ->   the place t - 1 of the family h, and the name h_tm1
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from translator.diagnostics import Span
 from translator.meaning.shapes.linear import linear_form
 from translator.meaning.vocabulary.names import Name, join_labels, label_of_sum
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly, Rational
-from translator.meaning.vocabulary.terms import Add, Num, Product, Ref, Subscript, Term, WholeAxis
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Fold,
+    Index,
+    Num,
+    Product,
+    Ref,
+    Subscript,
+    Term,
+    WholeAxis,
+    walk,
+)
 
 
 def place_of(position: Term) -> Poly | None:
@@ -53,6 +65,19 @@ def element_read(term: Term) -> tuple[Name, tuple[Term, ...]] | None:
     if type(term) is Subscript and type(array := term.args[0]) is Ref:
         return array.name, term.args[1:]
     return None
+
+
+def summed_reads(terms: Iterable[Term]) -> Iterator[tuple[Name, tuple[Term, ...], Index]]:
+    """Each element that is read under a sum or its like, with each index of that sum."""
+    for fold in (term for term in terms if type(term) is Fold):
+        for name, positions in filter(None, map(element_read, walk(fold.body))):
+            yield from ((name, positions, index) for index in fold.indices)
+
+
+def at_bound(place: Poly | None, letter: Name, bound: Term | None) -> Poly | None:
+    """The place where the letter is at one of its bounds, if it moves with the letter."""
+    value = bound and place_of(bound)
+    return moved(place, letter, value) if place and value and letter in place.names else None
 
 
 def axis_of(positions: tuple[Term, ...], letter: Name) -> int | None:

@@ -19,6 +19,7 @@ from translator.meaning.flow.places import axis_of, element_name, element_read, 
 from translator.meaning.flow.procedures import Inliner, procedure_name
 from translator.meaning.flow.reading import BoxReader
 from translator.meaning.flow.recurrences import Recurrences
+from translator.meaning.flow.stages import with_stages_stepped
 from translator.meaning.flow.steps import (
     Action,
     Alternative,
@@ -148,7 +149,8 @@ def plan_recurrences(
     bounds = Bounds(NOWHERE, letter)
     for run in (run for run in ranges if binder_variables(run)[0] == [letter]):
         read_ranges(Reader(lexicon, lexicon.text.equations[0]), {letter: bounds}, run, ())
-    recurrences = Recurrences(definitions, letter, bounds.index(), lexicon.choices)
+    stepped = with_stages_stepped(definitions, letter)
+    recurrences = Recurrences(stepped, letter, bounds.index(), lexicon.choices)
     if not recurrences.states and any(
         d.assigns or (d.name, None) in elements_read(d, letter) for d in definitions
     ):

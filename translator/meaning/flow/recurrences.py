@@ -15,14 +15,16 @@ from typing import cast
 
 from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.flow.ordering import Element, element_defined, elements_read, in_order
-from translator.meaning.flow.places import as_term, axis_of, element_read, place_of
+from translator.meaning.flow.places import as_term, at_bound, axis_of, element_read, place_of, summed_reads
 from translator.meaning.flow.steps import Action, Repetition, fixing, rewritten, substituting, terms_in
 from translator.meaning.shapes.linear import is_negative
 from translator.meaning.terms.ordering import check_single
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import LAST_STEP, STEPS, Name
+from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
     Add,
@@ -32,7 +34,9 @@ from translator.meaning.vocabulary.terms import (
     Ref,
     Subscript,
     Term,
+    applies,
     number_of,
+    parts,
     walk,
 )
 
@@ -168,6 +172,7 @@ class Recurrences:
         if low and high and is_negative(high - low):
             low, high = high, low
         starts = [d for d in self.starts if d.name in {member.name for member in group}]
+        high = high or (None if starts and loop.backwards else self._last_named(group))
         begun = [self._letter_at(d.name, d.positions) for d in starts]
         lead = next(self.places[d] or ZERO for d in group if d.name in self.states).offset
         read = self._inputs_read(group)
@@ -200,8 +205,18 @@ class Recurrences:
         """`y = h^{(L)}` says that the last step is L."""
         names = {definition.name for definition in group}
         reads = (read for d in self.places for term in walk(d.body) if (read := element_read(term)))
-        ends = (self._letter_at(*read) for read in reads if read[0] in names)
+        ends = [self._letter_at(*read) for read in reads if read[0] in names]
+        for name, positions, index in summed_reads(walk(*(d.body for d in self.places if d not in group))):
+            if name in names and not self._inputs_read(group):
+                ends.append(at_bound(self._letter_at(name, positions), index.name, index.high))
         return next((end for end in ends if end and end.names and all(map(is_capital, end.names))), None)
+
+    def _last_named(self, group: list[Definition]) -> Poly | None:
+        """A step that reads `r_T` or asks whether t < T says that the last step is T."""
+        last = Name(self.letter.base.upper())
+        uses = (term for d in group for term in walk(d.body) if type(term) is Subscript or _compares(term))
+        named = any(type(part) is Ref and part.name == last for term in uses for part in parts(term)[1:])
+        return Poly.of(last) if named and last.base in LETTERS.last_step else None
 
     def _padded(self, definition: Definition, states: set[Name], backwards: bool) -> Definition:
         """A sequence that is read both at this step and before it is zero before its start."""
@@ -226,6 +241,10 @@ class Recurrences:
 
 
 BEFORE_START = Topic("{} before its start", Effect.NUMBERS)
+
+
+def _compares(term: Term) -> bool:
+    return applies(term, *COMPARISONS.values())
 
 
 def _reached(start: Definition, needs: Mapping[Definition, list[Definition]]) -> set[Definition]:

@@ -87,9 +87,9 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
         problem.prefer(problem.symbol(base.name), prior("face.sliced", len(positions)), base.span)
     else:
         sample = term.style is Indexing.SAMPLE
-        problem.expect(
-            base, len(positions), sample=sample, step=not sample and _picks_a_step(problem, positions)
-        )
+        step = not sample and _picks_a_step(problem, positions)
+        problem.expect(base, len(positions), sample=sample, step=step)
+        problem.steps.update([term] if step and len(positions) == 1 else [])
     if type(base) is Ref:
         problem.variables[base], problem.looks[base] = (
             problem.symbols[base.name],

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from translator.diagnostics import NOWHERE, Span
 from translator.meaning.choices.questions import Choices, Effect, Question, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, features
-from translator.meaning.ranks.faces import DERIVATIVE, VECTOR_LETTER, face_of, prior
+from translator.meaning.ranks.faces import CAPITAL, DATA_CAPITAL, DERIVATIVE, VECTOR_LETTER, face_of, prior
 from translator.meaning.ranks.looks import MATRIX_LOOKS, Look
 from translator.meaning.ranks.network import NUMBER, Constraint
 from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, filling, keeps, one_of, rule, stacking
@@ -73,6 +73,7 @@ class RankProblem:
         self.defined: set[Name] = set()
         self.free: set[Index] = set()  # on the left of the statement being read
         self.counters: set[Index] = set()  # of the loops around it
+        self.steps: set[Term] = set()  # one step of a sequence, which looks as it would alone
         self.gates: set[Name] = set()  # defined by the logistic function
         self.noise = set(givens.sampled)
         self.opaque: set[Name] = set()  # seen only by supplied functions
@@ -143,7 +144,14 @@ class RankProblem:
 
         With `step`, one of its indices only says which step of a loop is meant.
         """
-        variable, line = self.symbol(ref.name), self._line(ref, indices - 1 if step else indices, sample)
+        plain = indices == 1 and face_of(ref.look or ref.name) in (
+            CAPITAL,
+            DATA_CAPITAL,
+        )  # K_t is often a row
+        variable, line = (
+            self.symbol(ref.name),
+            self._line(ref, indices - 1 if step and not plain else indices, sample),
+        )
         priced, seen = prior(line, indices, halved), self.priors[ref.name]
         if any(priced is earlier.rule for earlier in seen) or (ref.name in self.defined and not halved):
             return
@@ -232,7 +240,8 @@ class RankProblem:
                 self.users.update(dict.fromkeys(term.args, term))
             entry = self.entry(term)
             variable = entry.ranks(self, term)
-            look = entry.look(term, [self.looks.get(part, Look.NUMBER) for part in parts(term)])
+            inner = [self.looks.get(part, Look.NUMBER) for part in parts(term)]
+            look = inner[0] if term in self.steps else entry.look(term, inner)
         self.variables[term], self.looks[term] = variable, look
         return variable
 

@@ -143,6 +143,12 @@ class Occurrences:
         return self.stated.sizes.union(*(eq.in_bounds for eq in self.equations))
 
     @cached_property
+    def range_ends(self) -> set[Name]:
+        r"""The n of `s = 1, \dots, n`."""
+        runs = (run for eq in self.equations for run in eq.equation.ranges if binder_variables(run)[0])
+        return {name for run in runs for name in names_in(run) - set(binder_variables(run)[0])}
+
+    @cached_property
     def operands(self) -> set[Name]:
         return self.values.union(*(eq.in_bounds for eq in self.equations))
 

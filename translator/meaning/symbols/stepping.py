@@ -77,12 +77,16 @@ def _is_lag(defined: Piece, read: Piece) -> bool:
 
 def recurrence_letter(text: Occurrences, choices: Choices) -> Name | None:
     """The letter of a recurrence that is run over its whole sequence, if there is one."""
+    found: Name | None = None
     for letter, slots in sorted(lagging_slots(text).items()):
         defined = _pieces_in(_value_heads(text), slots)
         steps = {mention: piece for mention, piece in defined if letter in piece.names}
         starts = {mention for mention, piece in defined if is_end_of_sequence(piece, text)}
-        timeless = (
+        timeless = [
             eq for eq in text.equations if all(letter not in p.names for m in eq.mentions for p in m.pieces)
+        ]
+        ends = (
+            piece for eq in timeless if not eq.equation.origin for _, piece in _pieces_in(eq.right, slots)
         )
         readers = (eq for eq in text.equations if steps.keys().isdisjoint(eq.left))
         present = features(
@@ -90,12 +94,18 @@ def recurrence_letter(text: Occurrences, choices: Choices) -> Name | None:
             base=True,
             started=any(not starts.isdisjoint(eq.left) for eq in timeless),
             summed=any(piece.names & eq.bound for eq in readers for _, piece in _pieces_in(eq.right, slots)),
+            ended=any(piece.names and is_end_of_sequence(piece, text) for piece in ends),
             bracketed=all(piece.place is Place.BRACKET for piece in steps.values()),
         )
         span = next(iter(steps)).item.span
-        if choices.whether(RECURRENCE.about(letter.python), span, WHOLE_SEQUENCE, ONE_STEP, present):
-            return letter
-    return None
+        if not choices.whether(RECURRENCE.about(letter.python), span, WHOLE_SEQUENCE, ONE_STEP, present):
+            continue
+        if found:
+            message = f"cannot run a recurrence in both {found.python} and {letter.python}"
+            help = "name one letter with scan, or write the loops in an algorithm box"
+            raise error("not-supported", message, span, help)
+        found = letter
+    return found
 
 
 def _pieces_in(mentions: list[Mention], slots: set[Slot]) -> list[tuple[Mention, Piece]]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from translator.diagnostics import TranslationError, error
 from translator.meaning.operators import is_known
 from translator.meaning.statements.calculus import has_calculus
-from translator.meaning.statements.clauses import Equation, not_a_computation
+from translator.meaning.statements.clauses import NO_LINE, Equation, not_a_computation
 from translator.meaning.symbols.candidates.members import choose_member
+from translator.meaning.symbols.candidates.positions import is_end_of_sequence
 from translator.meaning.symbols.heads import Head, argument_items, head_of
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
@@ -119,6 +120,10 @@ def _is_alias(lexicon: Lexicon, eq: EquationFacts, head: Head) -> bool:
     if head.arguments:
         return (
             all(argument_items(head.arguments)) and found.name not in lexicon.functions and not head.subscript
+        )
+    if found.positions and eq.equation.counters and eq.equation.line == NO_LINE:  # h_0 = c_0 = 0
+        return found.name in lexicon.values and all(
+            is_end_of_sequence(p, lexicon.text) for p in found.positions
         )
     return not found.positions and found.name not in lexicon.values and found.name not in lexicon.stated.keys
 

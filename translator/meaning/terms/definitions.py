@@ -67,6 +67,8 @@ def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[D
             definitions[0] = replace(first, title=named.name.python, leading=named.parameters)
         elif named.parameters is None and not named.positions and not first.positions:
             definitions.append(replace(named, alias=True))
+        elif named.positions and not named.is_function:
+            definitions.append(replace(named, body=body))
     return definitions
 
 

@@ -40,7 +40,7 @@ from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 CONTENTS = Topic("what {} has in brackets", Effect.TERMS)
-_POSITIONS, _VALUES = "positions", "values"
+POSITIONS, VALUES = "positions", "values"
 _ARITHMETIC = ("+", "-", "times", "cdot", "*", ",", ":")
 
 
@@ -91,7 +91,7 @@ class _Brackets:
     choices: Choices
 
     def _ask(self, name: Name, group: Group, present: Features) -> bool:
-        return self.choices.whether(CONTENTS.about(name.python), group.span, _POSITIONS, _VALUES, present)
+        return self.choices.whether(CONTENTS.about(name.python), group.span, POSITIONS, VALUES, present)
 
     def square(self, run: Run) -> Run:
         result: list[Item] = []

@@ -76,7 +76,7 @@ def is_end_of_sequence(piece: Piece, text: Occurrences) -> bool:
     run = scripts_of(only(piece.run))[0] or piece.run
     size = read_size(run[1:] if sign(at(run, 0)) == "-" else run)
     return size is not None and all(
-        name.base in LETTERS.last_step or name in text.sizes for name in size.names
+        name.base in LETTERS.last_step or name in text.sizes | text.range_ends for name in size.names
     )
 
 

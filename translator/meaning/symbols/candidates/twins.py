@@ -41,7 +41,9 @@ class Twins:
                 self._note(mention, use, eq)
             heads = [mention for mention in eq.left if any(mention.item is head.symbol for head in eq.heads)]
             for mention in heads:
-                defined.setdefault(uses[mention], mention.name())
+                is_state = any(mention.slot(n) in indices.state_slots for n in range(len(mention.pieces)))
+                own_name = uses[mention][0]._replace(detail="steps") if is_state else mention.name()
+                defined.setdefault(uses[mention], own_name)
             # In `L = \sum_i L_i`, a definition reads its own letter with other indices: it is no update.
             read = {uses[mention] for mention in eq.right}
             own = [uses[mention] for mention in heads if uses[mention] not in read]

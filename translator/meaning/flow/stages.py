@@ -1,0 +1,55 @@
+r"""Definitions that a recurrence writes without its letter.
+
+k = f(y_n),  y_{n+1} = y_n + h k   ->   k_n = f(y_n),  y_{n+1} = y_n + h k_n
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from translator.meaning.flow.ordering import element_defined, elements_read
+from translator.meaning.flow.places import element_read
+from translator.meaning.flow.steps import rewritten
+from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.terms import Index, Ref, Subscript, Term, parts
+
+
+def with_stages_stepped(definitions: list[Definition], letter: Name) -> list[Definition]:
+    """What is computed from one step, for another, has a value at every step."""
+    reads = {d: elements_read(d, letter) for d in definitions}
+    stepped = [d for d in definitions if element_defined(d, letter)[1]]
+    sequences = {d.name for d in stepped}
+    plain = [d for d in definitions if d.name not in sequences and not (d.is_function or d.assigns)]
+
+    def needs(user: Definition, other: Definition) -> bool:
+        return (other.name, None) in reads[user]
+
+    varying = _closure([d for d in plain if any(place for _, place in reads[d])], plain, needs)
+    needed = _closure(stepped, plain, lambda other, user: needs(user, other))
+    stages = {d.name for d in varying if d in needed}
+
+    def change(term: Term, bound: frozenset[Name]) -> Term | None:
+        array, *positions = parts(term) if element_read(term) else (term,)
+        if type(array) is not Ref or array.name not in stages or letter in bound:
+            return None
+        return Subscript(term.span, (array, Ref(term.span, letter), *positions))
+
+    def at_each_step(d: Definition) -> Definition:
+        d = replace(d, body=rewritten(d.body, change))
+        if d.name not in stages:
+            return d
+        ranges = (Index(d.span, letter), *(index for index in d.ranges if index.name != letter))
+        return replace(d, positions=(Ref(d.span, letter), *d.positions), ranges=ranges)
+
+    return [at_each_step(d) for d in definitions] if stages else definitions
+
+
+def _closure(
+    found: list[Definition], others: list[Definition], follows: Callable[[Definition, Definition], bool]
+) -> list[Definition]:
+    found = list(found)
+    for known in found:
+        found += [other for other in others if other not in found and follows(other, known)]
+    return found
