@@ -13,7 +13,7 @@ from translator.ir.variables import dataflow
 
 def alike(scope: Scope, values: list[Value]) -> list[Value]:
     """PyTorch multiplies no real matrix by a complex one, and a complex symbol may be given a real array."""
-    if not scope.library.has_devices or len(values) < 2 or all(value.kind != "complex" for value in values):
+    if not scope.library.has_devices or len(values) < 2 or not scope.has_complex:
         return values
     names = [scope.names.fresh(stem) for stem in ["left", *["right"] * (len(values) - 1)]]
     code = f"{scope.module.respell('_alike')}({', '.join(value.text for value in values)})"

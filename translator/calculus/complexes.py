@@ -15,6 +15,7 @@ from translator.ir.complexes import (
     ANALYTIC,
     BRANCHED,
     IN_SCIPY,
+    PARTS,
     SUPPORTED,
     is_imaginary,
     real_operands,
@@ -29,6 +30,7 @@ from translator.ir.walk import children, head, walk
 from translator.optimize.algebra import ONE, ZERO, apply, negative, total
 
 _HELP = r"take |z|, \mathrm{Re}(z) or \mathrm{Im}(z) first, or declare the symbol in \mathbb{R}"
+_NORMS = ("vector_norm", "frobenius_norm")
 _ORDERING = (COMPARISONS - SUPPORTED) | {
     "max", "min", "argmax", "argmin", "maximum", "minimum", "clip", "median", "quantile", "sort", "argsort",
     "kth_largest", "relu",
@@ -61,8 +63,6 @@ def _sigmoid(node: Apply) -> Node:
 
 # What these mean for a complex operand, in operations that the rewrites and the libraries get right.
 _MEANINGS: dict[str, Callable[[Any], Node]] = {
-    "vector_norm": _of_moduli,
-    "frobenius_norm": _of_moduli,
     "var": _variance,
     "sign": _sign,
     "sigmoid": _sigmoid,
@@ -84,6 +84,8 @@ class _Complexes:
             return total([Const(node.value.real), apply("imaginary", Const(node.value.imag))])
         if isinstance(node, Derivative):
             self._require_analytic(node)
+        if isinstance(node, Kernel) and name in _NORMS and head(parts[0]) not in PARTS:
+            return _of_moduli(node)  # even of what is not declared complex
         if not any(map(self._is_complex, parts)):
             return node
         if name in _MEANINGS and not any(map(self._is_complex, parts[1:])):

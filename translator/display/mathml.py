@@ -27,7 +27,9 @@ _OPERATORS = _table("""- −  pm ±  cdot ⋅  times ×  * ∗  odot ⊙  circ �
     approx ≈  sim ∼  propto ∝  equiv ≡  in ∈  notin ∉  subset ⊂  leftarrow ←  to →  mapsto ↦  implies ⇒
     mid ∣  parallel ∥  sum ∑  prod ∏  int ∫  bigcup ⋃  bigcap ⋂  bigoplus ⨁  bigotimes ⨂
     bigodot ⨀""")
-_ORDINARY = _table("dots …  infty ∞  top ⊤  dagger †  nabla ∇  partial ∂  emptyset ∅  _ _  / /  . .  # #")
+_ORDINARY = _table(
+    "dots …  infty ∞  top ⊤  dagger †  angle ∠  nabla ∇  partial ∂  emptyset ∅  _ _  / /  . .  # #"
+)
 _OTHER_RELATIONS = _table(r"""\succ ≻  \prec ≺  \succeq ⪰  \preceq ⪯  \ll ≪  \gg ≫
     \perp ⊥  \bot ⊥  \ni ∋  \supset ⊃  \supseteq ⊇  \lesssim ≲  \gtrsim ≳
     \uparrow ↑  \downarrow ↓  \leftrightarrow ↔  \mp ∓  \iff ⇔""")

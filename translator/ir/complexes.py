@@ -20,6 +20,8 @@ NORMS = _heads("vector_norm frobenius_norm matrix_norm nuclear_norm var log_abs_
 # A real number may have to be made complex first, for the principal value.
 BRANCHED = _heads("sqrt rsqrt pow log log2 log10 log1p arcsin arccos arccosh arctanh")
 FOURIER = _heads("fourier inverse_fourier")
+# A program with one of these expects complex numbers, though no input may be declared so.
+OF_COMPLEX = FOURIER | _heads("imaginary conjugate real_part imaginary_part angle")
 # These are differentiable as functions of a complex number, in every library.
 ANALYTIC = BRANCHED | FOURIER | _heads("""
     add mul neg div where only stop_gradient widen ones_like imaginary
@@ -43,7 +45,7 @@ def is_imaginary(node: Node) -> bool:
 
 def has_complex_values(program: Program) -> bool:
     declared = any(given.dtype == "complex" for given in program.inputs)
-    return declared or any(is_imaginary(n) or head(n) in FOURIER for n in all_nodes(program.statements))
+    return declared or any(is_imaginary(n) or head(n) in OF_COMPLEX for n in all_nodes(program.statements))
 
 
 def real_operands(node: Node, taken: frozenset[str] = SUPPORTED) -> tuple[Node, ...]:

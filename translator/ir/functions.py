@@ -149,9 +149,9 @@ _ROWS = (
     # Parts of complex numbers. The slopes are those for a real argument.
     _operator("imaginary", "1j * {0}", "imaginary(1)", result="complex"),
     _row("conjugate", "", "np.conj", "1", torch="torch.conj_physical"),
-    _row("real_part", "", "np.real", "1"),
-    _row("imaginary_part", "", "np.imag", "0", torch="_imag"),
-    _row("angle", "", "np.angle", "0", safe=(1,)),
+    _row("real_part", "realpart", "np.real", "1"),
+    _row("imaginary_part", "imaginarypart", "np.imag", "0", torch="_imag"),
+    _row("angle", "complexargument", "np.angle", "0", safe=(1,)),
 
     # Elementary functions
     _standard("sqrt", "", "1 / (2 * f)", safe=1),

@@ -13,6 +13,7 @@ from translator.meaning.flow.planning import Plan, plan_box, plan_recurrences, p
 from translator.meaning.operators import entry_of
 from translator.meaning.operators.calls import only_handed_on
 from translator.meaning.program.assembly import Assembler, Assembly
+from translator.meaning.program.complexes import type_inputs
 from translator.meaning.program.fitting import check_examples, check_roles
 from translator.meaning.program.logarithms import pass_logarithms
 from translator.meaning.program.usage import Usage
@@ -37,6 +38,7 @@ from translator.meaning.statements.sets import write_out_sets
 from translator.meaning.symbols.candidates.brackets import subscript_brackets, subscript_starts
 from translator.meaning.symbols.candidates.differentials import open_derivatives
 from translator.meaning.symbols.candidates.times import subscript_steps
+from translator.meaning.symbols.complexes import read_complex_notation
 from translator.meaning.symbols.estimates import name_estimates
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.lexicon import Lexicon
@@ -168,12 +170,14 @@ class Attempt:
         check_roles(self.assembly, givens)
         if task.keys.examples.shapes:
             check_examples(self.assembly, context, self.usage, task.keys.examples)
+        type_inputs(self.assembly, givens, assignments)
         if task.keys.logs:
             pass_logarithms(self.assembly, givens, task.keys.logs)
         self._account_for_givens(givens, lexicon)
 
     def _lexicon(self, clauses: Clauses) -> Lexicon:
         keys, outline = self.task.keys, self.task.outline
+        read_complex_notation(clauses, keys, self.choices)
         stated = stated_by(clauses, keys)
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
         write_out_sets([] if outline else clauses.equations)

@@ -96,6 +96,7 @@ SIGN_SPELLINGS = {
     "top": r"\top \intercal",
     "dagger": r"\dagger \dag",
     "prime": r"\prime",
+    "angle": r"\angle \measuredangle",
     "nabla": r"\nabla \triangledown \bigtriangledown",
     "partial": r"\partial",
     "_": r"\_ \textunderscore",
@@ -342,7 +343,7 @@ REFUSED = _by_spelling(
         "makes a matrix with labels": r"\kbordermatrix \bordermatrix",
         "has no single agreed meaning": r"""\circledast \circledcirc \ominus \boxtimes \boxplus \boxdot
             \diamond \square \Box \triangle \vartriangle \bigtriangleup \sqcup \bigsqcup \uplus \coprod
-            \bigvee \bigwedge \angle \ddagger \ddag \sharp \clubsuit \spadesuit ?""",
+            \bigvee \bigwedge \ddagger \ddag \sharp \clubsuit \spadesuit ?""",
         "strikes a term out": r"\cancel \bcancel \xcancel \cancelto \sout",
         "sets scripts before their base": r"\prescript \sideset",
         "is layout that is not read": r"\genfrac \atop \multicolumn \multirow \ooalign \mathpalette",

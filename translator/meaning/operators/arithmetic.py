@@ -25,6 +25,7 @@ from translator.meaning.shapes.values import Value, call, negate, total
 from translator.meaning.vocabulary.kinds import ARRAYS, GRIDS, KINDS, MATRIX, SCALAR, VECTORS, rank_of
 from translator.meaning.vocabulary.terms import (
     Add,
+    Conjugate,
     Divide,
     Elementwise,
     Fold,
@@ -160,6 +161,11 @@ def _neg(context: Elaborator, term: Neg) -> Value:
     return replace(value, at=lambda axes: negate(value.at(axes)), size=size, mean=None, places=None)
 
 
+def _conjugate(context: Elaborator, term: Conjugate) -> Value:
+    (value,) = context.operands(term)
+    return Value(value.shape, lambda axes: call("conjugate", value.at(axes)), value.contracted)
+
+
 def _quotients() -> Lines:
     yield from (((kind, SCALAR, kind), "", FREE) for kind in KINDS)
     for below in ARRAYS:
@@ -267,6 +273,12 @@ def _pairwise(span: Span, function: str, args: list[Term]) -> Term:
 ENTRIES: dict[TermKey, Operator] = {
     Add: Operator(_add_ranks, _add, _add_look, "add {} and {}"),
     Neg: Operator(lambda problem, term: problem.visit(term.args[0]), _neg, lambda _, inner: inner[0]),
+    Conjugate: Operator(
+        lambda problem, term: problem.visit(term.args[0]),
+        _conjugate,
+        lambda _, inner: inner[0],
+        spellings={"conj conjugate": Spelling(Conjugate)},
+    ),
     Divide: Operator(_divide_ranks, _divide, _divide_look, "divide {} by {}"),
     Elementwise: Operator(
         _elementwise_ranks,

@@ -5,13 +5,19 @@ y_i = 2 x_i, i = 1, \dots, n, x \in \mathbb{R}^n   ->   an equation with a range
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.statements.declarations import Declaration, from_bars, from_signature, space
+from translator.meaning.statements.declarations import (
+    Declaration,
+    from_bars,
+    from_signature,
+    is_complex_space,
+    space,
+)
 from translator.meaning.statements.regrouping import inline_cases
 from translator.meaning.statements.rows import is_prose, is_range, open_systems, pieces_of, rows_of
 from translator.meaning.vocabulary.givens import Signature
@@ -170,7 +176,8 @@ def _without_declaration(piece: Run, clauses: Clauses) -> Run | None:
         return piece
     members, after = split(sides[0], DEFINES), split(sides[1], DEFINES)
     subjects = split(members[0], (",",))
-    clauses.declarations += [Declaration(subject, shape, extent(piece)) for subject in subjects if subject]
+    stated = Declaration((), shape, extent(piece), is_complex=is_complex_space(after[0]))
+    clauses.declarations += [replace(stated, subject=subject) for subject in subjects if subject]
     if len(members) == len(after) == 1 and (len(subjects) > 1 or _is_name(subjects[0])):
         return None
     return sides[0] + sides[1][len(after[0]) :]

@@ -24,7 +24,7 @@ from translator.meaning.vocabulary.surface import (
     unwrap,
     whole_number,
 )
-from translator.syntax.tree import Brace, Fraction, Group, Item, Letter, Run, Scripted
+from translator.syntax.tree import Brace, Fraction, Group, Item, Letter, Run, Scripted, Word
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Declaration:
     span: Span
     origin: str = ""
     of_result: bool = False
+    is_complex: bool = False
 
 
 def space(run: Run) -> Shape | None:
@@ -55,7 +56,8 @@ def space(run: Run) -> Shape | None:
     blackboard = type(base) is Letter and base.font == "bb" and base.text in LETTERS.number_set
     if not sup:
         return () if blackboard else None
-    if not (blackboard or is_letter(base, LETTERS.reals) or type(base) is Group):
+    reals = is_letter(base, LETTERS.reals) or (type(base) is Word and base.text in LETTERS.reals)
+    if not (blackboard or reals or type(base) is Group):
         return None
     shape = read_shape(sup)
     if shape is None:
@@ -63,6 +65,13 @@ def space(run: Run) -> Shape | None:
             "not-supported", f"cannot read the shape {show(sup)}", extent(sup), r"write it as m \times n"
         )
     return shape
+
+
+def is_complex_space(run: Run) -> bool:
+    bases = map(core, unwrap(run, ("",)))
+    return any(
+        type(base) is Letter and base.font == "bb" and base.text in LETTERS.complexes for base in bases
+    )
 
 
 def _simplex_or_sphere(letter: Letter, size: Poly | None) -> Shape | None:
@@ -134,7 +143,11 @@ def from_brace(brace: Brace) -> Declaration | None:
         shape = space(text[1:])
     else:
         shape = read_shape(text) if has(text, ("times",)) else None
-    return None if shape is None else Declaration(brace.body, shape, brace.span)
+    return (
+        None
+        if shape is None
+        else Declaration(brace.body, shape, brace.span, is_complex=is_complex_space(text))
+    )
 
 
 def from_bars(left: Run, right: Run) -> Declaration | None:
@@ -152,5 +165,6 @@ def from_signature(run: Run) -> Signature | None:
     ends = split(sides[-1], ("to", "mapsto"))
     if len(sides) != 2 or len(ends) != 2 or not sides[0] or stem_of(sides[0][0]) is None:
         return None
-    arguments = tuple(space(part) for part in split(unwrap(ends[0]), ("times", ",")))
-    return Signature(sides[0][:1], arguments, space(ends[1]), extent(run))
+    domains = split(unwrap(ends[0]), ("times", ","))
+    complexes = tuple(map(is_complex_space, (*domains, ends[1])))
+    return Signature(sides[0][:1], tuple(map(space, domains)), space(ends[1]), extent(run), "", complexes)

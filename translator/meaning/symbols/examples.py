@@ -30,6 +30,7 @@ class Examples:
     shapes: dict[str, tuple[int, ...]]
     batch_axes: int | None
     parameters: set[str] = field(default_factory=set)
+    complexes: set[str] = field(default_factory=set)
 
     def batched(self, choices: Choices, span: Span) -> dict[str, int] | None:
         """The number of batch axes in each example; None if the ranks are left to the formula."""
@@ -66,7 +67,8 @@ def read_examples(examples: Mapping[str, object], batch_axes: int | None) -> Exa
                 help="give examples too",
             )
     shapes = {text: _shape_of(text, example) for text, example in examples.items() if not callable(example)}
-    return Examples(shapes, batch_axes)
+    dtypes = {text: str(getattr(example, "dtype", type(example))) for text, example in examples.items()}
+    return Examples(shapes, batch_axes, complexes={text for text in shapes if "complex" in dtypes[text]})
 
 
 def _shape_of(text: str, example: object) -> tuple[int, ...]:

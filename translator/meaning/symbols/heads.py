@@ -49,6 +49,7 @@ def head_of(run: Run) -> Head | None:
         mention is None
         or mention.exponent
         or mention.transposed
+        or mention.conjugated
         or reduction_of(first, last if run[1:] else None)
     ):
         return None

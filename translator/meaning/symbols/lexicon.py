@@ -33,6 +33,7 @@ class Resolved(NamedTuple):
     positions: list[Piece]
     exponent: Run
     transposed: bool
+    conjugated: bool
 
 
 class Lexicon:
@@ -118,9 +119,8 @@ class Lexicon:
         self.spellings.setdefault(name, (mention, chosen | dropped))
         if look != name:
             self.stacks.setdefault(look, name)
-        return Resolved(
-            name, look, [mention.pieces[position] for position in sorted(chosen)], exponent, transposed
-        )
+        positions = [mention.pieces[position] for position in sorted(chosen)]
+        return Resolved(name, look, positions, exponent, transposed, mention.conjugated)
 
     def count_indices(self, name: Name) -> int:
         return max((len(found.positions) for found in self.uses.get(name, ())), default=0)

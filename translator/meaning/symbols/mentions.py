@@ -25,6 +25,7 @@ from translator.meaning.vocabulary.names import (
 )
 from translator.meaning.vocabulary.notation import names_in
 from translator.meaning.vocabulary.surface import (
+    CONJUGATE,
     at,
     has,
     is_letter,
@@ -110,6 +111,7 @@ class Mention:
     pieces: list[Piece]
     exponent: Run = ()
     transposed: bool = False
+    conjugated: bool = False
     _names: dict[frozenset[int], Name] = field(default_factory=dict)
 
     def at(self, *places: Place) -> list[Piece]:
@@ -221,6 +223,8 @@ def _after_comma(sup: Run) -> Run:
 
 def _read_superscript(sup: Run, mention: Mention) -> None:
     """From the left: marks, then a bracketed label; from the right: a transpose. The rest may be a power."""
+    if sign(last_of(sup)) == CONJUGATE:
+        mention.conjugated, sup = True, sup[:-1]
     if type(inner := only(sup)) is Scripted and type(inner.base) is Group and not inner.sub:
         sup = (inner.base, *(inner.sup or ()))  # h^{(1)^T}
     while sign(at(sup, 0)) == "prime" or (_is_mark(sup) and not _is_pointwise_power(sup)):

@@ -22,7 +22,8 @@ def latex_of(spellings: Mapping[Name, tuple[Mention, set[int]]], name: Name) -> 
     item = mention.item
     if type(item) is not Scripted or mention.stem.detail or mention.stem.kind:
         return show((core(item),))
-    if not left_out and not mention.exponent and not mention.transposed and mention.stem.font == name.font:
+    worked_on = mention.exponent or mention.transposed or mention.conjugated
+    if not left_out and not worked_on and mention.stem.font == name.font:
         return show((item,))
     kept = [piece for position, piece in enumerate(mention.pieces) if position not in left_out]
     sub = ",".join(show(piece.run) for piece in kept if piece.place is Place.SUB)

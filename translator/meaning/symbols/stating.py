@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 from typing import cast
 
 from translator.diagnostics import NOWHERE, Span
@@ -81,6 +81,7 @@ class Matcher:
             for name, (mention, used) in lexicon.spellings.items()
             if any(mention.pieces[n].place is Place.PAREN for n in used)
         }
+        givens.complexes = {name for name, stated in signatures.items() if any(stated.complexes[-1:])}
         for declaration in clauses.declarations:
             self._declare(declaration)
         for definition in definitions if signatures else ():
@@ -111,6 +112,7 @@ class Matcher:
             meant = self._overloads(key) or ([keyed[text]] if text in keyed else [])
             givens.logs |= dict.fromkeys(meant if text in keys.logs else (), text)
             givens.roles |= dict.fromkeys(meant if keys.roles.get(text) == "data" else (), "data")
+        givens.complexes |= {keyed[text] for text in keys.examples.complexes if text in keyed}
         givens.sizes |= {name for name, role in givens.roles.items() if role == "size"}
         for text, shape in keys.shapes.items():
             if text in keyed:
@@ -143,6 +145,8 @@ class Matcher:
         for name, stacked in matches:
             if origin and shapes[name]:
                 continue
+            if declaration.is_complex:
+                self.givens.complexes.add(name)
             # From elsewhere, the shape of x is that of each x_i, unless it starts with their number.
             if origin and shape and not stacked and shape[0].name not in self._lexicon.text.operands:
                 stacked = self._lexicon.family_axes(name)
@@ -169,7 +173,10 @@ class Matcher:
         """A signature declares the arguments and the result of the function that the formula defines."""
         titled = (s for name, s in self.givens.signatures.items() if definition.title == name.python)
         signature = self.givens.signature_of(definition.name) or next(titled, None)
-        if signature is None or definition.positions or signature.is_pointwise:
+        if signature is None:
+            return
+        self.givens.complexes.update(compress(definition.leading, signature.complexes[:-1]))
+        if definition.positions or signature.is_pointwise:
             return
         fits = len(signature.arguments) == len(definition.leading)
         stated = [*zip(definition.leading, signature.arguments, strict=True)] if fits else []

@@ -6,7 +6,6 @@ import math
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
-from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.constants import (
@@ -19,10 +18,11 @@ from translator.meaning.symbols.candidates.order import ASCENDING, PLAIN, order_
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Place
 from translator.meaning.terms.scripts import raise_symbol, read_positions
-from translator.meaning.vocabulary.names import COUNTER, Name, plain_name, stem_of
-from translator.meaning.vocabulary.surface import core, descend, scripts_of, split, word
+from translator.meaning.vocabulary.names import COUNTER, Name
+from translator.meaning.vocabulary.surface import core, scripts_of, split, word
 from translator.meaning.vocabulary.terms import (
     Builtin,
+    Conjugate,
     Fold,
     Folding,
     Identity,
@@ -36,12 +36,10 @@ from translator.meaning.vocabulary.terms import (
     WholeAxis,
     apply,
 )
-from translator.syntax.tree import Item, Run
+from translator.syntax.tree import Item
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
-
-IMAGINARY = Topic("the {} in an exponent", Effect.TERMS)
 
 
 def read_symbol(reader: Reader, item: Item) -> Term:
@@ -61,8 +59,8 @@ def read_symbol(reader: Reader, item: Item) -> Term:
         and not found.positions
         and is_mathematical_constant(reader.lexicon, found.name, LETTERS.euler, span)
     ):
-        check_real(reader, found.exponent)
-        return apply(span, "exp", reader.expression(found.exponent, span))
+        power = apply(span, "exp", reader.expression(found.exponent, span))
+        return Conjugate(span, (power,)) if found.conjugated else power
     positions = read_positions(reader, found.positions)
     term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
     if not term and len(positions) == 1:
@@ -116,18 +114,3 @@ def _average(
     index = Index(span, Name(COUNTER))
     kept.insert(next((marks.index(True) for marks in signs if any(marks)), 0), Ref(span, index.name))
     return Fold(span, Folding.MEAN, (index,), (), Subscript(span, (whole, *kept)))
-
-
-def check_real(reader: Reader, exponent: Run) -> None:
-    for item in exponent:
-        name = plain_name(item)
-        if (
-            name
-            and name.is_just(LETTERS.imaginary)
-            and name not in reader.bound
-            and name not in reader.lexicon.stated.keys
-        ):
-            if any(stem.letter in LETTERS.angle for stem in filter(None, map(stem_of, descend(exponent)))):
-                help = "write cosines and sines, or give i a shape if it is a real input"
-                raise error("not-supported", "complex numbers are not supported", item.span, help)
-            reader.choices.assume(IMAGINARY.about(name.python), item.span, "a real input")

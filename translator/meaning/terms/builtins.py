@@ -15,7 +15,6 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import SPELLINGS
 from translator.meaning.symbols.candidates.reach import is_base_of_logarithm
 from translator.meaning.terms.arguments import read_bare_argument
-from translator.meaning.terms.atoms import check_real
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_to, with_scripts
@@ -81,8 +80,6 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
     elif (inverted and spelling != "diag") or sign(at(sup, 0)) == "prime":
         message = f"the {'inverse' if inverted else 'derivative'} of {spelling} is not supported"
         raise error("not-supported", message, item.span, "write it out")
-    if spelling == "exp" and group:
-        check_real(reader, group.body)
     if spelling == "cos" and len(args) == 2:
         spelling = "cosine"
     read = _of_arrays if spelling in SPELLINGS else _of_elements

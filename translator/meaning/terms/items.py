@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import TranslationError, error
@@ -26,6 +27,7 @@ from translator.meaning.vocabulary.notation import (
 from translator.meaning.vocabulary.surface import (
     core,
     has,
+    is_imaginary,
     is_letter,
     only,
     scripts_of,
@@ -86,6 +88,8 @@ def read_item(reader: Reader, item: Item) -> Term:
     match item:
         case Scripted():
             return _scripted(reader, item)
+        case Number() if is_imaginary(item):
+            return apply(span, "imaginary", Num(span, _number(replace(item, text=item.text[:-1]))))
         case Number():
             return Ones(span) if item.font and item.text == "1" else Num(span, _number(item))
         case Group():

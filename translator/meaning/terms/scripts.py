@@ -19,9 +19,11 @@ from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_p
 from translator.meaning.vocabulary.names import plain_name
 from translator.meaning.vocabulary.notation import RELATIONS
 from translator.meaning.vocabulary.surface import (
+    CONJUGATE,
     extent,
     has,
     is_letter,
+    last_of,
     only,
     scripts_of,
     show,
@@ -32,6 +34,7 @@ from translator.meaning.vocabulary.surface import (
 from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
+    Conjugate,
     Divide,
     Num,
     Power,
@@ -76,6 +79,8 @@ def _position(reader: Reader, piece: Piece) -> Term:
 
 def raise_to(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
     """Apply a superscript that follows something other than a symbol."""
+    if sign(last_of(sup)) == CONJUGATE:
+        return raise_to(reader, Conjugate(span, (base,)), sup[:-1], span)
     if len(sup) == 1 and type(base) is not Num and _is_t(sup[0]):
         # On `(1 - p)`, a plain T is a power.
         complement = type(base) is Add and type(base.args[0]) is Num
@@ -86,7 +91,7 @@ def raise_to(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
 
 def raise_symbol(reader: Reader, base: Term, found: Resolved, span: Span) -> Term:
     """Apply what the lexicon has found in a symbol's superscript."""
-    term = _power(reader, base, found.exponent, span)
+    term = _power(reader, Conjugate(span, (base,)) if found.conjugated else base, found.exponent, span)
     return Transpose(span, (term,)) if found.transposed else term
 
 

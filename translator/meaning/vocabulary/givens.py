@@ -35,6 +35,7 @@ class Signature(NamedTuple):
     result: Shape | None
     span: Span
     origin: str = ""
+    complexes: tuple[bool, ...] = ()  # for each argument, and then the result
 
     @property
     def is_pointwise(self) -> bool:
@@ -56,6 +57,7 @@ class Givens:
         default_factory=dict
     )  # the first and last position of a sequence
     defaults: dict[Name, float] = field(default_factory=dict)  # of inputs that may be left out
+    complexes: set[Name] = field(default_factory=set)
     sampled: set[Name] = field(default_factory=set)
     numbered_samples: set[Name] = field(default_factory=set)  # written x^{(i)}
     unused: dict[Name, Span] = field(default_factory=dict)  # declared, but in no computation

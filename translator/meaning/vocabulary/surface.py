@@ -26,6 +26,7 @@ from translator.syntax.tree import (
     Word,
 )
 
+CONJUGATE = "conjugate"  # the sign that ends the superscript of what is conjugated
 _MAX_DIGITS = 17  # beyond these a number is a float
 
 
@@ -120,6 +121,12 @@ def whole_number(run: Run) -> int | None:
     if len(run) == 1 and type(run[0]) is Number and run[0].text.isdigit() and len(run[0].text) <= _MAX_DIGITS:
         return int(run[0].text)
     return None
+
+
+def is_imaginary(item: Item | None) -> bool:
+    """Whether it is a number such as 2j, scripts aside."""
+    base = item and core(item)
+    return type(base) is Number and base.text[-1] in LETTERS.imaginary
 
 
 def runs_in(item: Item) -> tuple[Run, ...]:
@@ -228,6 +235,8 @@ def show(run: Run) -> str:
 def _as_written(item: Item) -> Run:
     if isinstance(item, Phrase):
         return item.items
+    if sign(item) == CONJUGATE:
+        return (Sign(item.span, "*"),)
     if isinstance(item, Accent) and item.name in LETTERS.increment:
         return (Letter(item.span, item.name), *item.body)
     return (item,)

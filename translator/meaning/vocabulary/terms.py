@@ -152,6 +152,10 @@ class Transpose(Op):
     """Of the last two axes."""
 
 
+class Conjugate(Op):
+    """Of each element."""
+
+
 class Bars(Op):
     """An absolute value, a length or a determinant."""
 
@@ -367,7 +371,7 @@ def is_sample(term: Term) -> bool:
 
 def symbol_of(term: Term) -> Ref | None:
     """The symbol that a term is, apart from indices and transposes."""
-    while isinstance(term, Subscript | Transpose | Argument):
+    while isinstance(term, Subscript | Transpose | Conjugate | Argument):
         term = term.args[0]
     return term if type(term) is Ref else None
 

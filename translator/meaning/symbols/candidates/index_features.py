@@ -17,8 +17,8 @@ from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name
 from translator.meaning.vocabulary.notation import names_in
-from translator.meaning.vocabulary.surface import Kind, at, bracket, descend, only, sign, word
-from translator.syntax.tree import Number
+from translator.meaning.vocabulary.surface import Kind, at, bracket, descend, is_imaginary, only, sign, word
+from translator.syntax.tree import Fraction, Number, Run
 
 
 @dataclass
@@ -147,9 +147,10 @@ class _Finder:
         )
 
     def _is_frequency(self, name: Name) -> bool:
-        """The k of a transform, which multiplies the summed index inside a sine or a cosine."""
+        """The k of a transform, which multiplies the summed index inside a sine, a cosine or a phase."""
         pairs = (pair for run in self.eq.runs() for pair in pairwise(run))
-        angles = (names_in((angle,)) for function, angle in pairs if word(function) in ("sin", "cos"))
+        angles = [names_in((angle,)) for function, angle in pairs if word(function) in ("sin", "cos")]
+        angles += [names_in(run) for run in self.eq.runs() if _is_phase(run)]
         return any(name in inside and not inside.isdisjoint(self.eq.bound) for inside in angles)
 
     def anywhere(self) -> Iterator[tuple[Name, Features]]:
@@ -279,6 +280,12 @@ class _Finder:
             if plain_name(item) in functions and not is_known(word(item))
         )
         return {id(argument) for group in calls if group for argument in argument_items(group)}
+
+
+def _is_phase(run: Run) -> bool:
+    return any(
+        is_imaginary(part) for item in run for part in (item.numerator if type(item) is Fraction else (item,))
+    )
 
 
 def _has_one_sure_index(mention: Mention) -> bool:

@@ -1,0 +1,289 @@
+r"""A star, a bar, an H or a dagger: a conjugate, a conjugate transpose, or what it means among real numbers.
+
+z^* -> a label, or z's conjugate      \bar{z} -> a mean, or z's conjugate      A^\dagger -> pinv(A), or A^H
+
+A conjugate is marked by a last sign in the superscript, which no text can hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property, partial
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.statements.clauses import Equation
+from translator.meaning.symbols.mentions import is_transpose
+from translator.meaning.symbols.operands import (
+    Operand,
+    apply_changes,
+    operands_in,
+    operands_of,
+    stems_in,
+    with_superscript,
+)
+from translator.meaning.vocabulary.habits import is_capital, is_greek
+from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE, names_in
+from translator.meaning.vocabulary.surface import (
+    CONJUGATE,
+    at,
+    bracket,
+    core,
+    has,
+    is_letter,
+    last_of,
+    only,
+    scripts_of,
+    show,
+    sign,
+    spell,
+    split,
+)
+from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Sign
+
+MARK = Topic("the {}", Effect.TERMS)
+INNER_PRODUCT = Topic("the conjugate in {}", Effect.NUMBERS)
+_CONJUGATE, _ADJOINT = "the conjugate", "the conjugate transpose"
+
+
+class Mark(Enum):
+    STAR = "star"
+    BAR = "bar"
+    HERMITIAN = "raised letter"
+    DAGGER = "dagger"
+
+
+def mark_of(item: Item) -> Mark | None:
+    base, sup = core(item), scripts_of(item)[1]
+    if sign(base):
+        return None
+    if sign(last_of(sup)) == "dagger" and len(sup) == 1:
+        return Mark.DAGGER
+    if is_letter(last_of(sup), LETTERS.hermitian) and (len(sup) == 1 or stem_of(sup[-2]) is None):
+        return Mark.HERMITIAN
+    if sign(at(sup, 0)) in ("*", "star"):
+        return Mark.STAR
+    return Mark.BAR if type(base) is Accent and base.name == "bar" else None
+
+
+def is_surely_adjoint(item: Item) -> bool:
+    r"""`^{\mathsf H}`."""
+    return mark_of(item) is Mark.HERMITIAN and is_transpose(scripts_of(item)[1][-1])
+
+
+def letters_of(item: Item) -> set[Name]:
+    """Those of its operands, without a bar."""
+    stems = (stem_of(operand.item) for operand in operands_in((core(item),)))
+    return {stem._replace(accents=tuple(a for a in stem.accents if a != "bar")) for stem in stems if stem}
+
+
+@dataclass
+class Conjugates:
+    """`named` are the items that are defined, declared or keyed. `ranks` are those that are stated."""
+
+    equations: list[Equation]
+    choices: Choices
+    is_complex: bool
+    complex_letters: set[Name]
+    named: list[Item]
+    keys: set[str]
+    ranks: Mapping[Name, int]
+    sizes: set[Name]
+
+    def read(self) -> None:
+        changes: dict[int, Callable[[Item], Run]] = {}
+        readers = {
+            Mark.STAR: self._star,
+            Mark.BAR: self._bar,
+            Mark.HERMITIAN: self._letter,
+            Mark.DAGGER: self._dagger,
+        }
+        for operand in self._operands:
+            mark = mark_of(operand.item)
+            if mark and not self._is_named(operand.item, mark) and (change := readers[mark](operand)):
+                changes[id(operand.item)] = change
+        apply_changes(self.equations, changes)
+        if self.complex_letters:
+            products = (found.item for found in operands_of(self.equations) if bracket(found.item, ("<",)))
+            apply_changes(self.equations, {id(item): self._inner_product for item in products})
+
+    @cached_property
+    def _operands(self) -> list[Operand]:
+        return operands_of(self.equations)
+
+    def _is_named(self, item: Item, mark: Mark) -> bool:
+        stem = stem_of(item)
+        if stem is None or is_surely_adjoint(item):
+            return False
+        python = stem._replace(sup="" if mark is Mark.BAR else mark.value).python
+        return python in self.keys or any(stem_of(o) == stem and mark_of(o) is mark for o in self.named)
+
+    def _whether(self, operand: Operand, yes: str, no: str, *present: str) -> bool:
+        item, mark = operand.item, mark_of(operand.item)
+        assert mark is not None
+        subject = show(
+            base.body if mark is Mark.BAR and type(base := core(item)) is Accent else (core(item),)
+        )
+        what = "kind of conjugate" if no == _CONJUGATE else mark.value
+        return self.choices.whether(MARK.about(f"{what} on {subject}"), item.span, yes, no, present)
+
+    def _plain_uses(self, item: Item) -> list[Item]:
+        """Where its letter stands without the mark."""
+        letters = letters_of(item)
+        return [o.item for o in self._operands if stem_of(o.item) in letters and not mark_of(o.item)]
+
+    def _of_complex_values(self, item: Item) -> tuple[str, ...]:
+        letters = letters_of(item)
+        keyed = any(stem_of(other) in letters and not mark_of(other) for other in self.named)
+        return features(
+            "conjugate",
+            base=True,
+            complex_text=self.is_complex,
+            of_complex=not letters.isdisjoint(self.complex_letters),
+            only_named_plain=stem_of(item) and keyed and self.keys and not self._plain_uses(item),
+        )
+
+    def _star(self, operand: Operand) -> Callable[[Item], Run] | None:
+        item, (sub, sup) = operand.item, scripts_of(operand.item)
+        present = self._of_complex_values(item) + features(
+            "conjugate",
+            star_beside_letter=_meets_its_letter(operand),
+            lagged=operand.is_factor and has(sub, ADDITIVE) and len(names_in(sub)) > 1,
+            of_signal=stem_of(item) and bracket(operand.near(1), ("[",)),
+            of_bracket=stem_of(item) is None,
+            optimum=any(stem.letter in LETTERS.optimum for stem in letters_of(item)),
+        )
+        if not self._whether(operand, _CONJUGATE, "a label", *present):
+            return None
+        turns = len(sup) == 1 and self._whether(operand, _ADJOINT, _CONJUGATE, *self._of_turning(operand))
+        return lambda item: _conjugated(item, scripts_of(item)[1][1:], turns)
+
+    def _of_turning(self, operand: Operand) -> tuple[str, ...]:
+        item, letters, after = operand.item, letters_of(operand.item), stem_of(operand.near(1))
+        ranks = [self.ranks.get(stem) for stem in letters]
+        arrays = all(is_capital(stem) or self.ranks.get(stem) for stem in letters)
+        bold = any(stem.font == "bold" for stem in letters)
+        indexed = bool(scripts_of(item)[0]) and not bold
+        return features(
+            "adjoint",
+            base=True,
+            array=arrays or (bold and stem_of(item)) or (after and (is_capital(after) or after.font)),
+            scalar=all(rank == 0 for rank in ranks),
+            element=indexed or (bracket(operand.near(1), ("(", "[")) and not bold),
+            pointwise=has(tuple(filter(None, operand.neighbours)), ("odot", "circ")),
+            other_transposes=any(_is_transposed(other.item) for other in self._operands),
+        )
+
+    def _bar(self, operand: Operand) -> Callable[[Item], Run] | None:
+        item, uses = operand.item, self._plain_uses(operand.item)
+        sub, letters = spell(scripts_of(item)[0]), letters_of(item)
+        indices = len(names_in(scripts_of(item)[0]))
+        present = self._of_complex_values(item) + features(
+            "conjugate",
+            bar_beside_letter=_meets_its_letter(operand)
+            and all(stem.base in LETTERS.complex_number for stem in letters),
+            averages=stem_of(item)
+            and not bracket(operand.near(1), ("[",))
+            and any(len(names_in(scripts_of(use)[0])) > indices for use in uses)
+            and all(spell(scripts_of(use)[0]) != sub for use in uses),
+            centres=sign(operand.near(-1)) == "-"
+            and stem_of(operand.near(-2)) in letters
+            and all(self.ranks.get(stem) != 0 for stem in letters),
+        )
+        return _without_bar if self._whether(operand, _CONJUGATE, "a mean or a label", *present) else None
+
+    def _letter(self, operand: Operand) -> Callable[[Item], Run] | None:
+        item, letters = operand.item, letters_of(operand.item)
+        stem, raised = stem_of(item), stem_of(scripts_of(item)[1][-1])
+        siblings = (scripts_of(use)[1] for use in self._plain_uses(item) if not _is_transposed(use))
+        present = features(
+            "hermitian",
+            base=True,
+            complex_text=self.is_complex,
+            used=operand.is_factor or stem is None or self._plain_uses(item),
+            beside_letter=_meets_its_letter(operand),
+            bold=any(letter.font == "bold" for letter in letters),
+            weight=stem and stem.base in LETTERS.named_weight,
+            siblings=stem and any(type(only(sup)) is Letter for sup in siblings),
+            exponent=raised in self.sizes or all(is_greek(n) and not n.font for n in letters),
+        )
+        if is_surely_adjoint(item) or self._whether(operand, _ADJOINT, "a label or a power", *present):
+            return _adjoint
+        return None
+
+    def _dagger(self, operand: Operand) -> Callable[[Item], Run] | None:
+        letters = letters_of(operand.item)
+        ranks = (self.ranks.get(stem, 2 if is_capital(stem) else 1) for stem in letters)
+        present = features(
+            "dagger",
+            base=True,
+            complex_text=self.is_complex,
+            of_vector=operand.is_factor and all(rank < 2 for rank in ranks),
+            unitary=all(stem.base in LETTERS.unitary for stem in letters),
+            beside_letter=_meets_its_letter(operand),
+            other_adjoint=any(mark_of(other.item) is Mark.HERMITIAN for other in self._operands),
+        )
+        return _adjoint if self._whether(operand, _ADJOINT, "the pseudo-inverse", *present) else None
+
+    def _inner_product(self, item: Item) -> Run:
+        """Mathematics conjugates the second operand. Physics, and NumPy's `vdot`, conjugate the first."""
+        group = bracket(item, ("<",))
+        assert group is not None
+        sides = split(group.body, (",", "mid", ";"))
+        if len(sides) != 2 or not all(sides) or stems_in(group.body).isdisjoint(self.complex_letters):
+            return (item,)
+        first, second = sides
+        separator = group.body[len(first)]
+        present = features("inner_product", base=True, bra=sign(separator) == "mid")
+        question = INNER_PRODUCT.about(show((group,)))
+        wrapped = partial(_conjugated, sup=(), turns=False)
+        if self.choices.whether(question, group.span, "of the first operand", "of the second", present):
+            first = wrapped(Group(group.span, "", first))
+        else:
+            second = wrapped(Group(group.span, "", second))
+        group = replace(group, body=(*first, separator, *second))
+        return (replace(item, base=group) if type(item) is Scripted else group,)
+
+
+def _is_transposed(item: Item) -> bool:
+    last = last_of(scripts_of(item)[1])
+    letter = is_letter(last, LETTERS.transpose)
+    return not sign(core(item)) and (letter or sign(last) in ("top", "dagger"))
+
+
+def _meets_its_letter(operand: Operand) -> bool:
+    """As in `z^* z`, or around a matrix, as in `x^* A x`."""
+    item, letters = operand.item, letters_of(operand.item)
+    around = [
+        operand.near(2 * side) for side in (-1, 1) if is_capital(stem_of(operand.near(side)) or Name(""))
+    ]
+    return any(
+        other and stem_of(other) in letters and spell(scripts_of(other)[0]) == spell(scripts_of(item)[0])
+        for other in (*operand.neighbours, *around)
+        if other and not mark_of(other)
+    )
+
+
+def _conjugated(item: Item, sup: Run, turns: bool) -> Run:
+    marks = (Sign(item.span, "top"),) if turns else ()
+    return (with_superscript(item, (*sup, *marks, Sign(item.span, CONJUGATE))),)
+
+
+def _adjoint(item: Item) -> Run:
+    return _conjugated(item, scripts_of(item)[1][:-1], turns=True)
+
+
+def _without_bar(item: Item) -> Run:
+    r"""`\overline{z^a}` is not `\bar{z}^a`, though `tidy` has made them look alike."""
+    bar, sup = core(item), scripts_of(item)[1]
+    assert type(bar) is Accent
+    if stem_of(item) is None:
+        inner = _conjugated(Group(bar.span, "", bar.body), (), turns=False)
+        return (replace(item, base=Group(bar.span, "", inner)),) if type(item) is Scripted else inner
+    plain = replace(item, base=bar.body[0]) if type(item) is Scripted else bar.body[0]
+    if sup and sup[-1].span.end <= bar.span.end:
+        return _conjugated(Group(item.span, "", (plain,)), (), turns=False)
+    return _conjugated(plain, sup, turns=False)
