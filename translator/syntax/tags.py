@@ -46,7 +46,10 @@ def _leads_a_formula(reader: Reader, length: int) -> bool:
 
 
 def _is_set_off(reader: Reader, opener: Token, number: str) -> bool:
-    last = next((terminal for terminal in reversed(reader.out) if terminal.kind != "SPACE"), None)
+    written = (terminal for terminal in reversed(reader.out) if terminal.kind != "SPACE")
+    last, earlier = next(written, None), next(written, None)
+    if last and earlier and is_sign(last, (",",)) and is_sign(earlier, ("dots",)):
+        return False  # the end of a list, as in 0, ..., (N-1)
     if last is None or is_sign(last, (",", ".", ";")):
         return last is not None and not _has_bracketed_number(reader.out)
     if not (ends_operand(last) or last.kind == "BAR") or last.kind == "WORD":

@@ -14,7 +14,8 @@ from translator.ir.nodes import Axis, Const, Dummy, Node, Operand, Position, Rea
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.ranks.verdict import Ranked
-from translator.meaning.shapes.layout import RANGE_OF, Layout
+from translator.meaning.shapes.frequencies import pair_lone_indices
+from translator.meaning.shapes.layout import Layout
 from translator.meaning.shapes.linear import Linear, linear_form
 from translator.meaning.shapes.origins import Origins
 from translator.meaning.shapes.ranges import Ranges
@@ -29,7 +30,6 @@ from translator.meaning.vocabulary.names import AXIS, Name
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
-    Fold,
     Index,
     Num,
     Op,
@@ -38,7 +38,6 @@ from translator.meaning.vocabulary.terms import (
     Var,
     free_indices,
     symbol_of,
-    walk,
 )
 
 SET = Topic("the set {}", Effect.NUMBERS)
@@ -294,25 +293,6 @@ class Elaborator:
         core = self.axes(value.shape)
         return Operand(value.at(core), core)
 
-    def _pair_lone_index(self, assignment: Assignment) -> None:
-        """A free index that reads nothing, beside one sum, is taken to run as far as the sum does."""
-        lone = [
-            i
-            for i in assignment.indices
-            if not (self.ranges.of[i].accesses or self.ranges.of[i].partners or i.high)
-        ]
-        folds = [t for t in walk(assignment.bodies[0]) if type(t) is Fold] if len(lone) == 1 else []
-        if (
-            len(folds) == 1
-            and lone[0] in free_indices(folds[0])
-            and not self.givens.shapes_of(assignment.name)
-        ):
-            summed = folds[0].indices[0]
-            self.choices.assume(
-                RANGE_OF.about(lone[0].name.python), folds[0].span, f"that of {summed.name.python}"
-            )
-            self.ranges.run_alongside(lone[0], summed)
-
     def _open_loop(self, index: Index) -> None:
         self.open_index(index, free=True)
         if self.ranges.of[index].moving or self.ranges.of[index].shift:
@@ -351,7 +331,8 @@ class Elaborator:
         for index in (index for index in assignment.indices if index not in running):
             self.open_index(index, free=True)
         values = [self.value(body) for _, body in assignment.parts]
-        self._pair_lone_index(assignment)
+        if not self.givens.shapes_of(assignment.name):
+            pair_lone_indices(assignment, self.ranges, self.choices)
         self.ranges.settle(running[:-1] if definition.duty is Duty.COLLECT else running)
         if (first := self.first_places.get(assignment.bodies[0])) is not None:
             self.origins.fix((assignment.name, 0), first)

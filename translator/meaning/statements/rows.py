@@ -26,6 +26,7 @@ from translator.meaning.vocabulary.surface import (
     show,
     sign,
     split,
+    unwrap,
     whole_number,
     word,
 )
@@ -231,6 +232,8 @@ def is_range(piece: Run) -> bool:
     plain = all(type(item) is Letter and not item.font for item in letters)
     start = split(sides[-1], (",", "dots", ":"))[0]
     listed = has(sides[-1], (",",)) and whole_number(start) is not None
+    if sign(at(start, 0)) == "-":  # a lag, as in -(M - 1) or -N / 2
+        start = unwrap(start[1:])
     numbers = all(whole_number((item,)) is not None or sign(item) or type(item) is Letter for item in start)
     return (
         len(sides) == 2 and plain and numbers and len(start) <= 3 and (has(sides[1], ("dots", ":")) or listed)
