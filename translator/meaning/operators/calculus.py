@@ -13,7 +13,7 @@ from translator.ir.nodes import Const, Node, Position, Take
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import FREE, features
 from translator.meaning.operators.arithmetic import agreeing
-from translator.meaning.operators.entry import Operator, TermKey, by_rule, rows
+from translator.meaning.operators.entry import Operator, TermKey, by_rule, looks_like, rows
 from translator.meaning.operators.indexing import open_subscript
 from translator.meaning.operators.taylor import Taylor
 from translator.meaning.ranks.looks import Look
@@ -25,6 +25,7 @@ from translator.meaning.shapes.pointwise import combine
 from translator.meaning.shapes.values import Axes, Value, total
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.kinds import ARRAYS, KINDS, SCALAR, kinds_of, rank_of
+from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
@@ -39,9 +40,10 @@ from translator.meaning.vocabulary.terms import (
     Ref,
     Running,
     Subscript,
+    Term,
     free_indices,
+    parts,
     refs_in,
-    walk,
 )
 
 LAYOUT = Topic("the layout of {}", Effect.NUMBERS)
@@ -55,10 +57,12 @@ def _derivative_lines(nabla: bool, plain: bool) -> Lines:
     )
     for variable in KINDS:
         by_scalar = features("whole", nabla_of_scalar=nabla and variable == SCALAR)
-        yield (SCALAR, variable, variable), _EVERY_PAIR, by_scalar
+        yield (SCALAR, variable, variable), POINTWISE if plain and not variable else _EVERY_PAIR, by_scalar
         for operand in ARRAYS:
             ranks = rank_of(operand) + rank_of(variable)
-            price = by_scalar + features("whole", jacobian=variable, many_derivatives=variable and ranks > 2)
+            price = by_scalar + features(
+                "whole", jacobian=variable, nabla_of_array=nabla, many_derivatives=variable and ranks > 2
+            )
             yield from (
                 ((operand, variable, kind), _EVERY_PAIR, price)
                 for kind in (kinds_of(ranks) if variable else (operand,))
@@ -67,13 +71,20 @@ def _derivative_lines(nabla: bool, plain: bool) -> Lines:
 
 def _derivative_ranks(problem: RankProblem, term: Derivative) -> int:
     """A function of one plain letter that is given an array is differentiated at each element."""
-    simple = all(
-        isinstance(part, Num | Ref | Add | Neg | Product | Divide | Power | Elementwise | Derivative)
-        for part in walk(term)
-    )
-    names = [ref.name for ref in refs_in(term)]
-    plain = simple and not any(name.font or is_capital(name) or name in problem.defined for name in names)
-    return by_rule(problem, term, rule(_derivative_lines, term.nabla, plain and not term.nabla))
+    plain = not term.nabla and _is_plain(problem, term, set())
+    return by_rule(problem, term, rule(_derivative_lines, term.nabla, plain))
+
+
+def _is_plain(problem: RankProblem, term: Term, seen: set[Name]) -> bool:
+    """Whether it is arithmetic on plain small letters, with its definitions written out."""
+    if type(term) is not Ref:
+        simple = isinstance(term, Num | Add | Neg | Product | Divide | Power | Elementwise | Derivative)
+        return simple and all(_is_plain(problem, part, seen) for part in parts(term))
+    if term.name.font or term.name not in problem.definitions:
+        return not term.name.font and not is_capital(term.name)
+    bodies = [] if term.name in seen else problem.definitions[term.name].bodies
+    seen.add(term.name)
+    return all(_is_plain(problem, body, seen) for body in bodies)
 
 
 def _derivative(context: Elaborator, term: Derivative) -> Value:
@@ -154,7 +165,9 @@ def _integral_ranks(problem: RankProblem, term: Integral) -> int:
     variables = [problem.visit(arg) for arg in term.args]
     for bound in (variable for variable in variables[1:] if variable != NUMBER):
         problem.prefer(bound, rule(by_rank, FREE, cost("whole.array_as_bound")))
-    return agreeing(problem, term, variables, [problem.looks[arg] for arg in term.args])
+    # The variable is a number, so a number is what the integrand often is, beside any bounds.
+    looks = [Look.CONSTANT, *(problem.looks[arg] for arg in term.args[1:])]
+    return agreeing(problem, term, variables, looks)
 
 
 def _of_any_order_ranks(problem: RankProblem, term: Builtin) -> int:
@@ -196,6 +209,7 @@ ENTRIES: dict[TermKey, Operator] = {
     Derivative: Operator(
         _derivative_ranks,
         _derivative,
+        looks_like(Look.MATRIX_SUM),  # Its square is of each element, but its inverse is a matrix's.
         verb="differentiate {} by {}",
     ),
     Integral: Operator(_integral_ranks, _integral),

@@ -21,6 +21,7 @@ from translator.meaning.shapes.linear import Linear
 from translator.meaning.shapes.pointwise import combine
 from translator.meaning.shapes.scaling import mark_root
 from translator.meaning.shapes.values import Axes, Value, call, scalar
+from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.kinds import ARRAYS, GRIDS, MATRIX, SCALAR, VECTORS
 from translator.meaning.vocabulary.polynomials import ONE
 from translator.meaning.vocabulary.terms import (
@@ -69,8 +70,15 @@ def _ranks(problem: RankProblem, term: Power) -> int:
     number = number_of(term.args[1])
     base = term.args[0]
     pointwise = term.pointwise or (number == 2 and type(base) is Ref and base.name in problem.gradients)
-    priced = rule(_lines, problem.looks[base], number if number in (-1, 2) else None, pointwise)
+    # A capital that is usually a size, as T is, is a matrix if it is an array at all.
+    look = Look.CAPITAL if type(base) is Ref and _is_stated_matrix(problem, base) else problem.looks[base]
+    priced = rule(_lines, look, number if number in (-1, 2) else None, pointwise)
     return problem.relate(term, term.args, variables, priced)
+
+
+def _is_stated_matrix(problem: RankProblem, base: Ref) -> bool:
+    is_size = problem.looks[base] is Look.CONSTANT and is_capital(base.name)
+    return is_size and any(len(given.shape) == 2 for given in problem.givens.shapes_of(base.name))
 
 
 def _elaborate(context: Elaborator, term: Power) -> Value:

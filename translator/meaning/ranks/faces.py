@@ -10,7 +10,7 @@ from translator.meaning.ranks.looks import Look
 from translator.meaning.ranks.rows import Line, Rule, rule_of
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_word
 from translator.meaning.vocabulary.kinds import MAX_RANK, ROW, kinds_of
-from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.names import HESSIAN, Name
 from translator.meaning.vocabulary.surface import Kind, fold_case
 
 _LISTED_RANKS = 4  # a line of the weights file prices a scalar, a vector, a matrix and three axes
@@ -50,6 +50,7 @@ GREEK_VECTOR = Face("greek_vector", "Greek letter", Look.LOWER)
 WORD = Face("word", "a word", Look.WORD)
 CONSTANT_WORD = Face("constant_word", "a word for a constant", Look.CONSTANT)
 DERIVATIVE = Face("derivative", "a derivative", Look.OTHER)
+SECOND_DERIVATIVE = Face("capital", "a Hessian", Look.CAPITAL)
 
 _BY_LETTER = {
     letter: face
@@ -69,7 +70,8 @@ _BY_LETTER = {
 
 def face_of(name: Name) -> Face:
     if name.kind is Kind.DERIVATIVE:
-        return DERIVATIVE
+        is_hessian = name.base.startswith(HESSIAN) and name.base.rpartition("_")[2] not in LETTERS.field
+        return SECOND_DERIVATIVE if is_hessian else DERIVATIVE
     if name.kind is Kind.COUNT:
         return SIZE
     if is_word(name):

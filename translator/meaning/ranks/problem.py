@@ -71,6 +71,7 @@ class RankProblem:
         self.only_reading: dict[Term, str] = {}
         self.priors: dict[Name, list[Prior]] = {}
         self.defined: set[Name] = set()
+        self.definitions: dict[Name, Assignment] = {}
         self.free: set[Index] = set()  # on the left of the statement being read
         self.counters: set[Index] = set()  # of the loops around it
         self.steps: set[Term] = set()  # one step of a sequence, which looks as it would alone
@@ -212,6 +213,7 @@ class RankProblem:
         ):
             self.expect(whole, len(taken), halved=type(body) is not Component)
         self.defined.add(name)
+        self.definitions[name] = assignment
         self.gradients.update([name] if body in self.gradient_calls else [])
         if self.looks[body] is Look.GATE and face_of(name).look not in MATRIX_LOOKS:
             self.gates.add(name)

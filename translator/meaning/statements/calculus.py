@@ -6,13 +6,16 @@ r"""One form for every spelling of a derivative, an evaluation bar and a definit
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from typing import TypeAlias
 
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.derivatives import is_d, is_derivative_name
-from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.habits import is_capital
+from translator.meaning.vocabulary.names import label, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, SEPARATORS, is_binder
 from translator.meaning.vocabulary.surface import (
     at,
@@ -33,6 +36,8 @@ from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, S
 
 DIFFERENTIATING = ("nabla", "partial")
 MAX_ORDER = 6
+# Writes a symbol's value at a point that its subscript names.
+AtPoint: TypeAlias = Callable[[Item, Run], Run]
 
 
 def is_evaluation_bar(item: Item | None) -> bool:
@@ -43,12 +48,26 @@ def has_calculus(run: Run) -> bool:
     return any(sign(item) in (*DIFFERENTIATING, "int") for item in descend(run))
 
 
-def in_one_form(run: Run) -> Run:
+def is_lag(group: Group, items: Iterable[Item]) -> bool:
+    r"""Whether the bracket is the first one of `\int k(t - s) u(s) ds`, among items that are in one form."""
+    if len(group.body) != 3 or sign(group.body[1]) != "-" or not stem_of(group.body[0]):
+        return False
+    variable = spell(group.body[2:])
+    for item in items:
+        if type(item) is Group and len(item.body) == 2 and sign(core(item.body[0])) == "int":
+            factors = list(filter(None, map(bracket, getattr(item.body[1], "body", ()))))
+            is_own = spell(scripts_of(item.body[0])[0][:1]) == variable and group in factors
+            if is_own and any(spell(factor.body) == variable for factor in factors):
+                return True
+    return False
+
+
+def in_one_form(run: Run, at_point: AtPoint) -> Run:
     """For a run whose inner runs are done."""
     items = [part for item in run for part in _as_operator(item)]
     for position in reversed(range(len(items))):  # an inner integral takes its differential first
         if sign(core(items[position])) == "int":
-            items[position:] = _with_variable(tuple(items[position:]))
+            items[position:] = _with_variable(tuple(items[position:]), at_point)
     while (bar := next((n for n, item in enumerate(items) if is_evaluation_bar(item)), 0)) and not sign(
         items[bar - 1]
     ):
@@ -107,7 +126,7 @@ def _start_of_evaluated(before: Run) -> int:
     return 0
 
 
-def _with_variable(run: Run) -> Run:
+def _with_variable(run: Run, at_point: AtPoint) -> Run:
     """It starts with an integral sign. It is unchanged if the integral is not definite."""
     (low, high), rest = scripts_of(run[0]), run[1:]
     if not high and type(reals := only(low)) is Letter and reals.font == "bb" and reals.text in LETTERS.reals:
@@ -121,19 +140,20 @@ def _with_variable(run: Run) -> Run:
         run[0].span.to(rest[end - 1].span),
         (variable, Sign(run[0].span, "="), *split(low, ("=",))[-1]),
     )
-    body = bottom_up(body, partial(_subscripts_as_arguments, variable))
+    body = bottom_up(body, partial(_subscripts_as_arguments, variable, at_point))
     head = Scripted(run[0].span, core(run[0]), sub, split(high, ("=",))[-1])
     return (Group(span, "", (head, Group(span, "", body or (Number(span, "1"),)))), *rest[end:])
 
 
-def _subscripts_as_arguments(variable: Item, run: Run) -> Run:
-    r"""Under an integral over s, `\beta_s` is a function of s."""
+def _subscripts_as_arguments(variable: Item, at_point: AtPoint, run: Run) -> Run:
+    r"""Under an integral over s, `\beta_s` and `\beta_{t - s}` are values of a function."""
     changed: list[Item] = []
     for item, following in pairwise((*run, None)):
         sub, sup = scripts_of(item)
-        if item and stem_of(item) and spell(sub) == spell((variable,)) and not bracket(following):
-            argument = Group(extent(sub), "(", sub)
-            changed += [core(item), Scripted(item.span, argument, None, sup) if sup else argument]
+        holds = spell((variable,)) in map(spell, split(sub, ADDITIVE))
+        if item and stem_of(item) and holds and not bracket(following):
+            *before, last = at_point(core(item), sub)
+            changed += [*before, Scripted(item.span, last, None, sup) if sup else last]
         elif item:
             changed.append(item)
     return tuple(changed)
@@ -144,6 +164,8 @@ def _differential_in(run: Run) -> tuple[Item, Run, int] | None:
     for position, item in enumerate(run):
         if found := _differential_at(run, position):
             variable, end = found
+            if _is_a_measure(variable, run[:position], at(run, end)):
+                return None
             if position or sign(at(run, end)) or end == len(run) or _differential_at(run, end):
                 return variable, run[: position - (sign(at(run, position - 1)) == "cdot")], end
             stop = next((n for n in range(end + 1, len(run)) if sign(run[n]) in ADDITIVE), len(run))
@@ -155,6 +177,14 @@ def _differential_in(run: Run) -> tuple[Item, Run, int] | None:
                 stop = next((n for n in range(position + 1, len(run)) if sign(run[n])), len(run))
                 return variable, (*run[:position], quotient, *run[position + 1 : stop]), stop
     return None
+
+
+def _is_a_measure(variable: Item, integrand: Run, following: Item | None) -> bool:
+    """`f(x) dF(x)` and `W_t dW_t` are no integrals over F and W."""
+    call, stem = bracket(following), stem_of(variable)
+    is_called = call and len(call.body) == 1 and spell(call.body) in (spell((i,)) for i in descend(integrand))
+    is_process = stem and is_capital(stem) and label(scripts_of(variable)[0]) in LETTERS.time_argument
+    return bool(is_called or is_process)
 
 
 def _differential_at(run: Run, position: int) -> tuple[Item, int] | None:

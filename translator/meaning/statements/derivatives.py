@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
-from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
+from translator.meaning.vocabulary.names import HESSIAN, Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS
 from translator.meaning.vocabulary.surface import (
     Kind,
@@ -54,7 +54,7 @@ def parts_of(phrase: Phrase) -> tuple[Run, Run]:
     first, rest = phrase.items[0], phrase.items[1:]
     if type(first) is Fraction:
         return tuple(item for item in first.denominator if not is_d(item)), first.numerator[1:] + rest
-    return scripts_of(first)[0], rest
+    return scripts_of(first)[0], _unbracketed(rest)
 
 
 def as_gradient_call(phrase: Phrase, following: Item | None, variables: Container[Name]) -> Run:
@@ -78,7 +78,9 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
         if sign(core(item)) == "partial" and not variable:
             return None
         subject, end = _subject(run, position + 1)
-        pattern = ("hessian" if second else GRADIENT) + "_{variable}_{function}"
+        if second and subject and (inverse := _inverse_hessian(run[position : end + 1])):
+            return inverse, end + 1
+        pattern = (HESSIAN if second else GRADIENT) + "_{variable}_{function}"
         return (_phrase(run[position:end], pattern, subject, variable), end) if subject else None
     if type(item) is not Fraction or not is_d(at(item.numerator, 0)) or not is_d(at(item.denominator, 0)):
         return None
@@ -96,6 +98,15 @@ def _derivative(run: Run, position: int) -> tuple[Item, int] | None:
     return _phrase(run[position:end], f"d{order}{{function}}_d{{variable}}", subject, variable), end
 
 
+def _inverse_hessian(run: Run) -> Item | None:
+    r"""`\nabla^2 f(x)^{-1}` is `(\nabla^2 f(x))^{-1}`."""
+    sub, sup = scripts_of(run[-1])
+    if not bracket(run[-1]) or sub or sign(at(sup, 0)) != "-":
+        return None
+    span = extent(run)
+    return Scripted(span, Group(span, "(", name_derivatives((*run[:-1], core(run[-1])))), None, sup)
+
+
 def is_d(item: Item | None) -> bool:
     base = item and core(item)
     if type(item) is Scripted and (item.sub or type(at(item.sup or (), 0)) is not Number):
@@ -110,6 +121,8 @@ def _subject(run: Run, start: int, whole: bool = False) -> tuple[Run, int]:
     end = start
     while is_known(word(at(run, end))):
         end += 1
+    if (inside := _unbracketed(run[start : end + 1])) != run[start : end + 1]:
+        return inside, end + 1
     if stem_of(at(run, end)) is None or (stem_of(run[end]) or Name("")).font == "bb":
         return (), start
     end += 1
@@ -121,10 +134,35 @@ def _subject(run: Run, start: int, whole: bool = False) -> tuple[Run, int]:
     return run[start:end], end
 
 
+def _unbracketed(subject: Run) -> Run:
+    r"""`\log(p(x))` is `\log p(x)`, and `(u)` is `u`. The bracket of `\log(x)` stays."""
+    *before, group = subject or (None,)
+    if type(group) is not Group or group.open not in ("(", "[") or not all(is_known(word(f)) for f in before):
+        return subject
+    inside, end = _subject(group.body, 0)
+    if not inside or end < len(group.body):
+        return subject
+    is_name = not before and not scripts_of(inside[-1])[1]
+    return (*subject[:-1], *inside) if is_name or bracket(inside[-1]) else subject
+
+
+def without_transpose(item: Item) -> Item:
+    sub, sup = scripts_of(item)
+    mark = only(sup)
+    is_lettered = type(mark) is Letter and mark.text in (
+        LETTERS.transpose if mark.font else LETTERS.plain_transpose
+    )
+    if sign(mark) != "top" and not is_lettered:
+        return item
+    return Scripted(item.span, core(item), sub, None) if sub else core(item)
+
+
 def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
-    """Indices inside the derivative become its own, so that a sum can run over them."""
+    """Indices inside the derivative become its own, so that a sum can run over them. So does a transpose."""
     call = bracket(subject[-1])
-    function = subject[:-1] if call else subject
+    *outer, written = subject[:-1] if call else subject
+    function = (*outer, written if type(items[0]) is Fraction else without_transpose(written))
+    turn = scripts_of(written)[1] if function[-1] is not written else None
     arguments = call.body if call else ()
     inside = [
         item for item in (*function, *arguments, *variable) if type(item) is Scripted and _letters(item)
@@ -146,7 +184,7 @@ def _phrase(items: Run, pattern: str, subject: Run, variable: Run) -> Item:
     span = extent(items)
     phrase = Phrase(span, text, items, Kind.DERIVATIVE, spell(bare(arguments)) + places)
     sub = tuple(part for run in letters.values() for part in (*run, Sign(span, ",")))[:-1]
-    return Scripted(span, phrase, sub, None) if sub else phrase
+    return Scripted(span, phrase, sub or None, turn) if sub or turn else phrase
 
 
 def _letters(item: Scripted) -> Run:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, cast
 
 from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.choices.weights import features
 from translator.meaning.operators import is_known
-from translator.meaning.ranks.rows import cost
 from translator.meaning.statements.calculus import DIFFERENTIATING, MAX_ORDER, is_evaluation_bar
 from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.statements.derivatives import without_transpose
 from translator.meaning.symbols.candidates.reach import REACH, term_end
 from translator.meaning.symbols.heads import argument_items
 from translator.meaning.symbols.mentions import is_transpose
@@ -29,7 +29,6 @@ from translator.meaning.vocabulary.surface import (
     core,
     descend,
     extent,
-    is_letter,
     only,
     scripts_of,
     show,
@@ -57,7 +56,7 @@ from translator.meaning.vocabulary.terms import (
     refs_in,
     symbol_of,
 )
-from translator.syntax.tree import Group, Run, Scripted
+from translator.syntax.tree import Group, Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -123,10 +122,7 @@ def _of_any_order(reader: Reader, cursor: Cursor, start: int, variable: Run, ord
 
 
 def _without_transpose(run: Run) -> Run:
-    sub, sup = scripts_of(run[-1])
-    if not (is_transpose(only(sup)) or is_letter(only(sup), LETTERS.plain_transpose)):
-        return run
-    return (*run[:-1], Scripted(run[-1].span, core(run[-1]), sub, None) if sub else core(run[-1]))
+    return (*run[:-1], without_transpose(run[-1]))
 
 
 def _subject(reader: Reader, cursor: Cursor, variables: set[Name | None]) -> tuple[Run, bool]:
@@ -155,8 +151,9 @@ def _subject(reader: Reader, cursor: Cursor, variables: set[Name | None]) -> tup
         close = end
     elif uses_later and not named and not any(map(is_evaluation_bar, run[close:end])):
         question = REACH.about(show(run[start - 1 : start]))
+        present = features("reach", whole_product=True, nabla=sign(core(run[start - 1])) == "nabla")
         if reader.choices.whether(
-            question, extent(run[start:end]), "the whole product", "one factor", cost("reach.whole_product")
+            question, extent(run[start:end]), "the whole product", "one factor", present
         ):
             close = end
     cursor.position = close
@@ -191,10 +188,15 @@ def _by_each(reader: Reader, operand: Term, variables: list[Term | None], span: 
             points.setdefault(point, arguments[place])
             arguments[place] = Ref(arguments[place].span, point)
             operand = replace(cast(Op, operand), args=tuple(arguments))
-            found.append(arguments[place])
+            found.append(_by_point(variable, arguments[place]))
     for variable in found:
         operand = Derivative(span, (operand, variable), nabla)
     return Evaluated(span, (operand, *points.values()), tuple(points)) if points else operand
+
+
+def _by_point(variable: Term | None, point: Term) -> Term:
+    """The same element of the point as the variable is of its symbol."""
+    return replace(variable, args=(point, *variable.args[1:])) if type(variable) is Subscript else point
 
 
 def _argument_meant(reader: Reader, operand: Term, variable: Term | None, span: Span) -> int | None:
@@ -205,11 +207,17 @@ def _argument_meant(reader: Reader, operand: Term, variable: Term | None, span: 
         if len(operand.args) > 1:
             reader.choices.assume(VARIABLE.about("the gradient"), span, "the first argument")
         return 0
-    if type(variable) is not Ref or type(operand) is not FunctionCall:
+    symbol = symbol_of(variable)
+    if symbol is None or type(operand) is not FunctionCall:
         return None
-    if any(
-        ref.name == variable.name for ref in refs_in(*(a for a in operand.args if type(a) is not Subscript))
-    ):
+    holding = [
+        number
+        for number, argument in enumerate(operand.args)
+        if type(argument) is not Subscript and any(ref.name == symbol.name for ref in refs_in(argument))
+    ]
+    if len(holding) == 1 and _is_by_argument(reader, operand.args[holding[0]], symbol, span):
+        return holding[0]
+    if holding or type(variable) is not Ref:
         return None
     head, _ = reader.lexicon.functions.get(operand.name, (None, None))
     formal = argument_items(head.arguments) if head and head.arguments else []
@@ -219,6 +227,22 @@ def _argument_meant(reader: Reader, operand: Term, variable: Term | None, span: 
         if (symbol := symbol_of(argument)) and symbol.name.stem == variable.name
     ]
     return alike[0] if len(alike) == 1 and alike[0] < len(operand.args) else None
+
+
+def _is_by_argument(reader: Reader, argument: Term, variable: Ref, span: Span) -> bool:
+    r"""`\nabla_x f(a x + b)` may mean the gradient of f at that point. After a mere shift, both are one."""
+    terms = [term for term in parts(argument) if any(ref.name == variable.name for ref in refs_in(term))]
+    if type(argument) is not Add or (len(terms) == 1 and type(terms[0]) is Ref):
+        return False
+    signs = (item for run in reader.eq.runs() for item in run if sign(core(item)) == "int")
+    running = {plain_name(at(scripts_of(item)[0], 0)) for item in signs}
+    present = features(
+        "argument_of_derivative", base=True, path=running & {r.name for r in refs_in(argument)}
+    )
+    question = VARIABLE.about(f"the derivative by {variable.name.python}")
+    return reader.choices.whether(
+        question, span, "the function's argument", "the symbol, by the chain rule", present
+    )
 
 
 def _first_parameter(reader: Reader, operand: Term, span: Span) -> Term:

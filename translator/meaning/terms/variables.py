@@ -28,10 +28,14 @@ from translator.meaning.vocabulary.terms import (
     Integral,
     Neg,
     Num,
+    Power,
+    Product,
     Ref,
     Running,
     Subscript,
     Term,
+    Times,
+    apply,
     free_indices,
     parts,
     refs_in,
@@ -51,12 +55,12 @@ def variables_of(term: Term) -> tuple[Name, ...]:
 
 
 def is_series(fold: Fold) -> bool:
-    """A sum without end, whose index picks from no array that could end it."""
+    """A sum or a product without end, whose index picks from no array that could end it."""
     (index, *others), inside = fold.indices, list(walk(fold.body))
     if (
         others
         or fold.conditions
-        or fold.reduction is not Folding.SUM
+        or fold.reduction not in (Folding.SUM, Folding.PRODUCT)
         or not index.endless
         or not (index.low or index.two_sided)
     ):
@@ -72,6 +76,14 @@ def is_series(fold: Fold) -> bool:
 
 def as_series(fold: Fold) -> Term:
     span, (index,) = fold.span, fold.indices
+    if fold.reduction is Folding.PRODUCT:
+        logarithm = apply(span, "log", apply(span, "abs", fold.body))
+        is_negative = apply(span, "indicator", apply(span, "lt", fold.body, Num(span, 0)))
+        size, flips = (
+            as_series(replace(fold, reduction=Folding.SUM, body=b)) for b in (logarithm, is_negative)
+        )
+        sign = Power(span, (Num(span, -1), flips), pointwise=True)
+        return Product(span, (sign, apply(span, "exp", size)), Times.POINTWISE)
     if index.low:
         return Integral(span, (fold.body, index.low), index.name)
     mirrored = Evaluated(span, (fold.body, Neg(span, (Ref(span, index.name),))), (index.name,))
@@ -104,9 +116,9 @@ class Variables:
                 site = next(self._sites)
                 inner = seen | {term.variable: Passed(Running(term.span, (), site), {}, user)}
                 bounds = (self._expander.term(bound, seen, user) for bound in term.args[1:])
-                return replace(
-                    term, args=(self._expander.term(term.args[0], inner, user), *bounds), site=site
-                )
+                operand = self._expander.term(term.args[0], inner, user)
+                _refuse_as_position(term, operand, site)
+                return replace(term, args=(operand, *bounds), site=site)
             case Derivative():
                 return self._derivative(term, seen, user)
         return self._expander.term(term, seen, user)
@@ -146,6 +158,14 @@ class Variables:
                 raise error(
                     "not-supported", message, term.span, f"write it as a function of {variable.python}"
                 )
+
+
+def _refuse_as_position(term: Integral, operand: Term, site: int) -> None:
+    positions = [part for inner in walk(operand) if type(inner) is Subscript for part in inner.args[1:]]
+    for part in walk(*positions):
+        if type(part) is Running and part.site == site:
+            message = f"{term.variable.python} is integrated over, so it cannot be a position in an array"
+            raise error("not-supported", message, term.span, "write the array as a function")
 
 
 def _names_in(*terms: Term) -> set[Name]:

@@ -38,6 +38,7 @@ _NOT_IDENTIFIER = re.compile(r"[^0-9A-Za-z]+")
 SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
 COUNTER = "k#"  # an index that we introduce; no typed letter can clash with it
 SQUARED = "sq"  # the label of a square that is one symbol
+HESSIAN = "hessian"  # how the name of a second derivative starts
 AXIS = "k"  # an axis whose size has no name
 # Sizes that the formula leaves unnamed take these, in order of first appearance among the arguments.
 SPARE_SIZES = ("n", "m", "p", "q", "r", "s")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.statements.calculus import is_lag
 from translator.meaning.statements.derivatives import GRADIENT
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
@@ -63,6 +64,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,
+        convolved=is_lag(group, lexicon.text.items),
         labelled_by_function=Name(name.sub) in stated.functions and not name.font,
         function_letter=lettered or name.font in ("cal", "bb") or is_model(name),
     )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple, cast
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
@@ -27,12 +28,16 @@ from translator.meaning.vocabulary.surface import (
     bracket,
     core,
     descend,
+    extent,
+    has,
     is_letter,
+    only,
     rebuild,
     runs_in,
     scripts_of,
     show,
     sign,
+    spell,
     split,
     word,
 )
@@ -42,7 +47,7 @@ DERIVATIVE = Topic("the derivative {}", Effect.TERMS)
 
 
 def open_derivatives(equations: list[Equation], stated: Stated, choices: Choices) -> set[Name]:
-    """Bring all calculus to one form. Returns the derivatives that have become functions to supply."""
+    """Bring all calculus to one form. Returns the names that have become functions to supply."""
     opener = _Opener(equations, stated, choices)
     for equation in equations:
         target = target_of(equation)
@@ -101,12 +106,30 @@ class _Opener:
                 first, *subject = cast(Phrase, core(item)).items
                 opened += [first, *self.run(tuple(subject), equation)]
             elif is_evaluation_bar(at(rest, 0)):
-                return in_one_form((*opened, *self._at_a_point(item, rest[0]), *self.run(rest[1:], equation)))
+                return in_one_form(
+                    (*opened, *self._evaluated(item, rest[0]), *self.run(rest[1:], equation)), self._at_point
+                )
             else:
                 opened.append(item)
-        return in_one_form(tuple(opened))
+        return in_one_form(tuple(opened), self._at_point)
 
-    def _at_a_point(self, item: Item, bar: Item) -> Run:
+    def _at_point(self, symbol: Item, point: Run) -> Run:
+        r"""Where the text has `\beta_t = ...`, `\beta_s` is that at t = s. Or else it is a call."""
+        span = symbol.span.to(extent(point))
+        heads = (head_of(e.members[0]) for e in self.equations if e.relations)
+        for own in (head.symbol for head in heads if head and head.arguments is None):
+            sub, sup = scripts_of(own)
+            if (
+                spell((core(own),)) == spell((symbol,))
+                and not sup
+                and is_letter(only(sub), LETTERS.time_argument)
+            ):
+                value = Group(span, "", (Scripted(span, symbol, sub, None),))
+                return (Group(span, "(", (Scripted(span, value, (*sub, Sign(span, "="), *point), None),)),)
+        self.functions.update(filter(None, [plain_name(symbol)]))
+        return symbol, Group(extent(point), "(", point)
+
+    def _evaluated(self, item: Item, bar: Item) -> Run:
         """An unknown derivative is a function of its arguments; without any, it is an input at that point."""
         phrase = cast(Phrase, core(item))
         _, subject = parts_of(phrase)
@@ -172,7 +195,7 @@ class _Opener:
             "derivative",
             base=True,
             keyed=not self.stated.keys.isdisjoint({plain_name(item), plain_name(phrase)}),
-            of_variable=not called and not own and not wanted.isdisjoint(reached),
+            of_variable=not called and not own and _is_of_variable(function, variables),
             known_function=called and not own and not unknown and bool(wanted & reached),
             of_product=not own and not wanted.isdisjoint(later) and not (stem and _may_be_function(stem)),
             defined=own and depends and not own.equation.origin,
@@ -200,10 +223,30 @@ class _Opener:
                     seen.add(own.equation)
                     pending += own.equation.members[1:]
                 elif stem and not own and bracket(at(items, position + 1)):
-                    unknown |= not is_known(word(item)) and not stem.is_just(
-                        LETTERS.gamma_function | LETTERS.logistic
-                    )
+                    unknown |= not self._is_known(item, stem, items[position + 1])
         return letters, unknown
+
+    def _is_known(self, item: Item, stem: Name, arguments: Item) -> bool:
+        is_timed = label(cast(Group, bracket(arguments)).body) in LETTERS.time_argument
+        lettered = stem.is_just(LETTERS.gamma_function) or (stem.is_just(LETTERS.logistic) and not is_timed)
+        return is_known(word(item)) or (lettered and stem not in self.stated.functions)
+
+
+def _is_of_variable(function: Item, variables: Run) -> bool:
+    """So are `x^2` and `e^x` by x, but not `x'`, nor `h_t` by `h_{t-1}`."""
+    _, sup = scripts_of(function)
+    is_label = has(sup, ("prime", "*")) or (bracket(only(sup)) and len(sup) == 1)
+    own = spell((core(function), *scripts_of(function)[0]))
+    raised = {stem_of(item) for item in descend(sup)}
+    return any(
+        spell((variable,)) == spell((function,))
+        or (
+            not is_label
+            and (own == spell((core(variable), *chain(*scripts_of(variable)))) or stem_of(variable) in raised)
+        )
+        for variable in variables
+        if stem_of(variable)
+    )
 
 
 def _may_be_function(stem: Name) -> bool:
