@@ -105,6 +105,15 @@ def test_the_report_shows_every_equation_and_stands_alone():
         ElementTree.fromstring(math)
 
 
+@pytest.mark.parametrize(
+    ("latex", "brackets"),
+    [(r"y = \lfloor x \rceil", "⌊⌉"), (r"x \in [0, 1)", "[)"), (r"x \in (0, 1]", "(]")],
+)
+def test_unlike_brackets_are_drawn(latex, brackets):
+    signs = [sign.text for sign in ElementTree.fromstring(parts.drawn(latex, None)).findall(".//{*}mo")]
+    assert "".join(sign for sign in signs if sign in "⌊⌉[]()") == brackets
+
+
 def test_an_equation_that_cannot_be_drawn_is_shown_as_latex(tex, monkeypatch):
     monkeypatch.setattr(parts, "mathml", lambda *_: 1 / 0)
     page = report(tex(r"\[ y = 2 x \]"), "numpy", True, True)

@@ -37,7 +37,7 @@ _CONNECTIVES = {word: word for word in ("where", "and", "with", "or", "if", "oth
 _CONNECTIVES["st"] = "s.t."
 _ACCENTS = _table("""hat ˆ  tilde ˜  bar ¯  vec →  dot ˙  ddot ¨  check ˇ  breve ˘  overrightarrow →
     overleftarrow ←""")
-_BRACKETS = _table("( ()  [ []  { {}  | ||  || ‖‖  < ⟨⟩  floor ⌊⌋  ceil ⌈⌉  [[ ⟦⟧")
+_BRACKETS = _table("( ()  [ []  { {}  | ||  || ‖‖  < ⟨⟩  floor ⌊⌋  ceil ⌈⌉  [[ ⟦⟧  round ⌊⌉  [) [)  (] (]")
 _FONTS = {"bold": "BOLD", "cal": "SCRIPT", "bb": "DOUBLE-STRUCK", "frak": "FRAKTUR", "sans": "SANS-SERIF"}
 _BIG = ("sum", "prod", "bigcup", "bigcap", "bigoplus", "bigotimes", "bigodot")
 _WORDS_WITH_LIMITS = ("max", "min", "lim", "sup", "inf", "argmax", "argmin")
