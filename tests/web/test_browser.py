@@ -184,6 +184,16 @@ def test_a_link_brings_back_the_whole_state(site, visit):
     assert_shows(other, expected)
 
 
+@pytest.mark.parametrize(
+    ("typed", "shape"), [("k + 1", ("k + 1",)), ("2 * k  3", ("2 * k", 3)), ("(..., 4)", (4,)), ("", ())]
+)
+def test_spellings_of_a_shape(site, visit, typed, shape):
+    page = visit(site, {"latex": "y = 2 a", "shapes.a": "9 9 9"})
+    page.get_by_label("Shape of a").fill(typed)
+    page.keyboard.press("Enter")
+    assert_shows(page, code_of("y = 2 a", shapes={"a": shape}))
+
+
 def test_a_spoilt_link_says_so_and_can_be_mended(site, visit):
     page = visit(site, {"latex": "y = 2 x", "batch_axes": "many", "backend": "cobol", "constructor.x": "1"})
     expect(page.get_by_role("alert")).to_contain_text("no value for batch_axes")

@@ -2,11 +2,11 @@
 
 import { $, element, refill } from "./dom.js";
 
-/** "m n", "(m, n)", "3x4" and "..., n" are shapes. */
+/** "m n", "(m, n)", "3x4" and "..., n" are shapes. "n + 1" is one size. */
 export function sizesOf(text) {
   const inner = text.trim().replace(/^\(([^()]*)\)$|^\[(.*)\]$/, "$1$2").replace(/^\s*(\.\.\.|…)/, "");
   const parts = inner.split(/,|×|\\times|(?<=\d)x(?=\d)/);
-  const sizes = (parts.length > 1 ? parts : inner.split(/\s+/)).map((size) => size.trim()).filter(Boolean);
+  const sizes = (parts.length > 1 ? parts : inner.split(/(?<![-+*/\s])\s+(?![-+*/\s])/)).map((size) => size.trim()).filter(Boolean);
   return sizes.map((size) => (/^\d{1,15}$/.test(size) ? Number(size) : size));
 }
 

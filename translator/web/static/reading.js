@@ -5,7 +5,7 @@ import { $, element, refill } from "./dom.js";
 
 const ALTERNATIVES_SHOWN = 3;
 const NOT_FAULTS = ["not-a-computation", "nothing-to-compute"];
-const SMALLEST_FIT = 0.65; // a formula that is wider still scrolls
+const SMALLEST_FIT = 0.6; // a formula that is wider still scrolls
 
 const kindOf = (error) => (NOT_FAULTS.includes(error.code) ? "remark" : "fault");
 
