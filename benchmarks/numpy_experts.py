@@ -5,6 +5,7 @@ import math
 import numpy as np
 import scipy.linalg
 import scipy.signal
+import scipy.special
 
 
 def softmax(z):
@@ -98,6 +99,28 @@ def gated_sum(A, X):
     for t in range(1, X.shape[1]):
         H[:, t] += A[:, t] * H[:, t - 1]
     return H
+
+
+def long_filter(fft, h, u):
+    length = u.shape[-1]
+    return fft.irfft(fft.rfft(h, 2 * length) * fft.rfft(u, 2 * length))[..., :length]
+
+
+def elman(x, W, U, b):
+    states, h = linear(x, W, b), np.zeros((len(x), len(U)), x.dtype)
+    for t in range(x.shape[1]):
+        h = states[:, t] = np.tanh(states[:, t] + h @ U.T)
+    return states
+
+
+def lstm(x, *weights):
+    W, U, b = (np.concatenate(weights[first : first + 4]) for first in (0, 4, 8))
+    h = c = np.zeros((len(x), U.shape[1]), x.dtype)
+    for driven in linear(x, W, b).swapaxes(0, 1):
+        i, f, g, o = np.split(driven + h @ U.T, 4, -1)
+        c = scipy.special.expit(f) * c + scipy.special.expit(i) * np.tanh(g)
+        h = scipy.special.expit(o) * np.tanh(c)
+    return h
 
 
 def contrastive(u, v, tau):

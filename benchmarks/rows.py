@@ -74,6 +74,10 @@ LOGITS = {"z": (512, 4096)}
 SQUARE = (1024, 1024)
 PIXELS = r"\frac{1}{N H W} \sum_{n=1}^N \sum_{h=1}^H \sum_{w=1}^W"
 NORMAL = r"\mathcal{N}(\mathbf{x}_n \mid \boldsymbol{\mu}_%s, \boldsymbol{\Sigma}_%s)"
+GATES = r" \\ ".join(
+    rf"{gate}_t = {function}(W_{gate} x_t + U_{gate} h_{{t-1}} + b_{gate})"
+    for gate, function in zip("ifgo", [r"\sigma", r"\sigma", r"\tanh", r"\sigma"], strict=True)
+)
 
 ROWS = (
     Row(
@@ -293,6 +297,50 @@ ROWS = (
         by_torch.gated_sum,
         length=128,
         literal_fits=False,
+    ),
+    Row(
+        "long causal filter, 16 × 2048",
+        r"y_t = \sum_{j=0}^t h_{t-j} u_j",
+        {"h": (16, "n"), "u": (16, "n")},
+        lambda h, u: by_numpy.long_filter(np.fft, h, u),
+        lambda h, u: by_numpy.long_filter(torch.fft, h, u),
+        length=2048,
+        literal_fits=False,
+    ),
+    Row(
+        "recurrent layer, 32 × 128 × 128",
+        r"h_t = \tanh(W x_t + U h_{t-1} + b), \quad h_0 = 0",
+        {"x": (32, "n", 128), "W": weight(128, 128), "U": scaled(0.04, 128, 128), "b": (128,)},
+        by_numpy.elman,
+        by_torch.elman,
+        length=128,
+    ),
+    Row(
+        "LSTM, 32 × 64 × 128",
+        rf"{GATES} \\ c_t = f_t \odot c_{{t-1}} + i_t \odot g_t \\ h_t = o_t \odot \tanh(c_t) \\"
+        r"h_0 = c_0 = 0 \\ y = h_T",
+        {"x": (32, "n", 128)}
+        | {f"{p}_{gate}": (128,) if p == "b" else weight(128, 128) for p in "WUb" for gate in "ifgo"},
+        by_numpy.lstm,
+        by_torch.lstm,
+        length=64,
+    ),
+    Row(
+        "gated linear recurrence, 8 × 256 × 256",
+        r"\mathbf{h}_t = \mathbf{a}_t \odot \mathbf{h}_{t-1} + \mathbf{u}_t, \quad \mathbf{h}_0 = 0",
+        {"a": fractions(8, "n", 256), "u": (8, "n", 256)},
+        by_numpy.gated_sum,
+        by_torch.gated_sum,
+        length=256,
+    ),
+    Row(
+        "retention as a recurrence, 4 × 1024 × 64",
+        r"S_0 = 0 \\ S_t = \gamma S_{t-1} + \mathbf{k}_t \mathbf{v}_t^\top \\"
+        r"\mathbf{o}_t = S_t^\top \mathbf{q}_t",
+        {**dict.fromkeys("qkv", (4, "n", 64)), "gamma": 0.97},
+        by_numpy.retention,
+        by_torch.retention,
+        length=1024,
     ),
     Row(
         "cross-entropy, 1024 × 2048",

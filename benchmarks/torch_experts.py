@@ -51,6 +51,19 @@ def gated_sum(A, X):
     return torch.stack(sums, 1)
 
 
+def elman(x, W, U, b):
+    h = x.new_zeros(len(x), len(U))
+    return torch.stack([h := torch.tanh(torch.addmm(z, h, U.T)) for z in F.linear(x, W, b).unbind(1)], 1)
+
+
+def lstm(x, *weights):
+    """The kernel behind torch.nn.LSTM."""
+    W, U, b = (torch.cat(weights[first : first + 4]) for first in (0, 4, 8))
+    start = x.new_zeros(1, len(x), U.shape[1])
+    packed = [W, U, b, torch.zeros_like(b)]
+    return torch.lstm(x, (start, start), packed, True, 1, 0.0, W.requires_grad, False, True)[1][0]
+
+
 def contrastive(u, v, tau):
     scores = (F.normalize(u) / tau) @ F.normalize(v).T
     return F.cross_entropy(scores, torch.arange(len(u), device=u.device))

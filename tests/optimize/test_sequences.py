@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from backends.running import call
 
 import translator
 
@@ -182,6 +183,45 @@ def test_a_causal_sum_of_inner_products_is_linear(rewritten):
 def test_near_misses_of_a_causal_product(rewritten, latex, options):
     inputs = {name: shape for name, shape in heads(5, 5).items() if name in "qkv"}
     assert not rewritten(latex, inputs, **options).heads["causal_product"]
+
+
+FILTERS = [
+    r"y_t = \sum_{j=0}^t h_{t-j} u_j",
+    r"y_t = \sum_{j=0}^t h_j u_{t-j}",
+    r"y_t = \sum_{j=0}^{t-1} 2 h_{t-j} \tanh(u_j)",
+    r"y_t = \sum_{j=1}^t h_{t-j+1} u_j",
+    r"y_t = \sum_{j=0}^{t-2} h_{t-j-2} u_j",
+    r"y_t = \sum_{j=0}^{t+1} h_{t-j+1} u_j",
+    r"y_t = (h * u)_t",
+]
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch"])
+@pytest.mark.parametrize("lengths", [(7, 5), (5, 7), (70, 67)])
+@pytest.mark.parametrize("latex", FILTERS)
+def test_a_causal_filter_builds_no_matrix(rewritten, latex, lengths, backend):
+    result = rewritten(latex, {"h": lengths[:1], "u": lengths[1:]}, backend)
+    assert result.heads["convolved"] and result.most_axes == 1
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch", "jax"])
+def test_a_long_filter_for_each_channel(rewritten, backend):
+    latex = r"Y_{td} = \sum_{j=0}^t H_{t-j,d} X_{jd}"
+    assert rewritten(latex, {"H": (66, 2), "X": (68, 2)}, backend).heads["convolved"]
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch"])
+def test_a_long_filter_takes_complex_numbers(backend):
+    h, u, v = np.random.default_rng(0).normal(size=(3, 80))
+    found = call(translator.translate(FILTERS[0]).compile(backend), backend, {"h": h, "u": u + 1j * v})
+    np.testing.assert_allclose(found[0], np.convolve(h, u + 1j * v)[:80])
+
+
+@pytest.mark.parametrize(
+    "latex", [r"y_t = \sum_{j=0}^t \tanh(h_{t-j} u_j)", r"y_t = \sum_{j=0}^t h_{t-j} u_j / (1 + t j)"]
+)
+def test_near_misses_of_a_causal_filter(rewritten, latex):
+    assert not rewritten(latex, {"h": (7,), "u": (5,)}).heads["convolved"]
 
 
 CONVOLUTIONS = [

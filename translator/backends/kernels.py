@@ -280,6 +280,12 @@ def _of_whole_arrays(scope: Scope, node: Kernel, hint: Layout) -> Value:
     return joined(scope.call(node.name, *values, axis=along), values, (*outer, *node.result))
 
 
+def _convolved(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    outer = outer_axes(node, hint)
+    values = [whole(scope, operand, outer) for operand in node.operands]
+    return joined(scope.call(node.name, *values, scope.size(*node.result)), values, (*outer, *node.result))
+
+
 def _decay(scope: Scope, node: Node, frame: Layout) -> Value:
     """A factor that is applied over and over, and so must not be rounded to half precision."""
     return aligned(scope, scope.wide_real(scope.lower_wide(node, frame), node), frame)
@@ -324,6 +330,7 @@ RULES: dict[str, KernelRule] = {
     **dict.fromkeys(("distances", "peak", "weighted_logsumexp", "weighted_softmax"), _of_whole_arrays),
     "quantile": _quantile,
     "shifted": _shifted,
+    "convolved": _convolved,
     "recurrence": _recurrence,
     "causal_product": _causal_product,
     "diag": _diag,

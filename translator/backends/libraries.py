@@ -112,6 +112,7 @@ _NUMPY = {
     "ordered_product": "_ordered_product({0})",
     # Kernels that rewrites make
     "shifted": "_shifted({0}, {1}, {2}, {3}, {axis})",
+    "convolved": "_convolved({0}, {1}, {2})",
     "recurrence": "_recurrence({0}, {1}, {axis})",
     "discounted_sums": "_discounted_sums({0}, {1})",
     "causal_product": "_causal_product({0}, {1}, {2})",

@@ -35,7 +35,7 @@ IN_SCIPY = _heads("erf erfc gamma factorial digamma normal_cdf bessel_j bessel_y
 # Given complex arrays, each of these is either right or stopped by its library.
 _HARMLESS = SUPPORTED | _heads("""
     erf erfc gamma factorial digamma normal_cdf sign sigmoid silu softsign tanhshrink softmax
-    recurrence tiled convolution depthwise_convolution average_pool
+    recurrence convolved tiled convolution depthwise_convolution average_pool
 """)  # fmt: skip
 
 

@@ -390,6 +390,7 @@ class _Interpreter:
                     parts.insert(place, self._objects[operand.value.name])
             places = node.places if isinstance(node, Pullback) else ()
             return pulled_back(self._objects[node.function], places)(*grouped(node, parts, tuple))
-        if node.name in ("windows", "shifted", "scatter"):  # whose operands do not tell the result's shape
+        # Their operands do not tell the result's shape.
+        if node.name in ("windows", "shifted", "scatter", "convolved"):
             parts = [*parts, np.asarray(self._size(node.result[-1]))]
         return LITERAL_KERNELS[node.name](*parts)

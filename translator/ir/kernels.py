@@ -48,6 +48,7 @@ KERNELS: dict[str, str] = {
     "recurrence": "(n),(n)->(n)",  # x and a: h[t] = a[t] h[t - 1] + x[t], with h[0] = x[0]
     # x, a, a start and whether to go backwards: h[t] = a[t] h[t - 1] + x[t], with the start before h[0].
     "linear_scan": "(n),(n),(),()->(n)",
+    "convolved": "(n),(m)->(p)",  # x and y: element i is the sum of x[j] y[i - j], where both exist
     # Row i is the sum over j <= i of (q[i] . k[j]) v[j], and maybe of a[j + 1] ... a[i] times that.
     "causal_product": "(q,d),(k,d),(k,v),(q)?->(q,v)",
     "squared_distances": "(i,d),(j,d)->(i,j)",

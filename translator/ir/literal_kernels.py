@@ -63,6 +63,11 @@ def _shifted(x: Array, steps: Array, fill: Array, length: Array) -> Array:
     return np.array([x[i] if 0 <= i < len(x) else fill for i in range(-int(steps), int(length - steps))])
 
 
+def _convolved(x: Array, y: Array, length: Array) -> Array:
+    terms = ([a * y[i - j] for j, a in enumerate(x) if 0 <= i - j < len(y)] for i in range(int(length)))
+    return np.array([sum(row, 0.0) for row in terms])
+
+
 def _distances(x: Array, y: Array, order: Array) -> Any:
     return np.reshape([[_vector_norm(a - b, order) for b in y] for a in x], (len(x), len(y)))
 
@@ -203,6 +208,7 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "choose": lambda condition, first, second: first if condition else second,
     "windows": _windows,
     "shifted": _shifted,
+    "convolved": _convolved,
     "recurrence": lambda x, factors: _decays(factors, len(x)) @ x,
     "linear_scan": _linear_scan,
     "causal_product": _causal_product,

@@ -14,6 +14,7 @@ from translator.optimize import (
     complexes,
     diagonals,
     distances,
+    filters,
     fourier,
     lags,
     logarithms,
@@ -83,6 +84,7 @@ REWRITES = (
     # Then every sum becomes a running pass, or contractions of two factors, which later rules look for.
     Rewrite(causal_products.causal_products, ("Contract", "sum"), ("Position",)),
     Rewrite(scans.scans, ("sum", "mean", "prod", "max", "min", "logsumexp"), ("Position",)),
+    Rewrite(filters.filters, ("sum",), ("Take",)),
     Rewrite(diagonals.diagonals, ("Contract", *_OF_MATRICES), ("diag", "Delta", "eq")),
     Rewrite(traces.traces, ("trace", "Take", "Read")),
     Rewrite(distances.squared_norms, ("pow",), ("vector_norm",)),
@@ -116,10 +118,11 @@ REWRITES = (
 _OF_COMPLEX_TOO = frozenset({
     fourier.fourier, lags.lags, sigmoid.sigmoid, scans.running_means, softmax.softmax,
     logarithms.log_determinant, activations.silu, causal_products.causal_products, scans.scans,
-    diagonals.diagonals, traces.traces, pairing.pairing, masked_sums.masked_sums, reductions.means,
-    reductions.nested_reductions, windows.flipped_weights, windows.convolution, windows.pooling,
-    windows.window_views, order.order, solve.solve, order_at_call.order_at_call, scalings.out_of_an_operand,
-    scalings.into_an_operand, scalings.number_into_an_operand, positions.positions, tiles.tiles,
+    filters.filters, diagonals.diagonals, traces.traces, pairing.pairing, masked_sums.masked_sums,
+    reductions.means, reductions.nested_reductions, windows.flipped_weights, windows.convolution,
+    windows.pooling, windows.window_views, order.order, solve.solve, order_at_call.order_at_call,
+    scalings.out_of_an_operand, scalings.into_an_operand, scalings.number_into_an_operand,
+    positions.positions, tiles.tiles,
 })  # fmt: skip
 
 

@@ -67,8 +67,9 @@ def _side_by_side(first, second):
 def _with_columns(products, squares):
     """The products plus one square for each column, or 0 where that is no more than rounding error."""
     products += squares[..., None, :]
-    noise = 16 * np.finfo(squares.dtype).eps * abs(squares[..., None, :])
-    return products - np.where(abs(products) < noise, DETACH(products), 0)
+    noise = 16 * np.finfo(squares.dtype).eps * abs(DETACH(squares)[..., None, :])
+    products -= DETACH(products).clip(-noise, noise)
+    return products
 '''
 
 _NUMPY_AND_JAX = """

@@ -28,13 +28,31 @@ def _recurrence(x, decay, AXIS):
         varies = getattr(decay, "ndim", 0) >= -AXIS and decay.shape[AXIS] > 1
         return at(decay, *bounds) if varies else decay
 
-    merged = decay_at(1, None, 2) * at(x, 0, -1, 2) + at(x, 1, None, 2)
-    odd = _recurrence(merged, decay_at(1, None, 2) * decay_at(0, -1, 2), AXIS)
+    odd = decay_at(1, None, 2) * at(x, 0, -1, 2) + at(x, 1, None, 2)
+    odd = _recurrence(odd, decay_at(1, None, 2) * decay_at(0, -1, 2), AXIS)
     even = decay_at(2, None, 2) * at(odd, (length - 1) // 2) + at(x, 2, None, 2)
-    first = at(x, 1) * np.ones_like(at(odd, 1))
-    pairs = np.stack([at(odd, (length - 1) // 2), even], AXIS)
-    rest = pairs.reshape(*odd.shape[:AXIS], 2 * even.shape[AXIS], *odd.shape[odd.ndim + AXIS + 1 :])
-    return np.concatenate([first, rest, at(odd, (length - 1) // 2, None)], AXIS)
+    even = np.concatenate([at(x, 1) * np.ones_like(at(odd, 1)), even], AXIS)
+    pairs = np.stack([even, _shifted(odd, 0, even.shape[AXIS], 0, AXIS)], AXIS)
+    shape = (*odd.shape[:AXIS], 2 * even.shape[AXIS], *odd.shape[odd.ndim + AXIS + 1 :])
+    return at(pairs.reshape(shape), length)
+
+
+@_widened
+def _convolved(x, y, length):
+    """Element i is the sum of x[j] * y[i - j], for `length` elements: by FFT if both arrays are long."""
+    x, y = (x, y) if x.shape[-1] <= y.shape[-1] else (y, x)
+    x, y = x[..., :length], y[..., :length]
+    taps, whole = max(x.shape[-1], 1), x.shape[-1] + y.shape[-1] - 1
+    if taps <= 64 or 0 in (*x.shape, *y.shape):
+        x, y = _shifted(x, 0, taps, 0, -1), _shifted(y, taps, taps + length, 0, -1)
+        return sum(x[..., j, None] * y[..., taps - j : taps - j + length] for j in range(taps))
+    size = (whole + 255) // 256 * 256  # with small factors, for speed
+    sample = x[..., :1] * y[..., :1]
+    if IS_COMPLEX(sample):
+        sums = np.fft.ifft(np.fft.fft(x, size) * np.fft.fft(y, size))
+    else:
+        sums = np.fft.irfft(np.fft.rfft(x, size) * np.fft.rfft(y, size))
+    return _shifted(sums[..., :whole], 0, length, 0, -1).astype(sample.dtype)
 
 
 @_widened
