@@ -133,3 +133,31 @@ def test_the_interpreter_has_its_own_methods():
 def test_a_jump_that_moves_is_not_differentiated_under_the_sign():
     with pytest.raises(translator.TranslationError, match="jump"):
         translator.translate(r"y = \frac{d}{dx} \int_0^9 \mathbb{1}[t < x] dt").code()
+
+
+def test_an_infinite_product_keeps_its_sign():
+    points = np.array([0.3, 1.5, 2.5])
+    check(translated(r"y = \prod_{k=1}^\infty (1 - x^2 / k^2)"), {"x": points}, np.sinc(points), EAGER, 1e-7)
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "wanted"),
+    [
+        (r"y = \int_0^t r_s \, ds", {"r": np.square}, x**3 / 3),
+        (r"y = \int_0^t r_{t - s} s \, ds", {"r": np.square}, x**4 / 12),
+        (r"y = \int_0^t r_{2 s} \, ds", {"r": np.square}, 4 * x**3 / 3),
+        (r"y = \int_0^t k(t - s) u(s) \, ds", {"k": np.square, "u": np.abs}, x**4 / 12),
+        (r"r_t = 1 + a t \\ y = \int_0^t r_s \, ds", {"a": 2.0}, x + x**2),
+    ],
+)
+def test_what_varies_with_the_variable_is_a_function_of_it(latex, values, wanted):
+    np.testing.assert_allclose(translator.translate(latex).compile()(t=x, **values), wanted)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [r"\int_0^T W_t \, dW_t", r"\int_0^1 x \, dF(x)", r"\int_0^1 p \, dt", r"\int_0^1 x_{i,t} t \, dt"],
+)
+def test_what_is_no_plain_integral_is_refused(latex):
+    with pytest.raises(translator.TranslationError):
+        translator.translate(f"y = {latex}").code()

@@ -181,7 +181,7 @@ class Attempt:
         stated = stated_by(clauses, keys)
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
         write_out_sets([] if outline else clauses.equations)
-        functions |= open_derivatives(clauses.equations, stated, self.choices)
+        functions |= open_derivatives(clauses.equations, self.task.borrowed.spare, stated, self.choices)
         subscript_steps(
             clauses.equations, keys.scan.name if keys.scan else None, stated.functions, self.choices
         )

@@ -16,6 +16,7 @@ from translator.meaning.operators import SPELLINGS
 from translator.meaning.snippets import Context, Offer, Snippet
 from translator.meaning.statements.clauses import NO_LINE, Clauses, Equation
 from translator.meaning.statements.declarations import Declaration
+from translator.meaning.statements.derivatives import is_derivative_name, parts_of
 from translator.meaning.symbols.heads import argument_items, head_of, overload
 from translator.meaning.symbols.mentions import Piece, Place, mention_of
 from translator.meaning.symbols.preparation import prepare
@@ -24,6 +25,7 @@ from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import COUNTER, Name, label, stem_of
 from translator.meaning.vocabulary.notation import bound_by, is_expectation, reduction_of
 from translator.meaning.vocabulary.surface import (
+    Phrase,
     at,
     bracket,
     core,
@@ -52,6 +54,7 @@ class Borrowed:
 
     text: str = ""
     equations: list[Equation] = field(default_factory=list)
+    spare: list[Equation] = field(default_factory=list)  # needed only if a derivative is computed
     declarations: list[Declaration] = field(default_factory=list)
     signatures: list[Signature] = field(default_factory=list)
 
@@ -173,6 +176,24 @@ def borrow(
     """`length` is that of the equation's own text. With `far`, a letter may be a function from any page."""
     borrower = _Borrower(own, macros, length, keyed)
     borrower.note_meanings(snippet for snippet, offer in context if offer != "declarations")
+    _borrow_equations(borrower, context, far)
+    borrower.declarations([snippet for snippet, offer in context if offer == "declarations"])
+    borrowed, count = borrower.borrowed, len(borrower.borrowed.equations)
+    if differentiated := _differentiated(own.equations) - borrower.wanted:
+        borrower.wanted |= differentiated
+        _borrow_equations(borrower, context, far)
+    return replace(borrowed, equations=borrowed.equations[:count], spare=borrowed.equations[count:])
+
+
+def _differentiated(equations: list[Equation]) -> set[Name]:
+    r"""The L of `\nabla L` may be defined as a value or as a function."""
+    items = (item for e in equations for member in e.members[bool(e.relations) :] for item in descend(member))
+    subjects = [parts_of(item)[1] for item in items if type(item) is Phrase and is_derivative_name(item)]
+    named = _mentioned([subject[:-1] if bracket(subject[-1]) else subject for subject in subjects])
+    return named | {name._replace(detail="call ") for name in named}
+
+
+def _borrow_equations(borrower: _Borrower, context: Context, far: bool) -> None:
     lenders: list[tuple[Snippet, Offer]] = []  # a borrowed function brings its own helpers
     for depth in range(_ROUNDS):
         lent = [
@@ -183,8 +204,6 @@ def borrow(
         if not lent:
             break
         lenders += [(near, "definitions") for snippet in lent for near in (snippet, *snippet.helpers)]
-    borrower.declarations([snippet for snippet, offer in context if offer == "declarations"])
-    return borrower.borrowed
 
 
 class _Borrower:

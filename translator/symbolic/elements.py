@@ -18,18 +18,22 @@ from translator.ir.nodes import (
     Contract,
     Delta,
     Dimension,
+    Dummy,
     Entry,
+    Integral,
     Kernel,
     Node,
     Position,
     Program,
+    Pullback,
     Read,
     Reduce,
+    Series,
     Size,
     Take,
 )
 from translator.ir.steps import straight
-from translator.ir.walk import walk
+from translator.ir.walk import children, walk
 from translator.symbolic.definitions import written_out
 from translator.symbolic.functions import constant, function, where
 
@@ -41,12 +45,18 @@ _EXTREMES = {"max": (sympy.Max, -sympy.oo), "min": (sympy.Min, sympy.oo)}
 _MAX_LISTED = 256
 
 
+def _first_free(stem: str, taken: set[str]) -> str:
+    names = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
+    return next(name for name in names if name not in taken)
+
+
 class Elements:
     def __init__(self, program: Program) -> None:
         self._inputs = {given.name: given for given in program.inputs}
         self._sizes = {binding.name: binding.value for binding in program.sizes}
         self._statements = {statement.name: statement for statement in straight(program, "SymPy")}
         self._span = NOWHERE
+        self._dummies: dict[Dummy, Any] = {}
         self._known: dict[tuple[Node, tuple[Any, ...]], Any] = {}
 
     def general_element(self, name: str) -> Any:
@@ -73,8 +83,7 @@ class Elements:
         for axis in axes:
             used = {symbol.name for index in bound.values() for symbol in index.atoms(sympy.Symbol)}
             used |= {*self._inputs, *self._sizes}
-            names = (f"{axis.name}_{n}" if n > 1 else axis.name for n in count(1))
-            bound[axis] = sympy.Symbol(next(name for name in names if name not in used), integer=True)
+            bound[axis] = sympy.Symbol(_first_free(axis.name, used), integer=True)
         return bound
 
     def _element(self, node: Node, at: Indices) -> Any:
@@ -96,12 +105,40 @@ class Elements:
             return self._apply(node.function, [self.element(argument, at) for argument in node.arguments])
         if isinstance(node, Contract):
             return self._reduce(Reduce("sum", Apply("mul", node.factors), node.axes), at)
+        if isinstance(node, Dummy):
+            return self._dummies[node]
+        if isinstance(node, Integral | Series):
+            return self._over_a_range(node, at)
         if (definition := written_out(node)) is not None:
             return self.element(definition, at)
         if isinstance(node, Reduce):
             return self._reduce(node, at)
         assert isinstance(node, Kernel | Call)
+        if isinstance(node, Pullback):
+            return self._pulled_back(node, at)
         return self._whole_axes(node, at)
+
+    def _over_a_range(self, node: Integral | Series, at: Indices) -> Any:
+        if node.variable not in self._dummies:
+            taken = {*self._inputs, *self._sizes, *(symbol.name for symbol in self._dummies.values())}
+            taken |= {axis.name for part in walk(node) for axis in part.free}
+            self._dummies[node.variable] = sympy.Symbol(_first_free(node.variable.name, taken))
+        operand, low, *high = (self.element(part, at) for part in children(node))
+        variable = self._dummies[node.variable]
+        if high:
+            return sympy.Integral(operand, (variable, low, *high))
+        return sympy.Sum(operand, (variable, low, sympy.oo))
+
+    def _pulled_back(self, node: Pullback, at: Indices) -> Any:
+        if node.result or any(operand.core for operand in node.operands):
+            raise self._refusal(f"the derivative of {node.function}, which takes or gives an array")
+        values = [self.element(operand.value, at) for operand in node.operands]
+        formal = sympy.symbols(f"xi_1:{len(values) + 1}", cls=sympy.Dummy)
+        first = len(values) - len(node.places)
+        value = sympy.Function(node.function)(*formal[:first])
+        for place, weight in zip(node.places, formal[first:], strict=True):
+            value = (weight * value).diff(formal[place])
+        return value.subs(dict(zip(formal, values, strict=True)))
 
     def _apply(self, name: str, arguments: list[Any]) -> Any:
         spelt = function(name)

@@ -11,7 +11,21 @@ from sympy.matrices.expressions import HadamardPower, HadamardProduct
 
 from translator.ir.calls import grouped
 from translator.ir.functions import FUNCTIONS
-from translator.ir.nodes import Apply, Axis, Call, Contract, Delta, Kernel, Node, Operand, Program, Read
+from translator.ir.nodes import (
+    Apply,
+    Axis,
+    Call,
+    Contract,
+    Delta,
+    Integral,
+    Kernel,
+    Node,
+    Operand,
+    Program,
+    Pullback,
+    Read,
+    Series,
+)
 from translator.ir.walk import children, walk
 from translator.symbolic.definitions import written_out
 from translator.symbolic.elements import Elements, Indices
@@ -132,6 +146,8 @@ class Matrices(Elements):
             return self._product(node, row, column)
         if isinstance(node, Apply):
             return self._elementwise(node, row, column)
+        if isinstance(node, Pullback) and row is not None:
+            raise NoMatrixForm
         if isinstance(node, Call) and row is not None and [part.core for part in node.operands] == [()]:
             if not node.result:
                 return self._matrix(node.operands[0].value, row, column).applyfunc(
@@ -139,7 +155,7 @@ class Matrices(Elements):
                 )
         elif isinstance(node, Kernel):
             return self._kernel(node, row, column)
-        elif row is None and (isinstance(node, Call) or not children(node)):
+        elif row is None and (isinstance(node, Call | Integral | Series) or not children(node)):
             return self.element(node, {})
         raise NoMatrixForm
 

@@ -19,10 +19,12 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
+    Derivative,
     Divide,
     Elementwise,
     Fold,
     Folding,
+    Integral,
     Join,
     Norm,
     Ones,
@@ -61,6 +63,7 @@ class _Candidates:
         states = {before for name in usage.defined for before in (*earlier_step(name), name.original)}
         self.varying = usage.arguments | usage.starts | states | usage.sampled | usage.defined
         self.settings = {ref.name for term in usage.terms for ref in self._settings_in(term)}
+        self.moving = {ref.name for term in usage.terms for ref in _moved_by(term)}
         attention = {
             name.base for name in usage.uses if not name.sub and name not in usage.defined
         } & LETTERS.attention
@@ -100,6 +103,7 @@ class _Candidates:
                 constant_letter=is_constant(name),
                 setting=name in self.settings or (name in usage.givens.defaults and name not in usage.starts),
                 argument=argument and not usage.has_arrays,
+                moving=name in self.moving,
                 drawn=name in usage.sampled | usage.starts,
             )
         return answers | {"index": cost("role.position")} if scalar and integer else answers
@@ -158,6 +162,12 @@ class _Candidates:
             return []
         names = (symbol.name for symbol in map(symbol_of, term.args) if symbol)
         return [name for name in names if is_greek(name) and name.letter not in LETTERS.not_a_gain]
+
+
+def _moved_by(term: Term) -> list[Ref]:
+    """The variable of a derivative, or the bounds of an integral."""
+    is_calculus = type(term) is Derivative or (type(term) is Integral and len(term.args) > 2)
+    return [part for part in parts(term)[1:] if type(part) is Ref] if is_calculus else []
 
 
 def _symbols_in(term: Term) -> list[Name]:

@@ -150,7 +150,8 @@ def _subscripts_as_arguments(variable: Item, at_point: AtPoint, run: Run) -> Run
     changed: list[Item] = []
     for item, following in pairwise((*run, None)):
         sub, sup = scripts_of(item)
-        holds = spell((variable,)) in map(spell, split(sub, ADDITIVE))
+        unscaled = tuple(part for part in sub if type(part) is not Number and sign(part) != "/")
+        holds = spell((variable,)) in map(spell, split(unscaled, ADDITIVE))
         if item and stem_of(item) and holds and not bracket(following):
             *before, last = at_point(core(item), sub)
             changed += [*before, Scripted(item.span, last, None, sup) if sup else last]

@@ -27,7 +27,7 @@ from translator.meaning.vocabulary.surface import (
     unwrap,
     word,
 )
-from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Sign
+from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 GRADIENT = "grad"
 
@@ -35,6 +35,7 @@ GRADIENT = "grad"
 def name_derivatives(run: Run) -> Run:
     if not any(type(item) is Fraction or sign(core(item)) in ("nabla", "partial") for item in run):
         return run
+    run = tuple([_with_both_differentials(item) if type(item) is Fraction else item for item in run])
     named: list[Item] = []
     position = 0
     while position < len(run):
@@ -42,6 +43,26 @@ def name_derivatives(run: Run) -> Run:
         named.append(found[0] if found else run[position])
         position = found[1] if found else position + 1
     return tuple(named)
+
+
+def _with_both_differentials(quotient: Fraction) -> Fraction:
+    """Alone, df is a word. Over `d x` it is d and f."""
+
+    def parted(run: Run, other: Run) -> Run:
+        first = at(run, 0)
+        base = first and core(first)
+        if (
+            type(base) is not Word
+            or len(base.text) != 2
+            or not (is_d(at(other, 0)) and stem_of(at(other, 1)))
+        ):
+            return run
+        d, letter = (Letter(base.span, text) for text in base.text)
+        last = replace(first, base=letter) if type(first) is Scripted else letter
+        return (d, last, *run[1:]) if is_d(d) else run
+
+    above, below = quotient.numerator, quotient.denominator
+    return replace(quotient, numerator=parted(above, below), denominator=parted(below, above))
 
 
 def is_derivative_name(item: Item | None) -> bool:

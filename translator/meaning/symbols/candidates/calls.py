@@ -5,6 +5,8 @@ f(x + 1)  ->  a call;      \alpha (1 - p)  ->  a product;      \sigma(z)  ->  th
 
 from __future__ import annotations
 
+from string import digits
+
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, Features, features
 from translator.meaning.statements.calculus import is_lag
@@ -57,6 +59,7 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         calls_as_data=name in stated.data and has_argument and not is_weight,
         several_arguments=has(body, ARGUMENT_SEPARATORS | RELATIONS),
         gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
+        has_its_point=name.kind is Kind.DERIVATIVE and name.detail.strip(digits),
         operand=operand,
         transposed=transposed,
         weighs_square=raised and has(body, ADDITIVE) and lexicon.count_indices(name),

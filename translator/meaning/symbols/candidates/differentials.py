@@ -5,6 +5,7 @@ L = \|w\|^2, g = \nabla_w L   ->   computed;      g = \nabla_\theta J   ->   the
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
@@ -21,7 +22,7 @@ from translator.meaning.symbols.mentions import Place, mention_of
 from translator.meaning.symbols.occurrences import Stated
 from translator.meaning.vocabulary.habits import is_counter, is_word
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
-from translator.meaning.vocabulary.notation import ADDITIVE
+from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS
 from translator.meaning.vocabulary.surface import (
     Phrase,
     at,
@@ -39,16 +40,23 @@ from translator.meaning.vocabulary.surface import (
     sign,
     spell,
     split,
+    whole_number,
     word,
 )
 from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Sign
 
 DERIVATIVE = Topic("the derivative {}", Effect.TERMS)
+POINT = Topic("the argument of {}", Effect.NUMBERS)
 
 
-def open_derivatives(equations: list[Equation], stated: Stated, choices: Choices) -> set[Name]:
-    """Bring all calculus to one form. Returns the names that have become functions to supply."""
-    opener = _Opener(equations, stated, choices)
+def open_derivatives(
+    equations: list[Equation], spare: list[Equation], stated: Stated, choices: Choices
+) -> set[Name]:
+    """Bring all calculus to one form. Returns the names that have become functions to supply.
+
+    The `spare` equations join the others once the derivative of one of them is computed.
+    """
+    opener = _Opener(equations, spare, stated, choices)
     for equation in equations:
         target = target_of(equation)
         for number, member in enumerate(equation.members):
@@ -84,13 +92,15 @@ class _Definition(NamedTuple):
 
 
 class _Opener:
-    def __init__(self, equations: list[Equation], stated: Stated, choices: Choices) -> None:
-        self.equations, self.stated, self.choices = equations, stated, choices
+    def __init__(
+        self, equations: list[Equation], spare: list[Equation], stated: Stated, choices: Choices
+    ) -> None:
+        self.equations, self.spare, self.stated, self.choices = equations, spare, stated, choices
         self.functions: set[Name] = set()
 
     @cached_property
     def defined(self) -> dict[Name | None, _Definition]:
-        heads = ((head_of(e.members[0]), e) for e in self.equations if e.relations)
+        heads = ((head_of(e.members[0]), e) for e in (*self.spare, *self.equations) if e.relations)
         return {
             _quantity(head.symbol): _Definition(e, head.arguments is not None) for head, e in heads if head
         }
@@ -190,7 +200,7 @@ class _Opener:
         )
         is_open = len(phrase.items) > 1 and not called  # the factors after it may be differentiated too
         later, _ = self._reached(split(rest, ADDITIVE | {",", "mid"})[0] if is_open else ())
-        stem = stem_of(function)
+        stem, chained = stem_of(function), not own and _needs_chain_rule(subject, at(rest, 0), wanted)
         present = features(
             "derivative",
             base=True,
@@ -201,13 +211,19 @@ class _Opener:
             defined=own and depends and not own.equation.origin,
             defined_elsewhere=own and depends and own.equation.origin,
             learned=own and unknown and (equation.line != NO_LINE or "leftarrow" in own.equation.relations),
+            chained=chained,
             supplied=called and plain_name(function) in self.stated.functions & self.stated.keys,
         )
         if present == ("derivative.base",):
             return False
-        return self.choices.whether(
-            DERIVATIVE.about(show((phrase,))), item.span, "computed", "an input", present
-        )
+        question = DERIVATIVE.about(show((phrase,)))
+        computed = self.choices.whether(question, item.span, "computed", "an input", present)
+        if computed and own and any(own.equation is other for other in self.spare):
+            self.equations += [replace(other, members=list(other.members)) for other in self.spare]
+            self.spare = []
+        if chained and not computed:
+            self.choices.assume(POINT.about(show((phrase,))), item.span, "only the point, with no chain rule")
+        return computed
 
     def _reached(self, run: Run) -> tuple[set[Name], bool]:
         """The letters that a run is computed from, and whether it needs an unknown function on the way."""
@@ -230,6 +246,27 @@ class _Opener:
         is_timed = label(cast(Group, bracket(arguments)).body) in LETTERS.time_argument
         lettered = stem.is_just(LETTERS.gamma_function) or (stem.is_just(LETTERS.logistic) and not is_timed)
         return is_known(word(item)) or (lettered and stem not in self.stated.functions)
+
+
+def _needs_chain_rule(subject: Run, following: Item | None, variables: set[Name]) -> bool:
+    """In `d/dx f(x^2)`, the slope of f at the point is not all. In `d/dx f(x - a)` it is."""
+    call = bracket(subject[-1]) or bracket(following)
+    arguments = split(call.body, ARGUMENT_SEPARATORS) if call else []
+    terms = [term for argument in arguments for term in split(argument, ("+",)) if term]
+    for first, *others in (split(term, ("-",)) for term in terms):
+        is_bare = len(first) == 1 and whole_number(scripts_of(first[0])[1]) is None and stem_of(first[0])
+        if not variables.isdisjoint(_unlabelled(tuple(chain(() if is_bare else first, *others)))):
+            return True
+    return False
+
+
+def _unlabelled(run: Run) -> Iterator[Name]:
+    """The letters of a run, but for those in its symbols' subscripts."""
+    for item in run:
+        stem = stem_of(item)
+        yield from [stem._replace(font="")] if stem else ()
+        for inner in scripts_of(item)[1:] if stem else runs_in(item):
+            yield from _unlabelled(inner)
 
 
 def _is_of_variable(function: Item, variables: Run) -> bool:
