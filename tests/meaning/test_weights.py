@@ -37,11 +37,12 @@ def letters_in(tree):
 
 
 def costs_in(tree):
-    """Whole numbers beyond the small ones that count things, unless a constant names them as a limit."""
+    """Whole numbers beyond the small ones that count things, unless a constant names a limit or a unit."""
     limits = (
         n
         for n in tree.body
-        if isinstance(n, ast.Assign) and re.search("MAX|RANKS|CHAR", ast.unparse(n.targets))
+        if isinstance(n, ast.Assign)
+        and re.search("MAX|RANKS|CHAR|PER_CENT|HALF_TURN", ast.unparse(n.targets))
     )
     named = {id(node) for limit in limits for node in ast.walk(limit)}
     for node in ast.walk(tree):

@@ -12,7 +12,7 @@ from translator.ir.reserved import RESERVED
 from translator.limits import stack_room
 from translator.meaning.analysis import Analysis, Options, Symbol
 from translator.meaning.attempt import Attempt, Task
-from translator.meaning.borrowing import borrow
+from translator.meaning.borrowing import borrow, defined_words
 from translator.meaning.boxes.outlining import outline_of
 from translator.meaning.choices.questions import Answers, Choices
 from translator.meaning.rivals import Rivals
@@ -33,6 +33,7 @@ def analyse(latex: str, options: Options, macros: Macros | None, context: Contex
     _check_name(options.name)
     task = Task(latex, items, Keys(options, macros), options.name, outline=outline)
     if context:
+        task = replace(task, words=defined_words(context, macros))
         own = task.prepared(Choices(options.readings))
         listed = outline.given if outline else set()
         task = replace(

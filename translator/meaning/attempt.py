@@ -18,7 +18,9 @@ from translator.meaning.program.fitting import check_examples, check_roles
 from translator.meaning.program.logarithms import pass_logarithms
 from translator.meaning.program.usage import Usage
 from translator.meaning.ranks.clashes import rank_error
+from translator.meaning.ranks.faces import BOLD_CAPITALS, face_of
 from translator.meaning.ranks.network import best_solution
+from translator.meaning.ranks.numbers import numbers_among_capitals
 from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.rivals import record_rivals
 from translator.meaning.ranks.rows import cost
@@ -52,7 +54,7 @@ from translator.meaning.symbols.stepping import (
     with_gradient_calls,
     with_variable_subscripts,
 )
-from translator.meaning.terms.binders import CONDITION_MET
+from translator.meaning.terms.binders import AVERAGE, CONDITION_MET, OVER_EVERY_INPUT
 from translator.meaning.terms.composition import ranks_to_keep
 from translator.meaning.terms.definitions import read_definitions
 from translator.meaning.terms.descriptions import name_descriptions
@@ -65,11 +67,12 @@ from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.names import STEPS, Name, plain_name
 from translator.meaning.vocabulary.outline import Outline
 from translator.meaning.vocabulary.surface import extent
-from translator.meaning.vocabulary.terms import FunctionCall, Ref, refs_in, walk
+from translator.meaning.vocabulary.terms import refs_in
 from translator.syntax.tree import Run
 
 UPDATES = Topic("the updates of {}", Effect.NUMBERS)
 WORDS = Topic("the words {}", Effect.NUMBERS)
+SHAPE = Topic("the shape of {}, although it is a bold capital", Effect.NUMBERS)
 UNUSED = Topic("the {}", Effect.NUMBERS)
 _MAX_READ, _MAX_QUOTED, _MAX_TAIL = 480, 60, 17  # characters of a quotation
 
@@ -85,11 +88,12 @@ class Task:
     borrowed: Borrowed = field(default_factory=Borrowed)
     outline: Outline | None = None  # of an algorithm box
     as_loop: bool = False  # a formula of one step is to be repeated, with the same inputs at each step
+    words: frozenset[str] = frozenset()  # names of several letters that its document defines
 
     def prepared(self, choices: Choices) -> Clauses:
         if self.outline:
             return prepare_box(self.outline, self.keys.spellings(), choices)
-        return prepare(self.items, self.keys.spellings(), choices)
+        return prepare(self.items, self.keys.spellings(), choices, self.words)
 
     @cached_property
     def _source(self) -> str:
@@ -133,7 +137,7 @@ class Attempt:
         results = plan.results if plan else schedule.default_results()
         expander = Expander(schedule)
         assignments = expander.assignments(results)
-        matcher = Matcher(clauses, lexicon, schedule.definitions, _names(schedule.definitions, assignments))
+        matcher = Matcher(clauses, lexicon, schedule.definitions, assignments)
         matcher.obey(task.keys, Span(0, len(task.latex)))
         givens = matcher.givens
         if plan:
@@ -148,11 +152,14 @@ class Attempt:
             schedule = Schedule(plan.definitions) if plan else schedule
             expander = Expander(schedule)
             assignments = expander.assignments(results)
+        for span in expander.widened:
+            choices.assume(AVERAGE.about(task.quote(span)), span, OVER_EVERY_INPUT)
         if alone := ranks_to_keep(expander, assignments, partial(self._trial, givens)):
             assignments = Expander(schedule, alone).assignments(results)
         returned = {schedule.versioned[definition] for definition in results}
         trial = partial(self._trial, givens)
         assignments = with_calls_as_arrays(assignments, returned, givens, trial, task.quote)
+        givens.numbers = numbers_among_capitals(assignments, givens, choices)
         problem, written = self._rank(assignments, givens)
         ranked = with_open_results(
             without_needless_ranks(written, problem, assignments), problem, assignments
@@ -279,6 +286,8 @@ class Attempt:
                 if kind not in given.kinds:
                     raise error("shape-mismatch", "a declaration from elsewhere does not fit", given.span)
                 self.choices.note(f"from {given.origin}: {self.task.quote(given.span)}")
+                if face_of(name) in BOLD_CAPITALS and len(given.shape) < 2:
+                    self.choices.assume(SHAPE.about(name.python), NOWHERE, f"that at {given.origin}")
         return problem, ranked
 
     def _account_for_remarks(self, own: Clauses, lexicon: Lexicon) -> None:
@@ -383,14 +392,6 @@ def _with_borrowed(own: Clauses, task: Task) -> Clauses:
         declarations=own.declarations + borrowed.declarations,
         signatures=borrowed.signatures + own.signatures,
     )
-
-
-def _names(definitions: list[Definition], assignments: list[Assignment]) -> dict[Name, str]:
-    """Every symbol that is computed or computed from, with its usual Python name."""
-    bounds = (bound for definition in definitions for index in definition.ranges for bound in index.bounds)
-    terms = walk(*(root for assignment in assignments for root in assignment.roots), *bounds)
-    used = [term.name.original for term in terms if isinstance(term, Ref | FunctionCall)]
-    return {name: name.python for name in (*used, *(definition.name.original for definition in definitions))}
 
 
 def _requested(text: str, givens: Givens, schedule: Schedule, plan: Plan | None) -> Definition:

@@ -17,6 +17,7 @@ from translator.meaning.snippets import Context, Offer, Snippet
 from translator.meaning.statements.clauses import NO_LINE, Clauses, Equation
 from translator.meaning.statements.declarations import Declaration
 from translator.meaning.statements.derivatives import is_derivative_name, parts_of
+from translator.meaning.statements.rows import is_range
 from translator.meaning.symbols.heads import argument_items, head_of, overload
 from translator.meaning.symbols.mentions import Piece, Place, mention_of
 from translator.meaning.symbols.preparation import prepare
@@ -40,7 +41,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.syntax import Macros, parse
-from translator.syntax.tree import Group, Item, Run, Scripted
+from translator.syntax.tree import Group, Item, Run, Scripted, Word
 
 _MAX_DEFINITIONS = 10
 _ROUNDS = 3  # a borrowed definition may borrow in turn
@@ -70,6 +71,15 @@ def _clauses_of(snippet: Snippet, macros: Macros | None) -> Clauses:
         with _lock:
             _parsed[snippet] = found
     return found
+
+
+def defined_words(context: Context, macros: Macros | None) -> frozenset[str]:
+    """So that the `wkv` which one display defines is no product in the next."""
+    snippets = (snippet for snippet, offer in context if offer != "declarations")
+    firsts = (
+        core(e.members[0][0]) for s in snippets for e in _clauses_of(s, macros).equations if e.relations
+    )
+    return frozenset(item.text for item in firsts if type(item) is Word)
 
 
 def _is_no_label(piece: Piece) -> bool:
@@ -219,6 +229,9 @@ class _Borrower:
         self.results = {name for equation in own.equations if (name := _defines(equation))}
         heads = (head_of(equation.members[0]) for equation in own.equations if equation.relations)
         arguments = _mentioned([head.arguments.body for head in heads if head and head.arguments])
+        arguments |= _mentioned(
+            [run for equation in own.equations for run in equation.ranges if is_range(run)]
+        )
         self.settled = self.results | keyed | arguments | {name._replace(detail="") for name in self.results}
         self.wanted = _mentioned(
             [m for e in own.equations for m in (e.members[1:] if e.relations else e.members)]

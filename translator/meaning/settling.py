@@ -13,6 +13,7 @@ from translator.meaning.attempt import Attempt, Task
 from translator.meaning.borrowing import Borrowed
 from translator.meaning.choices.questions import Answers
 from translator.meaning.choices.search import is_strained, search
+from translator.meaning.ranks.rows import POINTWISE
 from translator.meaning.statements.independence import independent_parts
 from translator.meaning.vocabulary.surface import extent
 
@@ -67,6 +68,8 @@ def settle(task: Task, given: Answers) -> Settled:
         stale = len(fresh) < len(borrowed.declarations)
         settled = best_reading(task, given, 0 if stale else budget_of(task))
         failure = settled.attempt.failure
+        if failure is None and settled.repaired and borrowed.declarations:
+            failure = _misfit_of_context(task, given, settled.attempt)
         if failure is None:
             break
         if borrowed == Borrowed():
@@ -84,6 +87,14 @@ def settle(task: Task, given: Answers) -> Settled:
             f"dropped what does not fit the equation, from {', '.join(dict.fromkeys(dropped))}"
         )
     return settled
+
+
+def _misfit_of_context(task: Task, given: Answers, repaired: Attempt) -> TranslationError | None:
+    """Why the usual reading fails, if only a shape from elsewhere has forced an unusual operator."""
+    if POINTWISE not in repaired.choices.forced.values():
+        return None
+    alone = Attempt(replace(task, borrowed=replace(task.borrowed, declarations=[])), given, {})
+    return None if alone.failure else Attempt(task, given, {}).failure
 
 
 def _without_culprits(borrowed: Borrowed, failure: Diagnostic) -> Borrowed:

@@ -24,6 +24,7 @@ _CONNECTIVE = "|".join(
 # Compiled at first use, which keeps them out of the start-up.
 _LEADING = rf"\s*([,;:.](?!\.)|(?:{_CONNECTIVE})(?=[\s,;:.]|$))"
 _TRAILING = rf"([,;:=(]|(?<=\s)(?:{_CONNECTIVE}))\s*$"
+_CALLS = r"[A-Za-z][-\w]+(\([-\w]+)+(, ?\w+)*\)*"  # MLP(GELU, or PosEmb(y)
 _LONGEST_ENDING = 20
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _ESCAPED = {f"\\{character}": character for character in "_%&#${}"} | {r"\textunderscore": "_"}
@@ -125,10 +126,28 @@ def _emit_phrase(reader: Reader, characters: list[Token]) -> None:
     middle = text[start:end]
     if middle.strip() == ")" and _opened_in_words(reader):
         reader.emit_word(characters[text.index(")", start)].span, ")")
+    elif re.fullmatch(_CALLS, middle) and not reader.in_script:
+        _emit_calls(reader, characters[start:end])
     elif middle.strip():
         _emit_piece(reader, characters[end - len(middle.lstrip()) : start + len(middle.rstrip())])
     for ending in reversed(endings):
         _emit_piece(reader, ending, connective=True)
+
+
+def _emit_calls(reader: Reader, characters: list[Token]) -> None:
+    """Set again, with only the names as text."""
+    text = "".join(token.text for token in characters)
+    tokens: list[Token] = []
+    for found in re.finditer(r"[-\w]+|[(),]", text):
+        piece = characters[found.start() : found.end()]
+        whole = piece[0]._replace(end=piece[-1].end)
+        tokens += piece if len(piece) == 1 else [whole._replace(text=r"\text"), *braced(piece, whole)]
+    depth = len(reader.stream.pending)
+    outer, reader.font, reader.words = (reader.font, reader.words), "", False
+    reader.stream.push(tokens)
+    while len(reader.stream.pending) > depth:
+        reader.step()
+    reader.font, reader.words = outer
 
 
 def _opened_in_words(reader: Reader) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 
 from translator.diagnostics import Note, Span, error
 from translator.ir.functions import BY_SPELLING
-from translator.ir.nodes import Call, Operand
+from translator.ir.nodes import Apply, Call, Operand
 from translator.meaning.choices.weights import FREE, LETTERS, Features, features
 from translator.meaning.operators.entry import Operator, TermKey
+from translator.meaning.operators.folds import open_fold
 from translator.meaning.operators.indexing import kept_positions
 from translator.meaning.ranks.faces import face_of, prior
 from translator.meaning.ranks.looks import PLAIN, Look
@@ -19,18 +22,23 @@ from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.values import Value
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.givens import Shape
-from translator.meaning.vocabulary.habits import is_model
+from translator.meaning.vocabulary.habits import is_capital, is_model
 from translator.meaning.vocabulary.kinds import GRIDS, KINDS, MATRIX, SCALAR, VECTORS, kinds_of, rank_of
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.surface import Kind, fold_case
 from translator.meaning.vocabulary.terms import (
+    Add,
     FunctionCall,
     Indexing,
+    Product,
     Ref,
     Subscript,
     Term,
+    Transpose,
     Var,
+    factors_in,
     free_indices,
+    listing_in,
     parts,
     refs_in,
     symbol_of,
@@ -92,8 +100,10 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
         _Gives.ANYTHING if problem.free.issuperset(indices) or type(user) is FunctionCall else _Gives.SUMMAND
     )
     expected = _Gives.SCORE if entry or gives_a_score(call) else expected
-    if indices:
+    if indices and not _is_of_tokens(call):
         _expect_vectors(problem, call, variables)
+    for listing in filter(None, map(listing_in, () if gives_a_score(call) else call.args)):
+        problem.prefer(problem.variables[listing], rule(by_rank, cost("supplied.scalar_members"), FREE))
     if signature:
         for variable, shape in (
             *zip(variables, signature.arguments, strict=False),
@@ -106,14 +116,30 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
     first = symbol_of(call.args[0]) if call.args else None
     if problem.is_looping and len(call.args) == 1 and first and first.name.base in LETTERS.time_argument:
         problem.prefer(result, rule(by_rank, FREE, cost("supplied.vector_schedule")))
+    if gives_a_score(call) and is_capital(name) and _is_between_vectors(problem, call):
+        problem.prefer(result, rule(by_rank, *[cost("supplied.form_without_matrix")] * 2, FREE))
     if name.font == "bold" and not entry:
         problem.prefer(result, prior(face_of(name).line(0), 0, halved=True))
     return result
 
 
+def _is_between_vectors(problem: RankProblem, call: FunctionCall) -> bool:
+    r"""`u^\top K(x) v`."""
+    user = problem.users.get(call)
+    after_row = type(user) is Product and type(user.args[0]) is Transpose
+    return after_row and user is not None and type(problem.users.get(user)) is Product
+
+
 def is_entry_of_call(term: Term | None) -> bool:
     """`f(x)_i`."""
     return type(term) is Subscript and term.style is not Indexing.FAMILY and not kept_positions(term)
+
+
+def _is_of_tokens(call: FunctionCall) -> bool:
+    r"""`p(x_t \mid x_{<t})`, whose members are more often numbers than vectors."""
+    return gives_a_score(call) and any(
+        listing and listing.conditions for listing in map(listing_in, call.args)
+    )
 
 
 def _expect_vectors(problem: RankProblem, call: FunctionCall, variables: list[int]) -> None:
@@ -122,9 +148,19 @@ def _expect_vectors(problem: RankProblem, call: FunctionCall, variables: list[in
         symbol, look = symbol_of(arg), problem.looks[arg]
         if look in (*PLAIN, Look.ELEMENT) and not (symbol and symbol.name.base in LETTERS.target):
             problem.prefer(variable, rule(by_rank, cost("supplied.scalar_argument"), FREE), arg.span)
+        elif type(arg) is Add and (is_model(call.name) or type(problem.users.get(call)) is FunctionCall):
+            for member in _members_in(arg):  # as in f(x_i + δ)
+                problem.prefer(
+                    problem.variables[member], rule(by_rank, cost("supplied.scalar_argument"), FREE)
+                )
         elif look is Look.CAPITAL and symbol and _is_plain_state(problem, symbol) and gives_a_score(call):
             prices = (cost("supplied.scalar_argument"), FREE, cost("supplied.matrix_argument"))
             problem.prefer(variable, rule(by_rank, *prices), arg.span)
+
+
+def _members_in(total: Add) -> list[Term]:
+    factors = (factor for term in total.args for factor in factors_in(term) if type(factor) is Subscript)
+    return [f for f in factors if (symbol := symbol_of(f)) and symbol.name.base in LETTERS.sample_vector]
 
 
 def _is_plain_state(problem: RankProblem, symbol: Ref) -> bool:
@@ -142,13 +178,18 @@ def only_handed_on(assignments: list[Assignment]) -> set[Name]:
 
 
 def passed_symbol(argument: Term) -> Ref | None:
+    if listing := listing_in(argument):
+        argument = listing.body
     if type(argument) is Subscript and len(argument.args) == 2 and type(argument.args[1]) is Var:
         argument = argument.args[0]
     return argument if type(argument) is Ref else None
 
 
 def _elaborate(context: Elaborator, term: FunctionCall) -> Value:
-    values, shape = context.operands(term), context.fresh_shape(term)
+    values, operands = (
+        zip(*(_passed(context, arg) for arg in term.args), strict=True) if term.args else ((), ())
+    )
+    shape = context.fresh_shape(term)
     if all(type(arg) is Ref for arg in term.args):  # the same call has the same shape
         same = (term.name, len(shape), *(ref.name for ref in refs_in(term)))
         shape = context.results.setdefault(same, shape)
@@ -162,7 +203,23 @@ def _elaborate(context: Elaborator, term: FunctionCall) -> Value:
         stated = zip((value.shape for value in values), signature.arguments, strict=False)
         for ours, theirs in (*stated, (shape, signature.result)):
             _agree(context, term, ours, theirs or (), signature.span)
-    return Value(shape, lambda axes: Call(names[term.name], tuple(map(context.whole, values)), axes))
+    return Value(shape, lambda axes: Call(names[term.name], tuple(o() for o in operands), axes, term.groups))
+
+
+def _passed(context: Elaborator, argument: Term) -> tuple[Value, Callable[[], Operand]]:
+    """Of a list with a condition, the function sees only the members that meet it."""
+    listing = listing_in(argument)
+    if listing is None or not listing.conditions or len(listing.indices) > 1:
+        value = context.value(argument)
+        return value, partial(context.whole, value)
+    member, mask = open_fold(context, listing)
+
+    def selection() -> Operand:
+        own, test = context.axes(member.shape), mask()
+        assert test is not None
+        return Operand(Apply("only", (test, member.at(own))), (context.index_axis(listing.indices[0]), *own))
+
+    return Value((context.sizes.fresh(), *member.shape), member.at), selection
 
 
 def _agree(context: Elaborator, term: FunctionCall, ours: Shape, stated: Shape, declaration: Span) -> None:

@@ -125,7 +125,8 @@ def _member_ranks(problem: RankProblem, call: FunctionCall, count: int) -> int:
 def _look(term: Subscript, inner: list[Look]) -> Look:
     if term.style is Indexing.SAMPLE:
         return Look.LOWER if inner[0] is Look.CONSTANT else inner[0]
-    return Look.ELEMENT if inner[0] in PLAIN else inner[0]
+    entry = inner[0] is Look.CAPITAL and len(term.args) == 3 and not kept_positions(term)
+    return Look.ELEMENT if entry or inner[0] in PLAIN else inner[0]
 
 
 def open_subscript(

@@ -116,12 +116,13 @@ def _transpose(context: Elaborator, term: Transpose) -> Value:
     return replace(value, shape=shape, at=lambda a: value.at((*a[:-2], a[-1], a[-2])), mean=None, places=None)
 
 
-def _bars_lines(look: Look) -> Lines:
+def _bars_lines(look: Look, of_diagonal: bool) -> Lines:
     bold, capital, summed = look is Look.VECTOR, look in MATRIX_LOOKS, look is Look.MATRIX_SUM
     yield from keeps((SCALAR,), FREE, POINTWISE)
     yield from keeps(VECTORS, cost("bars.each_element"), POINTWISE)
-    yield from gives(VECTORS, SCALAR, features("bars", bold_length=bold, length=not bold), LENGTH)
-    price = features("bars", determinant_of_sum=summed, lowercase_determinant=not capital)
+    if not of_diagonal:
+        yield from gives(VECTORS, SCALAR, features("bars", bold_length=bold, length=not bold), LENGTH)
+    price = features("bars", determinant_of_sum=summed, lowercase_determinant=not capital or of_diagonal)
     yield from gives((MATRIX,), SCALAR, price, DETERMINANT)
     plain = capital and not summed
     yield from keeps(GRIDS, features("bars", matrix_elements=plain, each_element=not plain), POINTWISE)
@@ -129,7 +130,8 @@ def _bars_lines(look: Look) -> Lines:
 
 def _bars_ranks(problem: RankProblem, term: Bars) -> int:
     variable = problem.visit(term.args[0])
-    priced = rule(_bars_lines, problem.looks[term.args[0]])
+    of_diagonal = type(operand := term.args[0]) is Builtin and operand.function == "diag"
+    priced = rule(_bars_lines, problem.looks[operand], of_diagonal)
     return NUMBER if variable == NUMBER else problem.relate(term, term.args, (variable,), priced)
 
 

@@ -41,6 +41,7 @@ from translator.meaning.vocabulary.terms import (
     applies,
     factors_in,
     free_indices,
+    parts,
 )
 
 KRONECKER = "a Kronecker product"
@@ -213,10 +214,12 @@ def _ranks(problem: RankProblem, term: Product) -> int:
 def _as_written(problem: RankProblem, term: Product) -> _Written:
     left, right = term.args
     first, second = problem.looks[left], problem.looks[right]
-    if first is Look.ELEMENT and type(right) is Ref and second is Look.WEIGHT:
+    if first is Look.ELEMENT and len(parts(left)) <= 2 and type(right) is Ref and second is Look.WEIGHT:
         first = Look.LOWER_VECTOR  # x_i W
     elif first is second is Look.ELEMENT and term.sign is Times.DOT and _share_no_index(left, right):
         first = second = Look.LOWER_VECTOR  # q_i · k_j
+    elif term.sign is Times.NONE and type(left) is Product and left.sign is Times.TENSOR:
+        first = Look.MATRICES
     user = problem.users.get(term)
     chained = any(type(near) is Product and near.sign is Times.DOT for near in (user, left))
     if chained and term.sign is Times.DOT and {first, second} <= LOWERCASE:

@@ -9,7 +9,7 @@ from typing import cast
 from translator.diagnostics import error
 from translator.ir.nodes import Const, Contract, Kernel, Node, Operand, Reduce, Reduction
 from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import FREE, features
+from translator.meaning.choices.weights import FREE, LETTERS, features
 from translator.meaning.operators.entry import (
     Operator,
     Spelling,
@@ -40,6 +40,7 @@ from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
     Folding,
+    FunctionCall,
     Index,
     Join,
     Moment,
@@ -103,12 +104,19 @@ def _divergence(context: Elaborator, term: Builtin) -> Value:
     return Value((), at)
 
 
-def _norm_lines(kind: NormKind) -> Lines:
+def _norm_lines(kind: NormKind, of_score: bool) -> Lines:
     if kind in (NormKind.FROBENIUS, NormKind.NUCLEAR):
         yield from gives(GRIDS, SCALAR) + gives(VECTORS, SCALAR, cost("whole.vector_as_matrix"))
     else:
         yield from gives((*VECTORS, MATRIX), SCALAR) + gives(TENSORS, SCALAR, cost("whole.many_axes"))
-        yield from keeps((SCALAR,), cost("whole.scalar_norm"))
+        yield from keeps((SCALAR,), features("whole", scalar_norm=not of_score, norm_of_error=of_score))
+
+
+def _norm_ranks(problem: RankProblem, term: Norm) -> int:
+    terms = parts(term.args[0]) if type(term.args[0]) is Add else ()
+    calls = (call for inner in terms for call in (inner, *(parts(inner) if type(inner) is Neg else ())))
+    of_value = any(type(call) is FunctionCall and call.name.base in LETTERS.value_function for call in calls)
+    return by_rule(problem, term, rule(_norm_lines, term.kind, of_value), arrays=1)
 
 
 def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
@@ -120,8 +128,13 @@ def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
             base=True,
             spectral=order in (None, 2),
             residual=order == 2 and type(term.args[0]) is Add,
+            least_squares=order == 2 and type(term.args[0]) is Add and _is_minimised(context),
         )
     return context.choices.ask(MEANING_OF.about(context.quote(term.span)), term.span, answers) == _INDUCED
+
+
+def _is_minimised(context: Elaborator) -> bool:
+    return any(assignment.definition.goal for assignment in context.defined.values())
 
 
 def _norm(context: Elaborator, term: Norm) -> Value:
@@ -355,9 +368,7 @@ ENTRIES: dict[TermKey, Operator] = {
         _inner,
         spellings={"cossim cosinesimilarity cosine cosinesim": builtin("cosine", 2)},
     ),
-    Norm: Operator(
-        lambda problem, term: by_rule(problem, term, rule(_norm_lines, term.kind), arrays=1), _norm
-    ),
+    Norm: Operator(_norm_ranks, _norm),
     Softmax: Operator(
         _softmax_ranks,
         _softmax,

@@ -22,6 +22,7 @@ from translator.meaning.vocabulary.terms import (
     Term,
     free_indices,
     is_sample,
+    listing_in,
     parts,
     symbol_of,
     walk,
@@ -122,7 +123,8 @@ class Usage:
             order = free_indices(call)
             for argument in call.args:
                 own, symbol = free_indices(argument), passed_symbol(argument)
-                if symbol and own and own != order[-len(own) :]:
+                selected = (listing := listing_in(argument)) and listing.conditions
+                if symbol and (selected or (own and own != order[-len(own) :])):
                     found.add(symbol.name)
         return found
 

@@ -35,6 +35,7 @@ BOLD_LOWERCASE = Face("bold_lowercase", "bold lowercase", Look.VECTOR)
 BOLD_CAPITAL = Face("bold_capital", "bold capital", Look.CAPITAL)
 BOLD_WEIGHT = Face("bold_weight", "bold capital", Look.WEIGHT)
 TENSOR = Face("tensor", "calligraphic or sans-serif capital", Look.CAPITAL)
+SANS = Face("sans", TENSOR.reason, Look.CAPITAL)
 LOSS = Face("loss", "a loss", Look.OTHER)
 STATE = Face("state", "capital", Look.CAPITAL)
 WEIGHT = Face("weight", "capital", Look.WEIGHT)
@@ -51,6 +52,8 @@ WORD = Face("word", "a word", Look.WORD)
 CONSTANT_WORD = Face("constant_word", "a word for a constant", Look.CONSTANT)
 DERIVATIVE = Face("derivative", "a derivative", Look.OTHER)
 SECOND_DERIVATIVE = Face("capital", "a Hessian", Look.CAPITAL)
+
+BOLD_CAPITALS = (BOLD_CAPITAL, BOLD_WEIGHT)
 
 _BY_LETTER = {
     letter: face
@@ -78,8 +81,10 @@ def face_of(name: Name) -> Face:
         return CONSTANT_WORD if fold_case(name.base) in LETTERS.constant_word else WORD
     if name.font == "bold" or "overrightarrow" in name.accents or "overleftarrow" in name.accents:
         return _bold_face(name)
-    if name.font in ("cal", "sans") and is_capital(name):
-        return LOSS if name.base in LETTERS.loss and name.font == "cal" else TENSOR
+    if name.font == "sans" and is_capital(name):
+        return SANS
+    if name.font == "cal" and is_capital(name):
+        return LOSS if name.base in LETTERS.loss else TENSOR
     return _labelled_face(name) or _BY_LETTER.get(name.letter) or _plain_face(name)
 
 

@@ -11,7 +11,16 @@ from typing import Any, NamedTuple, Protocol
 from translator.diagnostics import NOWHERE, Span
 from translator.meaning.choices.questions import Choices, Effect, Question, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, features
-from translator.meaning.ranks.faces import CAPITAL, DATA_CAPITAL, DERIVATIVE, VECTOR_LETTER, face_of, prior
+from translator.meaning.ranks.faces import (
+    CAPITAL,
+    DATA_CAPITAL,
+    DERIVATIVE,
+    SIZE,
+    VECTOR_LETTER,
+    Face,
+    face_of,
+    prior,
+)
 from translator.meaning.ranks.looks import MATRIX_LOOKS, Look
 from translator.meaning.ranks.network import NUMBER, Constraint
 from translator.meaning.ranks.rows import Lines, Rule, by_rank, cost, filling, keeps, one_of, rule, stacking
@@ -167,7 +176,7 @@ class RankProblem:
         written = ref.look or ref.name
         if indices and written != ref.name:
             return "face.element"
-        face = face_of(written)
+        face = self._face(written)
         if (
             face.look is Look.CONSTANT
             and is_greek(written)
@@ -250,7 +259,10 @@ class RankProblem:
     def _look_of(self, ref: Ref) -> Look:
         if ref.name in self.gates:
             return Look.GATE
-        return Look.LOWER if ref.name in self.noise else face_of(ref.look or ref.name).look
+        return Look.LOWER if ref.name in self.noise else self._face(ref.look or ref.name).look
+
+    def _face(self, name: Name) -> Face:
+        return SIZE if name in self.givens.numbers else face_of(name)
 
 
 def _stated(kinds: tuple[int, ...], row: bool, borrowed: bool) -> Lines:

@@ -106,7 +106,12 @@ def without_needless_ranks(ranked: Ranked, problem: RankProblem, assignments: li
     if not arrays or any(name.font or ranked.symbols[name] != MATRIX for name in arrays):
         return ranked
     asked = any(problem.choices.settled(RANK.about(name.python)) for name in arrays)
-    if asked or any(map(problem.givens.shapes_of, ranked.symbols)) or any(a.indices for a in assignments):
+    stated = (given for name in ranked.symbols for given in problem.givens.shapes_of(name))
+    if (
+        asked
+        or any(given.shape or not given.origin for given in stated)
+        or any(a.indices for a in assignments)
+    ):
         return ranked
     terms = walk(*(body for assignment in assignments for body in assignment.bodies))
     if not all(type(term) is FunctionCall or ranked.is_pointwise(term) for term in terms):

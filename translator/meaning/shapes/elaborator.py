@@ -41,6 +41,7 @@ from translator.meaning.vocabulary.terms import (
 )
 
 SET = Topic("the set {}", Effect.NUMBERS)
+TABLE = Topic("the positions of {}", Effect.NUMBERS)
 _MAX_SIZE_DEFINITIONS = 50
 
 
@@ -102,6 +103,9 @@ class Elaborator:
         self.ranges.settle()
         self._tie_steps()
         self._doubt_sets()
+        for access in self.ranges.relative:
+            answer = "a table of every difference, from the most negative"
+            choices.assume(TABLE.about(quote(access.span)), access.span, answer)
         for found in self.ranges.of.values():
             parts = (access for access in found.accesses if not self.sizes.same(access.length, found.count))
             self.needed += [(access.length, Var(access.span, found.index)) for access in parts]

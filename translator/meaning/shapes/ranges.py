@@ -12,7 +12,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.shapes.linear import Linear, is_negative
 from translator.meaning.shapes.origins import Origins, each_bound
 from translator.meaning.shapes.sizes import Sizes
-from translator.meaning.vocabulary.names import Name, count_name
+from translator.meaning.vocabulary.names import SUPPLIED, Name, count_name
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import Index, Term
 
@@ -66,6 +66,7 @@ class Ranges:
         self.sizes, self.origins, self.arguments = sizes, origins, arguments
         self._symbols = symbols
         self.of: dict[Index, Range] = {}
+        self.relative: list[Access] = []  # reads of tables that start at the most negative difference
         self._pending: list[Range] = []
         self._claims: dict[Hashable, Poly] = {}
         self._groups: dict[Hashable, Name] = {}
@@ -154,7 +155,7 @@ class Ranges:
     def _settle(self, found: Range) -> None:
         reaches: dict[tuple[Hashable, Poly], _Reach] = {}
         loose: list[Access] = []
-        for access in found.accesses:
+        for access in (access for access in found.accesses if not self._is_table(access)):
             several = len(access.position.factors) > 1
             if several and any(self._is_open_ended(self.of[index]) for index in access.position.factors):
                 loose.append(access)
@@ -178,7 +179,31 @@ class Ranges:
             self._cover(found, list(reaches.values()))
         else:
             self._follow(found)
+        for access in found.accesses:
+            if self._is_table(access) and self._is_last(found, access):
+                self._span_differences(access)
         self._name_by_group(found)
+
+    def _is_table(self, access: Access) -> bool:
+        """`r_{i-j}`, where i and j each run along an axis of their own."""
+        factors = access.position.factors
+        steps = sorted(factor.constant or 0 for factor in factors.values())
+        if access.clamp or access.position.rest.terms or steps != [-1, 1]:
+            return False
+        return all(self._runs_along_axis(self.of[index], access) for index in factors)
+
+    def _runs_along_axis(self, found: Range, beside: Access) -> bool:
+        whole = Linear({found.index: ONE}, ZERO)
+        direct = any(read.position == whole and read.slot != beside.slot for read in found.accesses)
+        return direct and not found.moving and not found.partners
+
+    def _span_differences(self, access: Access) -> None:
+        ahead, behind = sorted(access.position.factors, key=lambda i: is_negative(access.position.factors[i]))
+        first, second = self.of[ahead], self.of[behind]
+        assert first.start is not None and second.start is not None
+        access.origin = first.start - (second.start + second.count - 1)
+        self._agree(access.length, first.count + second.count - 1, access.span)
+        self.relative.append(access)
 
     def _settle_by_overlap(self, found: Range, loose: list[Access]) -> bool:
         """Beside a sum over all the integers, it takes every value for which the arrays overlap."""
@@ -333,7 +358,8 @@ class Ranges:
             return
         soft = any(name not in sizes.declared for name in wanted.names)
         numbers = length.constant is not None and (wanted.constant is None or needed.name is not None)
-        if sizes.is_open(length) or numbers or (soft and length.name is None):
+        of_one_call = wanted.name is not None and wanted.name.version < SUPPLIED
+        if sizes.is_open(length) or numbers or of_one_call or (soft and length.name is None):
             self._agree(needed, access.length, access.span)
 
     def _follow(self, found: Range) -> None:

@@ -72,6 +72,7 @@ class Equation:
     ranges: list[Run] = field(default_factory=list)
     origin: str = ""
     goals: dict[int, str] = field(default_factory=dict)  # what is asked of each member that is an objective
+    optimised: frozenset[Name] = frozenset()  # what its objectives are over
     explains: bool = False  # it follows a "where"
     line: int = NO_LINE  # of an algorithm box
     counters: frozenset[Name] = frozenset()
@@ -140,6 +141,9 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
         raise not_a_computation("a differential equation", span)
     if word(at(rest, 0)) in NOT_COMPUTATIONS:
         raise not_a_computation(NOT_COMPUTATIONS[word(rest[0])], span)
+    if lead == "for" and is_range(rest) and sign(rest[-1]) == ":":
+        help = "write it as an algorithm box, which says where the loop ends"
+        raise error("not-supported", "cannot tell which lines this loop repeats", span, help)
     if is_range(rest) or (clauses.equations and (lead in _CONDITIONAL or _bounds(rest))):
         _govern(rest, clauses)
         if lead in ("if", "otherwise"):

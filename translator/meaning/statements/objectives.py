@@ -10,7 +10,7 @@ from itertools import pairwise
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import Clauses, Equation, not_a_computation
-from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.habits import is_counter, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import CALL_BRACKETS, DEFINES, OPERATORS, bound_by, names_in
 from translator.meaning.vocabulary.surface import (
@@ -45,6 +45,7 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
             goals = []
             while _is_optimised(member, bool(clauses.constraints), choices):
                 variables = scripts_of(member[0])[0]
+                equation.optimised |= frozenset(bound_by(variables))
                 over = f" over {show(_unconstrained(variables))}" if variables else ""
                 goals.append(_DIRECTIONS[word(member[0])] + over)
                 member = member[2:] if sign(at(member, 1)) == ":" else member[1:]
@@ -94,8 +95,7 @@ def _is_optimised(member: Run, constrained: bool, choices: Choices) -> bool:
         n
         for item, after in scripted
         if not bracket(after)
-        for script in scripts_of(item)
-        for n in names_in(script)
+        for n in names_in(scripts_of(item)[0]) | {n for n in names_in(scripts_of(item)[1]) if not is_greek(n)}
     }
     on_functions = {n for item, after in scripted if bracket(after) for n in names_in(scripts_of(item)[0])}
     present = features(
@@ -124,11 +124,8 @@ def _is_list(item: Item) -> bool:
 def _counts(name: Name, in_scripts: set[Name]) -> bool:
     if name.font or name.letter in LETTERS.model:
         return False
-    return (
-        name in in_scripts
-        or name.sub in LETTERS.sure_index
-        or (is_counter(name) and name.sup in ("", "prime"))
-    )
+    lettered = is_counter(name) and name.sup in ("", "prime") and name.sub not in LETTERS.small_greek
+    return name in in_scripts or name.sub in LETTERS.sure_index or lettered
 
 
 def are_candidates(names: list[Name], sub: Run) -> bool:

@@ -7,8 +7,22 @@ from dataclasses import replace
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
 from translator.meaning.statements.derivatives import name_derivatives
+from translator.meaning.statements.quantities import name_quantities
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import as_item, at, bottom_up, core, last_of, only, sign, word
+from translator.meaning.vocabulary.notation import ADDITIVE, OPERATORS
+from translator.meaning.vocabulary.surface import (
+    as_item,
+    at,
+    bottom_up,
+    core,
+    descend,
+    last_of,
+    only,
+    scripts_of,
+    sign,
+    whole_number,
+    word,
+)
 from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 
@@ -20,7 +34,7 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
         for item in items:
             if type(item) is Brace:
                 braces.append(item)
-                whole = len(item.body) == 1 or _is_call(item.body) or sign(at(item.body, 0)) in ("+", "-")
+                whole = len(item.body) == 1 or _is_call(item.body) or _is_open(item.body)
                 tidied += item.body if whole else [Group(item.span, "", item.body)]
             elif (
                 type(item) is Letter
@@ -38,9 +52,30 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 tidied += item.body
             else:
                 tidied.append(_scripts_outside(item))
-        return name_derivatives(tuple(tidied))
+        return name_derivatives(name_quantities(tuple(tidied)))
 
-    return bottom_up(run, change)
+    tidied = bottom_up(run, change)
+    numbered = any(whole_number(_number_and_letter(item)[:1]) == 1 for item in descend(tidied))
+    return bottom_up(tidied, _with_commas) if numbered else tidied
+
+
+def _number_and_letter(item: Item) -> Run:
+    sub = scripts_of(item)[0]
+    return sub if len(sub) == 2 and type(sub[0]) is Number and type(sub[1]) is Letter else ()
+
+
+def _with_commas(run: Run) -> Run:
+    """Beside x_{1i}, the subscript of x_{2i} is no product."""
+    return tuple(
+        replace(item, sub=(sub[0], Sign(item.span, ","), sub[1]))
+        if type(item) is Scripted and (sub := _number_and_letter(item))
+        else item
+        for item in run
+    )
+
+
+def _is_open(run: Run) -> bool:
+    return sign(at(run, 0)) in ADDITIVE or sign(last_of(run)) in OPERATORS
 
 
 def _completes(before: Item | None, item: Word) -> bool:

@@ -15,7 +15,7 @@ from translator.meaning.symbols.candidates.indices import Indices
 from translator.meaning.symbols.candidates.positions import is_fixed_position
 from translator.meaning.symbols.candidates.superscripts import Raised, Superscripts
 from translator.meaning.symbols.candidates.twins import Twins
-from translator.meaning.symbols.heads import Head, overload
+from translator.meaning.symbols.heads import Head, argument_items, overload
 from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.names import SQUARED, Name, label, plain_name
@@ -62,10 +62,17 @@ class Lexicon:
         for eq in text.equations:
             for head in eq.heads:
                 name = self.resolve(head.symbol, eq, defining=True).name
+                if name in eq.equation.optimised:  # the solution is not computed
+                    continue
                 if head.arguments:
                     self.functions[self.function_name(name, head.arguments)] = (head, eq)
+                    self.stacks |= self.arguments_by_rows(head, eq)
                 else:
                     self.values.add(name)
+
+    def arguments_by_rows(self, head: Head, eq: EquationFacts) -> dict[Name, Name]:
+        names = filter(None, map(plain_name, argument_items(head.arguments) if head.arguments else ()))
+        return {name: rows for name in names if (rows := eq.rows_of(name))}
 
     def function_name(self, name: Name, arguments: Group) -> Name:
         """Two heads with one name and different arguments are two functions."""

@@ -29,10 +29,11 @@ from translator.meaning.symbols.mentions import (
     mention_of,
     subscript_pieces,
 )
-from translator.meaning.vocabulary.habits import is_greek, is_model
+from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     SET_OPERATORS,
+    SUCH_THAT,
     binder_variables,
     implied_indices,
     is_bare_sum,
@@ -51,6 +52,7 @@ from translator.meaning.vocabulary.surface import (
     runs_within,
     scripts_of,
     sign,
+    split,
 )
 from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
@@ -96,6 +98,15 @@ class EquationFacts:
     @property
     def mentions(self) -> list[Mention]:
         return self.left + self.right
+
+    def rows_of(self, argument: Name) -> Name | None:
+        """The z of a `C(Z)` whose right side speaks only of the rows z_i."""
+        written = {name for mention in self.right for name in (mention.stem, mention.name())}
+        if argument in written or not is_capital(argument):
+            return None
+        rows = [argument._replace(base=argument.base.lower(), font=font) for font in ("", "bold")]
+        members = {mention.name({n}) for mention in self.right for n in range(len(mention.pieces))}
+        return next((name for name in rows if name in members), None)
 
     def runs(self) -> Iterator[Run]:
         return (run for member in self.equation.members for run in runs_within(member))
@@ -251,7 +262,9 @@ class Occurrences:
         self.sets.update(name for bars in counted if bars and (name := plain_name(at(bars.body, 0))))
         sure, possible = binder_variables(sub)
         (eq.samples if reduction is Folding.MEAN else eq.bound).update(sure or possible)
-        eq.in_bounds |= names_in(sub + sup) - set(sure)
+        tests = (pair for part in sub if (built := set_builder(part)) for pair in pairwise(built[1]))
+        called = {plain_name(name) for name, after in tests if bracket(after)}
+        eq.in_bounds |= names_in(sub + sup) - set(sure) - called
         for script in (sub, sup):
             self._inside_script(
                 tuple(
@@ -270,6 +283,11 @@ class Occurrences:
             self._collect((item.base,), eq, found)
             return
         eq.bound.update(name for names in binder_variables(listed) for name in names)
+        if type(item) is Group and has(listed, ("in",)):
+            over = Scripted(item.span, item, listed, None)
+            self._add_binder(over, Folding.EACH, eq, found)
+            self._collect(split(item.body, SUCH_THAT)[0], eq, found)
+            return
         if members := set_builder(item):
             eq.bound.add(members[0])
         if type(item) is Scripted and item.sub and _takes_indices(item):

@@ -21,6 +21,7 @@ from translator.meaning.statements.objectives import take_objectives
 from translator.meaning.statements.regrouping import regroup, solved_for_latest
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.symbols.candidates.primes import primes_as_transposes
+from translator.meaning.symbols.candidates.sums import typed_sums
 from translator.meaning.symbols.candidates.words import Words
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.stepping import number_the_steps
@@ -31,14 +32,16 @@ from translator.meaning.vocabulary.surface import bottom_up, descend, extent, ha
 from translator.syntax.tree import Brace, Item, Run
 
 
-def prepare(run: Run, keyed: Container[str], choices: Choices) -> Clauses:
-    words = Words(choices, keyed)
+def prepare(run: Run, keyed: Container[str], choices: Choices, elsewhere: Container[str] = ()) -> Clauses:
+    words = Words(choices, keyed, elsewhere)
     words.survey(run)
     return _clauses(run, words)
 
 
 def _rewritten(run: Run, words: Words, braces: list[Brace]) -> Run:
-    run = primes_as_transposes(regroup(tidy(words.join(run), braces), words.choices), words.choices)
+    run = tidy(words.join(run), braces)
+    for rewrite in (regroup, primes_as_transposes, typed_sums):
+        run = rewrite(run, words.choices)
     return continue_patterns(run) if any(sign(item) == "dots" for item in descend(run)) else run
 
 

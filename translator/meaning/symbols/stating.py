@@ -13,7 +13,8 @@ from typing import cast
 
 from translator.diagnostics import NOWHERE, Span
 from translator.ir.nodes import Role
-from translator.meaning.choices.weights import LETTERS
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import Clauses
 from translator.meaning.statements.declarations import Declaration
 from translator.meaning.symbols.heads import head_of
@@ -21,14 +22,16 @@ from translator.meaning.symbols.keys import Key, Keys, find, unknown_key
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.mentions import Mention, Place, mention_of
 from translator.meaning.symbols.occurrences import Stated
-from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.givens import ANY_SIZE, Given, Givens, Shape
 from translator.meaning.vocabulary.habits import this_step
 from translator.meaning.vocabulary.kinds import COLUMN, ROW, kinds_of
 from translator.meaning.vocabulary.names import Name, label, plain_name
 from translator.meaning.vocabulary.polynomials import ONE
 from translator.meaning.vocabulary.surface import only
+from translator.meaning.vocabulary.terms import FunctionCall, Ref, Term, is_sample, symbol_of, walk
 
+DECLARED = Topic("the declared shape of {}", Effect.TERMS)
 _MAX_STACKED = 3
 
 
@@ -65,12 +68,14 @@ def _subjects(clauses: Clauses) -> Iterator[tuple[Name, str]]:
 
 
 class Matcher:
-    """Builds `givens`. `names` are all the formula's symbols, with their usual Python names."""
+    """Builds `givens`."""
 
     def __init__(
-        self, clauses: Clauses, lexicon: Lexicon, definitions: list[Definition], names: dict[Name, str]
+        self, clauses: Clauses, lexicon: Lexicon, definitions: list[Definition], assignments: list[Assignment]
     ) -> None:
-        self._lexicon, self._names = lexicon, names
+        terms = list(walk(*(root for assignment in assignments for root in assignment.roots)))
+        self._lexicon, self._names = lexicon, (names := _names(definitions, terms))
+        self._stacks = {stack.name for term in terms if is_sample(term) and (stack := symbol_of(term))}
         self._steps: dict[Name, list[Name]] = defaultdict(list)
         for name in names if clauses.declarations else ():
             self._steps[this_step(name)].append(name)
@@ -150,8 +155,20 @@ class Matcher:
             # From elsewhere, the shape of x is that of each x_i, unless it starts with their number.
             if origin and shape and not stacked and shape[0].name not in self._lexicon.text.operands:
                 stacked = self._lexicon.family_axes(name)
+            if name in self._stacks and not stacked:
+                stacked = self._is_of_one_sample(name, shape, declaration.span)
             reason = f"declared at {origin}" if origin else "declared"
             shapes[name].append(_given(shape, stacked, reason, declaration.span)._replace(origin=origin))
+
+    def _is_of_one_sample(self, name: Name, shape: Shape, span: Span) -> bool:
+        first = shape[0].name if shape else None
+        counted = first is not None and first.base in LETTERS.sample_count
+        present = features(
+            "declared_sample", base=True, counted=counted, several_axes=counted and len(shape) > 1
+        )
+        return self._lexicon.choices.whether(
+            DECLARED.about(name.python), span, "that of one sample", "that of all the samples", present
+        )
 
     def _matches(self, mention: Mention, left_out: set[int]) -> list[tuple[Name, int]]:
         """The symbols that a declaration is of, each with the number of axes that stack its family."""
@@ -215,6 +232,13 @@ class Matcher:
         self._own_shapes(name).append(Given((ANY_SIZE,) * rank, kinds_of(rank), "its example has these axes"))
         if batch_axes:
             self.givens.roles.setdefault(name, "data")
+
+
+def _names(definitions: list[Definition], terms: list[Term]) -> dict[Name, str]:
+    """Every symbol that is computed or computed from, with its usual Python name."""
+    bounds = (bound for definition in definitions for index in definition.ranges for bound in index.bounds)
+    used = [term.name.original for term in (*terms, *walk(*bounds)) if isinstance(term, Ref | FunctionCall)]
+    return {name: name.python for name in (*used, *(definition.name.original for definition in definitions))}
 
 
 def _steps_in_key(key: Key, name: Name, lexicon: Lexicon) -> int:

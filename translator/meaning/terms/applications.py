@@ -16,7 +16,7 @@ from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.calls import is_call, letter_function
 from translator.meaning.symbols.heads import same_arguments, subscript_parameter, takes_square_brackets
 from translator.meaning.symbols.lexicon import Resolved
-from translator.meaning.terms.arguments import read_arguments
+from translator.meaning.terms.arguments import is_placeholder, read_arguments
 from translator.meaning.terms.builtins import read_known
 from translator.meaning.terms.conditions import read_condition
 from translator.meaning.terms.cursor import Cursor
@@ -24,7 +24,7 @@ from translator.meaning.terms.densities import is_gaussian, read_divergence, rea
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_symbol, read_positions, with_scripts
 from translator.meaning.terms.specials import read_special
-from translator.meaning.vocabulary.names import Name, join_labels, plain_name, stem_of
+from translator.meaning.vocabulary.names import Name, join_labels, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     ARGUMENT_SEPARATORS,
     CALL_BRACKETS,
@@ -38,6 +38,7 @@ from translator.meaning.vocabulary.surface import (
     core,
     has,
     is_letter,
+    only,
     scripts_of,
     sign,
     spell,
@@ -47,7 +48,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.meaning.vocabulary.terms import Builtin, FunctionCall, Indexing, Ref, Subscript, Term, apply
-from translator.syntax.tree import Group, Item, Number, Scripted, Word
+from translator.syntax.tree import Group, Item, Letter, Number, Scripted, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -81,7 +82,8 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         return known
     if group is None:
         return None
-    if spelling in LETTERS.distribution or (found.name.font == "cal" and found.name.base in LETTERS.uniform):
+    uniform = found.name.font == "cal" and found.name.base in LETTERS.uniform
+    if spelling in LETTERS.distribution or (uniform and label(group.body) not in LETTERS.drawn):
         raise not_a_computation("a distribution", item.span)
     given = plain_name(item) in lexicon.stated.functions or plain_name(item) in lexicon.functions
     if group.open != "(" and not (given or takes_square_brackets(found.name, group)):
@@ -181,18 +183,25 @@ def _indicator(reader: Reader, cursor: Cursor) -> Term | None:
 def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term:
     start, item, brackets = cursor.position, cursor.take(), cursor.take()
     span, name = cursor.since(start), reader.lexicon.function_name(found.name, group)
-    if has(group.body, ("parallel",)) and any(map(bracket, group.body)):
+    inner = [bracket(part) for part in group.body if bracket(part)]
+    of_vectors = all(call and is_placeholder(split(call.body, ARGUMENT_SEPARATORS)[0]) for call in inner)
+    if has(group.body, ("parallel",)) and not of_vectors:
         raise not_a_computation("a divergence between distributions", span)
     inverted = sign(at(found.exponent, 0)) == "-" and whole_number(found.exponent[1:]) == 1
     if inverted and (not name.base[0].isupper() or name.base in LETTERS.invertible or name.font == "cal"):
         name, found = name._replace(sup=join_labels((name.sup, "inv"))), found._replace(exponent=())
     term, positions = _called(reader, item, name, found, group, span)
-    if type(term) is FunctionCall and (after := bracket(cursor.item)) and has(after.body, (",",)):
+    if type(term) is FunctionCall and (after := bracket(cursor.item)) and _is_argument_list(after):
         raise error(
             "not-supported", "cannot call the result of a call", after.span, "name the inner function"
         )
     term = Subscript(span, (term, *positions), Indexing.FAMILY) if positions else term
     return with_scripts(reader, raise_symbol(reader, term, found, span), brackets)
+
+
+def _is_argument_list(group: Group) -> bool:
+    """Nobody brackets a list, or one symbol, for a product."""
+    return has(group.body, (",",)) or type(only(group.body)) is Letter
 
 
 def _called(
@@ -208,6 +217,7 @@ def _called(
             and same_arguments(head.arguments, group)
             and head not in reader.eq.heads
             and not updated
+            and not (eq.equation.origin and lexicon.arguments_by_rows(head, eq))
         ):
             # With the head's own arguments it is the value that the head defines.
             taken = {letter for piece in lexicon.resolve(head.symbol, eq).positions for letter in piece.names}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import error
@@ -11,6 +12,7 @@ from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.calls import is_call
 from translator.meaning.symbols.candidates.reach import ends_argument
 from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.parts import as_list
 from translator.meaning.vocabulary.names import plain_name
 from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS, RELATIONS, is_binder, reduction_of
 from translator.meaning.vocabulary.surface import (
@@ -30,11 +32,14 @@ from translator.meaning.vocabulary.terms import (
     Fold,
     FunctionCall,
     Indexing,
+    Join,
+    Joining,
     Neg,
     Product,
     Ref,
     Subscript,
     Term,
+    is_listing,
 )
 from translator.syntax.tree import Fraction, Group, Run
 
@@ -42,6 +47,7 @@ if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 BEST = Topic("the best {} as an argument", Effect.TERMS)
+TUPLE = Topic("the argument {}", Effect.TERMS)
 PLACEHOLDER = Topic("the dot in {}", Effect.NUMBERS)
 
 
@@ -53,7 +59,19 @@ def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:
         parts = [part for part in parts if not is_placeholder(part)]
     if any(has(part, RELATIONS) for part in parts):
         parts = [_outcome(part) for part in parts]
-    return tuple(_as_candidate(reader, argument) for argument in reader.each(parts, group.span))
+    arguments = zip(parts, reader.each(parts, group.span), strict=True)
+    return tuple(_as_argument(reader, run, term, alone=len(parts) == 1) for run, term in arguments)
+
+
+def _as_argument(reader: Reader, run: Run, term: Term, alone: bool) -> Term:
+    if type(term) is Fold and is_listing(term):  # f(x_1, ..., x_n)
+        return as_list(reader, term, term.span)
+    pair = type(term) is Join and term.style is Joining.COMMA and not any(map(is_listing, term.args))
+    if type(term) is Join and pair and type(only(run)) is Group and bracket(run[0]):
+        present = features("tuple", base=True, alone=alone)
+        if reader.choices.whether(TUPLE.about(show(run)), term.span, "a tuple", "one array", present):
+            return replace(term, style=Joining.TUPLE)
+    return _as_candidate(reader, term)
 
 
 def _as_candidate(reader: Reader, argument: Term) -> Term:

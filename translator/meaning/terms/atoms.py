@@ -17,6 +17,7 @@ from translator.meaning.symbols.candidates.constants import (
 from translator.meaning.symbols.candidates.order import ASCENDING, PLAIN, order_of
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Place
+from translator.meaning.terms.parts import read_part
 from translator.meaning.terms.scripts import raise_symbol, read_positions
 from translator.meaning.vocabulary.names import COUNTER, Name
 from translator.meaning.vocabulary.surface import core, scripts_of, split, word
@@ -61,6 +62,8 @@ def read_symbol(reader: Reader, item: Item) -> Term:
     ):
         power = apply(span, "exp", reader.expression(found.exponent, span))
         return Conjugate(span, (power,)) if found.conjugated else power
+    if part := read_part(reader, Ref(span, found.name, found.look), found.positions):
+        return raise_symbol(reader, part, found, span)
     positions = read_positions(reader, found.positions)
     term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
     if not term and len(positions) == 1:

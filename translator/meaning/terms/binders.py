@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.ranks.rows import cost
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.objectives import are_candidates
 from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
@@ -21,6 +22,7 @@ from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import (
     BACKWARDS,
+    SUCH_THAT,
     binder_variables,
     compared_variables,
     implied_indices,
@@ -34,6 +36,7 @@ from translator.meaning.vocabulary.notation import (
 from translator.meaning.vocabulary.surface import (
     bracket,
     core,
+    descend,
     extent,
     has,
     only,
@@ -41,6 +44,7 @@ from translator.meaning.vocabulary.surface import (
     show,
     sign,
     split,
+    trimmed,
     unwrap,
     whole_number,
 )
@@ -65,6 +69,8 @@ if TYPE_CHECKING:
 EVERY_INPUT = Name("*")  # sampled by an expectation that does not say what it is over
 CONDITION_MET = Topic("the condition {}", Effect.NUMBERS)
 AVERAGE = Topic("the average of {}", Effect.NUMBERS)
+OVER_EVERY_INPUT = "over samples of its data inputs, stacked first"
+TARGET = Topic("the {} under the expectation", Effect.TERMS)
 _AVERAGES = (Folding.MEAN, Folding.VARIANCE)
 _SAMPLE = Name("sample")
 
@@ -137,9 +143,11 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     ranges = {name: Bounds(span, name) for name in names if name not in samples}
     if samples and any(map(listing_range, sub)):
         samples += (EVERY_INPUT,)  # a drawn group brings all that is known of its members
+    if samples and reduction is Folding.MEAN:
+        samples += _targets(reader, samples, body, span)
     if samples:
         ranges[samples[0]] = Bounds(span, _SAMPLE, sampled=samples)
-        sets = (name for side in split(sub, ("in",))[1:] for name in variables_in(side) if len(samples) == 1)
+        sets = (name for side in split(sub, ("in",))[1:] for name in variables_in(side) if len(names) == 1)
         reader.lexicon.stacks.update(dict.fromkeys(sets, samples[0]))
     sub = _with_later_conditions(reader, sub, set(names) - set(reader.bound), span)
     depth = len(reader.bound)
@@ -151,6 +159,25 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     if reduction is Folding.CONCAT:
         return Join(span, (Fold(span, Folding.EACH, indices, conditions, term),))
     return Fold(span, reduction, indices, conditions, term, binder.backwards)
+
+
+def _targets(reader: Reader, samples: tuple[Name, ...], body: Run, span: Span) -> tuple[Name, ...]:
+    r"""The y of `\mathbb{E}_{s,a}[(y - Q(s, a))^2]`, which has a value for each sample."""
+    lexicon, inside = reader.lexicon, {id(item) for item in descend(body)}
+    mentions = [mention for mention in reader.eq.right if mention.stem.base in LETTERS.sample_target]
+    outside = {mention.name() for mention in mentions if id(mention.item) not in inside}
+    taken = outside | {*samples, *reader.bound} | lexicon.text.arguments | lexicon.text.called
+    uses = (lexicon.resolve(mention.item, reader.eq) for mention in mentions if mention.name() not in taken)
+    names = dict.fromkeys(use.name for use in uses if not use.positions and not use.name.font)
+    bound = reader.eq.bound | reader.eq.samples
+    return tuple(
+        name
+        for name in names
+        if name not in bound and not lexicon.is_given(name) and name not in lexicon.stated.arrays
+        if reader.choices.whether(
+            TARGET.about(name.python), span, "one for each sample", "one for all", cost("target.sampled")
+        )
+    )
 
 
 def _with_later_conditions(reader: Reader, sub: Run, names: set[Name], span: Span) -> Run:
@@ -186,7 +213,7 @@ def read_moment(reader: Reader, reduction: Folding, names: list[Name], body: Run
     term = reader.expression(body, span)
     if all(name in reader.lexicon.stated.sizes for name in names) and (names or type(term) is Ref):
         return Moment(span, (term, *(Ref(span, name) for name in names)), reduction)
-    reader.choices.assume(AVERAGE.about(show(body)), span, "over samples of its data inputs, stacked first")
+    reader.choices.assume(AVERAGE.about(show(body)), span, OVER_EVERY_INPUT)
     return Fold(span, reduction, (Index(span, _SAMPLE, sampled=(EVERY_INPUT,)),), (), term)
 
 
@@ -194,7 +221,7 @@ def read_listing(reader: Reader, item: Item) -> Term:
     r"""`\{x_i\}_{i=1}^n` or `\{x_i \mid 1 \le i \le n\}`."""
     group = bracket(item, ("{", "(", "["))
     assert group is not None
-    body = group.body if type(item) is Scripted else split(group.body, ("mid", ":"))[0]
+    body = group.body if type(item) is Scripted else trimmed(split(group.body, SUCH_THAT)[0])
     sup = scripts_of(item)[1]
     turned = is_transpose(only(sup))
     each = _fold(
@@ -203,7 +230,12 @@ def read_listing(reader: Reader, item: Item) -> Term:
         unwrap(body, ("",)),
         item.span,
     )
-    if not isinstance(each, Fold) or not all(is_counter(index.name) for index in each.indices):
+    if not isinstance(each, Fold) or not all(_is_numbered(index, each) for index in each.indices):
         raise not_a_computation("a set", item.span)
     listed = Join(item.span, (each,), Joining.ENTRIES)
     return Transpose(item.span, (listed,)) if turned else listed
+
+
+def _is_numbered(index: Index, listing: Fold) -> bool:
+    """A letter that counts, or one that runs over some of the positions, as a node's neighbours do."""
+    return is_counter(index.name) or (bool(listing.conditions) and not index.sampled)

@@ -23,6 +23,7 @@ from translator.meaning.vocabulary.notation import (
     variables_in,
 )
 from translator.meaning.vocabulary.surface import (
+    at,
     bracket,
     extent,
     has,
@@ -32,7 +33,7 @@ from translator.meaning.vocabulary.surface import (
     split,
     whole_number,
 )
-from translator.meaning.vocabulary.terms import Add, Index, Num, Ref, Term, apply
+from translator.meaning.vocabulary.terms import Add, Evaluated, Index, Num, Ref, Term, apply
 from translator.syntax.tree import Item, Run
 
 if TYPE_CHECKING:
@@ -94,6 +95,9 @@ def _read_part(
 ) -> list[Term]:
     sides, relations = split(part, RELATIONS), [sign(item) for item in part if sign(item) in RELATIONS]
     counts = bool(named) and not any(bounds.sampled for bounds in named)
+    built = set_builder(sides[1][0]) if relations == ["in"] and len(sides[1]) == 1 else None
+    if built and not counts and len(sampled := variables_in(sides[0])) == 1:
+        return [_filter(reader, sampled[0], *built)]
     if relations[0] == "sim" or (relations == ["in"] and not counts):
         for bounds in waiting + named or ranges.values():
             bounds.group = plain_name(only(sides[1])) or Name(label(sides[1]))
@@ -111,6 +115,14 @@ def _read_part(
     if ordered and any(_variable(side, ranges) for side in sides):
         return _inequalities(reader, ranges, sides, relations)
     return [read_condition(reader, part, extent(part))]
+
+
+def _filter(reader: Reader, sample: Name, variable: Name, conditions: Run) -> Term:
+    r"""Of `\{C \in S : r(C) < 1\}`, the samples are the members of S."""
+    span, (first, *_) = extent(conditions), split(conditions, ("and",))
+    tests = conditions[len(first) + 1 :] if sign(at(first, 1)) == "in" else conditions
+    test = read_condition(reader, tests, span)
+    return test if variable == sample else Evaluated(span, (test, Ref(span, sample)), (variable,))
 
 
 def _ends(values: Run) -> tuple[Run, Run]:

@@ -46,6 +46,7 @@ from translator.meaning.vocabulary.terms import (
     Times,
     Total,
     apply,
+    listing_in,
 )
 from translator.syntax.tree import Group, Run
 
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
 VARIANT = Topic("the variant of {}", Effect.NUMBERS)
 SETTING = Topic("the {}", Effect.NUMBERS)
 ONE_BOUND = Topic("{} with one bound", Effect.NUMBERS)
+_OF_MEMBERS = (Folding.SUM, Folding.PRODUCT, Folding.MEAN, Folding.MAX, Folding.MIN, Folding.LOGSUMEXP)
 _INVERSES = {
     "erf": "erfinv",
     "erfc": "erfcinv",
@@ -92,7 +94,7 @@ def _arguments(reader: Reader, group: Group, spelling: str) -> tuple[Term, ...]:
     if listing and type(SPELLINGS[spelling].build(group.span, (Num(group.span, 0),))) is Total:
         listed = reader.expression((group,), group.span)
         return (replace(listed, style=Joining.ENTRIES) if type(listed) is Join else listed,)
-    if listing or (group.open == "{" and has(group.body, ("mid", ":"))):
+    if listing or (group.open == "{" and has(group.body, ("mid", ":", "forall"))):
         return (reader.expression((group,), group.span),)
     joins = SPELLINGS.get(spelling) is SPELLINGS["concat"]
     return reader.each(split(group.body, (",", ";", "parallel") if joins else (",", ";")), group.span)
@@ -103,6 +105,9 @@ def _of_arrays(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run, 
     if arity and len(args) != arity:
         raise _wrong_count(spelling, len(args), span)
     term = build(span, args)
+    listing = listing_in(term.args[0]) if isinstance(term, Moment | Total) and len(args) == 1 else None
+    if listing and listing.conditions and isinstance(term, Moment | Total) and term.reduction in _OF_MEMBERS:
+        term = replace(listing, span=span, reduction=term.reduction)
     if isinstance(term, Moment | Total) and term.reduction is Folding.DEVIATION:
         kind = _usual(reader, SETTING.about("standard deviation"), span, ["biased", "unbiased"])
         term = replace(term, unbiased=kind == "unbiased")

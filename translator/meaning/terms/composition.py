@@ -25,7 +25,7 @@ def ranks_to_keep(
         ranked = rank(own)
         pointwise = ranked is None or all(map(ranked.is_pointwise, walk(*own[-1].bodies))) or own[-1].indices
         if ranked and not pointwise:
-            alone[callee] = {name: rank_of(ranked.symbols.get(name, SCALAR)) for name in callee.leading}
+            alone[callee] = {name: rank_of(ranked.symbols.get(name, SCALAR)) for name in callee.arguments}
     arrays = [
         (alone[callee][name], term)
         for callee, name, term in expander.arguments

@@ -146,6 +146,7 @@ def _parameters(eq: EquationFacts, head: Head, leading: tuple[Name, ...]) -> tup
     steps = {name.sub for name in leading} & LETTERS.step
     if any(name.sub in steps and name not in leading for name in eq.values):
         return None
+    leading = tuple(eq.rows_of(name) or name for name in leading)
     extra = subscript_parameter(head.symbol)
     return (*leading, extra) if extra and extra in eq.values else leading
 

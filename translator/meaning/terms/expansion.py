@@ -18,7 +18,7 @@ from translator.meaning.terms.ordering import Schedule
 from translator.meaning.terms.variables import Variables, as_series, is_series, variables_of
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
-from translator.meaning.vocabulary.habits import is_constant, is_parameter, this_step
+from translator.meaning.vocabulary.habits import is_constant, is_greek, is_parameter, this_step
 from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
@@ -26,11 +26,14 @@ from translator.meaning.vocabulary.terms import (
     Derivative,
     Evaluated,
     Fold,
+    Folding,
     FunctionCall,
     Index,
     Indexing,
     Inlined,
     Integral,
+    Join,
+    Joining,
     Moment,
     Noise,
     Num,
@@ -41,6 +44,7 @@ from translator.meaning.vocabulary.terms import (
     Var,
     applies,
     apply,
+    free_indices,
     is_sample,
     parts,
     refs_in,
@@ -56,6 +60,7 @@ class Expander:
     ) -> None:
         self.schedule, self._alone = schedule, alone or {}
         self.arguments: list[tuple[Definition, Name, Term]] = []  # each use of one, written out
+        self.widened: list[Span] = []  # averages that have become ones over every input
         self._calls: Counter[Definition] = Counter()
         self._sources: dict[Name, Name] = {}
         self._count = self._depth = 0
@@ -165,13 +170,7 @@ class Expander:
             case FunctionCall():
                 return self._call(term, (), seen, user)
             case Fold():
-                inner = dict(seen)
-                indices = self._bind(term.indices, inner, user)
-                conditions = self._each(term.conditions, inner, user)
-                fold = replace(
-                    term, indices=indices, conditions=conditions, body=self.term(term.body, inner, user)
-                )
-                return self.variables.expand(as_series(term), seen, user) if is_series(fold) else fold
+                return self._fold(term, seen, user)
             case Derivative() | Evaluated() | Integral():
                 return self.variables.expand(term, seen, user)
             case Subscript() if inlined := self._indexed(term, seen, user):
@@ -180,6 +179,30 @@ class Expander:
                 seen = {name: value for name, value in seen.items() if not isinstance(value, Sample)}
         assert isinstance(term, Op)
         return replace(term, args=self._each(term.args, seen, user))
+
+    def _fold(self, term: Fold, seen: Environment, user: Definition) -> Term:
+        inner = dict(seen)
+        indices = self._bind(term.indices, inner, user)
+        conditions = self._each(term.conditions, inner, user)
+        fold = replace(term, indices=indices, conditions=conditions, body=self.term(term.body, inner, user))
+        if is_series(fold):
+            return self.variables.expand(as_series(term), seen, user)
+        drawn = indices[0].sampled if term.reduction is Folding.MEAN and len(indices) == 1 else ()
+        if not drawn or indices[0] in free_indices(fold.body):
+            return fold
+        passed = (arg for call in walk(fold.body) if type(call) is FunctionCall for arg in call.args)
+        arguments = tuple(arg.name for arg in passed if type(arg) is Ref and not is_greek(arg.name))
+        if EVERY_INPUT in drawn and not set(arguments) <= set(drawn):  # the m of E[R(m)] is no count
+            wider = replace(term.indices[0], sampled=(*drawn, *arguments))
+            return self._fold(replace(term, indices=(wider,)), seen, user)
+        if EVERY_INPUT in drawn:  # as in E[E_x[...]], where the inner one has taken every input
+            return (
+                fold.body if any(type(t) is Fold and t.indices[0].sampled for t in walk(fold.body)) else fold
+            )
+        self.widened.append(term.body.span)
+        return self._fold(
+            replace(term, indices=(replace(term.indices[0], sampled=(EVERY_INPUT,)),)), seen, user
+        )
 
     def _each(self, terms: Iterable[Term], seen: Environment, user: Definition) -> tuple[Term, ...]:
         return tuple([self.term(term, seen, user) for term in terms])
@@ -194,7 +217,7 @@ class Expander:
         drawn = _is_drawn(ref.name) and ref.name not in self._counts
         if meaning is None and not found and EVERY_INPUT in seen and drawn:
             meaning = seen[EVERY_INPUT]
-        if meaning is None and not found:
+        if meaning is None and not found and ref.name.kind is not Kind.COUNT:
             meaning = _drawn_with(ref.name, seen)
         if meaning is None and not found and ref.name.kind is Kind.DERIVATIVE and ref.name.detail:
             meaning = next((value for value in reversed(seen.values()) if isinstance(value, Sample)), None)
@@ -258,15 +281,30 @@ class Expander:
         callee = self.schedule.callee(call, user)
         if callee is None:
             name = call.name._replace(version=SUPPLIED)
-            passed = self._each(call.args, seen, user)
-            return FunctionCall(call.span, tuple(map(self._as_passed, passed)), name)
-        arguments = dict(zip(callee.parameters or (), call.args, strict=False))
+            members = [parts(arg) if _is_tuple(arg) else (arg,) for arg in call.args]
+            passed = self._each((member for group in members for member in group), seen, user)
+            groups = tuple(map(len, members)) if len(passed) > len(members) else ()
+            return FunctionCall(call.span, tuple(map(self._as_passed, passed)), name, groups)
+        joined = (Join(arg.span, parts(arg), Joining.COMMA) if _is_tuple(arg) else arg for arg in call.args)
+        arguments = dict(zip(callee.parameters or (), joined, strict=False))
+        self._check_arguments_matter(callee, arguments)
         if callee.positions and not positions:
             raise _not_whole(callee, call.span)
         self._calls[callee] += 1
         for name in self._measured(callee) if self._calls[callee] > 1 else ():
             arguments.setdefault(name, Ref(call.span, name._replace(version=SUPPLIED - self._calls[callee])))
         return self._written_out(callee, arguments, positions, seen, user, call.span)
+
+    def _check_arguments_matter(self, callee: Definition, arguments: dict[Name, Term]) -> None:
+        r"""`L(\theta) = \log p_\theta(x)` does not say what `L(\theta')` is."""
+        changed = {name for name, term in arguments.items() if type(term) is not Ref or term.name != name}
+        ignored = changed - self._needs[callee]
+        labels = {term.name.sub for term in walk(callee.body) if isinstance(term, Ref | FunctionCall)}
+        for name in ignored if any(not isinstance(t, Num) for t in walk(callee.body)) else ():
+            if ignored == changed or name.python in labels:
+                message = f"the definition of {callee.name.python} does not say how {name.python} enters it"
+                help = "write the argument on the right side too"
+                raise error("not-supported", message, callee.span, help)
 
     def _call_of_argument(
         self, call: FunctionCall, given: Passed, seen: Environment, user: Definition
@@ -318,16 +356,20 @@ class Expander:
         }
         site = self._count
         inner = seen | {
-            name: Passed(term, seen, user, definition if name in definition.leading else None, site)
+            name: Passed(term, seen, user, definition if name in definition.arguments else None, site)
             for name, term in changed.items()
         }
         body = self.term(definition.body, inner, definition)
         return Inlined(span, (body,), site) if definition in self._alone else body
 
 
+def _is_tuple(argument: Term) -> bool:
+    return type(argument) is Join and argument.style is Joining.TUPLE
+
+
 def _drawn_with(name: Name, seen: Environment) -> Sample | None:
     """A w_t goes with the t that is drawn, and an s_{t+1} with the s_t."""
-    for other in (Name(name.sub), this_step(name)) if name.sub else ():
+    for other in (Name(name.sub), Name(name.sub, font="bold"), this_step(name)) if name.sub else ():
         if type(drawn := seen.get(other)) is Sample:
             return drawn
     return None
@@ -338,7 +380,7 @@ def _is_drawn(name: Name) -> bool:
         not is_constant(name)
         and not is_parameter(name)
         and name.letter not in LETTERS.mean
-        and name.kind is Kind.PLAIN
+        and name.kind in (Kind.PLAIN, Kind.DERIVATIVE)
     )
 
 

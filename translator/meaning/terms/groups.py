@@ -48,7 +48,7 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
     if label(sub) == "op":
         return Norm(span, (operand, Num(span, 2)))
     stem = stem_of(sub[0])
-    if stem and stem.base[0].isupper() and stem.font != "cal":
+    if stem and stem.base[0].isupper() and stem.font != "cal" and not (sub[1:] and all(map(stem_of, sub))):
         weighted = Product(span, (reader.expression(sub, span), operand), Times.AT)
         return apply(span, "sqrt", Builtin(span, (operand, weighted), "inner"))
     if has(sub, (",",)) or (

@@ -36,6 +36,11 @@ class Definition:
     partner: Name | None = None  # a carry's update, or an update's carry
 
     @property
+    def arguments(self) -> tuple[Name, ...]:
+        """Those on the left side, as the body spells them."""
+        return (self.parameters or self.leading)[: len(self.leading)]
+
+    @property
     def counters(self) -> list[Index]:
         """Those of the loops around it."""
         return [region.control.index for region in self.regions if region.control.index]

@@ -60,6 +60,7 @@ class Givens:
     complexes: set[Name] = field(default_factory=set)
     sampled: set[Name] = field(default_factory=set)
     numbered_samples: set[Name] = field(default_factory=set)  # written x^{(i)}
+    numbers: set[Name] = field(default_factory=set)  # capitals that are likelier numbers than matrices
     unused: dict[Name, Span] = field(default_factory=dict)  # declared, but in no computation
 
     def shapes_of(self, name: Name) -> list[Given]:

@@ -35,6 +35,7 @@ MULTIPLICATIVE = frozenset(
     {"cdot", "times", "*", "/", "odot", "circ", "otimes", "oslash", "star", "@", "mod"}
 )
 OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
+SUCH_THAT = frozenset({"mid", ":", "forall", "for"})
 SET_OPERATORS = frozenset({"cup", "cap", "setminus"})
 CALL_BRACKETS = ("(", "[", "{", "")
 # No index nests this deep, and spelling out each storey of a tower of powers would take cubic time.
@@ -155,7 +156,8 @@ def listing_range(item: Item) -> Run:
         return ()
     if type(item) is Scripted:
         return item.sub if item.sub and has(item.sub, ("=", "in", "<=")) else ()
-    sides = split(group.body, ("mid", ":")) if group.open == "{" and not set_builder(item) else []
+    sides = split(group.body, SUCH_THAT) if group.open == "{" and not set_builder(item) else []
+    sides = [side for side in sides if side]
     return sides[1] if len(sides) == 2 and has(sides[1], ("=", "in", "<=", "<")) else ()
 
 

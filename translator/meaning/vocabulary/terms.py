@@ -68,6 +68,7 @@ class Joining(Enum):
     ROW = auto()
     COLUMN = auto()
     ENTRIES = auto()  # each part is one entry of the first axis
+    TUPLE = auto()  # in round brackets, as one of a function's arguments
 
 
 class NormKind(Enum):
@@ -178,9 +179,13 @@ class Slice(Op):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class FunctionCall(Op):
-    """A function defined in the formula, or one that the caller supplies."""
+    """A function defined in the formula, or one that the caller supplies.
+
+    `groups` counts the terms in each argument, if any is a tuple.
+    """
 
     name: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+    groups: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -363,6 +368,12 @@ def applies(term: Term, *functions: str) -> bool:
 
 def is_listing(term: Term) -> bool:
     return type(term) is Fold and term.reduction is Folding.EACH
+
+
+def listing_in(term: Term) -> Fold | None:
+    """What a list consists of, if that is one pattern with an index."""
+    only = term.args[0] if type(term) is Join and len(term.args) == 1 else None
+    return only if type(only) is Fold and is_listing(only) else None
 
 
 def is_sample(term: Term) -> bool:

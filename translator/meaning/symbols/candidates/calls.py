@@ -68,11 +68,26 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,
         convolved=is_lag(group, lexicon.text.items),
+        labelled_loss=name.base in LETTERS.loss_function
+        and not name.font
+        and (name.sub or name.sup).isupper(),
+        deviation=name.letter in LETTERS.deviation and not lone and _is_deviation_at(name, raised),
+        optimised=_is_optimised_function(lexicon, name),
         labelled_by_function=Name(name.sub) in stated.functions and not name.font,
         function_letter=lettered or name.font in ("cal", "bb") or is_model(name),
     )
     present += _by_name(name, body, raised)
     return lexicon.choices.whether(BRACKET.about(name.python), group.span, _CALL, _PRODUCT, present)
+
+
+def _is_optimised_function(lexicon: Lexicon, name: Name) -> bool:
+    optimised = any(name in eq.equation.optimised for eq in lexicon.text.equations)
+    return optimised and not name.font and (not is_greek(name) or name.letter in LETTERS.policy)
+
+
+def _is_deviation_at(name: Name, raised: bool) -> bool:
+    r"""`\sigma_t` and `\sigma_r^2`, unlike `\sigma_g`."""
+    return (raised and len(name.sub) == 1) or name.sub.partition("_")[0] in LETTERS.time_label
 
 
 def _is_lone(body: Run) -> bool:

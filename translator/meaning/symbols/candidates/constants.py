@@ -14,7 +14,7 @@ from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
-from translator.meaning.vocabulary.surface import only, show
+from translator.meaning.vocabulary.surface import only, show, word
 from translator.syntax.tree import Group, Item
 
 CONSTANT = Topic("{}", Effect.TERMS)
@@ -25,9 +25,18 @@ def is_mathematical_constant(lexicon: Lexicon, name: Name, letters: frozenset[st
     if not name.is_just(letters) or lexicon.is_given(name) or name in lexicon.stated.arrays:
         return False
     present = features(
-        "constant", base=True, also_bare=name.base in LETTERS.euler and name in lexicon.text.bare
+        "constant",
+        base=True,
+        also_bare=name.base in LETTERS.euler and name in lexicon.text.bare,
+        policy=name.base in LETTERS.circle and _is_policy(lexicon, name),
     )
     return lexicon.choices.whether(CONSTANT.about(name.python), span, "the constant", _INPUT, present)
+
+
+def _is_policy(lexicon: Lexicon, name: Name) -> bool:
+    text = lexicon.text
+    passed = name in text.only_passed and not any(word(item) in LETTERS.trigonometric for item in text.items)
+    return passed and (name in text.arguments or any(name.base in (n.sub, n.sup) for n in text.called))
 
 
 def is_kronecker(lexicon: Lexicon, found: Resolved, item: Item) -> bool:

@@ -17,7 +17,17 @@ from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name
 from translator.meaning.vocabulary.notation import names_in
-from translator.meaning.vocabulary.surface import Kind, at, bracket, descend, is_imaginary, only, sign, word
+from translator.meaning.vocabulary.surface import (
+    Kind,
+    at,
+    bracket,
+    descend,
+    has,
+    is_imaginary,
+    only,
+    sign,
+    word,
+)
 from translator.syntax.tree import Fraction, Number, Run
 
 
@@ -55,12 +65,22 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
                 one_sided=not matched,
                 iteration=is_counter(name) and name in text.iterations and name not in text.bound,
                 odd_letter=not (matched or is_counter(name)),
+                component=not text.bound
+                and any(_are_components(name, found) for found in text.labels.values()),
+                summed_elsewhere=finder.is_summed_elsewhere(name),
+                node=name.base in LETTERS.node and name in eq.free and name in eq.in_bounds,
             )
         )
     for name, present in (*finder.on_the_left(), *finder.anywhere()):
         if name in letters:
             letters[name].add(present)
     return dict(letters)
+
+
+def _are_components(name: Name, labels: set[str]) -> bool:
+    """q_r, q_i, q_j and q_k."""
+    lone = all(len(text) == 1 and text.isalpha() for text in labels)
+    return lone and name.base in labels and len(labels) > 3 and not labels <= LETTERS.index
 
 
 class _Finder:
@@ -83,7 +103,9 @@ class _Finder:
             keyed = mention.name() in self.keys and mention.stem.base
             if keyed or id(mention.item) in in_arguments or mention in self.text.nested:
                 continue
-            pieces = [piece for piece in mention.at(*INDEX_PLACES) if piece.letters]
+            pieces = [
+                piece for piece in mention.at(*INDEX_PLACES) if piece.letters and not has(piece.run, (":",))
+            ]
             recombined = self._is_recombined(mention, pieces)
             for piece in pieces:
                 if recombined or all(
@@ -95,6 +117,12 @@ class _Finder:
                             features("index", recombined=recombined)
                             + self._free(name, piece, mention, len(pieces)),
                         )
+
+    def is_summed_elsewhere(self, letter: Name) -> bool:
+        r"""`J^t = ...` beside `\sum_t J^t`."""
+        raised = {m.name() for m in self.eq.left if any(p.variable == letter for p in m.at(Place.RAISED))}
+        others = (eq for eq in self.text.equations if raised and eq is not self.eq and letter in eq.bound)
+        return any(mention.name() in raised for eq in others for mention in eq.right)
 
     def _is_recombined(self, mention: Mention, pieces: list[Piece]) -> bool:
         """`C_{ab} = u_a v_b`: the left side's letters stand otherwise on the right."""
@@ -143,7 +171,7 @@ class _Finder:
 
     def _is_read(self, stem: Name) -> bool:
         return not self.text.class_labels and any(
-            m.stem == stem for eq in self.text.equations for m in eq.right
+            m.stem == stem for eq in self.text.equations if eq is not self.eq for m in eq.right
         )
 
     def _is_frequency(self, name: Name) -> bool:

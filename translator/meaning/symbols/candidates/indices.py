@@ -14,12 +14,12 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.index_features import Evidence, evidence_for_indices, may_count
-from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Place, Slot, is_compound
+from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place, Slot, is_compound
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import COUNTER, Name, label
 from translator.meaning.vocabulary.notation import ADDITIVE
-from translator.meaning.vocabulary.surface import has, word
+from translator.meaning.vocabulary.surface import has, whole_number, word
 
 LETTER = Topic("the letter {}", Effect.TERMS)
 RUNS_OVER = Topic("what {} runs over", Effect.TERMS)
@@ -174,10 +174,23 @@ class Indices:
             return piece.variable not in eq.free or piece.variable in eq.indices
         if piece.place not in INDEX_PLACES or piece.names.isdisjoint(eq.indices):
             return False
+        if _is_spelt_label(mention, piece):
+            return False
         if not piece.names.isdisjoint(eq.bound) and mention.stem.base not in LETTERS.differential:
             return True
         kept_by_key = any(mention.name({n}) in keys for n in range(len(mention.pieces)) if n != position)
         return not self._is_named(mention) and (not kept_by_key or mention.name({position}) in keys)
+
+
+def _is_spelt_label(mention: Mention, piece: Piece) -> bool:
+    """Neither `0t` nor `Gen` is arithmetic on an index."""
+    cluster = label(tuple(item for other in mention.cluster_of(piece) for item in other.run))
+    from_zero = len(piece.run) == 2 and whole_number(piece.run[:1]) == 0
+    return (
+        from_zero
+        or cluster in LETTERS.number_format
+        or (len(cluster) > 2 and cluster.isalpha() and cluster.istitle())
+    )
 
 
 def _may_fill_axis(name: Name, mention: Mention, eq: EquationFacts) -> bool:

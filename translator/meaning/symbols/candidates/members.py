@@ -9,7 +9,7 @@ from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import Features, features
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
-from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.names import plain_name, stem_of
 from translator.meaning.vocabulary.notation import is_expectation
 from translator.meaning.vocabulary.surface import Kind, descend, has, scripts_of, show
 from translator.meaning.vocabulary.terms import (
@@ -17,6 +17,7 @@ from translator.meaning.vocabulary.terms import (
     Evaluated,
     FunctionCall,
     Integral,
+    Join,
     Neg,
     Num,
     Power,
@@ -51,7 +52,8 @@ def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Fe
     renamed = symbol_of(member) is not None and lexicon.values.isdisjoint(ref.name for ref in refs_in(member))
     called = {term.name for term in terms if type(term) is FunctionCall} - stated.keys
     foreign = any(
-        name not in lexicon.functions or lexicon.functions[name][1].equation.origin for name in called
+        definer is None or definer[1].equation.origin or definer[1] is eq
+        for definer in map(lexicon.functions.get, called)
     )
     return features(
         "member",
@@ -59,6 +61,7 @@ def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Fe
         unknown=unknown and (stated.keys or stated.arrays),
         supplied=foreign or any(name.kind is Kind.DERIVATIVE for name in unknown),
         numerical=any(map(_is_numerical, terms)),
+        circular=type(member) is Join and any(plain_name(head.symbol) in names for head in eq.heads),
         objective=number in eq.equation.goals,
         estimate=_averages_over_a_law(eq.equation.members[number]),
         inexact="approx" in eq.equation.relations[1:number],

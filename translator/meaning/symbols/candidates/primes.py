@@ -13,7 +13,16 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import Name, stem_of
-from translator.meaning.vocabulary.surface import bottom_up, bracket, descend, only, runs_within, sign
+from translator.meaning.vocabulary.surface import (
+    bottom_up,
+    bracket,
+    descend,
+    only,
+    runs_within,
+    scripts_of,
+    sign,
+    whole_number,
+)
 from translator.syntax.tree import Item, Run, Scripted, Sign
 
 PRIME = Topic("the prime", Effect.TERMS)
@@ -78,7 +87,13 @@ def _is_linear_form(first: Item, second: Item) -> bool:
     r"""`x_i'\beta` or `\beta' x_i`."""
     stems = [stem.letter for item in (first, second) if (stem := stem_of(item))]
     regressors = any(letter in LETTERS.regressor for letter in stems)
-    return _is_primed(first) and regressors and any(letter in LETTERS.coefficient for letter in stems)
+    numbered = whole_number(scripts_of(first)[0]) is not None
+    return (
+        _is_primed(first)
+        and not numbered
+        and regressors
+        and any(letter in LETTERS.coefficient for letter in stems)
+    )
 
 
 def _is_gram(first: Item, second: Item) -> bool:

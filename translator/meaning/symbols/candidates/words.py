@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.operators import is_known
+from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.notation import BREAKS, DEFINES
 from translator.meaning.vocabulary.surface import (
     at,
@@ -21,8 +22,10 @@ from translator.meaning.vocabulary.surface import (
     fold_case,
     has,
     is_letter,
+    only,
     rebuild,
     runs_in,
+    scripts_of,
     show,
     sign,
     spell,
@@ -66,6 +69,7 @@ class Words:
 
     choices: Choices
     keyed: Container[str]
+    elsewhere: Container[str] = ()  # words that the document defines
     alone: set[str] = field(default_factory=set)  # letters that also stand by themselves
     declared: set[str] = field(default_factory=set)
     acronyms: set[str] = field(default_factory=set)
@@ -135,6 +139,7 @@ class Words:
             question, present = WORD_IN_SCRIPT.about(text), stated + self._in_script(text)
         else:
             question, present = WORD_OR_PRODUCT.about(text), stated + self._in_line(text, call)
+            present += self._scripted(text, letters[-1], call)
         if self.choices.whether(question, extent(letters), NAME, PRODUCT, present):
             return (_as_word(text, letters),)
         # `xlog(x)` is x times a function.
@@ -142,6 +147,16 @@ class Words:
             if is_known(fold_case(text[start:])):
                 return (*letters[:start], _as_word(text[start:], letters[start:]))
         return letters
+
+    def _scripted(self, text: str, last: Item, call: Group | None) -> Features:
+        sub, sup = scripts_of(last)
+        labelled = len(sub) > _MAX_INDICES or type(only(sub)) is Word
+        return features(
+            "word",
+            labelled_capitals=labelled and call and text.isupper() and len(text) == 2,
+            transposed=text.isupper()
+            and (is_transpose(only(sup)) or is_letter(only(sup), LETTERS.transpose)),
+        )
 
     def _in_script(self, text: str) -> Features:
         one_case = text.islower() or text.isupper()
@@ -168,6 +183,7 @@ class Words:
             pronounceable=len(text) > 3 and _sounds_like_word(text),
             syllable=syllable and text[1] in LETTERS.vowel,
             odd_syllable=syllable and text[1] not in LETTERS.vowel,
+            known_elsewhere=text in self.elsewhere and len(text) > 2,
             ends_in_digit=text[-1].isdigit(),
             defined=text in self.defined and (len(text) > 2 or one_case),
             differential=_is_differential(text) and any(map(_is_differential, self.defined)),

@@ -1,0 +1,101 @@
+r"""Capitals that are numbers, as in counts of operations and in scaling laws.
+
+(m + R - 1) \lceil H / m \rceil C K   ->   C and K are numbers too, and their product no matrix product
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.givens import Givens
+from translator.meaning.vocabulary.habits import is_capital
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Divide,
+    Elementwise,
+    Neg,
+    Num,
+    Power,
+    Product,
+    Ref,
+    Term,
+    Var,
+    applies,
+    factors_in,
+    number_of,
+    parts,
+    refs_in,
+    walk,
+)
+
+CAPITALS = Topic("the capitals", Effect.TERMS)
+
+
+def numbers_among_capitals(assignments: list[Assignment], givens: Givens, choices: Choices) -> set[Name]:
+    bodies = [body for assignment in assignments for body in assignment.bodies]
+    refs = refs_in(*bodies)
+    capitals = {ref.name for ref in refs if is_capital(ref.name) and not ref.name.font}
+    if not any(ref.name.font == "bold" and is_capital(ref.name) for ref in refs):
+        return capitals if capitals and _are_all_numbers(bodies, givens, choices) else set()
+    # Where matrices are bold, a plain capital is one only if it is used as one.
+    measured = {ref for term in walk(*bodies) if applies(term, "sqrt") for ref in _compared(parts(term)[0])}
+    return capitals - {ref.name for ref in refs if ref not in measured}
+
+
+def _compared(term: Term) -> list[Ref]:
+    return refs_in(term) if applies(term, "maximum", "minimum") or type(term) is Divide else []
+
+
+def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bool:
+    terms = list(walk(*bodies))
+    if not all(
+        isinstance(t, Num | Ref | Var | Add | Neg | Divide | Product | Power | Elementwise) for t in terms
+    ):
+        return False
+    names = {ref.name for ref in refs_in(*bodies)}
+    if any(name.font or any(given.shape for given in givens.shapes_of(name)) for name in names):
+        return False
+    numbers = {ref.name for term in terms for ref in _used_as_numbers(term) if is_capital(ref.name)}
+    counts = any(type(term) is Product and _has_count(term) for term in terms)
+    if not (numbers or counts) or not any(type(t) is Product and _capitals_in(t) for t in terms):
+        return False
+    present = features(
+        "capitals",
+        base=True,
+        one_number=numbers,
+        more_numbers=len(numbers) > 1,
+        powers_of_counts=counts,
+        vectors=any(name.base in LETTERS.sample_vector for name in names),
+        inverses=any(type(t) is Power and number_of(t.args[1]) == -1 for t in terms) and len(numbers) < 2,
+    )
+    return choices.whether(CAPITALS.about(), bodies[-1].span, "numbers", "matrices", present)
+
+
+def _used_as_numbers(term: Term) -> Iterator[Ref]:
+    operands: list[Term] = []
+    if type(term) is Divide:
+        operands = factors_in(term.args[1])
+    elif applies(term, "floor", "ceil", "log2", "log10"):
+        operands = list(refs_in(term))
+    elif type(term) is Add and any(number_of(part) is not None for part in term.args[1:]):
+        operands = list(term.args)
+    for operand in operands:
+        base = parts(operand)[0] if type(operand) is Power else operand
+        if type(base) is Ref:
+            yield base
+
+
+def _has_count(product: Product) -> bool:
+    """`d^2`, as in the cost of a layer."""
+    powers = (factor.args for factor in factors_in(product) if type(factor) is Power)
+    return any(
+        type(base) is Ref and base.name.is_just(LETTERS.count) and type(n) is Num for base, n in powers
+    )
+
+
+def _capitals_in(product: Product) -> list[Name]:
+    return [factor.name for factor in factors_in(product) if type(factor) is Ref and is_capital(factor.name)]
