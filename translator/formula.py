@@ -133,7 +133,7 @@ class Formula:
 
         source, assumptions = self._optimizer_source()
         for assumption in assumptions:
-            warnings.warn(f"{assumption.message} ({assumption.help})", stacklevel=2)
+            warnings.warn(assumption.message + f" ({assumption.help})" * bool(assumption.help), stacklevel=2)
         return load_optimizer(source)(params, **constants)
 
     def _optimizer_source(self, optimize: bool = True) -> tuple[str, tuple[Diagnostic, ...]]:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from meaning.boxes import box
 from scipy.linalg import solve_triangular
 from scipy.special import softmax
 
@@ -11,12 +12,6 @@ import translator
 
 rng = np.random.default_rng(5)
 A, b, x = rng.normal(size=(4, 4)) + 5 * np.eye(4), rng.normal(size=4), rng.normal(size=5)
-
-
-def box(*lines):
-    blocks = ("For", "End", "If", "Els", "While", "Repeat", "Until", "Procedure", "Require", "Ensure", "Loop")
-    body = " ".join(f"\\{line}" if line.startswith(blocks) else rf"\State {line}" for line in lines)
-    return rf"\begin{{algorithmic}} {body} \end{{algorithmic}}"
 
 
 def gauss_seidel(guess, sweeps):

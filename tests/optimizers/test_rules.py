@@ -83,6 +83,25 @@ RULES = {
         {"eta": 0.1, "alpha": 0.5, "k": 3},
         lookahead,
     ),
+    "the mean gradient of a batch": (
+        r"""\While{not converged} \State Sample a batch of $m$ pairs $\{(x^{(i)}, y^{(i)})\}_{i=1}^m$
+        \State $g \gets \frac{1}{m} \nabla_\theta \sum_i L(f(x^{(i)}; \theta), y^{(i)}) + \lambda \theta$
+        \State $\theta \gets \theta - \epsilon g$ \EndWhile""",
+        {"epsilon": 0.1, "lambda_": 0.2},
+        lambda p, g, state, t: p - 0.1 * (g + 0.2 * p),
+    ),
+    "a box of one step, with a gradient by name": (
+        r"""\Require $x_k$, $m_k$ \State $m_{k+1} \gets m_k + \mathrm{stochasticGradient}(x_k)$
+        \State $x_{k+1} \gets x_k - \delta m_{k+1}$""",
+        {"delta": 0.1},
+        lambda p, g, state, t: p - 0.1 * state.setdefault("m", torch.zeros_like(p)).add_(g),
+    ),
+    "layer by layer": (
+        r"""\For{$t=1$ to $T$} \For{each layer $l$} \State $g_t^l \gets \nabla_l L(w_t)$
+        \State $w_{t+1}^l \gets w_t^l - \eta g_t^l / \|g_t^l\|$ \EndFor \EndFor""",
+        {"eta": 0.1},
+        lambda p, g, state, t: p - 0.1 * g / g.norm(),
+    ),
     "a supplied projection": (
         r"x_{k+1} = \mathrm{project}(x_k - \frac{\eta}{\sqrt{k + 1}} \nabla f(x_k))",
         {"eta": 0.1, "project": torch.tanh},
@@ -99,6 +118,13 @@ def test_the_steps_are_those_of_the_text(name):
     torch.testing.assert_close(
         take_steps(ours, range(7)), take_steps(ByHand(parameters(shapes), rule), range(7))
     )
+
+
+def test_a_projection_onto_a_set_that_only_has_a_name_is_left_out_with_a_warning():
+    latex = box(r"\eta", "", r"\theta_t \gets \Pi_{\mathcal{F}, |g_t|}(\theta_{t-1} - \eta g_t)")
+    with pytest.warns(UserWarning, match="project after each step"):
+        ours = translator.translate(latex).optimizer(parameters(), eta=0.1)
+    torch.testing.assert_close(take_steps(ours, [0]), take_steps(torch.optim.SGD(parameters(), 0.1), [0]))
 
 
 def test_a_rule_for_matrices_refuses_a_vector():
@@ -157,6 +183,10 @@ def test_random_rules_overwrite_nothing_that_is_still_needed(seed):
     [
         ("y = W x + b", "uses no gradient"),
         (r"v = \mu v + \nabla J(\theta - \mu v) \\ \theta = \theta - \eta v", "away from its parameter"),
+        (
+            box("T", "", r"\theta_t \gets \theta_{t-1} - \nabla_\theta \sum_i L_i(\theta_{t-1} - g_t)"),
+            "optimizer",
+        ),
         (r"x_{k+1} = x_k - H^{-1} \nabla f(x_k)", "needs the array H"),
     ],
 )

@@ -157,7 +157,8 @@ class Surroundings:
         if math.display or _MAY_MATTER.search(math.latex):
             found = self._outline(math.latex, math.scope)
             if math.display or found.declares or found.defines:
-                pieces.append(_Piece(math, Snippet(math.latex, str(math.place)), found, offset, math.latex))
+                snippet = Snippet(math.latex, str(math.place), labels=tuple(math.labels))
+                pieces.append(_Piece(math, snippet, found, offset, math.latex))
         worded = () if math.display else worded_declarations(self._math, number)
         return [*pieces, *(self._worded_piece(statement, offset) for statement in worded)]
 

@@ -14,6 +14,8 @@ from translator.meaning.analysis import Analysis, Options, Symbol
 from translator.meaning.attempt import Attempt, Task
 from translator.meaning.borrowing import borrow, defined_words
 from translator.meaning.boxes.outlining import outline_of
+from translator.meaning.boxes.spellings import respelt
+from translator.meaning.boxes.updates import as_update_rule
 from translator.meaning.choices.questions import Answers, Choices
 from translator.meaning.rivals import Rivals
 from translator.meaning.settling import Settled, best_reading, budget_of, settle
@@ -22,13 +24,14 @@ from translator.meaning.symbols.examples import Examples
 from translator.meaning.symbols.keys import Keys, read_key
 from translator.meaning.vocabulary.habits import is_parameter
 from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.surface import show
 from translator.syntax import Macros, parse
 from translator.syntax.boxes import is_box, parse_box
 
 
 def analyse(latex: str, options: Options, macros: Macros | None, context: Context) -> Analysis:
     box = parse_box(latex, macros) if is_box(latex) else None
-    outline = outline_of(box) if box else None
+    outline = outline_of(box, context) if box else None
     items, macros = (outline.items, box.macros) if box and outline else parse(latex, macros)
     _check_name(options.name)
     task = Task(latex, items, Keys(options, macros), options.name, outline=outline)
@@ -36,10 +39,11 @@ def analyse(latex: str, options: Options, macros: Macros | None, context: Contex
         task = replace(task, words=defined_words(context, macros))
         own = task.prepared(Choices(options.readings))
         listed = outline.given if outline else set()
-        task = replace(
-            task,
-            borrowed=borrow(own, context, macros, len(latex), task.keys.names() | listed, far=not outline),
+        cited = outline.cited if outline else ""
+        borrowed = borrow(
+            own, context, macros, len(latex + cited), task.keys.names() | listed, far=not outline
         )
+        task = replace(task, borrowed=replace(borrowed, text=cited + borrowed.text))
     if task.keys.examples.shapes:
         task.keys.examples.parameters = _parameters(task, options.readings)
     settled = settle(task, options.readings)
@@ -68,7 +72,10 @@ def _analysis(settled: Settled, macros: Macros | None) -> Analysis:
     assembly = settled.attempt.assembly
 
     def symbol(key: str) -> Symbol:
-        if found := assembly.symbol(read_key(key, macros)):
+        read = read_key(key, macros)
+        if settled.attempt.task.outline and respelt(read.run) != read.run:
+            read = read_key(show(respelt(read.run)), macros)
+        if found := assembly.symbol(read):
             return found
         raise KeyError(key)
 
@@ -87,13 +94,18 @@ def _analysis(settled: Settled, macros: Macros | None) -> Analysis:
 
 
 def _as_loop(attempt: Attempt) -> Program:
-    if attempt.task.outline:
-        return attempt.assembly.program
+    """Its `remarks` are the guesses that it takes beyond the formula's own."""
+    box = attempt.task.outline
+    outline = box and as_update_rule(box)
+    if box and outline and outline.lines == box.lines:
+        return replace(attempt.assembly.program, remarks=())
     keys = copy(attempt.task.keys)
     keys.outputs = ()
     with stack_room():
-        task = replace(attempt.task, keys=keys, as_loop=True)
-        return settle(task, {**attempt.choices.forced, **attempt.choices.given}).attempt.assembly.program
+        task = replace(attempt.task, keys=keys, outline=outline, as_loop=True)
+        program = settle(task, {**attempt.choices.forced, **attempt.choices.given}).attempt.assembly.program
+    guesses = outline.guesses if outline else []
+    return replace(program, remarks=tuple(f"{guess.subject}: taken as {guess.answer}" for guess in guesses))
 
 
 def _check_name(name: str | None) -> None:

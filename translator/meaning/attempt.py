@@ -73,6 +73,7 @@ from translator.syntax.tree import Run
 UPDATES = Topic("the updates of {}", Effect.NUMBERS)
 WORDS = Topic("the words {}", Effect.NUMBERS)
 SHAPE = Topic("the shape of {}, although it is a bold capital", Effect.NUMBERS)
+GUESS = Topic("{}", Effect.NUMBERS)
 UNUSED = Topic("the {}", Effect.NUMBERS)
 _MAX_READ, _MAX_QUOTED, _MAX_TAIL = 480, 60, 17  # characters of a quotation
 
@@ -237,6 +238,10 @@ class Attempt:
                 self.choices.assume(
                     WORDS.about(self.task.quote(span)), span, "a remark, which computes nothing"
                 )
+            for guess in outline.guesses:
+                self.choices.assume(GUESS.about(guess.subject), guess.span, guess.answer)
+            for origin, span in outline.origins:
+                self.choices.note(f"from {origin}: {self.task.quote(span)}")
             return plan_box(outline, lexicon)
         for letter in clauses.equations[0].counters if clauses.equations else ():
             if self.task.as_loop:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
-from translator.diagnostics import Span, TranslationError
+from translator.diagnostics import TranslationError
 from translator.ir.functions import BY_SPELLING
 from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
@@ -32,11 +32,12 @@ from translator.meaning.vocabulary.surface import (
     core,
     descend,
     has,
+    moved,
     only,
-    rebuild,
     runs_in,
     runs_within,
     scripts_of,
+    shifted,
     sign,
     word,
 )
@@ -273,7 +274,7 @@ class _Borrower:
             if fits and _can_lend(equation, name) and len(self.borrowed.equations) < _MAX_DEFINITIONS:
                 shift = self._offset(snippet)
                 members, ranges = (
-                    [_shifted(run, shift) for run in runs] for runs in (equation.members, equation.ranges)
+                    [shifted(run, shift) for run in runs] for runs in (equation.members, equation.ranges)
                 )
                 self.borrowed.equations.append(Equation(members, equation.relations, ranges, snippet.origin))
                 self.settled.add(name)
@@ -297,7 +298,7 @@ class _Borrower:
             for declaration in clauses.declarations:
                 stem = stem_of(declaration.subject[0])
                 if stem and stem.base.lower() in letters:
-                    span = _moved(declaration.span, self._offset(snippet))
+                    span = moved(declaration.span, self._offset(snippet))
                     of_result = _identity(declaration.subject[0], None) in self.results
                     self.borrowed.declarations.append(
                         replace(declaration, span=span, origin=snippet.origin, of_result=of_result)
@@ -305,14 +306,5 @@ class _Borrower:
             for signature in clauses.signatures:
                 if (name := _identity(signature.subject[0], None)) in called:
                     called.discard(name)
-                    span = _moved(signature.span, self._offset(snippet))
+                    span = moved(signature.span, self._offset(snippet))
                     self.borrowed.signatures.append(signature._replace(span=span, origin=snippet.origin))
-
-
-def _moved(span: Span, by: int) -> Span:
-    return Span(span.start + by, span.end + by)
-
-
-def _shifted(run: Run, by: int) -> Run:
-    moved = (rebuild(item, lambda inner: _shifted(inner, by)) for item in run)
-    return tuple(replace(item, span=_moved(item.span, by)) for item in moved)

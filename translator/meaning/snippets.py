@@ -17,6 +17,7 @@ class Snippet:
     latex: str
     origin: str
     helpers: tuple[Snippet, ...] = ()
+    labels: tuple[str, ...] = ()  # by which a box may cite it
 
 
 # What a snippet may supply: shapes; the definition of an undefined symbol; the body of a function;

@@ -6,6 +6,9 @@ for t: m = beta * m + grad_f(x); x = x - eta * m, from m = 0 and x = x_0
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from translator.diagnostics import ASSUMPTION, Diagnostic
 from translator.ir.blocks import Block, Carry, Draw, Scan
 from translator.ir.nodes import Call, Const, Node, Program, Read, Statement
 from translator.ir.steps import all_steps, axes_by_name, changed, substituted
@@ -81,7 +84,10 @@ class _Recogniser:
             span=self.span,
         )
         rule = with_plain_names(with_settings(rule, self.program, self.sequences))
-        return rule.remarking(*self._remarks(rule.parameter.key))
+        guesses = self.program.remarks
+        assumptions = tuple(Diagnostic(ASSUMPTION, guess, "", *self.span) for guess in guesses)
+        remarks = (*self._remarks(rule.parameter.key), *(f"{g[0].upper()}{g[1:]}." for g in guesses))
+        return replace(rule, assumptions=assumptions).remarking(*remarks)
 
     def _update(self, carry: Carry) -> str:
         if isinstance(carry.update, Read) and carry.update.axes == carry.axes:

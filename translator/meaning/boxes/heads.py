@@ -6,40 +6,63 @@ for $t \gets T$ downto 1   ->   FOR_DOWN, \sum_{t=T}^{1}
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from itertools import pairwise
-from typing import cast
+from collections.abc import Iterator, Mapping
+from itertools import groupby, pairwise
+from typing import TypeGuard, cast
 
-from translator.diagnostics import Span, error
-from translator.meaning.boxes.talk import Part, Talk, parts_of
+from translator.diagnostics import Span, TranslationError, error
+from translator.meaning.boxes.spellings import respelt
+from translator.meaning.boxes.talk import Part, Talk
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.vocabulary.names import COUNTER
-from translator.meaning.vocabulary.notation import RELATIONS
+from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS
 from translator.meaning.vocabulary.outline import Cue, Outline
-from translator.meaning.vocabulary.surface import Phrase, extent, last_of, sign, split, trimmed, unwrap, word
-from translator.syntax.boxes.tree import Box, Pieces
+from translator.meaning.vocabulary.surface import (
+    Phrase,
+    at,
+    descend,
+    extent,
+    has,
+    last_of,
+    sign,
+    split,
+    trimmed,
+    unwrap,
+)
 from translator.syntax.tree import Item, Letter, Number, Run, Scripted, Sign, Word
 
-_LOGIC = {"and": "land", "or": "lor", "not": "lnot", "in": "in", "not in": "notin", "is": "=", "mod": "mod"}
-_RANGE = {"to": "dots", "downto": "dots", "down to": "dots", "from": "=", "in": "in"}
+_LOGIC = {
+    "and": "land",
+    "or": "lor",
+    "not": "lnot",
+    "in": "in",
+    "not in": "notin",
+    "is": "=",
+    "is not": "!=",
+    "mod": "mod",
+}
+_RANGE = {"to": "dots", "downto": "dots", "down to": "dots", "from": "=", "is": "=", "in": "in"}
+_SPELLS_OUT = re.compile(r"(?:\bi\.e\.|\bthat is|:)[ ,]*$")
 _FILLERS = ("each", "all", "every", "do", "then", "parallel")
 
 
-def _as_run(parts: list[Part], signs: Mapping[str, str]) -> Run | None:
-    """None if some of the talk is more than these words and numbers."""
+def _as_run(parts: list[Part], signs: Mapping[str, str]) -> Run:
+    """Words other than these `signs` become phrases."""
     run: list[Item] = []
     for part in parts:
         if type(part) is not Talk:
             run += cast(Run, part)
             continue
-        for token in re.findall(r"down to|not in|in parallel|[^\W\d_]+|\d+(?:\.\d+)?|\.\.\.|\S", part.text):
+        for token in re.findall(
+            r"down to|not in|is not|in parallel|[^\W\d_]\w*|\d+(?:\.\d+)?|\.\.\.|\S", part.text
+        ):
             if token.lower() in signs:
                 run.append(Sign(part.span, signs[token.lower()]))
             elif token[0].isdigit():
                 run.append(Number(part.span, token))
-            elif token in ("...", ",", "=", ":"):
+            elif token in ("...", ",", "=", ":", "<", ">", "+", "-"):
                 run.append(Sign(part.span, token.replace("...", "dots")))
             elif len(token) == 1 and token.isalpha():
                 run.append(Letter(part.span, token))
@@ -48,16 +71,79 @@ def _as_run(parts: list[Part], signs: Mapping[str, str]) -> Run | None:
     return tuple(run)
 
 
-def condition_of(pieces: Pieces, box: Box) -> Run | None:
-    """None if it is in words."""
-    run = trimmed(_as_run(parts_of(pieces, box), _LOGIC) or ())
-    worded = any(type(item) is Phrase or is_prose(item) or word(item) in LETTERS.ending for item in run)
-    return None if worded or not run else run
+def _with_keywords(run: Run) -> Iterator[Part]:
+    r"""Words may stand inside the formula, as in `$k = 1 ~ to ~ T$` or `$k = 1 \text{ to } T$`."""
+    for piece in split(run, ("gap",)):
+        spelt = "".join(item.text if type(item) is Letter else "?" for item in piece)
+        if spelt in _RANGE:
+            yield Talk(extent(piece), spelt)
+            continue
+        for is_word, items in groupby(piece, lambda item: type(item) is Word and _is_keyword(item.text)):
+            own = tuple(items)
+            yield Talk(extent(own), " ".join(cast(Word, item).text for item in own)) if is_word else own
 
 
-def add_for(pieces: Pieces, span: Span, box: Box, outline: Outline) -> None:
-    parts = parts_of(pieces, box)
-    run = trimmed(_as_run(parts, _RANGE) or ())
+def _is_keyword(text: str) -> bool:
+    return " " in text or text.lower() in {*_RANGE, *_LOGIC, *_FILLERS, *LETTERS.stride, "until"} - {"mod"}
+
+
+def _opened(parts: list[Part]) -> list[Part]:
+    return [new for part in parts for new in (_with_keywords(part) if type(part) is tuple else [part])]
+
+
+def condition_in(parts: list[Part], ends_a_loop: bool = False) -> Run | None:
+    """None if it is in words. Those that only lead up to a comparison, or follow it, are passed over."""
+    spelt_out = [n for n, part in enumerate(parts) if type(part) is Talk and _SPELLS_OUT.search(part.text)]
+    run = trimmed(_as_run(_opened(parts[spelt_out[-1] + 1 :] if spelt_out else parts), _LOGIC))
+    run = respelt(run)
+    if ends_a_loop and any(_text_of(item) in LETTERS.ending for item in run) and not has(run, COMPARISONS):
+        return None
+    if any(type(first) is Phrase and not sign(second) for first, second in pairwise(run)):
+        run = _without_nouns(run)
+    run = tuple(Word(item.span, item.text) if _is_flag(item, run) else item for item in run)
+    return None if not run or any(type(item) is Phrase or is_prose(item) for item in run) else run
+
+
+def _text_of(item: Item) -> str:
+    return item.text.lower() if isinstance(item, Word) else ""
+
+
+def _without_nouns(run: Run) -> Run:
+    """`the error $e > 0$` and `$t < T$ for each layer`."""
+    words = [n for n, item in enumerate(run) if type(item) is Phrase]
+    lead = next(n for n in range(len(run) + 1) if n not in words)
+    end = next((n for n in words if n > lead and _text_of(run[n]) == "for"), len(run))
+    comparison = run[lead:end]
+    is_plain = has(comparison, COMPARISONS) and not sign(at(comparison, 0))
+    return comparison if is_plain and not LETTERS.selector.intersection(map(_text_of, run[:lead])) else run
+
+
+def _is_flag(item: Item, run: Run) -> TypeGuard[Phrase]:
+    """A word between signs is a variable, as in `if not maximize`."""
+    place = run.index(item)
+    alone = all(near is None or sign(near) for near in (at(run, place - 1), at(run, place + 1)))
+    is_predicate = sign(at(run, place - 1)) == "=" and _text_of(item) not in ("true", "false")
+    return type(item) is Phrase and alone and not is_predicate
+
+
+def words_cannot_be_tested(span: Span) -> TranslationError:
+    help = r"write it as a comparison, such as \text{done}(x) = 1, and supply that function"
+    return error("not-supported", "cannot test a condition that is given in words", span, help)
+
+
+def add_while(parts: list[Part], span: Span, outline: Outline) -> None:
+    condition = condition_in(parts, ends_a_loop=True)
+    if condition and any(sign(item) == "dots" for item in descend(condition)):  # while t = 1, ..., T
+        add_for(parts, span, outline)
+    elif condition:
+        outline.add(Cue.WHILE, span, condition)
+    else:
+        outline.add(Cue.LOOP, span)
+
+
+def add_for(parts: list[Part], span: Span, outline: Outline) -> None:
+    parts = _opened(parts)
+    run = trimmed(_as_run(parts, _RANGE))
     first = next((n for n, item in enumerate(run) if sign(item) in RELATIONS), None)
     if first is None:
         _add_count(run, span, outline)

@@ -2,35 +2,25 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
-from translator.diagnostics import Span, TranslationError, error
-from translator.meaning.boxes.heads import add_for, condition_of
-from translator.meaning.boxes.sentences import declares, in_words, read_step
-from translator.meaning.boxes.talk import parts_of, symbols_in
+from translator.diagnostics import Span
+from translator.meaning.boxes.citing import write_out_citations
+from translator.meaning.boxes.clocks import without_clocks
+from translator.meaning.boxes.headers import add_header, add_results, listed_symbol, note_length
+from translator.meaning.boxes.heads import add_for, add_while, condition_in, words_cannot_be_tested
+from translator.meaning.boxes.layers import for_one_layer
+from translator.meaning.boxes.naming import declare_each_step, name_assigned_powers, name_local_copies
+from translator.meaning.boxes.outside import receive_from_outside
+from translator.meaning.boxes.phrases import add_return, in_words
+from translator.meaning.boxes.sentences import read_step, without_aside
+from translator.meaning.boxes.talk import parts_of
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.statements.declarations import read_size
-from translator.meaning.statements.tidy import tidy
-from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import DEFINES
+from translator.meaning.snippets import Context
 from translator.meaning.vocabulary.outline import Cue, Outline
-from translator.meaning.vocabulary.surface import (
-    at,
-    bracket,
-    core,
-    extent,
-    has,
-    only,
-    runs_in,
-    scripts_of,
-    sign,
-    split,
-    trimmed,
-    unwrap,
-)
+from translator.meaning.vocabulary.surface import at, bracket, split, trimmed
 from translator.syntax.boxes import formula_of, tree
 from translator.syntax.boxes.tree import (
     Block,
@@ -43,7 +33,6 @@ from translator.syntax.boxes.tree import (
     Header,
     If,
     Loop,
-    Math,
     Pieces,
     Procedure,
     Repeat,
@@ -52,12 +41,25 @@ from translator.syntax.boxes.tree import (
     While,
     Words,
 )
-from translator.syntax.tree import Fraction, Group, Item, Number, Run, Scripted, Sign
+from translator.syntax.tree import Group, Sign
+
+_PASSES = (
+    receive_from_outside,
+    for_one_layer,
+    without_clocks,
+    name_local_copies,
+    name_assigned_powers,
+    declare_each_step,
+)
 
 
-def outline_of(box: Box) -> Outline:
+def outline_of(box: Box, context: Context) -> Outline:
     outline = Outline()
     _add_body(box.body, box, outline)
+    write_out_citations(outline, box, context)
+    add_results(box, outline)
+    for each in _PASSES:
+        each(outline)
     return outline
 
 
@@ -79,13 +81,11 @@ def _add_body(body: Body, box: Box, outline: Outline) -> None:
 def _add_node(node: tree.Node, box: Box, outline: Outline) -> None:
     match node:
         case Header():
-            _add_header(node, box, outline)
+            add_header(node, box, outline)
         case Step():
             read_step(node, box, outline)
         case Return():
-            runs = [part for part in parts_of(node.value, box) if type(part) is tuple]
-            values = (value for run in runs for value in _values_in(trimmed(run)))
-            outline.add(Cue.RETURN, node.span, *values)
+            add_return(parts_of(without_aside(node.value, outline), box), node.span, outline)
         case Break() | Continue():
             outline.add(Cue.BREAK if type(node) is Break else Cue.CONTINUE, node.span)
         case If():
@@ -96,19 +96,15 @@ def _add_node(node: tree.Node, box: Box, outline: Outline) -> None:
             _add_block(node, box, outline)
 
 
-def _values_in(run: Run) -> list[Run]:
-    listed = unwrap(run) if has(unwrap(run), (",",)) and not has(unwrap(run), ("dots",)) else run
-    return [run] if has(listed, ("dots",)) else [part for part in split(listed, (",",)) if part]
-
-
 def _add_block(node: For | While | Repeat | Loop | Procedure, box: Box, outline: Outline) -> None:
-    condition = condition_of(node.condition, box) if isinstance(node, While | Repeat) else None
+    parts = parts_of(without_aside(node.condition, outline), box) if isinstance(node, While | Repeat) else []
+    condition = condition_in(parts, ends_a_loop=True)
     if type(node) is For:
-        add_for(node.head, node.span, box, outline)
+        add_for(parts_of(without_aside(node.head, outline), box), node.span, outline)
     elif type(node) is Procedure:
         _add_procedure_head(node.head, node.span, box, outline)
-    elif type(node) is While and condition:
-        outline.add(Cue.WHILE, node.span, condition)
+    elif type(node) is While:
+        add_while(parts, node.span, outline)
     else:
         outline.add(Cue.LOOP, node.span)
     _add_body(node.body, box, outline)
@@ -123,11 +119,10 @@ def _add_branches(branches: Sequence[Branch], box: Box, outline: Outline) -> Non
     if first.condition is None:
         _add_body(first.body, box, outline)
         return
-    condition = condition_of(first.condition, box)
+    condition = condition_in(parts_of(without_aside(first.condition, outline), box))
     if condition is None:
-        help = r"write it as a comparison, such as \text{done}(x) = 1, and supply that function"
-        span = reduce(Span.to, (piece.span for piece in first.condition), first.condition[0].span)
-        raise error("not-supported", "cannot test a condition that is given in words", span, help)
+        spans = (piece.span for piece in first.condition)
+        raise words_cannot_be_tested(reduce(Span.to, spans) if first.condition else first.span)
     outline.add(Cue.IF, first.span, condition)
     _add_body(first.body, box, outline)
     if others:
@@ -142,73 +137,6 @@ def _add_procedure_head(pieces: Pieces, span: Span, box: Box, outline: Outline) 
     parameters = [trimmed(part) for part in split(group.body, (",", ";"))] if group and group.body else []
     outline.functions += [part[0] for part in parameters if bracket(at(part, 1))]
     for part in parameters:
-        _note_length(part, outline)
+        note_length(part, outline)
     name = tuple(takewhile(lambda item: not bracket(item), run))
-    outline.add(Cue.PROCEDURE, span, name, *((_without_range(part[0]),) for part in parameters if part))
-
-
-def _without_range(item: Item) -> Item:
-    r"""`t_{i \in \{0, \dots, N\}}` and `\{t_i\}_{i=0}^N` are t."""
-    if group := bracket(item, ("{",)):
-        return core(group.body[0])
-    return core(item) if has(scripts_of(item)[0], ("in", "=", ":")) else item
-
-
-def _note_length(run: Run, outline: Outline) -> None:
-    r"""`\{t_i\}_{i=0}^N` and `t_{i \in \{0, \dots, N\}}` say where t starts and ends."""
-    item = only(trimmed(run))
-    (sub, sup), name = scripts_of(item), stem_of(item and _without_range(item))
-    values = split(sub, ("=", "in"))[1:]
-    listed = split(unwrap(values[0], ("{",)), (",", ":")) if values else [()]
-    first, last = read_size(listed[0]), read_size(sup or (listed[-1] if listed[1:] else ()))
-    if name and first and last:
-        outline.lengths.append((name, first, last))
-
-
-def _add_header(header: Header, box: Box, outline: Outline) -> None:
-    """Its words only describe.
-
-    Its formulas name symbols, declare their shapes, or give their usual values.
-    """
-    if header.role is tree.Role.OTHER and header.title.lower().split()[0] in LETTERS.setter:
-        read_step(Step(header.span, (Words(header.span, "set"), *header.pieces)), box, outline)
-        return
-    for before, piece in pairwise((None, *header.pieces)):
-        try:
-            run = tidy(formula_of([piece], box), []) if type(piece) is Math else ()
-        except TranslationError:
-            continue
-        restricts = type(before) is Words and before.text.endswith("that")
-        named = outline.outputs if header.role is tree.Role.OUTPUT else outline.inputs
-        named += [] if restricts else map(_without_range, symbols_in(run))
-        _note_length(run, outline)
-        if declares(run):
-            outline.add(Cue.STEP, extent(run), run)
-        elif not restricts and named is outline.inputs:
-            outline.defaults += _defaults_in(run)
-
-
-def _defaults_in(run: Run) -> Iterator[tuple[Item, float]]:
-    for part in split(run, (",", ";", "gap")):
-        value = _number(part[2:]) if stem_of(at(part, 0)) and sign(at(part, 1)) in DEFINES else None
-        if value is not None:
-            yield part[0], value
-
-
-def _number(run: Run) -> float | None:
-    """`0.9`, `10^{-8}`, `\\frac{1}{3}`, and products of these."""
-    product = -1.0 if sign(at(run, 0)) == "-" else 1.0
-    for item in (item for item in run[product < 0 :] if sign(item) not in ("times", "cdot")):
-        if type(item) is Number:
-            product *= float(item.text)
-            continue
-        first, *_, last = (_number(inner) for inner in (runs_in(item) or ((), ())) * 2)
-        if (
-            type(item) not in (Scripted, Fraction)
-            or not first
-            or not last
-            or abs(last) > sys.float_info.max_10_exp
-        ):
-            return None
-        product *= first / last if type(item) is Fraction else abs(first) ** last
-    return product if run else None
+    outline.add(Cue.PROCEDURE, span, name, *((listed_symbol(part[0]),) for part in parameters if part))

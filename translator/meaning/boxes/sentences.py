@@ -1,89 +1,157 @@
-r"""One step of a box. Its words are a known phrase, or name the formula beside them, or are an error.
+r"""One step of a box, sentence by sentence. Words name the formula beside them, or are a known phrase.
 
-Initialize $m$ to zero and $v_0 = 0$   ->   m ← 0,  v_0 = 0
+Sample $x$ and set $y \gets f(x)$; if $y > 0$ then stop
+->   RECEIVE x,  STEP y ← f(x),  IF y > 0,  BREAK,  END
 """
 
 from __future__ import annotations
 
 import re
-from functools import reduce
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import cast
 
-from translator.diagnostics import Span, TranslationError, error
-from translator.meaning.boxes.talk import Part, Talk, is_statement, parts_of, symbols_in
+from translator.diagnostics import Span, TranslationError
+from translator.meaning.boxes.heads import condition_in, words_cannot_be_tested
+from translator.meaning.boxes.phrases import add_return, in_words, note_inputs, read_phrase, with_settings
+from translator.meaning.boxes.talk import Part, Talk, is_statement, parts_of, span_of, words_of
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.statements.declarations import from_signature, space
+from translator.meaning.statements.rows import is_range
+from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.names import plain_name
 from translator.meaning.vocabulary.notation import DEFINES
 from translator.meaning.vocabulary.outline import Cue, Outline
 from translator.meaning.vocabulary.surface import extent, has, sign, split, trimmed
 from translator.syntax.boxes.tree import Box, Pieces, Step, Words
-from translator.syntax.tree import Item, Number, Run, Sign
+from translator.syntax.tree import Item, Run, Sign
 
 _SIGNS = {
     "where": "where", "with": "where", "if": "if", "else": "otherwise", "otherwise": "otherwise",
     "for": "for", "for all": "forall", "for each": "forall", "for every": "forall", "such that": "where",
 }  # fmt: skip
-_NUMBERS = {"zero": "0", "zeros": "0", "one": "1", "ones": "1"}
+_BEFORE_A_SENTENCE = re.compile(r"(?:[.;]|\band\b|\bthen\b)[ ,]*(?:then )?(?=([^\W\d_]+))")
+_AFTER_A_CONDITION = re.compile(r"^[,:]? ?(?:\bthen\b)?|\bthen\b|:")
 
 
 def read_step(step: Step, box: Box, outline: Outline) -> None:
-    parts = parts_of(_without_aside(step.pieces, outline), box)
-    parts = _with_settings(parts)
-    if any(type(part) is tuple and is_statement(part) for part in parts):
-        _add_statements(_joined(parts, outline), step.span, outline)
-    elif parts:
-        _read_words(parts, step.span, outline)
+    _read_parts(parts_of(without_aside(step.pieces, outline), box), step.span, outline)
 
 
-def _without_aside(pieces: Pieces, outline: Outline) -> Pieces:
+def without_aside(pieces: Pieces, outline: Outline) -> Pieces:
     """A remark in brackets, at the end of the line."""
-    for number, piece in enumerate(pieces):
-        opens = type(piece) is Words and re.match(r"[.,]? ?\([^\W\d_]+[ .]", piece.text)
-        last = pieces[-1]
-        if number and opens and type(last) is Words and last.text.rstrip(".;,").endswith(")"):
+    last = pieces[-1] if pieces else None
+    if type(last) is not Words or not last.text.rstrip(".;,").endswith(")"):
+        return pieces
+    for number, piece in enumerate(pieces[1:], 1):
+        if type(piece) is Words and re.match(r"[.,;]? ?\((?:[^\W\d_]+[ .]|[^\W\d_]{4,}\)|$)", piece.text):
             outline.passed_over.append(piece.span.to(last.span))
             return pieces[:number]
     return pieces
 
 
-def _with_settings(parts: list[Part]) -> list[Part]:
-    """`set x to y`, and `initialise m and v to zero`."""
-    if not parts or type(first := parts[0]) is not Talk or not LETTERS.setter.intersection(first.words[:1]):
-        return parts
-    found: list[Part] = []
-    names: list[Item] = []
-    rest = list(parts)
-    while rest:
-        part = rest.pop(0)
-        value = _value_set(part, rest) if names and type(part) is Talk else ()
-        if value:
-            found += [(name, Sign(name.span, "leftarrow"), *value) for name in names]
-        names = (
-            []
-            if value
-            else names + (symbols_in(part) if type(part) is tuple and not is_statement(part) else [])
-        )
-        found += [] if value else [part]
-    return found
+def _read_parts(parts: list[Part], span: Span, outline: Outline) -> None:
+    if words_of(parts[:1])[:1] == ["if"]:
+        _read_conditional(parts, span, outline)
+        return
+    sentences = list(_sentences(parts))
+    for sentence in sentences:
+        try:
+            _read_sentence(sentence, span_of(sentence) if sentences[1:] else span, outline)
+        except TranslationError:
+            # Beside a formula, words may only comment on it.
+            if not _states(parts) or _states(sentence) or LETTERS.guard.intersection(words_of(sentence)):
+                raise
+            outline.doubted.append(span_of(sentence))
 
 
-def _value_set(talk: Talk, rest: list[Part]) -> Run:
-    lead, *words = talk.words or [""]
-    if lead not in ("to", "as", "with", "at"):
-        return ()
-    numbers = [_NUMBERS[word] for word in words if word in _NUMBERS] + re.findall(r"\d+(?:\.\d+)?", talk.text)
-    if numbers:
-        return (Number(talk.span, numbers[0]),)
-    following = rest[0] if rest and not words else None
-    return cast(Run, rest.pop(0)) if type(following) is tuple and not is_statement(following) else ()
+def _states(parts: list[Part]) -> bool:
+    return any(type(part) is tuple and is_statement(part) for part in parts)
+
+
+def _sentences(parts: list[Part]) -> Iterator[list[Part]]:
+    """A new one begins with a verb that we know, after a full stop, a semicolon, "and" or "then"."""
+    sentence: list[Part] = []
+    for number, part in enumerate(parts):
+        has_object = any(type(later) is tuple for later in parts[number:])
+        while type(part) is Talk and (start := _start_of_sentence(part, bool(sentence), has_object)):
+            before, part = part.halves(*start)
+            if any(type(own) is tuple for own in sentence):
+                yield [*sentence, before]
+                sentence = []
+            else:
+                sentence.append(before)
+        sentence.append(part)
+    yield from [sentence] * bool(sentence)
+
+
+def _start_of_sentence(talk: Talk, follows: bool, has_object: bool) -> tuple[int, int] | None:
+    verbs = LETTERS.leaver | (LETTERS.verb | LETTERS.returner if has_object else frozenset())
+    found = (match for match in _BEFORE_A_SENTENCE.finditer(talk.text) if match[1].lower() in verbs)
+    return next((match.span() for match in found if follows or match.start()), None)
+
+
+def _read_sentence(parts: list[Part], span: Span, outline: Outline) -> None:
+    lead = next(iter(words_of(parts[:1])), "")
+    if lead in LETTERS.returner and any(type(part) is tuple for part in parts):
+        add_return(parts, span, outline)
+    elif _states(parts := with_settings(parts)):
+        ranges, parts = _quantified(parts) if lead == "for" else ((), parts)
+        _add_statements((*_joined(parts, outline), *ranges), span, outline)
+    else:
+        read_phrase(parts, span, outline)
+
+
+def _read_conditional(parts: list[Part], span: Span, outline: Outline) -> None:
+    """`if c then A else B`, all in one line."""
+    parts = [cast(Talk, parts[0]).halves(0, len("if"))[1], *parts[1:]]
+    condition, then = _cut(parts, _AFTER_A_CONDITION, after_formula=True)
+    then, otherwise = _cut(then, re.compile(r"\b(?:else|otherwise)\b[,:]?", re.I))
+    if not then:
+        raise in_words(span)
+    if (run := condition_in(condition)) is None:
+        raise words_cannot_be_tested(span_of(condition))
+    outline.add(Cue.IF, span, run)
+    _read_parts(then, span, outline)
+    if otherwise:
+        outline.add(Cue.ELSE, span)
+        _read_parts(otherwise, span, outline)
+    outline.add(Cue.END, span)
+
+
+def _cut(
+    parts: list[Part], mark: re.Pattern[str], after_formula: bool = False
+) -> tuple[list[Part], list[Part]]:
+    """What stands on each side of the first words that match."""
+    for number, part in enumerate(parts):
+        if type(part) is Talk and (number or not after_formula):
+            joins = after_formula and part.words[:1] in (["and"], ["or"], ["is"])
+            if found := next((m for m in mark.finditer(part.text) if m[0] or not joins), None):
+                before, after = part.halves(*found.span())
+                return [*parts[:number], before], [*[after] * bool(after.words), *parts[number + 1 :]]
+    return parts, []
+
+
+def _quantified(parts: list[Part]) -> tuple[Run, list[Part]]:
+    """`for every $i$, set $y_i = x_i$` as the ranges that may follow the statement, and the rest."""
+    runs = ((n, part) for n, part in enumerate(parts) if type(part) is tuple)
+    end = next((n for n, run in runs if is_statement(run) and not is_range(trimmed(run))), 0)
+    if not end or LETTERS.guard.intersection(words_of(parts[:end])) - {"every"}:
+        return (), parts
+    ranges: list[Item] = []
+    for before, run in pairwise(parts[:end]):
+        names_a_set = type(before) is Talk and "in" in before.words
+        if type(run) is tuple and (name := plain_name(run[0])) and is_counter(name) and not names_a_set:
+            ranges += [Sign(extent(run), "forall"), *trimmed(run)]
+    return (tuple(ranges), parts[end:]) if ranges else ((), parts)
 
 
 def _joined(parts: list[Part], outline: Outline) -> Run:
     """The statements as one run. Other formulas belong to the talk, unless a connective leads to them."""
     run: list[Item] = []
+    is_announced = not LETTERS.setter.isdisjoint(words_of(parts[:1])[:1])  # as a list of starts
     talk: list[Part] = []  # since the last statement
     for part in parts:
-        said = " ".join(word for near in talk if type(near) is Talk for word in near.words)
+        said = " ".join(words_of(talk))
         connected = bool(run) and said in _SIGNS and all(type(near) is Talk for near in talk)
         if isinstance(part, Talk) or not (connected or is_statement(part) or has(part, ("forall", "in"))):
             talk.append(part)
@@ -91,45 +159,30 @@ def _joined(parts: list[Part], outline: Outline) -> Run:
         if connected:
             run.append(Sign(extent(part), _SIGNS[said]))
         else:
-            _check_label(talk, bool(run), outline)
+            _check_label(talk, bool(run), is_announced, outline)
             run += [Sign(extent(part), "display")] if run else []
         run += part
         talk = []
     trailing = [part for part in talk if type(part) is not Talk or part.words]
     if [part.words for part in trailing if type(part) is Talk] == [["otherwise"]]:
-        return (*run, Sign(_span_of(trailing), "otherwise"))
-    _note_inputs(trailing, outline)
-    if any(type(part) is Talk for part in trailing) and not _only_lists(trailing):
-        outline.doubted.append(_span_of(trailing))
+        return (*run, Sign(span_of(trailing), "otherwise"))
+    note_inputs(trailing, outline)
+    if set(words_of(trailing)) - {"and"}:
+        outline.doubted.append(span_of(trailing))
     return tuple(run)
 
 
-def _span_of(parts: list[Part]) -> Span:
-    return reduce(Span.to, (part.span if type(part) is Talk else extent(cast(Run, part)) for part in parts))
-
-
-def _words_of(parts: list[Part]) -> list[str]:
-    return [word for part in parts if type(part) is Talk for word in part.words]
-
-
-def _only_lists(parts: list[Part]) -> bool:
-    return set(_words_of(parts)) <= {"and"}
-
-
-def _note_inputs(parts: list[Part], outline: Outline) -> None:
-    outline.inputs += [item for part in parts if type(part) is tuple for item in symbols_in(part)]
-
-
-def _check_label(talk: list[Part], follows: bool, outline: Outline) -> None:
+def _check_label(talk: list[Part], follows: bool, is_announced: bool, outline: Outline) -> None:
     """Words before a formula only name it, unless they say when or how often it is carried out."""
-    words = [word for word in _words_of(talk) if word not in ("and", "then")]
+    words = [word for word in words_of(talk) if word not in ("and", "then")]
     titled = any(type(part) is Talk and (part.bold or part.text.endswith(":")) for part in talk)
-    if LETTERS.guard.intersection(words):
-        raise in_words(_span_of(talk))
+    draws = LETTERS.receiver.intersection(words)
+    if LETTERS.guard.intersection(words) - (LETTERS.at_random if draws else frozenset()):
+        raise in_words(span_of(talk))
     if LETTERS.setter.intersection(words[:1]) or follows:
-        _note_inputs(talk, outline)
-    if words and not (titled or LETTERS.verb.intersection(words[:3])):
-        outline.doubted.append(_span_of(talk))
+        note_inputs(talk, outline)
+    if words and not (titled or is_announced or LETTERS.verb.intersection(words[:3])):
+        outline.doubted.append(span_of(talk))
 
 
 def _add_statements(run: Run, span: Span, outline: Outline) -> None:
@@ -150,35 +203,3 @@ def _add_statements(run: Run, span: Span, outline: Outline) -> None:
         outline.add(Cue.ELSE, span)
         outline.add(Cue.STEP, span, other if is_statement(other) else (*target, Sign(span, "="), *other))
     outline.add(Cue.END, span)
-
-
-def _read_words(parts: list[Part], span: Span, outline: Outline) -> None:
-    """A line that assigns nothing: it names inputs, or declares them, or heads the lines below."""
-    words, runs = _words_of(parts), [part for part in parts if type(part) is tuple]
-    talk = [part for part in parts if type(part) is Talk and part.words]
-    verb, declarations = next(iter(words), ""), [run for run in runs if declares(run)]
-    for run in declarations:
-        outline.add(Cue.STEP, span, run)
-    if LETTERS.guard.intersection(words) - {"randomly", "random"}:
-        raise in_words(span)
-    if runs and verb in LETTERS.setter | LETTERS.giver:
-        _note_inputs(parts, outline)
-    elif runs and (verb in LETTERS.receiver or (verb in LETTERS.verb and "gradient" in words)):
-        received = [item for item in symbols_in(runs[0]) if not has(runs[0], (":",))]
-        outline.add(Cue.RECEIVE, span, *((item,) for item in received))
-    elif talk and (all(part.bold for part in talk) or (not runs and talk[-1].text.endswith(":"))):
-        outline.doubted.append(_span_of(parts))
-    elif declarations == runs[:1] != [] and type(parts[0]) is tuple:
-        outline.passed_over.append(span)
-    elif words or runs:
-        raise in_words(span)
-
-
-def declares(run: Run) -> bool:
-    sides = split(run, ("in",))
-    return from_signature(run) is not None or (len(sides) == 2 and space(trimmed(sides[1])) is not None)
-
-
-def in_words(span: Span) -> TranslationError:
-    help = r"write it as an assignment, such as x \gets \text{project}(x), and supply that function"
-    return error("not-supported", "cannot carry out a step that is given in words", span, help)

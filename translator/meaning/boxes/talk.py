@@ -8,13 +8,26 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeAlias
 
 from translator.diagnostics import Span, TranslationError
+from translator.meaning.boxes.spellings import respelt
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import BREAKS, DEFINES, OPERATORS, PUNCTUATION, RELATIONS
-from translator.meaning.vocabulary.surface import at, bracket, has, last_of, sign, split
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    extent,
+    has,
+    last_of,
+    only,
+    scripts_of,
+    sign,
+    split,
+)
 from translator.syntax.boxes import formula_of
 from translator.syntax.boxes.tree import Box, Math, NewLine, Piece, Reference, Style, Words
 from translator.syntax.tree import Item, Run
@@ -28,6 +41,15 @@ class Talk:
     span: Span
     text: str
     bold: bool = False
+    label: str = ""  # of a reference
+
+    def halves(self, start: int, end: int) -> tuple[Talk, Talk]:
+        """What stands before and after some of its characters."""
+        first, last = (min(self.span.start + place, self.span.end) for place in (start, end))
+        return (
+            Talk(Span(self.span.start, first), self.text[:start].strip(), self.bold),
+            Talk(Span(last, self.span.end), self.text[end:].strip(), self.bold),
+        )
 
     @property
     def words(self) -> list[str]:
@@ -57,13 +79,14 @@ def parts_of(pieces: Sequence[Piece], box: Box) -> list[Part]:
             formula = [piece]
         else:
             formula.append(piece)
-    return [*parts, formula_of(formula, box)] if formula else parts
+    parts += [formula_of(formula, box)] if formula else []
+    return [respelt(part) if type(part) is tuple else part for part in parts]
 
 
 def _talk(piece: Piece) -> Talk:
     if type(piece) is Words:
         return Talk(piece.span, piece.text, piece.style is Style.BOLD)
-    return Talk(piece.span, ";" if type(piece) is NewLine else "there")
+    return Talk(piece.span, "there", label=piece.label) if type(piece) is Reference else Talk(piece.span, ";")
 
 
 def _parsed(pieces: Sequence[Piece], box: Box) -> Run | None:
@@ -126,10 +149,26 @@ def _split(piece: Words, is_open: bool, following: Piece | None, box: Box) -> li
     return [Words(span, half.strip(), piece.style) for span, half in halves]
 
 
+def span_of(parts: Sequence[Part]) -> Span:
+    return reduce(Span.to, (part.span if isinstance(part, Talk) else extent(part) for part in parts))
+
+
+def words_of(parts: Sequence[Part]) -> list[str]:
+    return [word for part in parts if type(part) is Talk for word in part.words]
+
+
+def whole_of(item: Item) -> Item:
+    r"""`t_{i \in \{0, \dots, N\}}` and `\{t_i\}_{i=0}^N` are t."""
+    if (group := bracket(item, ("{",))) and stem_of(only(group.body)):
+        return core(group.body[0])
+    return core(item) if stem_of(item) and has(scripts_of(item)[0], ("in", "=")) else item
+
+
 def symbols_in(run: Run) -> list[Item]:
     r"""What a list names: `a, b`, `\{x_t\}_{t=1}^T`, `f(x)`, or the left of `W \in \mathbb{R}^n`."""
     found: list[Item] = []
-    for part in split(split(run, RELATIONS | {":", "forall"})[0], PUNCTUATION | BREAKS):
+    for statement in split(split(run, (":", "forall"))[0], PUNCTUATION | BREAKS):
+        part = split(statement, RELATIONS)[0]
         group = bracket(at(part, 0), ("{", "(", "["))
         found += symbols_in(group.body) if group else [item for item in part[:1] if stem_of(item)]
     return found

@@ -30,6 +30,7 @@ from translator.meaning.vocabulary.terms import Add, Term
 
 def counted(loop: Repetition, letters: Collection[Name], before: list[Action]) -> list[Action]:
     """`letters` number the steps in the loop's scripts. `before` is what stands before it in its block."""
+    letters = [name for name in letters if _counts(name, loop, before)]
     letter = next(
         (name for name in map(_incremented, loop.body) if name in letters), min(letters, default=None)
     )
@@ -38,7 +39,10 @@ def counted(loop: Repetition, letters: Collection[Name], before: list[Action]) -
     start = next((d.body for d in reversed(definitions_in(before)) if d.name == letter), None)
     first = (start and place_of(start)) or (ZERO if increment else _first_unstarted(loop, letter))
     if loop.condition is not None:
-        return [_with_real_counter(loop, letter, increment, first)]
+        starting = (
+            [assign(letter, as_term(first, loop.span))] if letter and start is None and not increment else []
+        )
+        return [*starting, _with_real_counter(loop, letter, increment, first)]
     letter = letter or Name(COUNTER)
     place = loop.body.index(increment) if increment else len(loop.body)
     if place:
@@ -49,6 +53,15 @@ def counted(loop: Repetition, letters: Collection[Name], before: list[Action]) -
     steps = replace(loop, body=body, letter=letter, low=low, high=high, first=first)
     ended = assign(letter, as_term(first + Poly.of(STEPS) - (0 if place else 1), loop.span))
     return [steps, ended] if increment else [steps]
+
+
+def _counts(letter: Name, loop: Repetition, before: list[Action]) -> bool:
+    """It starts at a known place, and each step adds one to it, at most."""
+    starts = [d.body for d in definitions_in(before) if d.name == letter]
+    changes = [d for d in definitions_in(loop.body) if d.name == letter]
+    is_steady = changes == [step for step in loop.body if _incremented(step) == letter][:1]
+    start = place_of(starts[-1]) if starts else ZERO
+    return is_steady and start is not None and start.constant is not None
 
 
 def _incremented(action: Action) -> Name | None:
@@ -92,4 +105,6 @@ def _with_real_counter(
         return [replace(definition, positions=tuple(moved_on))]
 
     body = [*changed(loop.body[:place], placing(False)), *changed(loop.body[place:], placing(True), advanced)]
+    if not increment:  # the box leaves that to the reader
+        body.append(assign(letter, as_term(Poly.of(letter) + 1, loop.span)))
     return replace(loop, body=body, letter=letter, first=first)

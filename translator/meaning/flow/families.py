@@ -112,6 +112,11 @@ class Families:
         return done
 
 
+def _is_own_element(definition: Definition) -> bool:
+    """It comes from `_until_assigned`."""
+    return definition.alias and element_read(definition.body) is not None
+
+
 class _Loop:
     def __init__(self, whole: Families, loop: Repetition, letter: Name) -> None:
         self.whole, self.loop, self.letter, self.span = whole, loop, letter, loop.span
@@ -202,7 +207,10 @@ class _Loop:
 
     def _is_changed_in_place(self, family: Family, before: list[Action]) -> bool:
         """It is there before the loop, and the steps depend on each other or leave some of it as it is."""
-        exists = any(d.name == family.name and not self._is_start(d) for d in definitions_in(before))
+        own = [definition for definition in definitions_in(before) if definition.name == family.name]
+        if family.held and any(map(self._is_start, own)):  # then a row of an outer loop is begun anew
+            own = [definition for definition in own if not _is_own_element(definition)]
+        exists = not all(map(self._is_start, own))
         if not exists and not self._reads_before_assigning(family):
             return False
         terms = terms_in(self.loop.body)

@@ -9,17 +9,19 @@ from itertools import pairwise
 from typing import cast
 
 from translator.diagnostics import NOWHERE, Span
-from translator.meaning.choices.questions import Choices, Effect, Topic
-from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.flow.counters import counted
 from translator.meaning.flow.exits import without_exits
 from translator.meaning.flow.families import Families
 from translator.meaning.flow.ordering import element_defined, elements_read, in_order
 from translator.meaning.flow.places import axis_of, element_name, element_read, place_of, with_positions
+from translator.meaning.flow.positions import with_positions_from_zero, with_written_positions
 from translator.meaning.flow.procedures import Inliner, procedure_name
 from translator.meaning.flow.reading import BoxReader
 from translator.meaning.flow.recurrences import Recurrences
+from translator.meaning.flow.results import takes_gradients, with_last_states
 from translator.meaning.flow.stages import with_stages_stepped
+from translator.meaning.flow.starts import filled_first, with_numbered_starts, with_whole_fills
 from translator.meaning.flow.steps import (
     Action,
     Alternative,
@@ -47,22 +49,13 @@ from translator.meaning.vocabulary.outline import Outline
 from translator.meaning.vocabulary.polynomials import ZERO
 from translator.meaning.vocabulary.surface import Kind, extent
 from translator.meaning.vocabulary.terms import (
-    POSITIONS,
-    Add,
     FunctionCall,
     Noise,
-    Num,
     Ref,
-    Subscript,
     Term,
     apply,
-    number_of,
-    parts,
-    refs_in,
 )
 from translator.syntax.tree import Run
-
-POSITION = Topic("the position {}", Effect.NUMBERS)
 
 
 @dataclass
@@ -88,7 +81,7 @@ class Plan:
 def _plan(actions: list[Action], wanted: Callable[[Families], list[Name]], lexicon: Lexicon) -> Plan:
     families = Families(lexicon.indices.raised_states, lexicon.choices)
     actions = _with_inner_bounds(actions, {})
-    named = families.name_elements(actions)
+    named = with_last_states(families.name_elements(actions), families)
     returned = next((a.values for a in within(named) if type(a) is Exit and a.values), ())
     # A result that is set early must not overwrite a variable that is still in use.
     once = sum(type(a) is Exit and bool(a.values) for a in within(named)) == 1 and type(named[-1]) is Exit
@@ -194,7 +187,9 @@ def plan_box(outline: Outline, lexicon: Lexicon) -> Plan:
     box = BoxReader(outline, lexicon)
     actions, title, leading = _main(box)
     actions = Inliner(box.procedures).inlined(actions)
-    actions = _with_positions_from_zero(_without_drawn_starts(actions, lexicon), lexicon.choices)
+    actions = with_written_positions(actions)
+    actions = with_positions_from_zero(_without_drawn_starts(actions, lexicon), lexicon.choices)
+    actions = with_numbered_starts(with_whole_fills(actions))
     listed = [name for item in outline.inputs for name in (plain_name(item), stem_of(item)) if name]
 
     def wanted(families: Families) -> list[Name]:
@@ -207,8 +202,12 @@ def plan_box(outline: Outline, lexicon: Lexicon) -> Plan:
         )
 
     plan = _plan(actions, wanted, lexicon)
+    plan.defaults |= dict.fromkeys(filled_first(actions), 0.0)
     drawn = {plain_name(head.symbol) for eq in lexicon.text.equations for head in eq.heads}
     stated = {*listed, *drawn, *(name._replace(sub="") for name in listed if name.sup)}
+    stated |= {
+        name for name in plan.defaults if name.letter in LETTERS.optimised and takes_gradients(actions)
+    }
     plan.defaults = {name: value for name, value in plan.defaults.items() if name not in stated}
     plan.defaults |= {name: value for item, value in outline.defaults if (name := plain_name(item))}
     borrowed = [d for number, eq in box.equations[NO_LINE] for d in read_definitions(lexicon, eq, number)]
@@ -236,7 +235,8 @@ def _main(box: BoxReader) -> tuple[list[Action], str, list[Name]]:
 
 def _last_assigned(actions: list[Action], families: Families) -> list[Name]:
     """What the last line assigns; or, if it is only bookkeeping, the last state."""
-    assigned = [d.name for d in definitions_in(actions) if not d.is_function and not is_counter(d.name)]
+    values = [d.name for d in definitions_in(actions) if not d.is_function]
+    assigned = [name for name in values if not is_counter(name)] or values
     optimised = [name for name in assigned if name.letter in LETTERS.optimised and name in families.finals]
     return [families.finals.get(name, name) for name in (optimised or assigned)[-1:]]
 
@@ -257,45 +257,3 @@ def _without_drawn_starts(actions: list[Action], lexicon: Lexicon) -> list[Actio
             lexicon.choices.note(f"the start of {drawn.name.python} is an argument: draw it as the box says")
             kept = [action for action in kept if action is not noise and action is not drawn]
     return kept
-
-
-def _with_positions_from_zero(actions: list[Action], choices: Choices) -> list[Action]:
-    """A variable that is a position counts as the box does, unless it is the place of a maximum."""
-    definitions = definitions_in(actions)
-    letters = {
-        action.letter for action in within(actions) if type(action) is Repetition and not action.condition
-    }
-    found = {d.name for d in definitions if getattr(d.body, "reduction", None) in POSITIONS}
-    variables = {d.name for d in definitions if not d.positions} - letters - found
-    states = {
-        d.name
-        for d in definitions
-        if d.positions and any(ref.name in variables for ref in refs_in(*d.positions))
-    }
-    counters = {action.letter for action in within(actions) if type(action) is Repetition}
-
-    def from_zero(array: Name, position: Term) -> Term:
-        name = next((ref.name for ref in refs_in(position) if ref.name in variables), None)
-        if name is None or (name in counters and array in states):
-            return position
-        earlier = [d.body for d in definitions if d.name == name and d.span.start < position.span.start]
-        present = features("variable_position", base=True, from_zero=[*map(number_of, earlier)] == [0])
-        from_one = choices.whether(
-            POSITION.about(name.python), position.span, "counted from 1", "counted from 0", present
-        )
-        return Add(position.span, (position, Num(position.span, -1))) if from_one else position
-
-    def change(term: Term, bound: frozenset[Name]) -> Term | None:
-        read = element_read(term)
-        if not read or not any(ref.name in variables - bound for ref in refs_in(*read[1])):
-            return None
-        return replace(
-            cast(Subscript, term), args=(parts(term)[0], *(from_zero(read[0], p) for p in read[1]))
-        )
-
-    def target(definition: Definition) -> list[Definition]:
-        positions = tuple(from_zero(definition.name, position) for position in definition.positions)
-        ranges = tuple(index for index in definition.ranges if index.name not in variables | found)
-        return [replace(definition, positions=positions, ranges=ranges)]
-
-    return changed(changed(actions, lambda term, _: term, target), change)

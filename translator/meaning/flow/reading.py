@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from translator.diagnostics import Span, error
+from translator.diagnostics import error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.flow.counters import counted
-from translator.meaning.flow.places import as_term, place_of
+from translator.meaning.flow.places import as_term, axis_of, element_read, place_of
 from translator.meaning.flow.procedures import Procedure, procedure_name
 from translator.meaning.flow.steps import (
     Action,
@@ -23,10 +23,12 @@ from translator.meaning.flow.steps import (
     definitions_in,
     fixing,
     substituting,
+    terms_in,
     within,
 )
 from translator.meaning.shapes.linear import is_negative
 from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.mentions import Place
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.terms.conditions import read_condition
 from translator.meaning.terms.definitions import read_definitions
@@ -39,6 +41,7 @@ from translator.meaning.vocabulary.outline import Cue, Line, Outline
 from translator.meaning.vocabulary.polynomials import Poly
 from translator.meaning.vocabulary.surface import scripts_of, spell
 from translator.meaning.vocabulary.terms import (
+    Add,
     Fold,
     Index,
     Indexing,
@@ -64,7 +67,7 @@ class BoxReader:
         for number, eq in enumerate(lexicon.text.equations):
             self.equations[eq.equation.line].append((number, eq))
         self._lines = deque(enumerate(outline.lines))
-        self._received: list[Ref] = []  # in the loop that is being read
+        self._received: list[Term] = []  # in the loop that is being read
         heads = (line.runs[0][0] for line in outline.lines if line.cue in (Cue.FOR, Cue.FOR_DOWN))
         counted = {
             letter
@@ -73,6 +76,10 @@ class BoxReader:
             for letter in (name, Name(name.sub))
         }
         self._uncounted = {name for eq in lexicon.text.equations for name in eq.equation.counters} - counted
+        # These are changed in place, so the letters in their brackets number no steps.
+        self._tables = {m.stem for m in lexicon.text.mentions if m.at(Place.BRACKET)} & (
+            lexicon.text.bare | outline.given
+        )
         self.procedures: dict[Name, Procedure] = {}
         self.main, _ = self._block()
 
@@ -102,7 +109,7 @@ class BoxReader:
             case Cue.STEP:
                 return self._step(number)
             case Cue.RECEIVE:
-                self._received += [term for term in self._terms(number) if type(term) is Ref]
+                self._received += self._terms(number)
             case Cue.IF:
                 condition, (then, ending) = self._condition(number), self._block()
                 return [Alternative(span, condition, then, self._block()[0] if ending is Cue.ELSE else [])]
@@ -147,10 +154,14 @@ class BoxReader:
                 type(a) is Exit and a.leaves is not Leaves.STEP for a in within(body)
             ):
                 condition = Num(line.span, 1)
-            placed = (position for d in definitions_in(body) for position in d.positions)
-            letters = {ref.name for ref in refs_in(*placed)} & self._uncounted
+            stepped = (d for d in definitions_in(body) if d.name not in self._tables)
+            letters = {ref.name for d in stepped for ref in refs_in(*d.positions)} & self._uncounted
             loops = counted(Repetition(line.span, body, condition=condition), letters, before)
-        return [self._receiving(cast(Repetition, loops[0]), received), *loops[1:]]
+        return [
+            new
+            for own in loops
+            for new in (self._receiving(own, received) if type(own) is Repetition else [own])
+        ]
 
     def _counted(self, head: Fold, body: list[Action], downwards: bool) -> Repetition:
         """Several indices are loops within each other, and a condition on them is a branch."""
@@ -160,15 +171,27 @@ class BoxReader:
             body = [_over(index, fixing(index.name, body), downwards)]
         return cast(Repetition, body[0])
 
-    def _receiving(self, loop: Repetition, received: list[Ref]) -> Repetition:
-        if received and (loop.condition or not loop.letter):
-            message = "cannot take a new value at each step of a loop whose length is not known"
-            raise error("not-supported", message, received[0].span, "call a function for it")
-        for ref in received:
+    def _receiving(self, loop: Repetition, received: list[Term]) -> list[Action]:
+        """What a step receives is a member of a stack, which the loops around this one pick from in turn."""
+        read = {term.name for term in terms_in(loop.body) if type(term) is Ref}
+        arrays = (ref for term in received if (ref := symbol_of(term)) and ref.name in read)
+        self._received += (stacks := list({ref.name: ref for ref in arrays}.values()))
+        stepped = {
+            name
+            for term in terms_in(loop.body)
+            for name, positions in filter(None, [element_read(term)])
+            if axis_of(positions, loop.letter) is not None
+        }
+        names = [ref.name for ref in stacks if ref.name not in stepped]
+        for ref in (ref for ref in stacks if ref.name in names):
             self.choices.assume(FRESH.about(ref.name.python), ref.span, "given by the caller, stacked first")
-        return replace(
-            loop, body=_of_each(loop.body, [ref.name for ref in received], loop.letter or RESULT, loop.span)
-        )
+        if not names or not loop.condition:
+            position = Poly.of(loop.letter or RESULT) - ((loop.low and place_of(loop.low)) or 0)
+            return [replace(loop, body=_of_each(loop.body, names, as_term(position, loop.span)))]
+        count = Name("received", detail=str(loop.span.start))
+        counting = assign(count, Add(loop.span, (Ref(loop.span, count), Num(loop.span, 1))))
+        body = [*_of_each(loop.body, names, Ref(loop.span, count)), counting]
+        return [assign(count, Num(loop.span, 0)), replace(loop, body=body)]
 
 
 def _at_once(definitions: list[Definition]) -> list[Definition]:
@@ -188,17 +211,16 @@ def _at_once(definitions: list[Definition]) -> list[Definition]:
     ]
 
 
-def _of_each(body: list[Action], stacks: Sequence[Name], letter: Name, span: Span) -> list[Action]:
-    members = {
-        name: Subscript(span, (Ref(span, name), Ref(span, letter)), Indexing.SAMPLE) for name in stacks
-    }
+def _of_each(body: list[Action], stacks: Sequence[Name], position: Term) -> list[Action]:
+    span = position.span
+    members = {name: Subscript(span, (Ref(span, name), position), Indexing.SAMPLE) for name in stacks}
     return changed(body, substituting(members))
 
 
 def _over(index: Index, body: list[Action], downwards: bool) -> Repetition:
     span, letter, low, high = index.span, index.name, index.low, index.high
     if index.sampled:
-        return Repetition(span, _of_each(body, index.sampled, letter, span), letter, group=index.group)
+        return Repetition(span, _of_each(body, index.sampled, Ref(span, letter)), letter, group=index.group)
     first, last = (place_of(end) if end else None for end in (low, high))
     if low and first and not high:
         high = as_term(first + Poly.of(STEPS) - 1, span)

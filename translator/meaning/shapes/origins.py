@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable
 
 from translator.meaning.shapes.linear import Linear, is_negative, undelayed
 from translator.meaning.vocabulary.definitions import Assignment
+from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
+    Builtin,
     Fold,
     Index,
     Indexing,
@@ -46,6 +48,10 @@ class Origins:
         self._lowest: dict[Hashable, Poly] = {}
         self._always_ahead: dict[Hashable, bool] = {}  # read only as R_{t+k+1} is, so that there is no R_0
         self._starts: list[tuple[Hashable, int]] = []
+        bodies = ((assignment.name, body) for assignment in assignments for body in assignment.bodies)
+        self._in_place = {
+            name.stem for name, body in bodies if type(body) is Builtin and body.function == "put"
+        }
         for assignment in assignments:
             for index in (*assignment.definition.counters, *assignment.indices):
                 self._note_bounds(index)
@@ -57,6 +63,12 @@ class Origins:
         for key, start in self._starts:
             root = self._root(key)
             self._defaults[root] = min(start, self._defaults.get(root, 1))
+
+    def _shared(self, slot: Hashable) -> Hashable:
+        """An array that is changed in place starts at the same position after every change."""
+        if type(slot) is tuple and type(name := slot[0]) is Name and name.stem in self._in_place:
+            return name.original, slot[1]
+        return slot
 
     def _root(self, key: Hashable) -> Hashable:
         while (parent := self._parent.get(key, key)) != key:
@@ -101,7 +113,7 @@ class Origins:
 
     def _note_reads(self, array: Term, positions: tuple[Term, ...], zero_based: bool) -> None:
         for axis, position in enumerate(positions):
-            slot = slot_of(array, axis)
+            slot = self._shared(slot_of(array, axis))
             self._link(slot, position)
             form = self._linear(position.args[0] if type(position) is Slice else position)
             if form and (form.factors or not zero_based):
@@ -143,8 +155,9 @@ class Origins:
         return ONE if self._defaults.get(self._root(key)) else ZERO
 
     def of(self, slot: Hashable) -> Poly:
+        slot = self._shared(slot)
         return self._lowest.get(slot) or (ONE if self._always_ahead.get(slot) else self.default(slot))
 
     def fix(self, slot: Hashable, origin: Poly) -> None:
         """A defined array starts where its index does."""
-        self._lowest[slot] = origin
+        self._lowest[self._shared(slot)] = origin

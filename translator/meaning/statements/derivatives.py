@@ -86,7 +86,9 @@ def as_gradient_call(phrase: Phrase, following: Item | None, variables: Containe
     call = call or (bracket(first.numerator[-1]) if type(first) is Fraction else None)
     point = call or bracket(following) or Group(phrase.span, "(", by)
     if not any(stem_of(item) in variables for item in descend(point.body)):
-        return ()
+        # In ∇_θ L(x), only the data are written out.
+        moves = point is not following and any(stem_of(item) in variables for item in by)
+        return (function, replace(point, body=(*by, Sign(point.span, ","), *point.body))) if moves else ()
     return (function,) if point is following else (function, point)
 
 

@@ -7,7 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from translator.diagnostics import error
-from translator.meaning.choices.questions import Choices
+from translator.meaning.boxes.updates import with_plain_gradients
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import features
 from translator.meaning.statements.clauses import (
     SENTENCE,
     Clauses,
@@ -25,11 +27,23 @@ from translator.meaning.symbols.candidates.sums import typed_sums
 from translator.meaning.symbols.candidates.words import Words
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.stepping import number_the_steps
+from translator.meaning.symbols.tables import subscript_tables
 from translator.meaning.vocabulary.names import plain_name, stem_of
 from translator.meaning.vocabulary.notation import DEFINES, is_expectation, range_parts
 from translator.meaning.vocabulary.outline import Cue, Outline
-from translator.meaning.vocabulary.surface import bottom_up, descend, extent, has, scripts_of, sign, split
+from translator.meaning.vocabulary.surface import (
+    bottom_up,
+    descend,
+    extent,
+    has,
+    scripts_of,
+    show,
+    sign,
+    split,
+)
 from translator.syntax.tree import Brace, Item, Run
+
+BATCH_GRADIENT = Topic("the gradient in {}", Effect.TERMS)
 
 
 def prepare(run: Run, keyed: Container[str], choices: Choices, elsewhere: Container[str] = ()) -> Clauses:
@@ -61,6 +75,7 @@ def prepare_box(outline: Outline, keyed: Container[str], choices: Choices) -> Cl
     words.survey(outline.items)
     for number, line in enumerate(outline.lines):
         for run in line.runs[1:] if line.cue is Cue.PROCEDURE else line.runs:
+            run = _with_gradients_read(run, outline, choices)
             if line.cue is Cue.STEP or (line.cue is Cue.RETURN and has(run, DEFINES)):
                 clauses = _carried_out(_clauses(run, words))
             else:
@@ -70,8 +85,28 @@ def prepare_box(outline: Outline, keyed: Container[str], choices: Choices) -> Cl
             whole.signatures += clauses.signatures
             whole.sampled += clauses.sampled
             whole.remarks += [(run, kind) for run, kind in clauses.remarks if kind == SENTENCE]
+    subscript_tables(outline, whole.equations)
     number_the_steps(outline, whole.equations)
     return whole
+
+
+def _with_gradients_read(run: Run, outline: Outline, choices: Choices) -> Run:
+    plain = with_plain_gradients(run, outline)
+    if plain == run:
+        return run
+    received = {_letter(own[0]) for line in outline.lines if line.cue is Cue.RECEIVE for own in line.runs}
+    present = features(
+        "batch_gradient",
+        base=True,
+        sampled=any(_letter(item) in received for item in descend(run) if stem_of(item)),
+    )
+    question = BATCH_GRADIENT.about(show(run))
+    is_plain = choices.whether(question, extent(run), "supplied whole", "as written", present)
+    return plain if is_plain else run
+
+
+def _letter(item: Item) -> str:
+    return stem.base if (stem := stem_of(item)) else ""
 
 
 def _carried_out(clauses: Clauses) -> Clauses:

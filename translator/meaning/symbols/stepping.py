@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import cast
 
@@ -29,6 +30,7 @@ from translator.meaning.vocabulary.surface import (
     Phrase,
     bottom_up,
     core,
+    descend,
     extent,
     has,
     only,
@@ -116,7 +118,12 @@ def _pieces_in(mentions: list[Mention], slots: set[Slot]) -> list[tuple[Mention,
 
 def with_gradient_calls(equations: list[Equation]) -> set[Name]:
     """A gradient at a variable of the loop cannot be one input for all steps. Returns the new functions."""
-    variables = {mention.stem for mention in Occurrences(equations).heads}
+    text = Occurrences(equations)
+    variables = {mention.stem for mention in text.heads}
+    phrases = (core(m.item) for m in text.mentions if m.stem.kind is Kind.DERIVATIVE)
+    stems = {s for phrase in phrases for i in descend(cast(Phrase, phrase).items) if (s := stem_of(i))} | {
+        m.stem for m in text.mentions
+    }
     functions: set[Name] = set()
 
     def change(run: Run) -> Run:
@@ -124,13 +131,19 @@ def with_gradient_calls(equations: list[Equation]) -> set[Name]:
         for item, following in pairwise((*run, None)):
             phrase = item and core(item)
             derived = type(phrase) is Phrase and phrase.kind is Kind.DERIVATIVE
-            call = as_gradient_call(cast(Phrase, phrase), following, variables) if derived else ()
+            # What is a function at one point is the same function at any other.
+            is_function = derived and plain_name(replace(cast(Phrase, phrase), detail="")) in functions
+            points = stems if is_function else variables
+            call = as_gradient_call(cast(Phrase, phrase), following, points) if derived else ()
             functions.update(filter(None, map(plain_name, call[:1])))
             changed += call or ([rebuild(item, change)] if item else [])
         return tuple(changed)
 
-    for equation in equations:
-        equation.members[1:] = map(change, equation.members[1:])
+    read = [(equation, slice(bool(equation.relations), None)) for equation in equations]
+    for equation, sides in read:  # this finds the functions
+        list(map(change, equation.members[sides]))
+    for equation, sides in read:
+        equation.members[sides] = map(change, equation.members[sides])
     return functions
 
 

@@ -179,6 +179,16 @@ def rebuild(item: Item, change: Callable[[Run], Run]) -> Item:
     return replace(item, body=change(item.body))
 
 
+def moved(span: Span, by: int) -> Span:
+    return Span(span.start + by, span.end + by)
+
+
+def shifted(run: Run, by: int) -> Run:
+    """As if it stood later in the text."""
+    items = (rebuild(item, lambda inner: shifted(inner, by)) for item in run)
+    return tuple(replace(item, span=moved(item.span, by)) for item in items)
+
+
 def runs_within(run: Run) -> Iterator[Run]:
     """The run itself, and every run at any depth inside it."""
     yield run

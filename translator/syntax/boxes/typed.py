@@ -41,7 +41,8 @@ def nested(rows: list[Row]) -> Body:
     nodes: list[Node] = []
     at = 0
     while at < len(rows):
-        keyword, head = _opening(rows[at].node)
+        is_indented = at + 1 < len(rows) and rows[at + 1].indent > rows[at].indent
+        keyword, head = _opening(rows[at].node, is_indented)
         continues = keyword in _BRANCHES and bool(nodes) and isinstance(nodes[-1], If)
         end = _end_of_body(rows, at) if keyword in _OPENERS or continues else at + 1
         if end == at + 1:
@@ -61,11 +62,13 @@ def nested(rows: list[Row]) -> Body:
     return tuple(nodes)
 
 
-def _opening(node: Node) -> tuple[str, Pieces]:
-    """Only a line that ends in "do", "then" or a colon opens anything, or a bare "else"."""
-    if not isinstance(node, Step) or not isinstance(last := node.pieces[-1], Words):
+def _opening(node: Node, is_indented: bool = False) -> tuple[str, Pieces]:
+    """A line opens something if it ends in "do", "then", "else" or a colon, or if the next is indented."""
+    if not isinstance(node, Step):
         return "", ()
-    return without_keywords(node.pieces) if re.search(r"(?:\b(?:do|then|else)|:)$", last.text) else ("", ())
+    last = node.pieces[-1]
+    ends = isinstance(last, Words) and re.search(r"(?:\b(?:do|then|else)|:)$", last.text, re.I)
+    return without_keywords(node.pieces) if ends or is_indented else ("", ())
 
 
 def _is_end(node: Node) -> bool:

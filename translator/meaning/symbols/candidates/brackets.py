@@ -98,7 +98,7 @@ class _Brackets:
         for item in run:
             group = bracket(item, ("[",))
             if result and group and self._is_indexed(result[-1], group):
-                result[-1] = _subscripted(result[-1], item, group.body)
+                result[-1] = subscripted(result[-1], item, group.body)
             else:
                 result.append(item)
         return tuple(result)
@@ -195,7 +195,7 @@ def _with_subscripts(member: Run, indexed: set[Span]) -> Run:
         for item in run:
             group = bracket(item)
             if group and group.span in indexed and result and stem_of(result[-1]):
-                result[-1] = _subscripted(result[-1], item, tuple(map(_placeholder, group.body)))
+                result[-1] = subscripted(result[-1], item, tuple(map(_placeholder, group.body)))
             else:
                 result.append(item)
         return tuple(result)
@@ -210,7 +210,7 @@ def _placeholder(item: Item) -> Item:
     return item
 
 
-def _subscripted(symbol: Item, brackets: Item, positions: Run) -> Item:
+def subscripted(symbol: Item, brackets: Item, positions: Run) -> Item:
     span = symbol.span.to(brackets.span)
     if word(symbol) in LETTERS.axis_setting and type(symbol) is Word and whole_number(positions) is not None:
         return Phrase(
