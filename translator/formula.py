@@ -144,6 +144,8 @@ class Formula:
         with stack_room():
             try:
                 rule = rule_of(worked_out(self._analysis.as_loop(), "torch"))
+                if self._analysis.is_strict and rule.assumptions:
+                    raise TranslationError(rule.assumptions[0])
                 return class_source(rule, optimize=optimize), rule.assumptions
             except TranslationError as failure:
                 raise located(failure, self._latex) from None

@@ -198,6 +198,106 @@ ROWS = {
         {"phi_0": 1.0, "k": 2, "T": 3},
         iterated(lambda phi, _: (phi + np.sin(np.sin(phi))) / 2, 1.0, range(3)),
     ),
+    "an inner loop that begins after the outer one's place": (
+        [
+            *looping("$v_i = a_i$", head="$i = 1$ to $n$"),
+            *looping(
+                "$q_i = 2 v_i$", *looping("$v_j = v_j - q_i$", head="$j = i+1$ to $n$"), head="$i = 1$ to $n$"
+            ),
+            r"\Return $q$",
+        ],
+        {"a": x},
+        np.linalg.solve(np.tri(5) - np.eye(5) / 2, x),
+    ),
+    "a fixed element of an array that is changed": (
+        [r"$c \gets x_1$", *looping(r"$x_i \gets c x_i$", head="$i = 1$ to $n$"), r"\Return $x$"],
+        {"x": x},
+        x[0] * x,
+    ),
+    "a loop over the first elements only": (
+        [
+            r"Require $x \in \mathbb{R}^n$, $k$",
+            *looping(r"$x_i \gets 2 x_i$", head="$i = 1$ to $k$"),
+            r"\Return $x$",
+        ],
+        {"x": x, "k": 2},
+        x * [2, 2, 1, 1, 1],
+    ),
+    "the last element, after another loop has changed it": (
+        [
+            *looping("$v_i = a_i$", head="$i = 1$ to $n$"),
+            *looping("$v_i = v_i + v_{i-1}$", head="$i = 2$ to $n$"),
+            r"\Return $v_n$",
+        ],
+        {"a": x},
+        x.sum(),
+    ),
+    "shorthands": (
+        ["$a = b = 1$", r"$a \mathrel{+}= c - 1$", r"$b \mathrel{*}= a + 1$; $b{+}{+}$", r"\Return $b$"],
+        {"c": 5.0},
+        7,
+    ),
+    "a stride in a list": (
+        looping(r"$y \gets y + h t$", head=r"$t = 0, h, 2h, \dots, 1 - h$"),
+        {"y": 0.0, "h": 0.1},
+        0.45,
+    ),
+    "a stride in words": (
+        [
+            r"Require $c_0, \dots, c_T$",
+            *looping(r"$y \gets y c_t + c_{t-S}$", head="$t = T$ down to $S$ step $S$"),
+        ],
+        {"y": 1.0, "c": x, "S": 2},
+        (x[4] + x[2]) * x[2] + x[0],
+    ),
+    "a loop without an end, that is left": (
+        [
+            *looping(
+                "$y_{k+1} = y_k / 2$",
+                r"if $y_{k+1} < 1$ then exit loop",
+                "$z_{k+1} = y_{k+1}$",
+                head=r"$k = 0, 1, \dots$",
+            ),
+            r"\Return $y_{k+1}$",
+        ],
+        {"y_0": np.array([6.0, 20.0])},
+        [0.75, 0.625],
+    ),
+    "a sum and a maximum over the steps so far": (
+        looping(r"$y_{t+1} = y_t / \sum_{i=1}^t a_i^2 + \max_{i \le t} y_i$"),
+        {"y_1": 1.0, "a": np.array([1.0, 2.0])},
+        2 / 5 + 2,
+    ),
+    "a table that is filled from its own entries": (
+        [
+            "$D_{0,0} = 0$",
+            *looping(r"$D_{i,0} = \infty$", head="$i = 1$ to $n$"),
+            *looping(r"$D_{0,j} = \infty$", head="$j = 1$ to $m$"),
+            *looping(
+                *looping(
+                    r"$D_{i,j} = |x_i - y_j| + \min(D_{i-1,j-1}, D_{i-1,j}, D_{i,j-1})$",
+                    head="$j = 1$ to $m$",
+                ),
+                head="$i = 1$ to $n$",
+            ),
+            r"\Return $D_{n,m}$",
+        ],
+        {"x": np.array([0.0, 1, 3]), "y": np.array([0.0, 1.5, 1, 2])},
+        1.5,
+    ),
+    "a start that an outer loop renews": (
+        [
+            *looping(*looping(r"$y_t = \sin(y_{t-1} + s_i)$"), r"$y_0 \gets y_T$", head="$i = 1$ to $L$"),
+            r"\Return $y_T$",
+        ],
+        {"y_0": 0.5, "s": b, "T": 2},
+        iterated(lambda y, s: np.sin(y + s), 0.5, np.repeat(b, 2)),
+    ),
+    "a square that is assigned": (
+        looping("$s_t^2 = s_{t-1}^2 + g_t^2$", r"$y_t = y_{t-1} + s_t$"),
+        {"s_0": 3.0, "g": np.array([4.0, 12.0])},
+        18,
+    ),
     "a block that only its indentation shows": (
         [r"\textbf{while} $y > 1$", r"\quad $y \gets y / 2$", r"\Return $y$"],
         {"y": 6.0},
@@ -227,6 +327,7 @@ def test_a_draw_in_words(line):
         (r"\Return $v$ with the lowest loss", "lowest"),
         (r"\textbf{Output:} $v$, chosen at random", "random"),
         ("Send $v$ to the server", "Send"),
+        (r"While{$v > 1$} \State $v \gets v / 2$ \If{converged} \State break \EndIf \EndWhile", "early stop"),
         (r"$v \gets v + 1$; sort the buffer $B$", "buffer"),
     ],
 )

@@ -96,6 +96,23 @@ RULES = {
         {"delta": 0.1},
         lambda p, g, state, t: p - 0.1 * state.setdefault("m", torch.zeros_like(p)).add_(g),
     ),
+    "Adagrad, by its sum": (
+        r"\theta_{t+1} = \theta_t - \frac{\eta}{\sqrt{\sum_{s=1}^t g_s^2}} g_t",
+        {"eta": 0.1},
+        lambda p, g, state, t: p - 0.1 * g / state.setdefault("s", torch.zeros_like(p)).add_(g * g).sqrt(),
+    ),
+    "the gradient before this one": (
+        r"x_{t+1} = x_t - 2 \eta g_t + \eta g_{t-1}",
+        {"eta": 0.1},
+        lambda p, g, state, t: p - 0.2 * g + 0.1 * (state.get("g", 0), state.update(g=g))[0],
+    ),
+    "a start from the first gradient": (
+        r"""\State $v_0 \gets g_1^2$ \For{$t=1$ to $T$}
+        \State $\theta_t \gets \theta_{t-1} - \eta g_t / v_{t-1}$
+        \State $v_t \gets v_{t-1}$ \EndFor""",
+        {"eta": 0.1},
+        lambda p, g, state, t: p - 0.1 * g / state.setdefault("v", g * g),
+    ),
     "layer by layer": (
         r"""\For{$t=1$ to $T$} \For{each layer $l$} \State $g_t^l \gets \nabla_l L(w_t)$
         \State $w_{t+1}^l \gets w_t^l - \eta g_t^l / \|g_t^l\|$ \EndFor \EndFor""",
@@ -125,6 +142,12 @@ def test_a_projection_onto_a_set_that_only_has_a_name_is_left_out_with_a_warning
     with pytest.warns(UserWarning, match="project after each step"):
         ours = translator.translate(latex).optimizer(parameters(), eta=0.1)
     torch.testing.assert_close(take_steps(ours, [0]), take_steps(torch.optim.SGD(parameters(), 0.1), [0]))
+
+
+def test_under_strict_a_guess_about_the_rule_is_an_error():
+    formula = translator.translate(r"\theta_{t+1} = \theta_t - \frac{\eta}{\sqrt{t}} g_t", strict=True)
+    with pytest.raises(translator.TranslationError, match="divide by zero"):
+        formula.optimizer(parameters(), eta=0.1)
 
 
 def test_a_rule_for_matrices_refuses_a_vector():
@@ -183,10 +206,6 @@ def test_random_rules_overwrite_nothing_that_is_still_needed(seed):
     [
         ("y = W x + b", "uses no gradient"),
         (r"v = \mu v + \nabla J(\theta - \mu v) \\ \theta = \theta - \eta v", "away from its parameter"),
-        (
-            box("T", "", r"\theta_t \gets \theta_{t-1} - \nabla_\theta \sum_i L_i(\theta_{t-1} - g_t)"),
-            "optimizer",
-        ),
         (r"x_{k+1} = x_k - H^{-1} \nabla f(x_k)", "needs the array H"),
     ],
 )

@@ -52,7 +52,7 @@ def analyse(latex: str, options: Options, macros: Macros | None, context: Contex
     _check_readings(settled.attempt.choices, analysis)
     if options.strict and analysis.assumptions:
         raise TranslationError(analysis.assumptions[0])
-    return analysis
+    return replace(analysis, is_strict=options.strict)
 
 
 def _parameters(task: Task, given: Answers) -> set[str]:
@@ -95,10 +95,7 @@ def _analysis(settled: Settled, macros: Macros | None) -> Analysis:
 
 def _as_loop(attempt: Attempt) -> Program:
     """Its `remarks` are the guesses that it takes beyond the formula's own."""
-    box = attempt.task.outline
-    outline = box and as_update_rule(box)
-    if box and outline and outline.lines == box.lines:
-        return replace(attempt.assembly.program, remarks=())
+    outline = attempt.task.outline and as_update_rule(attempt.task.outline)
     keys = copy(attempt.task.keys)
     keys.outputs = ()
     with stack_room():

@@ -68,6 +68,7 @@ class Analysis:
     notes: tuple[str, ...]
     symbol: Callable[[str], Symbol]
     doubts: Doubts
+    is_strict: bool = field(default=False, kw_only=True)
     as_loop: Callable[[], Program]  # a formula of one step, repeated; any other is itself
 
     @property

@@ -201,7 +201,9 @@ class Attempt:
         if self._count_steps(clauses, text):
             name_estimates(clauses.equations)
             functions |= with_gradient_calls(clauses.equations)
-            functions |= with_variable_subscripts(clauses.equations, self.choices) if outline else set()
+            functions |= (
+                with_variable_subscripts(clauses.equations, outline, self.choices) if outline else set()
+            )
             text = Occurrences(clauses.equations)
         keys.recognise(text.written | {mention.stem for mention in text.mentions})
         text.stated = with_context(stated_by(clauses, keys), clauses, text.called)
@@ -242,7 +244,7 @@ class Attempt:
                 self.choices.assume(GUESS.about(guess.subject), guess.span, guess.answer)
             for origin, span in outline.origins:
                 self.choices.note(f"from {origin}: {self.task.quote(span)}")
-            return plan_box(outline, lexicon)
+            return plan_box(outline, lexicon, self.task.as_loop)
         for letter in clauses.equations[0].counters if clauses.equations else ():
             if self.task.as_loop:
                 return plan_updates(self._definitions(lexicon), letter, lexicon, constant=True)

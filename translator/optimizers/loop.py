@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from translator.backends.sizes import SizePrinter, sizes_in
-from translator.ir.blocks import Scan, While
+from translator.ir.blocks import Block, Scan, While
 from translator.ir.nodes import Apply, Axis, Const, Input, Node, Position, Program, Read, Statement, Take
 from translator.ir.rebuild import with_children
 from translator.ir.steps import all_nodes, all_steps, changed, results, substituted, written_out
@@ -65,6 +65,7 @@ class Present:
         self._moving = {counter, *(carry.name for carry in loop.carries)}
         self._moving |= {name for step in all_steps(loop.body) for name in results(step)}
         self.sequences: dict[str, str] = {}  # each with the position at which it is read
+        self.steady: set[str] = set()  # those that a step reads at several positions
         position = Apply("add", (Read(counter), Const(-1)))
         now = partial(self._at, axis=loop.axis, position=position) if isinstance(loop, Scan) else None
 
@@ -78,6 +79,18 @@ class Present:
         axes = {axis for node in all_nodes((rewritten,)) for axis in node.free}
         if not steps.isdisjoint(sizes_in(*(axis.size for axis in axes if axis.size))):
             raise unsupported("that goes over all its earlier steps", loop.span, _KEEP_IT)
+
+    def at_first(self, block: Block) -> Block:
+        """What precedes the loop may read the first element of a sequence, which the first step is given."""
+
+        def first(node: Node) -> Node | None:
+            if not isinstance(node, Take) or name_of(node.operand) not in self.sequences:
+                return None
+            assert isinstance(node.operand, Read)
+            is_first = _whole(folded(node.position)) == 0 and node.operand.axes[0] is node.axis
+            return Read(node.operand.name, node.operand.axes[1:]) if is_first else None
+
+        return changed(block, lambda root, _: substituted(root, first))
 
     def _element(self, node: Node) -> Node | None:
         """An element that the step picks, of what is given or computed for all steps at once."""
@@ -107,8 +120,10 @@ class Present:
         is_plain = all(isinstance(part, Read | Const | Apply) for part in walk(position))
         place = SizePrinter().code(folded(position)).text if is_plain else ""
         is_sequence = given and place and read.axes[0] is axis and axis not in read.axes[1:]
-        if not is_sequence or self.sequences.setdefault(read.name, place) != place:
+        moves = is_sequence and self.sequences.setdefault(read.name, place) != place
+        if not given or not is_sequence or (moves and given.gradient):
             raise unsupported(f"that reads {read.name} at another step", self._span, _KEEP_IT)
+        self.steady.update([read.name] if moves else [])
 
 
 def folded(node: Node) -> Node:

@@ -19,7 +19,7 @@ from translator.optimizers.rule import mentioned, name_of, needed_for, not_an_op
 
 
 def gradient_of(program: Program, loop: Loop) -> Input:
-    used = mentioned((loop,))
+    used = mentioned(loop.body).union(*(_mentions(carry.update) for carry in loop.carries))
     first, *others = (given for given in program.inputs if given.gradient and given.name in used)
     if others:
         help = "a parameter has one gradient: write the update of one parameter"

@@ -11,7 +11,7 @@ from dataclasses import replace
 from translator.diagnostics import ASSUMPTION, Diagnostic
 from translator.ir.blocks import Block, Carry, Draw, Scan
 from translator.ir.nodes import Call, Const, Node, Program, Read, Statement
-from translator.ir.steps import all_steps, axes_by_name, changed, substituted
+from translator.ir.steps import all_nodes, all_steps, axes_by_name, changed, substituted
 from translator.optimize.blocks.copies import without_copies
 from translator.optimize.blocks.naming import NewNames
 from translator.optimizers.loop import Present, training_loop
@@ -48,7 +48,8 @@ class _Recogniser:
         self.parameter = parameter_of(program, self.loop, self.source)
         self.origin = name_of(self.parameter.start)  # of the parameter's first value, if that has a name
         self.gradient = self._gradient_name()
-        before = program.statements[: place_of(self.loop, program)]
+        before = present.at_first(program.statements[: place_of(self.loop, program)])
+        self.steady = sorted(present.steady)
         self.opening = [step for step in before if getattr(step, "name", None) != self.origin]
         self.body = [step for step in self.loop.body if getattr(step, "name", None) != self.gradient]
 
@@ -84,7 +85,10 @@ class _Recogniser:
             span=self.span,
         )
         rule = with_plain_names(with_settings(rule, self.program, self.sequences))
-        guesses = self.program.remarks
+        guesses = (
+            *self.program.remarks,
+            *(f"{name} at any step: taken as its present value" for name in self.steady),
+        )
         assumptions = tuple(Diagnostic(ASSUMPTION, guess, "", *self.span) for guess in guesses)
         remarks = (*self._remarks(rule.parameter.key), *(f"{g[0].upper()}{g[1:]}." for g in guesses))
         return replace(rule, assumptions=assumptions).remarking(*remarks)
@@ -113,7 +117,10 @@ class _Recogniser:
         """A gradient at the first value is the first step's."""
         opening = needed_for(tuple(self.opening), wanted)
         points = [{name_of(one.value) for one in call.operands} for call in calls_of(self.source, opening)]
-        is_array = self.source.role != "function" and self.source.name in mentioned(opening)
+        reads = (
+            node for node in all_nodes(opening) if isinstance(node, Read) and node.name == self.source.name
+        )
+        is_array = any(len(read.axes) > len(self.parameter.axes) for read in reads)
         if is_array or not all(self.origin and self.origin in point for point in points):
             raise unsupported("that takes a gradient before its first step", self.span, "take it in the loop")
         return self._with_gradient(opening)

@@ -19,7 +19,7 @@ from translator.meaning.statements.declarations import read_size
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.vocabulary.habits import is_counter, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import COMPARISONS, DEFINES, RELATIONS
+from translator.meaning.vocabulary.notation import COMPARISONS, DEFINES, OPERATORS, RELATIONS
 from translator.meaning.vocabulary.outline import Cue, Outline
 from translator.meaning.vocabulary.surface import (
     at,
@@ -52,6 +52,14 @@ def listed_symbol(item: Item) -> Item:
 
 def note_length(run: Run, outline: Outline) -> None:
     r"""`\{t_i\}_{i=0}^N` and `t_{i \in \{0, \dots, N\}}` say where t starts and ends."""
+    members = [part for part in split(trimmed(run), (",", "<", ">")) if part]
+    if (
+        has(run, ("dots",))
+        and len(stems := {stem_of(only(m)) for m in members if not has(m, ("dots",))}) == 1
+    ):
+        (stem,), ends = stems, [read_size(scripts_of(member[0])[0]) for member in (members[0], members[-1])]
+        outline.lengths += [(stem, ends[0], ends[1])] if stem and ends[0] and ends[1] else []
+        return
     item = only(trimmed(run))
     (sub, sup), name = scripts_of(item), stem_of(item and listed_symbol(item))
     values = split(sub, ("=", "in"))[1:]
@@ -127,7 +135,7 @@ def _is_computed(value: Run, assigned: set[Name], is_last: bool) -> bool:
     if right and not is_last and stem_of(left[0]) in assigned:
         return False
     expression = right[0] if right else left
-    is_symbol = not right and (stem_of(only(left)) or not is_last)
+    is_symbol = not right and (stem_of(only(left)) or not (is_last or has(left, OPERATORS)))
     return not is_symbol and not assigned.isdisjoint(map(stem_of, descend(expression)))
 
 

@@ -12,24 +12,28 @@ from typing import TypeGuard, cast
 
 from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.boxes.spellings import respelt
+from translator.meaning.boxes.strides import Stride, open_stride, signed, step_between
 from translator.meaning.boxes.talk import Part, Talk
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.vocabulary.names import COUNTER
-from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS
+from translator.meaning.vocabulary.notation import COMPARISONS, DEFINES, RELATIONS, SEPARATORS
 from translator.meaning.vocabulary.outline import Cue, Outline
 from translator.meaning.vocabulary.surface import (
     Phrase,
     at,
+    bracket,
     descend,
     extent,
     has,
     last_of,
     sign,
+    spell,
     split,
     trimmed,
     unwrap,
+    whole_number,
 )
 from translator.syntax.tree import Item, Letter, Number, Run, Scripted, Sign, Word
 
@@ -87,17 +91,33 @@ def _is_keyword(text: str) -> bool:
     return " " in text or text.lower() in {*_RANGE, *_LOGIC, *_FILLERS, *LETTERS.stride, "until"} - {"mod"}
 
 
-def _opened(parts: list[Part]) -> list[Part]:
+def with_words_apart(parts: list[Part]) -> list[Part]:
     return [new for part in parts for new in (_with_keywords(part) if type(part) is tuple else [part])]
 
 
-def condition_in(parts: list[Part], ends_a_loop: bool = False) -> Run | None:
+def end_in(parts: list[Part], outline: Outline) -> Run | None:
+    """The condition that ends a loop. None if it is in words: "converged" is, unless the box assigns it."""
+    run = condition_in(parts)
+    if not run or has(run, COMPARISONS):
+        return run
+    flags = [flag for flag in split(run, ("lnot", "land", "lor")) if flag]
+    assigned = {_letters(left) for line in outline.lines for own in line.runs for left in _left_sides(own)}
+    return run if all(bracket(flag[-1]) or _letters(flag) in assigned for flag in flags) else None
+
+
+def _left_sides(run: Run) -> list[Run]:
+    return [split(part, DEFINES)[0] for part in split(run, SEPARATORS) if has(part, DEFINES)]
+
+
+def _letters(run: Run) -> str:
+    return spell(run).replace(" ", "")
+
+
+def condition_in(parts: list[Part]) -> Run | None:
     """None if it is in words. Those that only lead up to a comparison, or follow it, are passed over."""
     spelt_out = [n for n, part in enumerate(parts) if type(part) is Talk and _SPELLS_OUT.search(part.text)]
-    run = trimmed(_as_run(_opened(parts[spelt_out[-1] + 1 :] if spelt_out else parts), _LOGIC))
+    run = trimmed(_as_run(parts[spelt_out[-1] + 1 :] if spelt_out else parts, _LOGIC))
     run = respelt(run)
-    if ends_a_loop and any(_text_of(item) in LETTERS.ending for item in run) and not has(run, COMPARISONS):
-        return None
     if any(type(first) is Phrase and not sign(second) for first, second in pairwise(run)):
         run = _without_nouns(run)
     run = tuple(Word(item.span, item.text) if _is_flag(item, run) else item for item in run)
@@ -131,40 +151,51 @@ def words_cannot_be_tested(span: Span) -> TranslationError:
     return error("not-supported", "cannot test a condition that is given in words", span, help)
 
 
-def add_while(parts: list[Part], span: Span, outline: Outline) -> None:
-    condition = condition_in(parts, ends_a_loop=True)
+def add_while(parts: list[Part], span: Span, outline: Outline) -> Stride | None:
+    condition = end_in(parts, outline)
     if condition and any(sign(item) == "dots" for item in descend(condition)):  # while t = 1, ..., T
-        add_for(parts, span, outline)
-    elif condition:
-        outline.add(Cue.WHILE, span, condition)
-    else:
-        outline.add(Cue.LOOP, span)
+        return add_for(parts, span, outline)
+    outline.add(*((Cue.WHILE, span, condition) if condition else (Cue.LOOP, span)))
+    return None
 
 
-def add_for(parts: list[Part], span: Span, outline: Outline) -> None:
-    parts = _opened(parts)
+def add_for(parts: list[Part], span: Span, outline: Outline) -> Stride | None:
+    """A stride must be closed after the body."""
     run = trimmed(_as_run(parts, _RANGE))
     first = next((n for n, item in enumerate(run) if sign(item) in RELATIONS), None)
     if first is None:
         _add_count(run, span, outline)
-        return
+        return None
     start = max([n + 1 for n, item in enumerate(run[: first - 1]) if type(item) is Phrase], default=0)
     names = tuple(Word(item.span, item.text) if type(item) is Phrase else item for item in run[start:first])
-    relation, values = sign(run[first]), tuple(item for item in run[first + 1 :] if type(item) is not Phrase)
-    if len(values) < len(run) - first - 1:
-        outline.doubted.append(extent(run[first + 1 :]))
-    ends = _ends(values, relation) if relation in ("=", "leftarrow", "in") else None
+    relation, (values, step) = sign(run[first]), _values_and_step(run[first + 1 :], outline)
+    listed = _listed(values, relation) if relation in ("=", "leftarrow", "in") else None
     down = any(type(part) is Talk and "down" in part.text.lower() for part in parts)
     if not values:
         outline.add(Cue.LOOP, span)
-    elif ends is None:
+    elif listed is None:
         outline.add(Cue.FOR, span, _summed(span, (*names, run[first], *values), ()))
+    elif step := (signed(step, down) if step and whole_number(step) != 1 else _step_in(listed)):
+        stride = Stride(names, listed[0], step, listed[-1])
+        open_stride(stride, span, outline)
+        return stride
     else:
-        outline.add(
-            Cue.FOR_DOWN if down else Cue.FOR,
-            span,
-            _summed(span, (*names, Sign(span, "="), *ends[0]), ends[1]),
-        )
+        head = _summed(span, (*names, Sign(span, "="), *listed[0]), listed[-1])
+        outline.add(Cue.FOR_DOWN if down else Cue.FOR, span, head)
+    return None
+
+
+def _values_and_step(run: Run, outline: Outline) -> tuple[Run, Run]:
+    """A word where a bound belongs is its name. Other words are a remark."""
+    step: Run = ()
+    if place := next((n for n, item in enumerate(run) if _text_of(item) in LETTERS.stride), 0):
+        run, step = trimmed(run[:place]), tuple(item for item in run[place:] if type(item) is not Phrase)
+    if len(run) > 2 and type(bound := run[-1]) is Phrase and sign(run[-2]) == "dots" and not is_prose(bound):
+        run = (*run[:-1], Word(bound.span, bound.text)) if _text_of(bound) not in LETTERS.ending else run
+    end = next((n for n, item in enumerate(run) if n and type(item) is Phrase), len(run))
+    if any(type(item) is Phrase for item in run):
+        outline.doubted.append(extent(run[end:] or run))
+    return trimmed(tuple(item for item in run[:end] if type(item) is not Phrase)), step
 
 
 def _add_count(run: Run, span: Span, outline: Outline) -> None:
@@ -183,15 +214,27 @@ def _summed(span: Span, sub: Run, sup: Run) -> Run:
     return Scripted(span, Sign(span, "sum"), sub, sup or None), Number(span, "1")
 
 
-def _ends(values: Run, relation: str) -> tuple[Run, Run] | None:
-    """The first value and the last, which is empty if there is none. None for a set that has a name."""
+def _listed(values: Run, relation: str) -> list[Run] | None:
+    """The values that are written out. The last is empty if there is no end. None for a set with a name."""
     inner = unwrap(values, ("{", "[", "(", "") if relation == "in" else ("{", ""))
     listed = [part for part in split(inner, (",", "dots", ":", ".")) if part]
-    endless = sign(last_of(inner)) in ("dots", "infty")
-    if len(listed) < 2 and not endless:
-        return None
-    written = listed if endless and sign(inner[-1]) == "dots" else listed[:-1]
-    sizes = [read_size(part) for part in written]
-    if any(not a or not b or abs((b - a).constant or 0) != 1 for a, b in pairwise(sizes)):
-        raise error("not-supported", "this loop does not count in steps of 1", extent(values))
-    return listed[0], () if endless else listed[-1]
+    if sign(last_of(inner)) in ("dots", "infty"):
+        return [*listed[: -1 if sign(inner[-1]) == "infty" else None], ()]
+    if len(listed) > 2 and not has(inner, ("dots", ".")) and (has(inner, (":",)) or _step_in([*listed, ()])):
+        raise error(
+            "not-supported", "cannot tell the steps of this loop", extent(values), "write 1, 3, ..., n"
+        )
+    return listed if len(listed) > 1 else None
+
+
+def _step_in(listed: list[Run]) -> Run:
+    """Empty if the first values are one apart."""
+    first, second = map(read_size, (*listed[:-1], (), ())[:2])
+    if len(listed) < 3 or (first and second and abs((second - first).constant or 0) == 1):
+        return ()
+    if first and second and (first.names or second.names) and bool(first.names) != bool(second.names):
+        return () if first.constant != 0 else step_between(*listed[:2])  # as in 1, ..., n - 1, n
+    third = read_size(listed[2]) if len(listed) > 3 else None
+    if first and second and third and third - second != second - first and not (third - second).names:
+        raise error("not-supported", "this loop does not count in equal steps", extent(listed[2]))
+    return step_between(*listed[:2])

@@ -11,21 +11,26 @@ from dataclasses import replace
 
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
-from translator.meaning.vocabulary.notation import DEFINES, bound_by, names_in
-from translator.meaning.vocabulary.outline import Cue, Line, Outline
+from translator.meaning.vocabulary.notation import DEFINES, SEPARATORS, bound_by, names_in
+from translator.meaning.vocabulary.outline import LOOPS, Cue, Guess, Line, Outline
 from translator.meaning.vocabulary.surface import (
     at,
     bottom_up,
     core,
     descend,
+    extent,
     has,
     only,
     scripts_of,
+    show,
     sign,
     spell,
+    split,
+    trimmed,
     unwrap,
+    whole_number,
 )
-from translator.syntax.tree import Accent, Item, Run, Scripted, Word
+from translator.syntax.tree import Accent, Item, Root, Run, Scripted, Word
 
 _POWERS = {"m1": "inv"}
 
@@ -80,6 +85,53 @@ def _with_power_named(target: Scripted, lines: list[Line]) -> list[Line]:
 
     first = lines[0]._replace(runs=((named(target), *lines[0].runs[0][1:]),))
     return [first, *(line._replace(runs=tuple(map(_each(named), line.runs))) for line in lines[1:])]
+
+
+def drop_stray_steps(outline: Outline) -> None:
+    r"""`\hat{m}` is assigned whole at each step, so a later `\hat{m}_t` is the same."""
+    targets, time = outline.targets, min(LETTERS.time)
+    bare = {stem_of(item) for item in targets} - {stem_of(item) for item in targets if type(item) is Scripted}
+    scripted = [item for item in descend(outline.items) if type(item) is Scripted and item.sub]
+    timed = {
+        stem_of(item) for item in targets if time in {name.base for name in names_in(scripts_of(item)[0])}
+    }
+    stray = bare - {stem_of(item) for item in scripted if spell(item.sub) != time}
+    strays = [item for item in scripted if timed and stem_of(item) in stray and _is_in_loop(item, outline)]
+
+    def whole(item: Item) -> Item:
+        is_stray = type(item) is Scripted and item in strays
+        return (
+            (replace(item, sub=None) if item.sup else item.base)
+            if type(item) is Scripted and is_stray
+            else item
+        )
+
+    outline.rewrite(_each(whole))
+    outline.guesses += [Guess(show((item,)), item.span, show((whole(item),))) for item in strays]
+
+
+def _is_in_loop(item: Item, outline: Outline) -> bool:
+    """Its symbol is first assigned in one."""
+    steps = (n for n, line in enumerate(outline.lines) if line.cue is Cue.STEP and has(line.runs[0], DEFINES))
+    first = next((n for n in steps if stem_of(outline.lines[n].runs[0][0]) == stem_of(item)), 0)
+    return any(
+        line.cue in LOOPS and outline.end_of(n) > first for n, line in enumerate(outline.lines[:first])
+    )
+
+
+def assign_roots(outline: Outline) -> None:
+    """`b_t^2 = b_{t-1}^2 + c` is a rule for b, if the box also reads b itself."""
+    items = [item for item in descend(outline.items) if type(item) is Scripted and item.sub and stem_of(item)]
+    for place, line in enumerate(outline.lines):
+        target, *values = split(trimmed(line.runs[0]), DEFINES) if line.cue is Cue.STEP else [()]
+        square = only(target)
+        if type(square) is not Scripted or whole_number(square.sup or ()) != 2 or len(values) != 1:
+            continue
+        own = [item for item in items if stem_of(item) == stem_of(square)]
+        lags = any(stem_of(item) == stem_of(square) for item in descend(values[0]))
+        if square.sub and lags and any(not item.sup for item in own) and not has(values[0], SEPARATORS):
+            root = Root(extent(values[0]), values[0], None)
+            outline.lines[place] = line._replace(runs=((replace(square, sup=None), line.runs[0][1], root),))
 
 
 def declare_each_step(outline: Outline) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 from itertools import takewhile
@@ -10,16 +11,30 @@ from translator.diagnostics import Span
 from translator.meaning.boxes.citing import write_out_citations
 from translator.meaning.boxes.clocks import without_clocks
 from translator.meaning.boxes.headers import add_header, add_results, listed_symbol, note_length
-from translator.meaning.boxes.heads import add_for, add_while, condition_in, words_cannot_be_tested
+from translator.meaning.boxes.heads import (
+    add_for,
+    add_while,
+    condition_in,
+    end_in,
+    with_words_apart,
+    words_cannot_be_tested,
+)
 from translator.meaning.boxes.layers import for_one_layer
-from translator.meaning.boxes.naming import declare_each_step, name_assigned_powers, name_local_copies
+from translator.meaning.boxes.naming import (
+    assign_roots,
+    declare_each_step,
+    drop_stray_steps,
+    name_assigned_powers,
+    name_local_copies,
+)
 from translator.meaning.boxes.outside import receive_from_outside
 from translator.meaning.boxes.phrases import add_return, in_words
 from translator.meaning.boxes.sentences import read_step, without_aside
-from translator.meaning.boxes.talk import parts_of
+from translator.meaning.boxes.strides import close_stride
+from translator.meaning.boxes.talk import Part, cut_at, parts_of, words_of
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.snippets import Context
-from translator.meaning.vocabulary.outline import Cue, Outline
+from translator.meaning.vocabulary.outline import Cue, Guess, Outline
 from translator.meaning.vocabulary.surface import at, bracket, split, trimmed
 from translator.syntax.boxes import formula_of, tree
 from translator.syntax.boxes.tree import (
@@ -49,6 +64,8 @@ _PASSES = (
     without_clocks,
     name_local_copies,
     name_assigned_powers,
+    drop_stray_steps,
+    assign_roots,
     declare_each_step,
 )
 
@@ -97,21 +114,29 @@ def _add_node(node: tree.Node, box: Box, outline: Outline) -> None:
 
 
 def _add_block(node: For | While | Repeat | Loop | Procedure, box: Box, outline: Outline) -> None:
-    parts = parts_of(without_aside(node.condition, outline), box) if isinstance(node, While | Repeat) else []
-    condition = condition_in(parts, ends_a_loop=True)
+    stride, until = None, []
     if type(node) is For:
-        add_for(parts_of(without_aside(node.head, outline), box), node.span, outline)
+        head, until = cut_at(_parts_in(node.head, box, outline), re.compile(r"\buntil\b", re.I))
+        stride = add_for(head, node.span, outline)
     elif type(node) is Procedure:
         _add_procedure_head(node.head, node.span, box, outline)
     elif type(node) is While:
-        add_while(parts, node.span, outline)
+        stride = add_while(_parts_in(node.condition, box, outline), node.span, outline)
     else:
         outline.add(Cue.LOOP, node.span)
+    if until and (condition := end_in(until, outline)):
+        outline.add(Cue.UNTIL, node.span, condition)
     _add_body(node.body, box, outline)
-    if type(node) is Repeat and condition:
+    if stride:
+        close_stride(stride, node.span, outline)
+    if type(node) is Repeat and (condition := end_in(_parts_in(node.condition, box, outline), outline)):
         negated = (Sign(node.span, "lnot"), Group(node.span, "(", condition))
         outline.add(Cue.UNTIL, node.span, condition if node.until else negated)
     outline.add(Cue.END, node.span)
+
+
+def _parts_in(pieces: Pieces, box: Box, outline: Outline) -> list[Part]:
+    return with_words_apart(parts_of(without_aside(pieces, outline), box))
 
 
 def _add_branches(branches: Sequence[Branch], box: Box, outline: Outline) -> None:
@@ -119,7 +144,12 @@ def _add_branches(branches: Sequence[Branch], box: Box, outline: Outline) -> Non
     if first.condition is None:
         _add_body(first.body, box, outline)
         return
-    condition = condition_in(parts_of(without_aside(first.condition, outline), box))
+    parts = _parts_in(first.condition, box, outline)
+    only_stops = not others and [type(node) for node in first.body] == [Break]
+    if only_stops and words_of(parts) and not end_in(parts, outline):
+        outline.guesses.append(Guess("the early stop", first.span, "never taken, since its test is in words"))
+        return
+    condition = condition_in(parts)
     if condition is None:
         spans = (piece.span for piece in first.condition)
         raise words_cannot_be_tested(reduce(Span.to, spans) if first.condition else first.span)

@@ -10,8 +10,22 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import DEFINES, SEPARATORS
 from translator.meaning.vocabulary.outline import Cue, Line, Outline
-from translator.meaning.vocabulary.surface import at, bracket, core, descend, has, sign, split, trimmed, word
-from translator.syntax.tree import Run, Sign, Word
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    descend,
+    extent,
+    has,
+    last_of,
+    sign,
+    split,
+    trimmed,
+    word,
+)
+from translator.syntax.tree import Group, Run, Sign, Word
+
+_BETWEEN = ("display", "and", ";", "gap")
 
 
 def receive_from_outside(outline: Outline) -> None:
@@ -22,23 +36,25 @@ def receive_from_outside(outline: Outline) -> None:
 def _received(line: Line, variables: set[Name], outline: Outline) -> list[Line]:
     if line.cue is not Cue.STEP:
         return [line]
-    run = _as_draw(trimmed(line.runs[0]))
+    statements = [_as_draw(own) for part in split(line.runs[0], _BETWEEN) if (own := trimmed(part))]
+    found = [_from_outside(line._replace(runs=(own,)), variables, outline) for own in statements]
+    if all(lines is None for lines in found):
+        return [line._replace(runs=(_as_draw(trimmed(line.runs[0])),))]
+    kept = ([line._replace(runs=(own,))] for own in statements)
+    return [new for lines, own in zip(found, kept, strict=True) for new in (own if lines is None else lines)]
+
+
+def _from_outside(line: Line, variables: set[Name], outline: Outline) -> list[Line] | None:
+    """What stands for a line of one statement. None if it is to be carried out."""
+    (run,), span = line.runs, extent(line.runs[0])
     left, *right = split(run, DEFINES)
     if len(right) == 1 and _names_a_source(left, right[0]):
-        outline.doubted.append(line.span)
+        outline.doubted.append(span)
         return []
     if len(right) == 1 and _is_left_open(right[0]):
-        outline.passed_over.append(line.span)
+        outline.passed_over.append(span)
         return [_receiving(line, left)]
-    statements = [trimmed(part) for part in split(run, ("display", "and", ";", "gap"))]
-    data = [part for part in statements if _is_data(part, variables)]
-    if not data:
-        return [line._replace(runs=(run,))]
-    return [
-        _receiving(line, split(part, ("sim",))[0]) if part in data else line._replace(runs=(part,))
-        for part in statements
-        if part
-    ]
+    return [_receiving(line, split(run, ("sim",))[0])] if _is_data(run, variables) else None
 
 
 def _receiving(line: Line, left: Run) -> Line:
@@ -62,6 +78,8 @@ def _as_draw(run: Run) -> Run:
 def _is_left_open(value: Run) -> bool:
     """Words, such as "initial guess" or "random minibatch of m points"."""
     words = _said(value)
+    if type(call := last_of(value)) is Group and call.open == "(" and not call.body:  # as in Init()
+        return len(value) > 1 and all(stem_of(item) for item in value[:-1])
     is_call = bracket(at(value, 1)) is not None and len(words) == 1
     return not is_call and not (LETTERS.unspecified | LETTERS.at_random).isdisjoint(words[:2])
 

@@ -12,16 +12,26 @@ from itertools import pairwise
 from typing import NamedTuple, cast
 
 from translator.diagnostics import Span, TranslationError, error
-from translator.meaning.boxes.talk import Part, Talk, is_statement, span_of, symbols_in, whole_of, words_of
+from translator.meaning.boxes.talk import (
+    Part,
+    Talk,
+    cut_at,
+    is_statement,
+    span_of,
+    symbols_in,
+    whole_of,
+    words_of,
+)
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import from_signature, space
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import RELATIONS
+from translator.meaning.vocabulary.notation import DEFINES, RELATIONS, listing_range
 from translator.meaning.vocabulary.outline import Cue, Line, Outline
 from translator.meaning.vocabulary.surface import at, bracket, core, has, only, sign, split, trimmed, unwrap
 from translator.syntax.tree import Item, Number, Run, Sign
 
 _NUMBERS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
+_WHERE = re.compile(r"\b(?:where|such that|s\.t\.)")
 
 
 def with_settings(parts: list[Part]) -> list[Part]:
@@ -56,6 +66,12 @@ def _value_set(talk: Talk, rest: list[Part]) -> Run:
 def add_return(parts: list[Part], span: Span, outline: Outline) -> None:
     """Words may say what the values are. Those that pick among them are not carried out."""
     values: list[Run] = []
+    parts, meaning = cut_at(parts, _WHERE)
+    for part in meaning:
+        if type(part) is tuple and is_statement(part):
+            outline.add(Cue.STEP, span, part)
+    if meaning and not any(type(part) is tuple and is_statement(part) for part in meaning):
+        outline.doubted.append(span_of(meaning))
     for number, part in enumerate(parts):
         if type(part) is tuple:
             values += values_in(trimmed(part))
@@ -69,6 +85,18 @@ def add_return(parts: list[Part], span: Span, outline: Outline) -> None:
 
 def values_in(run: Run) -> list[Run]:
     r"""`(a, b)` is two values, and `q_1, \dots, q_n` is the one array q."""
+    if not run:
+        return []
+    name, *listing = split(run, DEFINES)
+    if (
+        len(listing) == 1
+        and bracket(only(listing[0]), ("{",))
+        and stem_of(only(whole := values_in(listing[0])[0]))
+    ):
+        return [(*run[: len(name) + 1], *whole)] if len(values_in(listing[0])) == 1 else [run]
+    members = bracket(only(run), ("{", "(")) if listing_range(run[0]) else None
+    if members and all(stem_of(item) or sign(item) == "," for item in unwrap(members.body)):
+        return [(core(item),) for item in symbols_in(run)]
     inner = unwrap(run, ("", "(", "{"))
     listed = [part for part in split(inner if has(inner, (",",)) else run, (",",)) if part]
     if not has(inner, ("dots",)):
@@ -110,7 +138,9 @@ def _nothing(sentence: _Sentence) -> bool:
 
 
 def _inputs(sentence: _Sentence) -> bool:
-    if sentence.runs and sentence.verb in LETTERS.setter | LETTERS.giver:
+    title = sentence.parts[0]
+    is_titled = type(title) is Talk and title.bold and not LETTERS.giver.isdisjoint(title.words)
+    if sentence.runs and (is_titled or sentence.verb in LETTERS.setter | LETTERS.giver):
         note_inputs(sentence.parts, sentence.outline)
         return True
     return False
@@ -228,7 +258,9 @@ def note_inputs(parts: list[Part], outline: Outline) -> None:
 
 def declares(run: Run) -> bool:
     sides = split(run, ("in",))
-    is_shape = len(sides) == 2 and not has(sides[0], RELATIONS) and space(trimmed(sides[1])) is not None
+    subjects = split(sides[0], (",",))
+    are_names = all(stem_of(at(part, 0)) and not has(part, RELATIONS) for part in subjects)
+    is_shape = len(sides) == 2 and are_names and space(trimmed(sides[1])) is not None
     return is_shape or from_signature(run) is not None
 
 

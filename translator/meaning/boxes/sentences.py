@@ -14,7 +14,7 @@ from typing import cast
 from translator.diagnostics import Span, TranslationError
 from translator.meaning.boxes.heads import condition_in, words_cannot_be_tested
 from translator.meaning.boxes.phrases import add_return, in_words, note_inputs, read_phrase, with_settings
-from translator.meaning.boxes.talk import Part, Talk, is_statement, parts_of, span_of, words_of
+from translator.meaning.boxes.talk import Part, Talk, cut_at, is_statement, parts_of, span_of, words_of
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.rows import is_range
 from translator.meaning.vocabulary.habits import is_counter
@@ -30,7 +30,7 @@ _SIGNS = {
     "for": "for", "for all": "forall", "for each": "forall", "for every": "forall", "such that": "where",
 }  # fmt: skip
 _BEFORE_A_SENTENCE = re.compile(r"(?:[.;]|\band\b|\bthen\b)[ ,]*(?:then )?(?=([^\W\d_]+))")
-_AFTER_A_CONDITION = re.compile(r"^[,:]? ?(?:\bthen\b)?|\bthen\b|:")
+_GOING_ON = (["and"], ["or"], ["is"])
 
 
 def read_step(step: Step, box: Box, outline: Outline) -> None:
@@ -91,7 +91,7 @@ def _start_of_sentence(talk: Talk, follows: bool, has_object: bool) -> tuple[int
 
 
 def _read_sentence(parts: list[Part], span: Span, outline: Outline) -> None:
-    lead = next(iter(words_of(parts[:1])), "")
+    lead = next(iter(words_of(parts)), "") if type(parts[0]) is Talk or words_of(parts[:1]) else ""
     if lead in LETTERS.returner and any(type(part) is tuple for part in parts):
         add_return(parts, span, outline)
     elif _states(parts := with_settings(parts)):
@@ -104,8 +104,8 @@ def _read_sentence(parts: list[Part], span: Span, outline: Outline) -> None:
 def _read_conditional(parts: list[Part], span: Span, outline: Outline) -> None:
     """`if c then A else B`, all in one line."""
     parts = [cast(Talk, parts[0]).halves(0, len("if"))[1], *parts[1:]]
-    condition, then = _cut(parts, _AFTER_A_CONDITION, after_formula=True)
-    then, otherwise = _cut(then, re.compile(r"\b(?:else|otherwise)\b[,:]?", re.I))
+    condition, then = _after_condition(parts)
+    then, otherwise = cut_at(then, re.compile(r"\b(?:else|otherwise)\b[,:]?", re.I))
     if not then:
         raise in_words(span)
     if (run := condition_in(condition)) is None:
@@ -118,17 +118,14 @@ def _read_conditional(parts: list[Part], span: Span, outline: Outline) -> None:
     outline.add(Cue.END, span)
 
 
-def _cut(
-    parts: list[Part], mark: re.Pattern[str], after_formula: bool = False
-) -> tuple[list[Part], list[Part]]:
-    """What stands on each side of the first words that match."""
-    for number, part in enumerate(parts):
-        if type(part) is Talk and (number or not after_formula):
-            joins = after_formula and part.words[:1] in (["and"], ["or"], ["is"])
-            if found := next((m for m in mark.finditer(part.text) if m[0] or not joins), None):
-                before, after = part.halves(*found.span())
-                return [*parts[:number], before], [*[after] * bool(after.words), *parts[number + 1 :]]
-    return parts, []
+def _after_condition(parts: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The condition ends at "then", or else at the first words after a formula that do not go on with it."""
+    condition, then = cut_at(parts, re.compile(r"\bthen\b[,:]?", re.I))
+    starts = (
+        n for n, part in enumerate(parts) if n and type(part) is Talk and part.words[:1] not in _GOING_ON
+    )
+    end = next(starts, len(parts))
+    return (condition, then) if then else (parts[:end], parts[end:])
 
 
 def _quantified(parts: list[Part]) -> tuple[Run, list[Part]]:

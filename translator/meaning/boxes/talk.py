@@ -12,6 +12,7 @@ from functools import reduce
 from typing import TypeAlias
 
 from translator.diagnostics import Span, TranslationError
+from translator.meaning.boxes.assignments import written_out
 from translator.meaning.boxes.spellings import respelt
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.names import stem_of
@@ -80,7 +81,7 @@ def parts_of(pieces: Sequence[Piece], box: Box) -> list[Part]:
         else:
             formula.append(piece)
     parts += [formula_of(formula, box)] if formula else []
-    return [respelt(part) if type(part) is tuple else part for part in parts]
+    return [written_out(respelt(part)) if type(part) is tuple else part for part in parts]
 
 
 def _talk(piece: Piece) -> Talk:
@@ -155,6 +156,15 @@ def span_of(parts: Sequence[Part]) -> Span:
 
 def words_of(parts: Sequence[Part]) -> list[str]:
     return [word for part in parts if type(part) is Talk for word in part.words]
+
+
+def cut_at(parts: list[Part], mark: re.Pattern[str]) -> tuple[list[Part], list[Part]]:
+    """What stands on each side of the first words that match."""
+    for number, part in enumerate(parts):
+        if type(part) is Talk and (found := mark.search(part.text)):
+            before, after = ([half] * bool(half.text.strip(",.;: ")) for half in part.halves(*found.span()))
+            return [*parts[:number], *before], [*after, *parts[number + 1 :]]
+    return parts, []
 
 
 def whole_of(item: Item) -> Item:

@@ -29,6 +29,7 @@ from translator.meaning.vocabulary.surface import (
     descend,
     extent,
     has,
+    is_letter,
     only,
     runs_within,
     scripts_of,
@@ -49,12 +50,20 @@ def as_update_rule(box: Outline) -> Outline:
     outline = replace(box, lines=list(box.lines), guesses=[])
     outline.rewrite(lambda run: with_plain_gradients(_unprojected(run, outline), box))
     outline.lines += _numbers(box)
-    if not any(line.cue in LOOPS or line.cue is Cue.PROCEDURE for line in outline.lines):
+    if _is_one_step(outline):
         steps = [line for line in outline.lines if line.cue is not Cue.RETURN]
         span = extent(outline.items)
         outline.inputs = []  # the states of one step are no arguments of all
         outline.lines = [Line(Cue.LOOP, span), *steps, Line(Cue.END, span)]
     return outline
+
+
+def _is_one_step(outline: Outline) -> bool:
+    """It has no loop, or only such as follow the gradient and take none."""
+    blocks = [n for n, line in enumerate(outline.lines) if line.cue in (*LOOPS, Cue.PROCEDURE)]
+    runs = ((n, run) for n, line in enumerate(outline.lines) for run in line.runs)
+    gradients = [n for n, run in runs if any(sign(item) in ("nabla", "partial") for item in descend(run))]
+    return not blocks or max(gradients, default=blocks[0]) < blocks[0]
 
 
 def _numbers(box: Outline) -> list[Line]:
@@ -83,7 +92,7 @@ def _unprojected(run: Run, outline: Outline) -> Run:
 
 
 def with_plain_gradients(run: Run, box: Outline) -> Run:
-    if all(sign(item) != "nabla" and "grad" not in word(item) for item in descend(run)):
+    if all(sign(item) != "nabla" and not _names_a_gradient(item, box) for item in descend(run)):
         return run
     variables = {stem for stem in box.assigned if stem.letter in LETTERS.optimised}
 
@@ -93,15 +102,21 @@ def with_plain_gradients(run: Run, box: Outline) -> Run:
         for term in split(inner, ADDITIVE | DEFINES | SEPARATORS):
             end += len(term) + 1
             is_target = sign(at(inner, end)) in DEFINES
-            changed += [*(term if is_target else _plain_term(term, variables)), *inner[end : end + 1]]
+            changed += [*(term if is_target else _plain_term(term, variables, box)), *inner[end : end + 1]]
         return tuple(changed)
 
     return bottom_up(run, term_by_term)
 
 
-def _plain_term(term: Run, variables: set[Name]) -> Run:
+def _names_a_gradient(item: Item, box: Outline) -> bool:
+    """As a function would, in a box that writes no derivative."""
+    is_named = "grad" in word(item) or is_letter(item, LETTERS.gradient)
+    return is_named and all(sign(other) not in ("nabla", "partial") for other in descend(box.items))
+
+
+def _plain_term(term: Run, variables: set[Name], box: Outline) -> Run:
     """Factors that stand before the mean of the gradients stay."""
-    if len(term) == 2 and "grad" in word(term[0]) and (call := bracket(term[1])):
+    if len(term) == 2 and _names_a_gradient(term[0], box) and (call := bracket(term[1])):
         return _gradient_at(call.body, variables, extent(term)) or term
     place = next((n for n, item in enumerate(term) if sign(core(item)) == "nabla"), None)
     if place is None or scripts_of(term[place])[1] or _is_scaled(term[place + 1 :]):

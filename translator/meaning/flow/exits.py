@@ -77,7 +77,7 @@ class _Lowering:
                 done.append(action)
             if (raised := _raised([action])) and (rest := actions[number + 1 :]):
                 going_on = self._none_of(raised, depth, action.span)
-                return [*done, Alternative(action.span, going_on, self.block(rest, depth))]
+                return [*done, Alternative(action.span, going_on, self.block(rest, depth), is_guard=True)]
         return done
 
     def _loop(self, loop: Repetition, depth: int) -> list[Action]:
@@ -91,7 +91,7 @@ class _Lowering:
             self._none_of(ends, depth, span),
         )
         if loop.condition is None:
-            return [unset, replace(loop, body=[Alternative(span, going_on, body)])]
+            return [unset, replace(loop, body=[Alternative(span, going_on, body, is_guard=True)])]
         always = number_of(loop.condition) is not None
         condition = going_on if always else apply(span, "and", loop.condition, going_on)
         return [unset, replace(loop, body=body, condition=condition)]

@@ -10,7 +10,7 @@ An array that is changed in place is left whole, and each assignment to it makes
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass, field, replace
 
 from translator.diagnostics import Span, error
@@ -72,6 +72,8 @@ class Family:
     held: list[Poly] = field(default_factory=list)
     has_window: bool = False  # read at a lag that a sum runs over
     has_history: bool = False  # read at any earlier step
+    has_fixed: bool = False  # read at a place that does not move
+    is_there: bool = False  # as an array, before the loop
 
     def at(self, place: Poly) -> Name:
         return element_name(self.name, place, self.raised, self.carrier)
@@ -90,9 +92,11 @@ class Families:
 
     raised: Container[Name]
     choices: Choices
+    sizes: Collection[Name]  # those of declared shapes
     unstarted: set[Name] = field(default_factory=set)
     finals: dict[Name, Name] = field(default_factory=dict)
     owners: dict[Name, Name] = field(default_factory=dict)  # each element's array
+    letters: set[Name] = field(default_factory=set)  # of the loops so far
 
     def name_elements(self, actions: list[Action], earlier: Sequence[Action] = ()) -> list[Action]:
         """Outer loops first. `earlier` is what stands before the block."""
@@ -102,6 +106,7 @@ class Families:
             action, *rest = rest
             if type(action) is Repetition and action.letter:
                 done, action, rest = _Loop(self, action, action.letter).convert(done, rest, earlier)
+                self.letters.update(filter(None, [action.letter]))
             before = [*earlier, *done]
             if type(action) is Repetition:
                 action = replace(action, body=self.name_elements(action.body, before))
@@ -170,7 +175,17 @@ class _Loop:
             before += starts
             self._hand_on(family, loop)
             ending += self._end(family, loop, before, self._summed_ends(family, after))
-        return before, loop, ending + changed(after, self._afterwards)
+        for action in after:
+            written = {d.name for d in definitions_in([action]) if not self._is_start(d)}
+            if type(action) is not Definition:  # it may read what it has written
+                self._forget(written)
+            ending += changed([action], self._afterwards, self._restarting)
+            self._forget(written)
+        return before, loop, ending
+
+    def _forget(self, names: set[Name]) -> None:
+        """Once an array is assigned again, the last element of this loop is no longer its own."""
+        self.families = {name: family for name, family in self.families.items() if name not in names}
 
     def _survey(self, family: Family) -> None:
         reads = (
@@ -187,6 +202,8 @@ class _Loop:
                 family.has_window = True
             elif lag is None and not (place and self._is_fixed(place)):
                 family.has_history = True
+            elif lag is None:
+                family.has_fixed = True
         family.held = sorted(set(family.held), key=lambda place: place.offset * self.direction)
 
     def _is_summed_lag(self, family: Family, gap: Poly) -> bool:
@@ -203,7 +220,7 @@ class _Loop:
     def _is_fixed(self, place: Poly) -> bool:
         """It is no letter that a loop or a sum moves, and no variable."""
         ends = (name for end in (self.loop.first, self.loop.last) if end for name in end.names)
-        return all(map(is_capital, set(place.names).difference(ends)))
+        return all(map(is_capital, set(place.names) - (set(ends) - self.whole.letters)))
 
     def _is_changed_in_place(self, family: Family, before: list[Action]) -> bool:
         """It is there before the loop, and the steps depend on each other or leave some of it as it is."""
@@ -211,14 +228,25 @@ class _Loop:
         if family.held and any(map(self._is_start, own)):  # then a row of an outer loop is begun anew
             own = [definition for definition in own if not _is_own_element(definition)]
         exists = not all(map(self._is_start, own))
-        if not exists and not self._reads_before_assigning(family):
+        family.is_there = exists or self._reads_before_assigning(family)
+        if not family.is_there:
             return False
         terms = terms_in(self.loop.body)
         indexed = sum(1 for term in terms if (read := element_read(term)) and read[0] == family.name)
         used_whole = indexed < sum(1 for term in terms if type(term) is Ref and term.name == family.name)
-        low = self.loop.low and number_of(self.loop.low)
-        covers_all = self.loop.condition is None and (self.loop.low is None or low in (0, 1))
-        return bool(family.held) or family.has_history or used_whole or not covers_all
+        is_partial = not self._covers_all(own)
+        return bool(family.held) or family.has_history or family.has_fixed or used_whole or is_partial
+
+    def _covers_all(self, earlier: list[Definition]) -> bool:
+        """It runs from 1 to n or from 0 to n - 1, and nothing says that the array is longer."""
+        loop, sizes = self.loop, self.whole.sizes
+        if loop.condition is not None or any(index.low for d in earlier for index in d.ranges):
+            return False
+        first, last = (end and place_of(end) for end in (loop.low, loop.high))
+        if not first or not last:
+            return loop.low is None
+        length = (last - first + 1).name
+        return first.constant in (0, 1) and length is not None and (not sizes or length in sizes)
 
     def _reads_before_assigning(self, family: Family) -> bool:
         for definition in definitions_in(self.loop.body):
@@ -244,10 +272,13 @@ class _Loop:
     def _fixed_element(self, term: Term, _: frozenset[Name]) -> Term | None:
         read = element_read(term)
         place = read and self._place(*read)
-        if not read or not place or not self._is_fixed(place):
+        if not read or not place or not self._is_fixed(place) or self.families[read[0]].is_there:
             return None
         family = self.families[read[0]]
-        return self._element(family, family.at(place), read[1], term.span)
+        # Beside x_{t_i}, an x_T that is no start is another symbol.
+        is_other = family.carrier and not family.held and not element_read(read[1][family.axis])
+        name = element_name(family.name, place, family.raised) if is_other else family.at(place)
+        return self._element(family, name, read[1], term.span)
 
     def _inside(self, term: Term, bound: frozenset[Name]) -> Term | None:
         if type(term) is FunctionCall and term.name.kind is Kind.DERIVATIVE:  # ∇_θ L is at the latest θ
@@ -276,7 +307,8 @@ class _Loop:
 
     def _fixed_target(self, definition: Definition) -> list[Definition]:
         place = self._place(definition.name, definition.positions)
-        return [self._named(definition, place) if place and self._is_fixed(place) else definition]
+        is_named = place and self._is_fixed(place) and not self.families[definition.name].is_there
+        return [self._named(definition, place) if place and is_named else definition]
 
     def _target(self, definition: Definition) -> list[Definition]:
         place = self._place(definition.name, definition.positions)
@@ -413,6 +445,12 @@ class _Loop:
         stack = Subscript(self.span, (Ref(self.span, family.name), letters[-1], *letters[:-1]))
         ranges = tuple(Index(self.span, letter.name) for letter in letters)
         return [Definition(self.span, family.name, stack, tuple(letters), ranges=ranges)]
+
+    def _restarting(self, definition: Definition) -> list[Definition]:
+        """An outer loop may give the start a new value, for the next time that this one runs."""
+        place = self._place(definition.name, definition.positions)
+        starts = map(self._first_place, self.families[definition.name].held) if place else ()
+        return self._fixed_target(definition) if place in starts else [definition]
 
     def _afterwards(self, term: Term, bound: frozenset[Name]) -> Term | None:
         """`h_T` is the last element, and so is an `h_t` whose t nothing binds any more."""

@@ -13,6 +13,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.flow.counters import counted
 from translator.meaning.flow.exits import without_exits
 from translator.meaning.flow.families import Families
+from translator.meaning.flow.histories import with_gradient_states, with_running_totals
 from translator.meaning.flow.ordering import element_defined, elements_read, in_order
 from translator.meaning.flow.places import axis_of, element_name, element_read, place_of, with_positions
 from translator.meaning.flow.positions import with_positions_from_zero, with_written_positions
@@ -27,12 +28,14 @@ from translator.meaning.flow.steps import (
     Alternative,
     Exit,
     Repetition,
+    assign,
     changed,
     definitions_in,
     fixing,
     terms_in,
     within,
 )
+from translator.meaning.flow.tables import with_tables
 from translator.meaning.flow.versions import Versions
 from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.symbols.lexicon import Lexicon
@@ -46,14 +49,17 @@ from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import binder_variables
 from translator.meaning.vocabulary.outline import Outline
-from translator.meaning.vocabulary.polynomials import ZERO
+from translator.meaning.vocabulary.polynomials import ZERO, Poly
 from translator.meaning.vocabulary.surface import Kind, extent
 from translator.meaning.vocabulary.terms import (
+    Fold,
     FunctionCall,
     Noise,
     Ref,
     Term,
     apply,
+    number_of,
+    refs_in,
 )
 from translator.syntax.tree import Run
 
@@ -79,7 +85,7 @@ class Plan:
 
 
 def _plan(actions: list[Action], wanted: Callable[[Families], list[Name]], lexicon: Lexicon) -> Plan:
-    families = Families(lexicon.indices.raised_states, lexicon.choices)
+    families = Families(lexicon.indices.raised_states, lexicon.choices, lexicon.stated.sizes)
     actions = _with_inner_bounds(actions, {})
     named = with_last_states(families.name_elements(actions), families)
     returned = next((a.values for a in within(named) if type(a) is Exit and a.values), ())
@@ -168,9 +174,13 @@ def plan_updates(definitions: list[Definition], letter: Name, lexicon: Lexicon, 
         return with_positions(Ref(term.span, name), read[1][:axis] + read[1][axis + 1 :], term.span)
 
     ordered = fixing(letter, list(in_order(definitions, letter)))
-    body = changed(ordered, at_any_step) if constant else ordered
     span = reduce(Span.to, (definition.span for definition in definitions))
-    actions = counted(Repetition(span, body), [letter], [])
+    actions = counted(Repetition(span, ordered), [letter], _stated_start(definitions, letter))
+    if constant:
+        *totals, loop = with_gradient_states(with_running_totals(actions[:1]))
+        defined |= {definition.name for definition in definitions_in([loop])}
+        actions[0] = replace(cast(Repetition, loop), body=changed(cast(Repetition, loop).body, at_any_step))
+        starts += definitions_in(totals)
     if not constant and any(
         name not in defined and place for d in definitions for name, place in elements_read(d, letter)
     ):
@@ -183,13 +193,24 @@ def plan_updates(definitions: list[Definition], letter: Name, lexicon: Lexicon, 
     return plan
 
 
-def plan_box(outline: Outline, lexicon: Lexicon) -> Plan:
+def _stated_start(definitions: list[Definition], letter: Name) -> list[Action]:
+    """The letter's first value, by its range, or by a sum that ends at it."""
+    folds = (term for term in terms_in(definitions) if type(term) is Fold)
+    ranges = [index for definition in definitions for index in definition.ranges if index.name == letter]
+    ranges += [i for fold in folds for i in fold.indices if i.high and place_of(i.high) == Poly.of(letter)]
+    return [assign(letter, index.low) for index in ranges if index.low and number_of(index.low) is not None][
+        :1
+    ]
+
+
+def plan_box(outline: Outline, lexicon: Lexicon, as_optimizer: bool) -> Plan:
     box = BoxReader(outline, lexicon)
     actions, title, leading = _main(box)
     actions = Inliner(box.procedures).inlined(actions)
     actions = with_written_positions(actions)
-    actions = with_positions_from_zero(_without_drawn_starts(actions, lexicon), lexicon.choices)
-    actions = with_numbered_starts(with_whole_fills(actions))
+    actions = with_positions_from_zero(_without_drawn_starts(actions, lexicon), outline, lexicon.choices)
+    actions = with_running_totals(with_numbered_starts(with_whole_fills(actions)))
+    actions = with_tables(with_gradient_states(actions) if as_optimizer else actions, outline.given)
     listed = [name for item in outline.inputs for name in (plain_name(item), stem_of(item)) if name]
 
     def wanted(families: Families) -> list[Name]:
@@ -203,10 +224,18 @@ def plan_box(outline: Outline, lexicon: Lexicon) -> Plan:
 
     plan = _plan(actions, wanted, lexicon)
     plan.defaults |= dict.fromkeys(filled_first(actions), 0.0)
+    states = (d.name for d in definitions_in(actions) if as_optimizer and not d.positions)
+    plan.defaults |= dict.fromkeys(states, 0.0)
     drawn = {plain_name(head.symbol) for eq in lexicon.text.equations for head in eq.heads}
-    stated = {*listed, *drawn, *(name._replace(sub="") for name in listed if name.sup)}
+    stated = {
+        *listed,
+        *(() if as_optimizer else drawn),
+        *(name._replace(sub="") for name in listed if name.sup),
+    }
     stated |= {
-        name for name in plan.defaults if name.letter in LETTERS.optimised and takes_gradients(actions)
+        name
+        for name in plan.defaults
+        if name.letter in LETTERS.optimised and (as_optimizer or takes_gradients(actions))
     }
     plan.defaults = {name: value for name, value in plan.defaults.items() if name not in stated}
     plan.defaults |= {name: value for item, value in outline.defaults if (name := plain_name(item))}
@@ -235,9 +264,12 @@ def _main(box: BoxReader) -> tuple[list[Action], str, list[Name]]:
 
 def _last_assigned(actions: list[Action], families: Families) -> list[Name]:
     """What the last line assigns; or, if it is only bookkeeping, the last state."""
-    values = [d.name for d in definitions_in(actions) if not d.is_function]
-    assigned = [name for name in values if not is_counter(name)] or values
-    optimised = [name for name in assigned if name.letter in LETTERS.optimised and name in families.finals]
+    written = [d for d in definitions_in(actions) if not d.is_function and not d.alias]
+    assigned = [d.name for d in written if not is_counter(d.name)] or [d.name for d in written]
+    updated = {d.name for d in written if not d.positions and d.name in (ref.name for ref in refs_in(d.body))}
+    optimised = [
+        n for n in assigned if n.letter in LETTERS.optimised and n in updated | families.finals.keys()
+    ]
     return [families.finals.get(name, name) for name in (optimised or assigned)[-1:]]
 
 

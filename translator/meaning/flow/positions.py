@@ -11,7 +11,7 @@ from typing import cast
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import features
-from translator.meaning.flow.places import element_read, place_of
+from translator.meaning.flow.places import as_term, element_read, place_of
 from translator.meaning.flow.steps import (
     Action,
     Repetition,
@@ -24,6 +24,7 @@ from translator.meaning.flow.steps import (
 )
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.outline import Outline
 from translator.meaning.vocabulary.terms import (
     POSITIONS,
     Add,
@@ -57,7 +58,7 @@ def with_written_positions(actions: list[Action]) -> list[Action]:
     return changed(actions, change) if ends else actions
 
 
-def with_positions_from_zero(actions: list[Action], choices: Choices) -> list[Action]:
+def with_positions_from_zero(actions: list[Action], outline: Outline, choices: Choices) -> list[Action]:
     """A variable that is a position counts as the box does, unless it is the place of a maximum."""
     definitions = definitions_in(actions)
     letters = {
@@ -83,6 +84,8 @@ def with_positions_from_zero(actions: list[Action], choices: Choices) -> list[Ac
         name = next((ref.name for ref in refs_in(position) if ref.name in variables), None)
         if name is None or (name in counters and array in states):
             return position
+        for first in (first for listed, first, _ in outline.lengths if listed == array):
+            return Add(position.span, (position, as_term(-first, position.span))) if first.terms else position
         earlier = [d.body for d in definitions if d.name == name and d.span.start < position.span.start]
         present = features("variable_position", base=True, from_zero=[*map(number_of, earlier)] == [0])
         from_one = choices.whether(

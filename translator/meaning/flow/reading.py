@@ -10,7 +10,7 @@ from typing import cast
 from translator.diagnostics import error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.flow.counters import counted
-from translator.meaning.flow.places import as_term, axis_of, element_read, place_of
+from translator.meaning.flow.places import as_term, axis_of, element_read, place_of, with_positions
 from translator.meaning.flow.procedures import Procedure, procedure_name
 from translator.meaning.flow.steps import (
     Action,
@@ -137,7 +137,7 @@ class BoxReader:
             if not eq.heads:
                 help = r"assign it to a name, as in y \gets f(x)"
                 raise error("not-supported", "this line assigns nothing", eq.equation.span, help)
-            defined = _at_once(read_definitions(self.lexicon, eq, number))
+            defined = _at_once(read_definitions(self.lexicon, eq, number), eq.equation.counters)
             found = [*defined, *found] if eq.equation.explains else [*found, *defined]
         return found
 
@@ -147,13 +147,16 @@ class BoxReader:
         outer, self._received = self._received, []
         body, _ = self._block()
         received, self._received = self._received, outer
-        if type(head) is Fold:
-            loops: list[Action] = [self._counted(head, body, line.cue is Cue.FOR_DOWN)]
+        stops = any(type(a) is Exit and a.leaves is not Leaves.STEP for a in within(body))
+        index = head.indices[0] if type(head) is Fold and len(head.indices) == 1 else None
+        if stops and index and index.low and not index.high:  # it runs until it is stopped
+            start = assign(index.name, index.low)
+            endless = Repetition(line.span, body, condition=Num(line.span, 1))
+            loops: list[Action] = [start, *counted(endless, [index.name], [start])]
+        elif type(head) is Fold:
+            loops = [self._counted(head, body, line.cue is Cue.FOR_DOWN)]
         else:
-            if condition is None and any(
-                type(a) is Exit and a.leaves is not Leaves.STEP for a in within(body)
-            ):
-                condition = Num(line.span, 1)
+            condition = condition or (Num(line.span, 1) if stops else None)
             stepped = (d for d in definitions_in(body) if d.name not in self._tables)
             letters = {ref.name for d in stepped for ref in refs_in(*d.positions)} & self._uncounted
             loops = counted(Repetition(line.span, body, condition=condition), letters, before)
@@ -194,21 +197,20 @@ class BoxReader:
         return [assign(count, Num(loop.span, 0)), replace(loop, body=body)]
 
 
-def _at_once(definitions: list[Definition]) -> list[Definition]:
+def _at_once(definitions: list[Definition], counters: frozenset[Name]) -> list[Definition]:
     """In `a, b = b, a + b`, the right side reads the old values."""
     names = {definition.name for definition in definitions[:-1] if type(definition.body) is not Noise}
-    if not any(ref.name in names for d in definitions[1:] if not d.alias for ref in refs_in(d.body)) or any(
-        d.positions for d in definitions
-    ):
+    if not any(ref.name in names for d in definitions[1:] if not d.alias for ref in refs_in(d.body)):
         return definitions
-    new = [assign(d.name._replace(sub=join_labels((d.name.sub, "next"))), d.body) for d in definitions]
-    return [
-        *new,
-        *(
-            replace(d, body=Ref(d.span, temporary.name))
-            for d, temporary in zip(definitions, new, strict=True)
-        ),
-    ]
+    computed, copied = [], []
+    for number, definition in enumerate(definitions):
+        span, name = definition.span, definition.name
+        name = name._replace(sub=join_labels((name.sub, "next")), detail=str(number))
+        ranges = tuple(index for index in definition.ranges if index.name not in counters)
+        positions = tuple(Ref(span, index.name) for index in ranges)
+        computed.append(Definition(span, name, definition.body, positions, ranges=ranges, alias=not ranges))
+        copied.append(replace(definition, body=with_positions(Ref(span, name), positions, span)))
+    return [*computed, *copied]
 
 
 def _of_each(body: list[Action], stacks: Sequence[Name], position: Term) -> list[Action]:

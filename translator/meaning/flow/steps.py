@@ -38,10 +38,13 @@ class Repetition:
 
 @dataclass
 class Alternative:
+    """A guard only skips what follows an exit."""
+
     span: Span
     condition: Term
     then: list[Action]
     otherwise: list[Action] = field(default_factory=list)
+    is_guard: bool = False
 
 
 class Leaves(Enum):

@@ -54,6 +54,7 @@ class Versions:
         self._current: dict[Name, Name | Index] = {}
         self._by_name: dict[Name, Definition] = {}
         self._counts: Counter[Name] = Counter()
+        self._guarded: set[Name] = set()  # they keep an old value only once the loop is left
         self._regions: tuple[Region, ...] = ()
         self._run(actions)
 
@@ -147,7 +148,8 @@ class Versions:
         self._current = before
         for name in assigned:
             either = apply(branch.span, "where", Num(branch.span, 1), *(arm[name] for arm in values))
-            self._add(Definition(branch.span, self._fresh(name), either, duty=Duty.MERGE))
+            merged = self._add(Definition(branch.span, self._fresh(name), either, duty=Duty.MERGE))
+            self._guarded.update([merged.name] if branch.is_guard else [])
         self._regions = outside
 
     def _loop(self, loop: Repetition) -> None:
@@ -167,7 +169,8 @@ class Versions:
         self._run([*loop.body, *loop.closing])
         collected = [changed_definition(d, self._meaning, frozenset()) for d in loop.collected]
         updates = {name: self._value(name, span) for name in assigned}
-        roots = (root for d in self.definitions[place:] for root in (d.body, *d.positions))
+        readers = (d for d in self.definitions[place:] if d.name not in self._guarded)
+        roots = (root for d in readers for root in (d.body, *d.positions))
         read = {ref.name for ref in refs_in(*roots, *updates.values())}
         for number, (name, carry) in enumerate(carries.items(), place):
             final = self._add(

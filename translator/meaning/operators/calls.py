@@ -195,6 +195,9 @@ def _elaborate(context: Elaborator, term: FunctionCall) -> Value:
         shape = context.results.setdefault(same, shape)
     shape = values[0].shape if term in context.ranked.gradient_calls else shape
     context.returned += () if term in context.ranked.gradient_calls else shape
+    context.likely += (
+        zip(shape, values[0].shape, strict=True) if values and len(shape) == len(values[0].shape) else ()
+    )
     names = context.output.names
     if term in context.ranked.pointwise_calls:
         return Value(values[0].shape, lambda axes: Call(names[term.name], (Operand(values[0].at(axes)),)))

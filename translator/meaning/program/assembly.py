@@ -154,6 +154,9 @@ class Assembler:
         measures.optional.update(
             filter(None, (context.sizes.resolve(size).name for size in context.returned))
         )
+        for size, like in context.likely if any(a.definition.regions for a in self.assignments) else ():
+            if (name := context.sizes.resolve(size).name) and is_anonymous(name):
+                measures.likely.setdefault(name, like)
         context.output.size, context.output.length = measures.node, measures.length
 
         def order(name: Name) -> tuple[int, int, int]:

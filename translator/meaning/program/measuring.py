@@ -26,6 +26,7 @@ class Measures:
         self._plan: list[tuple[Name, Poly | None, Dimension | None]] = []
         self._nodes: dict[Poly, Node | None] = {}
         self.optional: set[Name] = set()  # sizes that an axis can do without
+        self.likely: dict[Name, Poly] = {}  # for what no shape tells, and that has no name to be passed by
         self._last_resort: dict[Name, Dimension] = {}
         self._read(axes)
 
@@ -88,6 +89,9 @@ class Measures:
                 for operand in self.sizes.derived[name][1]:
                     self.demand(operand)
                 self._derive()
+            elif (like := self.likely.pop(name, None)) and name not in self.sizes.resolve(like).names:
+                self.sizes.values[name] = like
+                self.demand(like)
             elif name not in self._known:
                 self._known.add(name)
                 if name in self._last_resort:

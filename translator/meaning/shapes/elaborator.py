@@ -80,6 +80,7 @@ class Elaborator:
         self.masks: dict[Index, Callable[[], Node | None]] = {}
         self.root_ties: list[tuple[Name, Poly]] = []
         self.needed: list[tuple[Poly, Term]] = []  # sizes that no input's shape may tell
+        self.likely: list[tuple[Poly, Poly]] = []  # such a size, and that of the function's first argument
         self.returned: list[Poly] = []  # the sizes of supplied functions' results
         self.row_counts: dict[int, Poly] = {}  # for each call that applies to rows
         self.row_axes: dict[int, Axis] = {}  # and the axis of its rows, while its nodes are built

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 
 from translator.meaning.shapes.linear import Linear, is_negative, undelayed
+from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.notation import COMPARISONS
@@ -52,6 +53,10 @@ class Origins:
         self._in_place = {
             name.stem for name, body in bodies if type(body) is Builtin and body.function == "put"
         }
+        definitions = [assignment.definition for assignment in assignments]
+        self._in_place |= {d.name.stem for d in definitions if d.duty is Duty.COLLECT and d.regions[1:]}
+        counters = (index for definition in definitions for index in definition.counters)
+        self._ending_at = {index.high.name: index for index in counters if type(index.high) is Ref}
         for assignment in assignments:
             for index in (*assignment.definition.counters, *assignment.indices):
                 self._note_bounds(index)
@@ -65,7 +70,7 @@ class Origins:
             self._defaults[root] = min(start, self._defaults.get(root, 1))
 
     def _shared(self, slot: Hashable) -> Hashable:
-        """An array that is changed in place starts at the same position after every change."""
+        """An array that is changed in place, or by an outer loop, starts at one position throughout."""
         if type(slot) is tuple and type(name := slot[0]) is Name and name.stem in self._in_place:
             return name.original, slot[1]
         return slot
@@ -115,6 +120,8 @@ class Origins:
         for axis, position in enumerate(positions):
             slot = self._shared(slot_of(array, axis))
             self._link(slot, position)
+            if type(position) is Ref and (counter := self._ending_at.get(position.name)):
+                self._parent[self._root(counter)] = self._root(slot)
             form = self._linear(position.args[0] if type(position) is Slice else position)
             if form and (form.factors or not zero_based):
                 self._note_read(slot, form)

@@ -23,7 +23,7 @@ from translator.meaning.symbols.mentions import Mention, Piece, Place, Slot
 from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.vocabulary.habits import is_counter, is_greek
 from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name, stem_of
-from translator.meaning.vocabulary.notation import bound_by, names_in
+from translator.meaning.vocabulary.notation import ADDITIVE, bound_by, names_in
 from translator.meaning.vocabulary.outline import OPENING, Cue, Outline
 from translator.meaning.vocabulary.surface import (
     Kind,
@@ -147,7 +147,7 @@ def with_gradient_calls(equations: list[Equation]) -> set[Name]:
     return functions
 
 
-def with_variable_subscripts(equations: list[Equation], choices: Choices) -> set[Name]:
+def with_variable_subscripts(equations: list[Equation], outline: Outline, choices: Choices) -> set[Name]:
     """A subscript that a box assigns is an argument, or else a position. Returns the new functions."""
     text = Occurrences(equations)
     counters = {name for equation in equations for name in equation.counters}
@@ -156,6 +156,7 @@ def with_variable_subscripts(equations: list[Equation], choices: Choices) -> set
         uses = [mention for mention in text.mentions if mention.stem == stem]
         moving = [mention for mention in uses if _has_variable_subscript(mention, text.defined, counters)]
         indexed = any(not p.names.isdisjoint(counters) for m in uses if m not in moving for p in m.pieces)
+        indexed |= any(name == stem for name, _, _ in outline.lengths)
         present = features(
             "subscript_call", base=True, array=indexed or stem in text.bare or not is_greek(stem)
         )
@@ -179,16 +180,16 @@ def _has_variable_subscript(mention: Mention, variables: set[Name], counters: se
     """It is a variable that the text assigns, or a time that a counter picks."""
     inner = only(scripts_of(mention.item)[0])
     name = plain_name(inner)
-    if name is None or name in counters or mention.stem.kind or name.base not in LETTERS.step:
+    if name is None or name in counters or mention.stem.kind:
         return False
-    return name in variables or (
-        name.base in LETTERS.time_argument and bool(counters & names_in(scripts_of(inner)[0]))
+    return (name in variables and name.base in LETTERS.step) or (
+        name.base in LETTERS.schedule_argument and bool(counters & names_in(scripts_of(inner)[0]))
     )
 
 
 def _as_call(item: Item) -> Item:
     sub, sup = scripts_of(item)
-    if stem_of(only(sub)) is None or type(core(sub[0])) is Word:
+    if (stem_of(only(sub)) is None and not has(sub, ADDITIVE)) or type(core(sub[0])) is Word:
         return item
     argument = Group(extent(sub), "(", sub)
     return Group(item.span, "", (core(item), Scripted(item.span, argument, None, sup) if sup else argument))
