@@ -230,6 +230,42 @@ ROWS = {
         {"r": r},
         returns(r * [1, 1, 1, 1, 1, 2], 0.9),
     ),
+    "a start that copies the next": (
+        r"v_{k+1} = v_k + 2 v_{k-1}, v_{-1} = v_0",
+        {},
+        {"v_0": 1.0, "steps": 3},
+        [3, 5, 11],
+    ),
+    "a sum that leaves out the last state": (
+        r"s_{t+1} = s_t + u_t, J = \sum_{t=0}^{T-1} s_t u_t",
+        {},
+        {"s_0": 2.0, "u": x},
+        (2 + x.cumsum() - x) @ x,
+    ),
+    "a start from the end of an array": (
+        r"b_n = a_n, b_k = a_k + z b_{k+1}, k = n-1, \dots, 0, p = b_0",
+        {},
+        {"a": x, "z": 0.7},
+        np.polyval(x[::-1], 0.7),
+    ),
+    "a lag that is an argument": (
+        r"s_t = x_t + 0.5 s_{t-m} - 0.2 s_{t-1}",
+        {"scan": "t"},
+        {"x": x, "m": 3},
+        lfilter([1], [1, 0.2, 0, -0.5], x),
+    ),
+    "a sum of what follows from the states": (
+        STEP + r", o_t = 2 h_t, y = \sum_t o_t",
+        {},
+        RNN,
+        2 * elman(X).sum(0),
+    ),
+    "a bias for each layer of columns": (
+        r"A^{[0]} = X, A^{[l]} = W^{[l]} A^{[l-1]} + b^{[l]}, Y = A^{[L]}",
+        {},
+        {"X": X.T, "W": layers, "b": X[:2]},
+        layers[1] @ (layers[0] @ X.T + X[0, :, None]) + X[1, :, None],
+    ),
     "an update": (r"s \leftarrow s + x_t^2", {"scan": "t"}, {"s": 1.0, "x": x}, 1 + x @ x),
 }
 
@@ -318,3 +354,35 @@ def test_a_covariance_and_categories():
     category = translator.translate(r"k \sim \mathrm{Cat}(p)", roles={"k": "random"}).compile()
     drawn = category(p=np.tile([0.1, 0.7, 0.2], (20_000, 1)), rng=np.random.default_rng(0))
     np.testing.assert_allclose(np.bincount(drawn) / 20_000, [0.1, 0.7, 0.2], atol=0.02)
+
+
+@pytest.mark.parametrize("noise", [r"\xi", r"\xi_t"])
+def test_noise_in_a_recurrence_is_drawn_at_each_step(noise):
+    latex = rf"x_{{t+1}} = x_t + {noise}, {noise} \sim \mathcal{{N}}(0, 4)"
+    walk = translator.translate(latex, scan="t", roles={"xi": "random"}).compile()
+    paths = walk(x_0=np.zeros(20_000), steps=3, rng=np.random.default_rng(0))
+    np.testing.assert_allclose(paths.var(0), [4, 8, 12], rtol=0.05)
+
+
+def test_a_noisy_system_is_observed_with_noise_of_its_own():
+    latex = (
+        r"x_{t+1} = A x_t + w_t, w_t \sim \mathcal{N}(0, Q), y_t = C x_t + v_t, v_t \sim \mathcal{N}(0, R)"
+    )
+    system = translator.translate(latex, scan="t", roles={"w": "random", "v": "random"}).compile()
+    Q, R = U @ U.T, np.diag([1.0, 2, 3, 4])
+    y = system(A=U, C=W.T, Q=Q, R=R, x_0=np.zeros((40_000, 3)), steps=2, rng=np.random.default_rng(0))
+    for step, expected in enumerate([R, W.T @ Q @ W + R]):
+        np.testing.assert_allclose(np.cov(y[:, step].T), expected, atol=0.04 * expected.max())
+
+
+def test_a_sigma_without_a_square_is_assumed_to_be_the_deviation():
+    formula = translator.translate(r"y = x + z, z \sim \mathcal{N}(0, \sigma)", roles={"z": "random"})
+    drawn = formula.compile()(x=np.zeros(20_000), sigma=3.0, rng=np.random.default_rng(0))
+    assert drawn.std() == pytest.approx(3, rel=0.03)
+    assert [guess.question for guess in formula.assumptions] == ["the spread sigma"]
+
+
+def test_a_drawn_number_makes_the_rank_of_its_data_an_assumption():
+    latex = r"y = \lambda u + (1 - \lambda) v, \lambda \sim \mathrm{Beta}(2, 2)"
+    guesses = translator.translate(latex, roles={"lambda": "random"}).assumptions
+    assert "the rank of u" in [guess.question for guess in guesses]

@@ -148,7 +148,7 @@ def plan_recurrences(
     bounds = Bounds(NOWHERE, letter)
     for run in (run for run in ranges if binder_variables(run)[0] == [letter]):
         read_ranges(Reader(lexicon, lexicon.text.equations[0]), {letter: bounds}, run, ())
-    stepped = with_stages_stepped(definitions, letter)
+    stepped = with_stages_stepped(definitions, letter, lexicon.choices)
     recurrences = Recurrences(stepped, letter, bounds.index(), lexicon.choices)
     if not recurrences.states and any(
         d.assigns or (d.name, None) in elements_read(d, letter) for d in definitions

@@ -23,11 +23,13 @@ from translator.meaning.shapes.linear import is_negative
 from translator.meaning.terms.ordering import check_single
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.habits import is_capital
-from translator.meaning.vocabulary.names import LAST_STEP, STEPS, Name
+from translator.meaning.vocabulary.names import COUNTER, LAST_STEP, STEPS, Name
 from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
     Add,
+    Fold,
+    Folding,
     Index,
     Indexing,
     Num,
@@ -35,6 +37,7 @@ from translator.meaning.vocabulary.terms import (
     Subscript,
     Term,
     applies,
+    apply,
     number_of,
     parts,
     walk,
@@ -102,12 +105,26 @@ class Recurrences:
                 ):
                     needs[state] = [*needs[state], user]
         reach = {definition: _reached(definition, needs) for definition in definitions}
+        for source in self._lengthless(definitions):  # its length is that of the loop, so it joins it too
+            states = [d for d in definitions if d in reach[d] and source in reach[d]]
+            needs[source] = [*needs[source], *states[:1]]
+        reach = {definition: _reached(definition, needs) for definition in definitions}
         groups = {
             d: tuple(e for e in definitions if e is d or (e in reach[d] and d in reach[e]))
             for d in definitions
         }
         ordered = sorted(definitions, key=lambda definition: len(reach[definition] | {definition}))
         return [list(group) for group in dict.fromkeys(groups[definition] for definition in ordered)]
+
+    def _lengthless(self, definitions: list[Definition]) -> list[Definition]:
+        """Sequences that come from no array, such as draws, and are only read at their own step."""
+        lagging = {read[0] for reads in self.reads.values() for read in reads if self._lag(read) != ZERO}
+        found: dict[Name, Definition] = {}
+        for d in definitions:
+            sequences = {name for name, place in self.reads[d] if place}
+            if self.places[d] and d.name not in lagging and sequences <= found.keys():
+                found[d.name] = d
+        return list(found.values())
 
     def _actions(self, group: list[Definition]) -> list[Action]:
         names = {definition.name for definition in group}
@@ -174,6 +191,8 @@ class Recurrences:
         starts = [d for d in self.starts if d.name in {member.name for member in group}]
         high = high or (None if starts and loop.backwards else self._last_named(group))
         begun = [self._letter_at(d.name, d.positions) for d in starts]
+        given = filter(None, map(element_read, walk(*(d.body for d in starts))))  # the x_0 of x_{-1} = x_0
+        begun += [self._letter_at(*read) for read in given if read[0] in {d.name for d in starts}]
         lead = next(self.places[d] or ZERO for d in group if d.name in self.states).offset
         read = self._inputs_read(group)
         if loop.backwards:
@@ -228,9 +247,13 @@ class Recurrences:
         def change(term: Term, bound: frozenset[Name]) -> Term | None:
             read = element_read(term)
             axis = read and axis_of(read[1], letter)
-            if not read or axis is None or letter in bound or read[0] in states | started:
+            if not read or axis is None or letter in bound:
                 return None
             lag = Poly.of(letter) - (place_of(read[1][axis]) or ZERO)
+            if read[0] in states and lag.name and lag.name not in bound:
+                return _through_a_window(cast(Subscript, term), axis, letter, lag.name)
+            if read[0] in states | started:
+                return None
             now = any((read[0], Poly.of(letter)) in reads for reads in self.reads.values())
             if not lag.terms or is_negative(lag) or not (lag.names or now or read[0] in self.stepped):
                 return None
@@ -241,6 +264,18 @@ class Recurrences:
 
 
 BEFORE_START = Topic("{} before its start", Effect.NUMBERS)
+
+
+def _through_a_window(read: Subscript, axis: int, letter: Name, lag: Name) -> Term:
+    """`s_{t-m}` as a sum over the last m steps that picks the oldest, so that a loop keeps just those."""
+    span, back = read.span, Name(COUNTER, detail=lag.python)
+    positions = list(read.args[1:])
+    positions[axis] = as_term(Poly.of(letter) - Poly.of(back), span)
+    index, oldest = (
+        Index(span, back, Num(span, 1), Ref(span, lag)),
+        apply(span, "eq", Ref(span, back), Ref(span, lag)),
+    )
+    return Fold(span, Folding.SUM, (index,), (oldest,), replace(read, args=(read.args[0], *positions)))
 
 
 def _compares(term: Term) -> bool:

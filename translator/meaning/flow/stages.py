@@ -8,15 +8,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import features
 from translator.meaning.flow.ordering import element_defined, elements_read
 from translator.meaning.flow.places import element_read
 from translator.meaning.flow.steps import rewritten
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.terms import Index, Ref, Subscript, Term, parts
+from translator.meaning.vocabulary.terms import Index, Noise, Ref, Subscript, Term, parts
+
+REDRAWN = Topic("when {} is drawn", Effect.NUMBERS)
 
 
-def with_stages_stepped(definitions: list[Definition], letter: Name) -> list[Definition]:
+def with_stages_stepped(definitions: list[Definition], letter: Name, choices: Choices) -> list[Definition]:
     """What is computed from one step, for another, has a value at every step."""
     reads = {d: elements_read(d, letter) for d in definitions}
     stepped = [d for d in definitions if element_defined(d, letter)[1]]
@@ -26,8 +30,9 @@ def with_stages_stepped(definitions: list[Definition], letter: Name) -> list[Def
     def needs(user: Definition, other: Definition) -> bool:
         return (other.name, None) in reads[user]
 
-    varying = _closure([d for d in plain if any(place for _, place in reads[d])], plain, needs)
     needed = _closure(stepped, plain, lambda other, user: needs(user, other))
+    redrawn = [d for d in plain if d in needed and type(d.body) is Noise and _is_redrawn(d, choices)]
+    varying = _closure([*redrawn, *(d for d in plain if any(place for _, place in reads[d]))], plain, needs)
     stages = {d.name for d in varying if d in needed}
 
     def change(term: Term, bound: frozenset[Name]) -> Term | None:
@@ -44,6 +49,11 @@ def with_stages_stepped(definitions: list[Definition], letter: Name) -> list[Def
         return replace(d, positions=(Ref(d.span, letter), *d.positions), ranges=ranges)
 
     return [at_each_step(d) for d in definitions] if stages else definitions
+
+
+def _is_redrawn(noise: Definition, choices: Choices) -> bool:
+    present = features("redrawn", base=True, matrix=noise.name.sub[:1].isupper())
+    return choices.whether(REDRAWN.about(noise.name.sub), noise.span, "at each step", "once", present)
 
 
 def _closure(

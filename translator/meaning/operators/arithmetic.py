@@ -35,6 +35,7 @@ from translator.meaning.vocabulary.terms import (
     Op,
     Product,
     Ref,
+    Subscript,
     Term,
     Total,
     Var,
@@ -97,15 +98,23 @@ def _add_ranks(problem: RankProblem, term: Add) -> int:
     variables = [problem.visit(arg) for arg in term.args]
     looks = [problem.looks[arg] for arg in term.args]
     for number, arg in enumerate(term.args):
-        if type(arg) is Ref and arg.name.base in LETTERS.bias and (number or Look.CONSTANT not in looks[1:]):
+        bias = arg.args[0] if type(arg) is Subscript and arg in problem.steps else arg
+        if (
+            type(bias) is Ref
+            and bias.name.base in LETTERS.bias
+            and (number or Look.CONSTANT not in looks[1:])
+        ):
             # Beside a bold vector of weights, a plain b is one number.
-            lone = not arg.name.font and any(map(_ends_in_bold_weights, term.args))
+            lone = not bias.name.font and any(map(_ends_in_bold_weights, term.args))
             looks[number] = Look.CONSTANT if lone else Look.BIAS
     result = agreeing(problem, term, variables, looks)
     states = [any(type(f) is Ref and f.name in problem.carries for f in factors_in(arg)) for arg in term.args]
-    for variable in (
-        v for v, state in zip(variables, states, strict=True) if any(states) and v and not state
-    ):
+    others = (
+        v
+        for v, state, look in zip(variables, states, looks, strict=True)
+        if not state and look is not Look.BIAS
+    )
+    for variable in filter(None, others) if any(states) else ():
         problem.constraints.append(Constraint((variable, result), rule(_added_to_state), term))
     return result
 

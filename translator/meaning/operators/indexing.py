@@ -6,6 +6,7 @@ x_{i+m}   ->   Take(Read x, axis, Position i + Position m)
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from translator.diagnostics import Span, error
@@ -227,6 +228,8 @@ def _element(
             context, form.rest - origin, access.length, whole.style is Indexing.FROM_ZERO, position.span
         )
         origin = -access.length if form.rest.constant < 0 and whole.style is Indexing.FROM_ZERO else origin
+    elif form:
+        context.ranges.read_fixed(replace(access, position=form, origin=origin))
 
     def pick(_: Iterator[Axis]) -> Pick:
         if form and all(name in context.sizes.named for name in form.rest.names):

@@ -17,6 +17,7 @@ from translator.meaning.vocabulary.terms import (
     Add,
     Fold,
     FunctionCall,
+    Noise,
     Ref,
     Subscript,
     Term,
@@ -56,6 +57,8 @@ class Usage:
         self.has_arrays = any(ranked.terms.values())
         stacks = (symbol_of(term) for term in self.terms if is_sample(term))
         self.sampled = self.givens.sampled | {symbol.name for symbol in stacks if symbol}
+        noises = (a.name for a in assignments if type(a.bodies[0]) is Noise)
+        self._draws_a_number = any(noise.sub in LETTERS.drawn_scalar for noise in noises)
         self.tight: set[Term] = set()
         self._folded: set[Name] = set()  # indexed where it matters which axis the index takes
         for assignment in reversed(assignments):
@@ -151,6 +154,8 @@ class Usage:
 
     def rank_matters(self, name: Name, role: str) -> bool:
         """Whether an array of another rank would pass the checks, as a batch, and give other numbers."""
+        if role == "data" and self._draws_a_number and not self.rank(name):
+            return True  # each element of a vector would get a draw of its own
         if role != "data" or self.is_loose(name, role):
             return False
         return name in self._folded or (not self.rank(name) and self.has_arrays)

@@ -102,6 +102,7 @@ class Elaborator:
                 self.sizes.equate(self.shape_of(name)[0], self.sizes.use(last - first + 1))
         self.builders = [self._assignment(assignment) for assignment in assignments]
         self.ranges.settle()
+        self.ranges.check_fixed()
         self._tie_steps()
         self._doubt_sets()
         for access in self.ranges.relative:

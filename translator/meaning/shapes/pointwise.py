@@ -12,7 +12,7 @@ from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.values import Axes, Value
 from translator.meaning.vocabulary.habits import is_parameter
 from translator.meaning.vocabulary.polynomials import ONE, Poly
-from translator.meaning.vocabulary.terms import Op, Product, Ref, Term, symbol_of
+from translator.meaning.vocabulary.terms import Op, Product, Term, symbol_of
 
 _SPREAD_AXIS = Topic("the axis of {}", Effect.NUMBERS)
 
@@ -86,7 +86,8 @@ def _places(
         context.choices.note(f"{context.quote(term.args[number].span)} goes along the axis that has its size")
         return options[0]
     if len(options) == 2 == len(shape):
-        bias = type(operand := term.args[number]) is Ref and operand.name.base in LETTERS.plain_bias
+        symbol = symbol_of(operand := term.args[number])
+        bias = symbol is not None and symbol.name.base in LETTERS.plain_bias
         present = features(
             "axis", spread=True, samples_in_columns=bias and _has_samples_in_columns(term.args[widest])
         )

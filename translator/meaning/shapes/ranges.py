@@ -69,6 +69,7 @@ class Ranges:
         self.relative: list[Access] = []  # reads of tables that start at the most negative difference
         self._pending: list[Range] = []
         self._claims: dict[Hashable, Poly] = {}
+        self._fixed: list[Access] = []  # reads at a position that may be a size, such as x_n
         self._groups: dict[Hashable, Name] = {}
 
     def open(
@@ -121,6 +122,22 @@ class Ranges:
             self.sizes.use(size)
         for index in access.position.factors:
             self.of[index].accesses.append(access)
+
+    def read_fixed(self, access: Access) -> None:
+        self._fixed.append(access)
+
+    def check_fixed(self) -> None:
+        for access in self._fixed:
+            place = access.position.rest
+            if all(name in self.sizes.named for name in place.names) and not self.sizes.require(
+                place - access.origin + 1, access.length, "a position passes the end of its array"
+            ):
+                raise _too_short(access.span)
+
+    def _with_fixed(self, needed: Poly, slot: Hashable) -> Poly:
+        r"""Beside `\sum_{k=0}^{n-1} a_k`, an a_n makes the array one longer."""
+        lengths = (fixed.position.rest - fixed.origin + 1 for fixed in self._fixed if fixed.slot == slot)
+        return needed + max([0, *((length - needed).constant or 0 for length in lengths)])
 
     def settle(self, running: Container[Index] = ()) -> None:
         """Fix the ranges of the indices opened since the last call, but for those of loops that go on."""
@@ -326,11 +343,13 @@ class Ranges:
             low, high = (last, found.start) if is_negative(reach.factor) else (found.start, last)
             if is_negative(self.sizes.resolve(reach.least + reach.factor * low)):
                 raise _relative(reach.access.span)
-            needs[reach.most + reach.factor * high + 1].append(reach.access)
+            needs[self._with_fixed(reach.most + reach.factor * high + 1, reach.access.slot)].append(
+                reach.access
+            )
         ordered = sorted(needs, key=lambda needed: needed.name is None)
         for needed in ordered:
-            first = needs[needed][0]
-            for other in needs[needed][1:]:
+            first, *others = self._shortest(needs[needed])
+            for other in others:
                 self._agree(first.length, other.length, other.span)
             if needed is ordered[0]:
                 self._tie(needed, first, exact=len(first.position.factors) > 1)
@@ -339,6 +358,15 @@ class Ranges:
                 )
             if not self.sizes.require(needed, first.length, "a sum reads past the end of an array"):
                 raise _too_short(first.span)
+
+    def _shortest(self, accesses: list[Access]) -> list[Access]:
+        """Without the arrays that are known to be longer, as a sequence with its start is."""
+        lengths = [self.sizes.resolve(access.length) for access in accesses]
+        return [
+            access
+            for access, length in zip(accesses, lengths, strict=True)
+            if not length.names or all(((length - other).constant or 0) <= 0 for other in lengths)
+        ]
 
     def _tie(self, needed: Poly, access: Access, exact: bool) -> None:
         sizes = self.sizes

@@ -66,7 +66,7 @@ def _value_heads(text: Occurrences) -> list[Mention]:
 
 
 def _letter_of(piece: Piece) -> Name | None:
-    letters = [name for name in piece.names if name.base in LETTERS.step and not name.sub and not name.font]
+    letters = [name for name in piece.names if name.base in LETTERS.lagging and not (name.sub or name.font)]
     nested = scripts_of(only(piece.run))[0]
     inner = [name for name in names_in(nested) if name in letters]
     return next(iter(inner or letters)) if len(inner or letters) == 1 else None
@@ -95,7 +95,8 @@ def recurrence_letter(text: Occurrences, choices: Choices) -> Name | None:
             "recurrence",
             base=True,
             started=any(not starts.isdisjoint(eq.left) for eq in timeless),
-            summed=any(piece.names & eq.bound for eq in readers for _, piece in _pieces_in(eq.right, slots)),
+            summed=any(piece.names & eq.bound for eq in readers for _, piece in _pieces_in(eq.right, slots))
+            or _sums_what_follows(text, letter, {mention.stem for mention in steps}),
             ended=any(piece.names and is_end_of_sequence(piece, text) for piece in ends),
             bracketed=all(piece.place is Place.BRACKET for piece in steps.values()),
         )
@@ -108,6 +109,18 @@ def recurrence_letter(text: Occurrences, choices: Choices) -> Name | None:
             raise error("not-supported", message, span, help)
         found = letter
     return found
+
+
+def _sums_what_follows(text: Occurrences, letter: Name, states: set[Name]) -> bool:
+    """Whether a sum over the letter reads what is computed from the states at each step."""
+
+    def stems(mentions: list[Mention]) -> set[Name]:
+        return {m.stem for m in mentions if any(letter in piece.names for piece in m.pieces)}
+
+    following, own = set(states), [eq for eq in text.equations if not eq.equation.origin]
+    for eq in own:
+        following |= stems(eq.left) if following & stems(eq.right) else set()
+    return any(letter in eq.bound and following & stems(eq.right) for eq in own)
 
 
 def _pieces_in(mentions: list[Mention], slots: set[Slot]) -> list[tuple[Mention, Piece]]:

@@ -81,7 +81,8 @@ class Twins:
         r"""`x_i` is an element of `\mathbf{x}`, and `w_{ij}` one of `\mathbf{W}`."""
         if (name, count) in self.namesakes:
             return self.namesakes[name, count]
-        twin = None if name.font or name in self.text.whole else self._whole_twin(name, count)
+        is_whole = name in self.text.bare or name in self.text.whole - self.text.stated.random
+        twin = None if name.font or is_whole else self._whole_twin(name, count)
         if twin is None:
             return name
         answer, present = f"entries of the whole {twin.python}", features("twin", elements=True)
