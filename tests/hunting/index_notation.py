@@ -5,7 +5,7 @@ import operator
 
 import numpy as np
 from hunting.symbols import SIZES
-from hunting.terms import BIG, PRODUCT, RUN, SCRIPTED, SUM, Term, Writer
+from hunting.terms import BIG, PRODUCT, RUN, SCRIPTED, SUM, Term, Writer, of_reals
 
 INDICES = "ijklrst"
 
@@ -113,7 +113,7 @@ class IndexNotation(Writer):
 
     def reduction(self, scope, needed, depth):
         name, operation = self.pick(
-            [*[(r"\sum", sum)] * 5, (r"\max", max), (r"\min", min), (r"\prod", math.prod)]
+            [*[(r"\sum", sum)] * 5, (r"\max", of_reals(max)), (r"\min", of_reals(min)), (r"\prod", math.prod)]
         )
         index, size, body = self.bound(scope, needed, depth)
         if operation is math.prod:
@@ -142,7 +142,7 @@ class IndexNotation(Writer):
                 (r"\sum_{@=1}^{#-1}", operator.lt, sum),
                 (rf"\sum_{{@=#}}^{{{size}}}", operator.ge, sum),
                 (rf"\sum_{{@=#+1}}^{{{size}}}", operator.gt, sum),
-                (r"\max_{@ \le #}", operator.le, max),
+                (r"\max_{@ \le #}", operator.le, of_reals(max)),
             ]
         )
         head = head.replace("@", index).replace("#", outer)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from hunting.symbols import SIZES
-from hunting.terms import ATOM, PRODUCT, RUN, SCRIPTED, SUM, Term, Writer
+from hunting.terms import ATOM, PRODUCT, RUN, SCRIPTED, SUM, Term, Writer, of_reals
 from scipy.special import softmax
 
 TRANSPOSES = [r"^\top", "^T", r"^{\intercal}", r"^{\mathsf{T}}", r"^{\!\top}", "ᵀ"]
@@ -61,7 +61,7 @@ class MatrixNotation(Writer):
         size = self.pick(SIZES)
         left, right = self.term((size,), depth), self.term((size,), depth)
         if self.pick([True, False]):
-            return self.combined(r"\langle #, # \rangle", ATOM, np.dot, (left, SUM), (right, SUM))
+            return self.combined(r"\langle #, # \rangle", ATOM, of_reals(np.dot), (left, SUM), (right, SUM))
         return self.combined("# #", PRODUCT, np.dot, (self.transpose(left), SCRIPTED), (right, ATOM))
 
     def quadratic(self, shape, depth):
@@ -74,11 +74,11 @@ class MatrixNotation(Writer):
         script, rank, operation = self.pick(
             [
                 ("", 1, np.linalg.norm),
-                ("_2^2", 1, lambda x: x @ x),
+                ("_2^2", 1, lambda x: (abs(x) ** 2).sum()),
                 ("_1", 1, lambda x: abs(x).sum()),
                 (r"_\infty", 1, lambda x: abs(x).max()),
                 ("_F", 2, np.linalg.norm),
-                ("_F^2", 2, lambda x: (x**2).sum()),
+                ("_F^2", 2, lambda x: (abs(x) ** 2).sum()),
             ]
         )
         body = self.term(tuple(self.pick(SIZES) for _ in range(rank)), depth)

@@ -42,7 +42,7 @@ class Program:
     def results(self, values):
         known = self.sizes | values
         for array, value in self.statements:
-            known[array.key] = np.asarray(value(known), dtype=float)
+            known[array.key] = np.asarray(np.add(value(known), 0.0))
         return {array.key: known[array.key] for array, _ in self.statements}
 
 

@@ -17,7 +17,7 @@ class Loop(Program):
     run: Callable = field(repr=False, default=dict)
 
     def results(self, values):
-        return {key: np.asarray(value, dtype=float) for key, value in self.run(self.sizes | values).items()}
+        return {key: np.asarray(np.add(value, 0.0)) for key, value in self.run(self.sizes | values).items()}
 
 
 class _Sequences(Symbols):

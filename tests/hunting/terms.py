@@ -12,6 +12,24 @@ import numpy as np
 # How tightly a piece holds together. A BIG one, such as a sum over an index, takes whatever follows it.
 SUM, BIG, PRODUCT, RUN, SCRIPTED, ATOM = range(6)
 
+
+class NotReal(Exception):
+    """A complex number has met an operation that only real ones have."""
+
+
+def of_reals(operation):
+    def checked(*operands):
+        if any(map(np.iscomplexobj, operands)):
+            raise NotReal
+        return operation(*operands)
+
+    return checked
+
+
+def softplus(x):
+    return np.log(1 + np.exp(x)) if np.iscomplexobj(x) else np.logaddexp(0, x)
+
+
 BRACKETS = ["({})", r"\left( {} \right)", r"\big( {} \big)", r"\Bigl({}\Bigr)"]
 # All are bounded or grow slowly, so that nesting them keeps the numbers comparable.
 FUNCTIONS = [
@@ -19,9 +37,9 @@ FUNCTIONS = [
     (np.sin, [r"\sin@", r"\text{sin}@"]),
     (np.cos, [r"\cos@"]),
     (lambda x: 1 / (1 + np.exp(-x)), [r"\sigma@", r"\mathrm{sigmoid}@", r"\sigmoid@"]),
-    (lambda x: np.maximum(x, 0), [r"\mathrm{ReLU}@", r"\max(0, #)", r"\max\{#, 0\}"]),
-    (lambda x: np.logaddexp(0, x), [r"\mathrm{softplus}@", r"\log(1 + \exp@)", r"\ln\left(\exp@ + 1\right)"]),
-    (lambda x: -np.logaddexp(0, -x), [r"(\log \sigma@)"]),
+    (of_reals(lambda x: np.maximum(x, 0)), [r"\mathrm{ReLU}@", r"\max(0, #)", r"\max\{#, 0\}"]),
+    (softplus, [r"\mathrm{softplus}@", r"\log(1 + \exp@)", r"\ln\left(\exp@ + 1\right)"]),
+    (lambda x: -softplus(-x), [r"(\log \sigma@)"]),
     (lambda x: np.exp(np.tanh(x)), [r"\exp(\tanh@)"]),
 ]
 
@@ -108,4 +126,4 @@ class Writer:
         frame = self.pick([r"\begin{cases} @ \end{cases}", r"\left\{\begin{array}{ll} @ \end{array}\right."])
         template = frame.replace("@", rows.replace("@", sign))
         parts = (first, SUM), (subject, SUM), (second, SUM)
-        return self.combined(template, SUM, lambda a, x, b: np.where(holds(x, 0.1), a, b), *parts)
+        return self.combined(template, SUM, lambda a, x, b: np.where(of_reals(holds)(x, 0.1), a, b), *parts)

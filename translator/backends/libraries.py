@@ -164,7 +164,7 @@ _TORCH = {
     "to_real": "{0}.to({dtype})",
     "to_wide": "{0}.to({wide})",
     "narrow": "{0}.to({dtype})",
-    "to_complex": "torch.as_tensor({0}, dtype=torch.promote_types({dtype}, torch.complex64), {device})",
+    "to_complex": "torch.as_tensor({0}, {device}, dtype=torch.promote_types({dtype}, torch.complex64))",
     "to_integer": "{0}.long()",
     "to_mask": "{0} != 0",
     "real_positions": "torch.arange({0}, {device}, dtype={wide})",

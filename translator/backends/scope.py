@@ -163,6 +163,8 @@ class Scope:
 
     def lower_in_place(self, node: Node, hint: Layout) -> Value:
         value = self._rules[type(node)](self, node, hint)
+        if self.has_complex and isinstance(node, Read):
+            self.dataflow.note_dtype(node.name, value.kind)
         if self.has_complex and value.kind in FLOATS:  # A rule only knows that its result holds floats.
             value = value._replace(kind="complex" if self.dataflow.is_complex(node) else "real")
         if value.wide and value.kind == "real":

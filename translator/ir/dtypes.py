@@ -45,6 +45,9 @@ class Dtypes:
         for statement in statements:
             self._named[statement.name] = self.of(statement.value)
 
+    def note(self, name: str, dtype: Dtype) -> None:
+        self._named[name] = dtype
+
     def of(self, node: Node) -> Dtype:
         if node not in self._known:
             self._known[node] = self._worked_out(node)

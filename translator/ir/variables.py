@@ -95,6 +95,11 @@ class Variables:
     def is_complex(self, node: Node) -> bool:
         return self._of_nodes.of(node) == "complex"
 
+    def note_dtype(self, name: str, dtype: Dtype) -> None:
+        """Of a name that a back end has made up."""
+        if name not in self.axes:
+            self._of_nodes.note(name, dtype)
+
     @cached_property
     def _of_nodes(self) -> Dtypes:
         return Dtypes(
