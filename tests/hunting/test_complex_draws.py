@@ -27,12 +27,13 @@ def check(program, backends, declared):
         functions = [(b, formula.compile(b, optimize=o)) for b in backends for o in (False, True)]
     except translator.TranslationError as failure:
         assert "complex" in str(failure) or "real numbers" in str(failure)
-        return event("refused")
+        event("refused")
+        return
     try:
         results = program.results(sample)
     except NotReal:
         if declared and r"\langle" in program.latex:
-            return event("conjugated")  # which the generator's values are not
+            return  # the formula then has a conjugate, which the generator lacks
         results = None
     values = {formula.symbol(key).name: value for key, value in sample.items()}
     if rng.random() < 0.5:

@@ -146,7 +146,8 @@ def _negation(reader: Reader, token: Token) -> None:
 
 
 def _named_letter(reader: Reader, token: Token) -> None:
-    reader.out.append(Terminal("LETTER", Letter(token.span, c.LETTERS[token.text], reader.font)))
+    font = reader.font or ("roman" if token.text in (r"\imath", r"\jmath") else "")  # no plain i or j
+    reader.out.append(Terminal("LETTER", Letter(token.span, c.LETTERS[token.text], font)))
 
 
 def _delimiter(reader: Reader, token: Token, side: str = "") -> None:

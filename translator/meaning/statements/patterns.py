@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 
 from translator.diagnostics import Span, error
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import read_size
-from translator.meaning.vocabulary.names import COUNTER, Name, plain_name
+from translator.meaning.vocabulary.names import COUNTER, Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import BACKWARDS, names_in
 from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.surface import (
     LEAVES,
+    at,
     bottom_up,
+    bracket,
     descend,
     extent,
     has,
@@ -121,7 +124,10 @@ def _follower(start: Run, low: Run, alike: bool) -> Run:
     counter, plus, minus = Letter(span, COUNTER), Sign(span, "+"), Sign(span, "-")
     if alike and spell(start) == spell(low):
         return (counter,)
-    return (*start, plus if alike else minus, counter, minus if alike else plus, Group(span, "(", low))
+    if not alike:
+        return (*start, minus, counter, plus, *low)
+    negated = ({"+": minus, "-": plus}.get(sign(item), item) for item in low)
+    return (*start, plus, counter, minus, *negated)
 
 
 def _moved(run: Run, by: int) -> Run:
@@ -144,7 +150,7 @@ def _evaluated(run: Run, counter: Poly | None) -> list[Hashable]:
     """A form in which `x^1` is `x`, `x^0` is nothing, and `t + 0` is `t`."""
 
     def script(inner: Run) -> Hashable:
-        size = read_size(inner) if inner and not has(inner, (",",)) else None
+        size = _signed_size(inner) if inner and not has(inner, (",",)) else None
         if size is None:
             return (
                 tuple(map(script, split(inner, (",",))))
@@ -154,11 +160,13 @@ def _evaluated(run: Run, counter: Poly | None) -> list[Hashable]:
         return size.substitute(lambda name: counter if counter and name == Name(COUNTER) else Poly.of(name))
 
     found: list[Hashable] = []
-    for item in run:
+    for position, item in enumerate(run):
         if type(item) is Letter and item.text == COUNTER:
             found.append(counter and counter.text(lambda name: name.base))
         elif isinstance(item, LEAVES):
             found += [] if sign(item) in ("*", "cdot", "times") else [spell((item,))]
+        elif type(item) is Group and _holds_positions(run, position):
+            found.append(("[", script(runs_in(item)[0])))
         elif type(item) is not Scripted:
             found.append(tuple(tuple(_evaluated(inner, counter)) for inner in runs_in(item)))
         elif (power := script(item.sup or ())) != Poly.of(0) or item.sub:
@@ -171,6 +179,20 @@ def _evaluated(run: Run, counter: Poly | None) -> list[Hashable]:
                 *([scripts] if any(part != () for part in scripts) else []),
             ]
     return found
+
+
+def _signed_size(run: Run) -> Poly | None:
+    r"""The exponents of `z^{-k}` and `e^{-j \omega k}` are polynomials too."""
+    size = read_size(run[1:] if sign(run[0]) == "-" else run)
+    return -size if size and sign(run[0]) == "-" else size
+
+
+def _holds_positions(run: Run, position: int) -> bool:
+    """The bracket of `x[n - 1]` is as good as a script."""
+    group = bracket(run[position], ("[",))
+    if group is None or stem_of(at(run, position - 1)) is None:
+        return False
+    return all(name.base in {COUNTER, *LETTERS.index, *LETTERS.size} for name in names_in(group.body))
 
 
 def _spelled_apart(sub: Run, counter: Poly | None) -> Hashable:
@@ -202,7 +224,7 @@ def _generalise(first: Run, last: Run, differences: list[Difference], script: bo
 def _pairwise(first: Run, last: Run, differences: list[Difference], script: bool) -> Run | None:
     found: list[Difference] = []
     items = []
-    for left, right in zip(first, last, strict=True):
+    for position, (left, right) in enumerate(zip(first, last, strict=True)):
         if spell((left,)) == spell((right,)):
             items.append(left)
             continue
@@ -212,7 +234,10 @@ def _pairwise(first: Run, last: Run, differences: list[Difference], script: bool
             or len(runs_in(left)) != len(runs_in(right))
         ):
             return None
-        scripts = [False, True, True] if type(left) is Scripted else [script] * len(runs_in(left))
+        indexed = _holds_positions(first, position)
+        scripts = (
+            [indexed, True, True] if type(left) is Scripted else [script or indexed] * len(runs_in(left))
+        )
         pairs = zip(runs_in(left), runs_in(right), scripts, strict=True)
         inner = [_generalise(a, b, found, is_script) for a, b, is_script in pairs]
         if None in inner:

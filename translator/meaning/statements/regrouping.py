@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators import is_known
 from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import join_labels, label, plain_name, stem_of
@@ -30,6 +31,7 @@ from translator.meaning.vocabulary.surface import (
     spell,
     split,
     trimmed,
+    word,
 )
 from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Table
 
@@ -84,6 +86,8 @@ def _composed(before: list[Item], brackets: Item, choices: Choices) -> Run:
         "composition",
         base=True,
         bracketed=outer,
+        of_arrays=all(stem and stem.font == "bold" for stem in stems),
+        an_argument=outer and len(before) > 1 and is_known(word(before[-2])),
         function_letters=usual and not any(s and s.font == "bold" for s in stems),
     )
     if not choices.whether(COMPOSITION.about(show(chain)), extent(chain), "composition", POINTWISE, present):

@@ -27,6 +27,7 @@ from translator.meaning.vocabulary.terms import (
     Ref,
     Term,
     Times,
+    Total,
     apply,
 )
 from translator.syntax.tree import Group, Run, Scripted, Table
@@ -71,6 +72,10 @@ def read_group(reader: Reader, group: Group) -> Term:
         sides = split(body, (",", "mid", ";"))
         if len(sides) == 1:
             return read_moment(reader, Folding.MEAN, [], body, span)
+        if len(sides) == 3 and not has(body, ("mid",)):  # a score in a knowledge graph
+            first, second, third = reader.each(sides, span)
+            pair = Product(span, (first, second), Times.HADAMARD)
+            return Total(span, (Product(span, (pair, third), Times.HADAMARD),))
         if len(sides) != 2:
             raise error(
                 "not-supported", "an inner product needs two operands", span, r"write \langle a, b \rangle"

@@ -185,6 +185,9 @@ class Conjugates:
             "conjugate",
             bar_beside_letter=_meets_its_letter(operand)
             and all(stem.base in LETTERS.complex_number for stem in letters),
+            of_factor=not (uses and stem_of(item))
+            and _covers_its_index(item)
+            and _meets_another_element(operand),
             averages=stem_of(item)
             and not bracket(operand.near(1), ("[",))
             and any(len(names_in(scripts_of(use)[0])) > indices for use in uses)
@@ -265,6 +268,21 @@ def _meets_its_letter(operand: Operand) -> bool:
         for other in (*operand.neighbours, *around)
         if other and not mark_of(other)
     )
+
+
+def _covers_its_index(item: Item) -> bool:
+    r"""`\overline{x_i}` or `\overline{x[n]}`."""
+    bar, sub = core(item), scripts_of(item)[0]
+    if stem_of(item):
+        return bool(names_in(sub)) and sub[-1].span.end <= bar.span.end
+    return type(bar) is Accent and len(bar.body) == 2 and bracket(bar.body[1], ("[",)) is not None
+
+
+def _meets_another_element(operand: Operand) -> bool:
+    """But no count, as a group's mean would."""
+    indexed = (stem_of(other) for other in operand.neighbours if scripts_of(other)[0])
+    signal = bracket(operand.near(-1), ("[",)) or bracket(operand.near(2), ("[",))
+    return bool(signal) or any(stem and stem.base not in LETTERS.size for stem in indexed)
 
 
 def _conjugated(item: Item, sup: Run, turns: bool) -> Run:

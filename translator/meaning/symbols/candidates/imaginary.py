@@ -129,6 +129,7 @@ def _evidence(uses: list[Operand], equations: list[Equation], counts: bool) -> F
         before_sine=any(map(_is_in_eulers_form, uses)),
         rectangular=any(use.is_factor and has(use.run[1:], ADDITIVE) for use in uses)
         and any(_is_one_of(left, LETTERS.complex_number) for left in defined),
+        before_z=not raised and any(_is_one_of(use.near(1), LETTERS.complex_number) for use in uses),
         in_angle=all(not use.within.isdisjoint(LETTERS.trigonometric) for use in uses) and not raised,
     )
 

@@ -132,6 +132,10 @@ class _Finder:
         elsewhere = {tuple(piece.variable for piece in other.at(Place.SUB)) for other in self.eq.right}
         if elsewhere <= {(), tuple(piece.variable for piece in pieces)}:
             return False
+        if all(label(p.run) in LETTERS.statistic_of for p in pieces) and any(
+            len(set(letters)) < len(letters) for letters in elsewhere
+        ):
+            return False  # s_{xy} beside s_{xx} is a statistic of the variables x and y
         return all(
             p.variable in self.on_right & lowered and p.place is Place.SUB and label(p.run).islower()
             for p in pieces
@@ -154,7 +158,7 @@ class _Finder:
             in_bounds=in_bounds
             and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
             numbers_a_version=in_bounds and piece.place is Place.PAREN and not whole and not numbered,
-            frequency=is_counter(name) and name in eq.values and self._is_frequency(name),
+            frequency=is_counter(name) and self._is_frequency(name),
             also_a_number=is_counter(name)
             and valued
             and (whole or count > 1)
@@ -179,6 +183,8 @@ class _Finder:
         pairs = (pair for run in self.eq.runs() for pair in pairwise(run))
         angles = [names_in((angle,)) for function, angle in pairs if word(function) in ("sin", "cos")]
         angles += [names_in(run) for run in self.eq.runs() if _is_phase(run)]
+        roots = (mention for mention in self.eq.right if mention.unraised() in self.text.defined)
+        angles += [set(piece.names) for mention in roots for piece in mention.at(Place.RAISED)]
         return any(name in inside and not inside.isdisjoint(self.eq.bound) for inside in angles)
 
     def anywhere(self) -> Iterator[tuple[Name, Features]]:

@@ -19,14 +19,17 @@ from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import OPERATORS
 from translator.meaning.vocabulary.surface import (
     at,
+    core,
     has,
     is_letter,
     only,
     scripts_of,
     show,
     sign,
+    spell,
     whole_number,
 )
+from translator.syntax.tree import Item
 
 SCRIPT = Topic("the script {}", Effect.TERMS)
 
@@ -131,8 +134,15 @@ def _digit(indices: Indices, mention: Mention, position: int, chosen: set[int]) 
     )
 
 
+def _ends_short(item: Item) -> bool:
+    high = scripts_of(item)[1] if sign(core(item)) == "sum" else ()
+    return is_letter(at(high, 0), LETTERS.length) and spell(high[1:]) == "- 1"
+
+
 def _starts_at_zero(text: Occurrences, stem: Name) -> bool:
-    """A range starts at 0, or the array's last element is written x_{N-1}."""
+    """A range starts at 0, or ends at N - 1, or the array's last element is written x_{N-1}."""
+    if not is_greek(stem) and stem.base not in LETTERS.weight and any(map(_ends_short, text.items)):
+        return True
     subs = [(stem_of(item), scripts_of(item)[0]) for item in text.items if len(scripts_of(item)[0]) == 3]
     ends = (
         sub

@@ -140,7 +140,8 @@ class Superscripts:
             return features("power_word", base=True, quantity=usual or self._is_known(raised))
         if piece.variable is None and not has(piece.run, ADDITIVE):
             known = any(name in self.text.operands or name in use.eq.indices for name in piece.names)
-            return features("power_letters", base=True, quantity=known and not _is_array(stem))
+            defined = use.base in self.text.defined and not piece.names.isdisjoint(use.eq.bound)
+            return features("power_letters", base=True, quantity=known and (defined or not _is_array(stem)))
         if is_greek(raised):
             policy = raised.letter in LETTERS.policy and not self._is_known(raised)
             return features(
