@@ -145,6 +145,13 @@ def _from_the_start(carry: Carry, terms: Node) -> Node:
     return terms if _starts_at_zero(carry) else Apply("add", (carry.start, terms))
 
 
+def as_running_sum(editor: Editor, scan: Scan, carry: Carry) -> tuple[Block, Scan] | None:
+    """The same, if the carry only adds up terms, and is read at each step."""
+    parts = _affine(editor, scan, carry, Outside(scan, editor.variables))
+    is_sum = parts is not None and parts.decay is _ONE and not scan.backwards
+    return as_linear_scan(editor, scan, carry) if is_sum else None
+
+
 def as_linear_scan(editor: Editor, scan: Scan, carry: Carry) -> tuple[Block, Scan] | None:
     """The same, if the carry is linear element by element."""
     outside, t = Outside(scan, editor.variables), scan.axis

@@ -10,7 +10,7 @@ from translator.ir.steps import with_blocks
 from translator.optimize.blocks.editing import Editor
 from translator.optimize.blocks.harm import can_be_masked, is_harmless
 from translator.optimize.blocks.hoisting import Reach, hoisted
-from translator.optimize.blocks.linear import as_causal_product, as_linear_scan, as_sum
+from translator.optimize.blocks.linear import as_causal_product, as_linear_scan, as_running_sum, as_sum
 
 
 def moved_out_of_loops(program: Program, backend: str) -> Program:
@@ -42,7 +42,7 @@ def _thinned(editor: Editor, step: Step, backend: str) -> Block:
 
 def _without_a_carry(editor: Editor, scan: Scan, backend: str) -> tuple[Block, Scan] | None:
     # NumPy has no GPU, and gains too little on a CPU to give up the loop that anyone can read.
-    rules = (as_causal_product, as_sum) if backend == "numpy" else (as_causal_product, as_sum, as_linear_scan)
+    rules = (as_causal_product, as_sum, as_running_sum if backend == "numpy" else as_linear_scan)
     return next(filter(None, (rule(editor, scan, carry) for carry in scan.carries for rule in rules)), None)
 
 
