@@ -266,6 +266,20 @@ ROWS = {
         {"X": X.T, "W": layers, "b": X[:2]},
         layers[1] @ (layers[0] @ X.T + X[0, :, None]) + X[1, :, None],
     ),
+    "a range that goes on": (r"z_0 = 8, z_{k+1} = z_k / 2, k = 0, 1, \dots", {}, {"steps": 3}, [4, 2, 1]),
+    "one that goes back": (
+        r"G_t = r_t + 0.9 G_{t+1}, t = T, T-1, \dots",
+        {"scan": "t"},
+        {"r": r},
+        returns(r, 0.9),
+    ),
+    "half steps": (
+        r"p_0 = 1, p_{n+1/2} = 2 p_n, p_{n+1} = p_{n+\frac12} + p_n",
+        {},
+        {"steps": 3},
+        [3, 9, 27],
+    ),
+    "half a step back": (r"v_{n+1/2} = v_{n-1/2} + x_n", {"scan": "n"}, {"x": x}, x.cumsum()),
     "an update": (r"s \leftarrow s + x_t^2", {"scan": "t"}, {"s": 1.0, "x": x}, 1 + x @ x),
 }
 

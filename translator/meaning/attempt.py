@@ -41,9 +41,9 @@ from translator.meaning.symbols.candidates.brackets import subscript_brackets, s
 from translator.meaning.symbols.candidates.differentials import open_derivatives
 from translator.meaning.symbols.candidates.times import subscript_steps
 from translator.meaning.symbols.complexes import read_complex_notation
-from translator.meaning.symbols.estimates import name_estimates
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.symbols.midway import name_midway_values
 from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.symbols.preparation import prepare, prepare_box, with_draws
 from translator.meaning.symbols.stating import Matcher, stated_by, with_context
@@ -199,7 +199,7 @@ class Attempt:
         name_descriptions([] if outline else clauses.equations)
         text = Occurrences(clauses.equations)
         if self._count_steps(clauses, text):
-            name_estimates(clauses.equations)
+            name_midway_values(clauses.equations)
             functions |= with_gradient_calls(clauses.equations)
             functions |= (
                 with_variable_subscripts(clauses.equations, outline, self.choices) if outline else set()

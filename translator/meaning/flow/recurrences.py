@@ -186,7 +186,7 @@ class Recurrences:
     def _bounded(self, loop: Repetition, group: list[Definition]) -> Repetition:
         """By the range in the text; else by the starts, the last step that is read, and the sequences."""
         low, high = (end and place_of(end) for end in (self.range.low, self.range.high))
-        if low and high and is_negative(high - low):
+        if low and (is_negative(high - low) if high else loop.backwards and low.names):
             low, high = high, low
         starts = [d for d in self.starts if d.name in {member.name for member in group}]
         high = high or (None if starts and loop.backwards else self._last_named(group))

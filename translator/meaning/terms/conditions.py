@@ -152,6 +152,8 @@ def set_range(run: Run) -> tuple[Run, Run] | None:
     item = only(run)
     body = item.body if type(item) is Group else run
     parts = [part for part in split(body, (",", "dots", ":", ".")) if part]
+    if parts and sign(body[-1]) == "dots":
+        return parts[0], (Sign(body[-1].span, "infty"),)
     if len(parts) > 1 and (
         has(body, ("dots", ":", ".")) or (type(item) is Group and item.open in ("[", "[["))
     ):

@@ -1,22 +1,26 @@
-r"""The estimates of a filter, whose subscript names a step and the last step that was observed.
+r"""Values on the way from one step to the next become sequences of their own: predictions and half steps.
 
 x_{k|k} = x_{k|k-1} + K_k e_k   ->   x_k = x_{prior,k} + K_k e_k
+p_{n+1} = p_{n+1/2} - q_n       ->   p_{n+1} = p_{half,n} - q_n
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
 
 from translator.diagnostics import error
-from translator.meaning.statements.clauses import Equation
+from translator.meaning.statements.clauses import NO_LINE, Equation
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.surface import bottom_up, descend, scripts_of, split
-from translator.syntax.tree import Item, Run, Scripted, Sign, Word
+from translator.syntax.tree import Item, Letter, Number, Run, Scripted, Sign, Word
+
+_HALF = Fraction(1, 2)
 
 
-def name_estimates(equations: list[Equation]) -> None:
-    """Only of symbols that have the letter of a loop on both sides of the bar somewhere."""
+def name_midway_values(equations: list[Equation]) -> None:
+    """An estimate has the letter of a loop on both sides of the bar somewhere."""
     estimated = {
         stem_of(item)
         for equation in equations
@@ -27,13 +31,27 @@ def name_estimates(equations: list[Equation]) -> None:
     } - {None}
 
     def change(run: Run) -> Run:
-        return tuple(_named(item) if stem_of(item) in estimated else item for item in run)
+        return tuple(_estimate(item) if stem_of(item) in estimated else _half_step(item) for item in run)
 
-    for equation in equations if estimated else ():
+    for equation in (equation for equation in equations if estimated or equation.line == NO_LINE):
         equation.members[:] = [bottom_up(member, change) for member in equation.members]
 
 
-def _named(item: Item) -> Item:
+def _half_step(item: Item) -> Item:
+    sub = scripts_of(item)[0]
+    place = read_size(sub) if sub[1:] and type(sub[0]) is Letter else None
+    if (
+        type(item) is not Scripted
+        or place is None
+        or not (place - place.offset).name
+        or abs(place.offset) != _HALF
+    ):
+        return item
+    step = sub[:1] if place.offset > 0 else (sub[0], Sign(item.span, "-"), Number(item.span, "1"))
+    return replace(item, sub=(Word(item.span, "half"), Sign(item.span, ","), *step))
+
+
+def _estimate(item: Item) -> Item:
     sides = split(scripts_of(item)[0], ("mid",))
     if type(item) is not Scripted or len(sides) != 2:
         return item
