@@ -27,8 +27,8 @@ LETTERS = {
 }
 
 WORDS = _own_names(
-    """arccos arcsin arctan arg cos cosh cot coth csc deg det digamma dim exp gcd hom inf ker lg lim liminf limsup
-    ln log max min Pr sec sin sinh sup tan tanh Re Im"""
+    """arccos arcsin arctan arg cos cosh cot coth csc deg det digamma dim exp gcd hom inf ker lg lim liminf
+    limsup ln log max min Pr sec sin sinh sup tan tanh Re Im"""
 )
 
 # The first spelling of each is the one that is printed.
