@@ -12,6 +12,7 @@ SECTIONS = (
     "kernels",
     "growth",
     "optimizers",
+    "gradients",
     "integrals",
     "checks",
     "translation",

@@ -17,6 +17,11 @@ w, y, t = rng.normal(size=3), rng.normal(size=5), np.array([-1.5, 0.3, 2.5])
 p, labels, S = special.softmax(X, 1), np.array([2, 0, 0, 1, 2]), A @ A.T
 norms = np.linalg.norm(X, axis=1)[:, None]
 
+
+def normalised(x):
+    return torch.tensor(w) @ (x - x.mean()) / (x.var(correction=0) + 0.1).sqrt()
+
+
 CLOSED_FORMS = {
     "gradient": (
         r"L = \|X \mathbf{w} - \mathbf{y}\|^2 \\ \mathbf{g} = \nabla_{\mathbf{w}} L",
@@ -81,6 +86,18 @@ CLOSED_FORMS = {
         {"x": X, "Sigma": S},
         2 * np.linalg.solve(S, X.T).T,
     ),
+    "normalisation": (
+        r"\mathbf{h} = \frac{\mathbf{x} - \mathrm{E}[\mathbf{x}]}{\sqrt{\mathrm{Var}[\mathbf{x}] + 0.1}}"
+        r" \\ \mathbf{g} = \nabla_{\mathbf{x}} (\mathbf{w}^\top \mathbf{h})",
+        {"x": X, "w": w},
+        torch.vmap(torch.func.grad(normalised))(torch.tensor(X)).numpy(),
+    ),
+    "normalisation twice": (
+        r"\mathbf{h} = \frac{\mathbf{x} - \mathrm{E}[\mathbf{x}]}{\sqrt{\mathrm{Var}[\mathbf{x}] + 0.1}}"
+        r" \\ H = \nabla^2_{\mathbf{x}} (\mathbf{w}^\top \mathbf{h})",
+        {"x": X, "w": w},
+        torch.vmap(torch.func.jacrev(torch.func.grad(normalised)))(torch.tensor(X)).numpy(),
+    ),
     "stop-gradient": (r"y = \frac{d}{dx} (x \, \mathrm{sg}[x^2])", {"x": t}, t**2),
     "along a path": (
         r"F(x) = \sum_j x_j^3 \\ g_i = \int_0^1 \frac{\partial F(b + s (x - b))}{\partial x_i} ds",
@@ -128,6 +145,12 @@ def test_the_order_may_be_an_argument(latex, reference, order):
 def test_any_order_of_elementary_functions(latex, written):
     wanted = float(sympy.sympify(written).diff("x", 4).subs("x", 0.7))
     check(translated(rf"y = \frac{{d^n}}{{dx^n}} ({latex})"), {"x": np.array(0.7), "n": 4}, wanted)
+
+
+def test_pytorch_differentiates_the_gradient_of_a_normalisation():
+    function = translator.translate(CLOSED_FORMS["normalisation"][0]).compile("torch")
+    x, weights = (torch.tensor(value, requires_grad=True) for value in (X, w))
+    assert torch.autograd.gradcheck(lambda x, w: function(x=x, w=w), (x, weights))
 
 
 PENALTY = r"P = (\|\nabla_{\mathbf{x}} D(\mathbf{x})\|_2 - 1)^2"

@@ -6,6 +6,7 @@ DERIVATIVE_PROGRAMS=3000 makes a longer run, which takes in the whole corpus too
 import os
 import random
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from corpus import cases, scoring
 from hunting.programs import random_program
 
 import translator
+from translator.ir.literal_calculus import pulled_back
 from translator.ir.nodes import Call, Const, Contract, Derivative, Input, Output, Read
 from translator.ir.rebuild import fresh
 from translator.ir.steps import all_nodes, axes_by_name
@@ -84,6 +86,8 @@ def is_smooth(source, sample, wanted):
 
 def agree_with_autograd(source, values, backend):
     """The gradient of a weighted sum of each result, by each real input. Gives how many were compared."""
+    rows = {given.name for given in source.inputs if given.row and len(given.shape) == 1}
+    values = {name: np.ravel(x) if name in rows else x for name, x in values.items()}
     rng, axes, compared = np.random.default_rng(0), axes_by_name(source), 0
     tensors = {
         name: torch.tensor(x) if isinstance(x, np.ndarray | float) else x for name, x in values.items()
@@ -150,11 +154,37 @@ def test_the_hunts_programs_agree_with_autograd():
     assert compared > COUNT
 
 
+class ByDifferences(torch.autograd.Function):
+    """A function of NumPy's arrays, as one that PyTorch can differentiate."""
+
+    @staticmethod
+    def forward(context, function, *arguments):
+        context.function = function
+        context.arguments = [a.detach().numpy() if torch.is_tensor(a) else a for a in arguments]
+        return torch.tensor(np.array(function(*context.arguments)))
+
+    @staticmethod
+    def backward(context, weights):
+        pullbacks = (pulled_back(context.function, (place,)) for place in range(len(context.arguments)))
+        return None, *(
+            torch.tensor(pullback(*context.arguments, weights.detach().numpy())) if is_needed else None
+            for pullback, is_needed in zip(pullbacks, context.needs_input_grad[1:], strict=True)
+        )
+
+
+def corpus_agrees(formula, sample):
+    values = scoring.arguments(formula, sample)
+    functions = {name: partial(ByDifferences.apply, f) for name, f in values.items() if callable(f)}
+    return agree_with_autograd(
+        formula._analysis.program, values | functions, "torch" if functions else "numpy"
+    )
+
+
 @pytest.mark.parametrize("name", list(CASES)[:: max(1, 900 // COUNT)])
 def test_the_corpus_agrees_with_autograd(name):
     case = CASES[name]
     formula, sample = scoring.read(case, "shaped"), case.sample(0)
-    if any(map(callable, sample.values())) or scoring.verdict(case, formula) != "right":
-        pytest.skip("its functions take only NumPy's arrays, or it is not read rightly")
-    if not agree_with_autograd(formula._analysis.program, scoring.arguments(formula, sample), "numpy"):
+    if scoring.verdict(case, formula) != "right":
+        pytest.skip("it is not read rightly")
+    if not corpus_agrees(formula, sample):
         pytest.skip("it has no gradient")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from translator.backends.arranging import aligned, arranged, compact, spread
 from translator.backends.code import ATOM, Code, at_least, tuple_text
 from translator.backends.kernels import KernelRule, outer_axes, whole, written_out_layer_norm
 from translator.backends.scope import Scope
 from translator.backends.values import Layout, Value, joined
-from translator.ir.nodes import Kernel
+from translator.ir.nodes import Kernel, Node
 
 _WINDOWED = {
     "convolution": "conv",
@@ -32,6 +34,18 @@ def _norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
         arguments = [f"{x.text}.shape[{-len(node.result)}:]"]
     code = scope.spell(f"F.{node.name}({{0}}, {{1}}, eps={{2}})", x, Code(", ".join(arguments)), epsilon)
     return x.spelt(code, (*outer, *node.result))
+
+
+def _layer_norm_slope(scope: Scope, node: Kernel, hint: Layout) -> Value:
+    scope.shared.add(node.operands[2].value)
+    if scope.library.name != "torch" or not scope.lower(node.operands[2].value).is_plain_scalar:
+        from translator.calculus.definitions import definition  # loaded already, since it made this node
+
+        return scope.lower(cast(Node, definition(node)), hint)
+    outer = outer_axes(node, hint)
+    values = [whole(scope, operand, outer) for operand in node.operands]
+    code = scope.spell("_layer_norm_slope({0}, {1}, {2}, {count})", *values, count=len(node.result))
+    return joined(code, values, (*outer, *node.result))
 
 
 def _batch_norm(scope: Scope, node: Kernel, hint: Layout) -> Value:
@@ -93,6 +107,7 @@ RULES: dict[str, KernelRule] = {
     **dict.fromkeys(("layer_norm", "rms_norm"), _norm),
     **dict.fromkeys(("attention", "causal_attention"), _attention),
     **dict.fromkeys(_WINDOWED, _convolution_or_pool),
+    "layer_norm_slope": _layer_norm_slope,
     "batch_norm": _batch_norm,
     "cross_entropy": _cross_entropy,
 }

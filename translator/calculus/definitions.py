@@ -190,6 +190,16 @@ def _running(node: Kernel) -> Node:
     return Reduce(_RUNNING[node.name], terms, (earlier,), mask)
 
 
+def _layer_norm_slope(node: Kernel) -> Node:
+    """(g - mean(g) - h mean(g h)) / deviation, where h is x normalised."""
+    axes, epsilon = node.result, node.operands[2]
+    x, g = (rename(part.value, dict(zip(part.core, axes, strict=True))) for part in node.operands[:2])
+    h = Kernel("layer_norm", (Operand(x, axes), epsilon), axes)
+    level, tilt = (Reduce("mean", part, axes) for part in (g, apply("mul", g, h)))
+    deviation = apply("sqrt", total([Reduce("var", x, axes), epsilon.value]))
+    return apply("div", total([g, negative(level), negative(apply("mul", h, tilt))]), deviation)
+
+
 def _weighted_softmax(node: Kernel) -> Node:
     return apply("exp", total([along_result(node), negative(Kernel("weighted_logsumexp", node.operands))]))
 
@@ -204,6 +214,7 @@ _OF_KERNELS: dict[str, Callable[[Kernel], Node | None]] = {
     "matrix_norm": _matrix_norm,
     "matrix_power": _matrix_power,
     "solve": _solve,
+    "layer_norm_slope": _layer_norm_slope,
     "weighted_softmax": _weighted_softmax,
     **dict.fromkeys(_RUNNING, _running),
 }

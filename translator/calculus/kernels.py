@@ -14,7 +14,7 @@ from typing import TypeAlias
 from translator.calculus.arithmetic import Arithmetic, over
 from translator.calculus.definitions import along_result
 from translator.calculus.positions import at_position
-from translator.ir.nodes import Axis, Const, Contract, Kernel, Node, Operand, Position, Reduce, Take
+from translator.ir.nodes import Axis, Const, Kernel, Node, Operand, Position, Reduce, Take
 from translator.ir.rebuild import fresh, rename
 from translator.optimize.algebra import ONE, ZERO, apply, count, negative, number, product, total
 from translator.optimize.integers import polynomial
@@ -70,9 +70,8 @@ def _layer_norm(do: Arithmetic, node: Kernel, g: Node, place: int) -> Along:
     deviation = apply("sqrt", total([Reduce("var", along_result(node), axes), node.operands[1].value]))
     if place == 1:
         return do.times(Const(-0.5), do.summed(do.times(g, node), axes), over(deviation), over(deviation)), ()
-    points = over(count(axes) or Contract((ONE,), axes))
-    means = [do.times(do.summed(part, axes), points) for part in (g, do.times(g, node))]
-    return do.times(do.plus(g, negative(means[0]), negative(do.times(node, means[1]))), over(deviation)), axes
+    operands = (Operand(along_result(node), axes), Operand(g, axes), node.operands[1])
+    return Kernel("layer_norm_slope", operands, axes), axes
 
 
 def _norm(do: Arithmetic, node: Kernel, g: Node, place: int) -> Along:

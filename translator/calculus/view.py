@@ -11,19 +11,32 @@ from dataclasses import replace
 from translator.calculus.positions import as_comparison
 from translator.calculus.steps import Steps
 from translator.calculus.workspace import Workspace
-from translator.ir.nodes import Node, Output, Read, Statement
+from translator.ir.nodes import Kernel, Node, Output, Read, Statement
 from translator.ir.rebuild import bottom_up
 from translator.ir.steps import names_read
-from translator.ir.walk import children
-from translator.optimize import distances, logarithms, losses, sigmoid, softmax
+from translator.ir.walk import children, walk
+from translator.optimize import distances, logarithms, losses, normalisation, sigmoid, softmax
 from translator.optimize.scope import Scope
 
 _OPERAND = "the operand"
+
+
+def _layer_norm(node: Node, scope: Scope) -> Node | None:
+    """The other normalisations have no derivative of their own."""
+    found = normalisation.normalisation(node, scope)
+    return found if found and not any(map(_is_other_norm, walk(found))) else None
+
+
+def _is_other_norm(node: Node) -> bool:
+    return isinstance(node, Kernel) and node.name in ("rms_norm", "batch_norm")
+
+
 _STABLE_FORMS = (
     (("mul", "div", "pow"), sigmoid.sigmoid),
     (("mul", "div", "Contract"), softmax.softmax),
     (("log", "log2", "log10"), logarithms.logarithms),
     (("add",), losses.binary_cross_entropy),
+    (("mul", "div"), _layer_norm),
     (("pow",), distances.squared_norms),
 )
 

@@ -67,6 +67,7 @@ KERNELS: dict[str, str] = {
     "nuclear_norm_slope": "(m,n)->(m,n)",
     "spectral_norm_slope": "(m,n)->(m,n)",
     # Of the matrix, weights and the exponent: the gradient of the power's weighted sum by the matrix.
+    "layer_norm_slope": "(n...),(n...),()->(n...)",
     "symmetric_power_slope": "(n,n),(n,n),()->(n,n)",
     "principal_power_slope": "(n,n),(n,n),()->(n,n)",
     "symmetric_power_by_exponent": "(n,n),()->(n,n)",  # the power times the matrix's logarithm

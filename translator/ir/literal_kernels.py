@@ -172,6 +172,7 @@ LITERAL_KERNELS: dict[str, Callable[..., Any]] = {
     "cumsum": np.cumsum,
     "cumprod": np.cumprod,
     "layer_norm": _layer_norm,
+    "layer_norm_slope": _slope("layer_norm"),
     "kth_largest": lambda x, k: np.sort(x)[-int(k)],
     "kth_smallest": lambda x, k: np.sort(x)[int(k) - 1],
     "largest": lambda x, k: np.sort(x)[::-1][: int(k)],

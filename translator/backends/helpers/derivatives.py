@@ -102,6 +102,15 @@ def _added_at(values, positions, length):
     return values.new_zeros((length, *values.shape[1:])).index_add_(0, positions, values)
 
 
+@WIDENED_IN_TORCH
+def _layer_norm_slope(x, weights, epsilon, count):
+    """The gradient of the sum of weights * layer_norm(x), over the last axes, by autograd's own kernel."""
+    x, weights = torch.broadcast_tensors(x, weights.to(x.dtype))
+    shape, wanted = x.shape[-count:], [True, False, False]
+    _, mean, scale = torch.native_layer_norm(x.detach(), shape, None, None, epsilon)
+    return torch.ops.aten.native_layer_norm_backward(weights, x, shape, mean, scale, None, None, wanted)[0]
+
+
 def _with_backward_pass(function, name, arguments, place):
     """The result, and what takes weights to the gradient, which can be trained through in its turn."""
     is_recording, leaves = torch.is_grad_enabled(), []

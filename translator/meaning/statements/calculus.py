@@ -167,6 +167,8 @@ def _differential_in(run: Run) -> tuple[Item, Run, int] | None:
             variable, end = found
             if _is_a_measure(variable, run[:position], at(run, end)):
                 return None
+            if divisor := _divisor_after(run[end:], variable):
+                return variable, (*(run[:position] or [Number(item.span, "1")]), *divisor), end + len(divisor)
             if position or sign(at(run, end)) or end == len(run) or _differential_at(run, end):
                 return variable, run[: position - (sign(at(run, position - 1)) == "cdot")], end
             stop = next((n for n in range(end + 1, len(run)) if sign(run[n]) in ADDITIVE), len(run))
@@ -178,6 +180,14 @@ def _differential_in(run: Run) -> tuple[Item, Run, int] | None:
                 stop = next((n for n in range(position + 1, len(run)) if sign(run[n])), len(run))
                 return variable, (*run[:position], quotient, *run[position + 1 : stop]), stop
     return None
+
+
+def _divisor_after(rest: Run, variable: Item) -> Run:
+    """The `/ (1 + x)` of `dx / (1 + x)`, which is part of the integrand as another integral is not."""
+    stop = next((n for n in range(1, len(rest)) if sign(rest[n])), len(rest))
+    inside = list(descend(rest[:stop]))
+    is_own = stem_of(variable) in map(stem_of, inside) and "int" not in map(sign, inside)
+    return rest[:stop] if sign(at(rest, 0)) == "/" and is_own else ()
 
 
 def _is_a_measure(variable: Item, integrand: Run, following: Item | None) -> bool:

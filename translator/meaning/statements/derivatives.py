@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 from dataclasses import replace
+from itertools import product
 
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
@@ -33,6 +34,7 @@ GRADIENT = "grad"
 
 
 def name_derivatives(run: Run) -> Run:
+    run = _slashes_as_quotients(run) if has(run, ("/",)) else run
     if not any(type(item) is Fraction or sign(core(item)) in ("nabla", "partial") for item in run):
         return run
     run = tuple([_with_both_differentials(item) if type(item) is Fraction else item for item in run])
@@ -43,6 +45,22 @@ def name_derivatives(run: Run) -> Run:
         named.append(found[0] if found else run[position])
         position = found[1] if found else position + 1
     return tuple(named)
+
+
+def _slashes_as_quotients(run: Run) -> Run:
+    """`df(t)/dt` is the fraction."""
+    for slash in reversed([n for n, item in enumerate(run) if sign(item) == "/"]):
+        end = slash - bool(slash and bracket(run[slash - 1]))
+        for start, stop in product((end - 2, end - 1), (slash + 3, slash + 2)):
+            if start < 0 or stop > len(run):
+                continue
+            written = Fraction(extent(run[start:stop]), run[start:slash], run[slash + 1 : stop])
+            quotient = _with_both_differentials(written)
+            sides = (quotient.numerator[: len(quotient.numerator) - slash + end], quotient.denominator)
+            if all(len(side) == 2 and is_d(side[0]) and stem_of(side[1]) for side in sides):
+                run = (*run[:start], quotient, *run[stop:])
+                break
+    return run
 
 
 def _with_both_differentials(quotient: Fraction) -> Fraction:
