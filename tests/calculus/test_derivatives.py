@@ -59,6 +59,7 @@ CLOSED_FORMS = {
     "mixed": (r"y = \frac{\partial^2}{\partial a \partial b} (a^2 b^3)", {"a": t, "b": w}, 6 * t * w**2),
     "bar": (r"y = \left. \frac{d}{dx} x^3 \right|_{x = 2a}", {"a": t}, 12 * t**2),
     "bar with two values": (r"y = \left. x^3 \right|_{x = a}^{b}", {"a": t, "b": w}, w**3 - t**3),
+    "slash": (r"f = x^3 \\ y = d^2 f / dx^2 + df/dx", {"x": t}, 6 * t + 3 * t**2),
     "prime": (r"f(x) = x^3 - 2 \\ y = f'(2 a) + f''(a)", {"a": t}, 12 * t**2 + 6 * t),
     "gather": (
         r"L = -\sum_n X_{n, y_n}^2 \\ G = \nabla_X L",
@@ -180,6 +181,12 @@ def test_second_derivatives_of_a_supplied_function():
     function = translator.translate(latex, roles={"u": "function"}).compile("torch")
     values = {"x": w, "t": t, "nu": 0.5, "u": lambda x, t: torch.exp(-t) * torch.sin(2 * x)}
     np.testing.assert_allclose(call(function, "torch", values)[0], np.exp(-t) * np.sin(2 * w))
+
+
+def test_a_function_of_another_rank_is_told_so():
+    function = translator.translate(PENALTY, roles={"D": "function"}).compile("torch")
+    with pytest.raises(ValueError, match=r"D returned shape \(5, 4\), but should give a result of rank 0"):
+        function(x=torch.tensor(X), D=lambda x: x @ torch.tensor(W).T)
 
 
 def test_numpy_says_that_it_cannot_differentiate_a_supplied_function():

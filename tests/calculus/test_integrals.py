@@ -51,6 +51,7 @@ def test_jax_differentiates_by_bounds_and_parameters():
 
 ARRAYS = [
     (r"y = \int_a^b t^2 dt", {"a": x, "b": np.array([[1.0], [4.0]])}, ([[1], [64]] - x**3) / 3),
+    (r"y = \int_0^x dt / (1 + t)", {"x": x}, np.log1p(x)),
     (r"y = \int_0^x 3 \, dt", {"x": x}, 3 * x),
     (r"\mathbf{y} = \int_0^1 e^{t \mathbf{x}} dt", {"x": X}, np.expm1(X) / X),
     (

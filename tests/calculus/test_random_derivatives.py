@@ -105,24 +105,20 @@ def agree_with_autograd(source, values, backend):
             continue
         own = axes[output.source]
         weights = rng.normal(size=result.shape[result.ndim - len(own) :])
-        leaves = [tensors[given.name] for given in reals]
-        gradients = torch.autograd.grad(
-            (result * torch.tensor(weights)).sum(), leaves, materialize_grads=True
-        )
-        weighted = op("mul", Read("weights_", own), Read(output.source, own))
-        with_weights = replace(
-            source,
-            inputs=(
-                *source.inputs,
-                Input("weights_", "parameter", tuple(a.size for a in own if a.size), loose=True),
-            ),
-            outputs=(Output("", output.source),),
-        )
+        with_weights = replace(source, outputs=(Output("", output.source),))
+        if all(axis.size for axis in own):
+            extra, total = {"weights_": weights}, (result * torch.tensor(weights)).sum()
+            weighted = op("mul", Read("weights_", own), Read(output.source, own))
+            given = Input("weights_", "parameter", tuple(axis.size for axis in own), loose=True)
+            with_weights = replace(with_weights, inputs=(*source.inputs, given))
+        else:  # No input can have a length that only a supplied function knows.
+            extra, total, weighted = {}, result.sin().sum(), op("sin", Read(output.source, own))
+        gradients = torch.autograd.grad(total, [tensors[a.name] for a in reals], materialize_grads=True)
         for given, wanted in zip(reals, gradients, strict=True):
             by_axes = tuple(map(fresh, axes[given.name]))
             derivative = Derivative(Contract((weighted,), own) if own else weighted, given.name, by_axes)
             generated = function(extended(with_weights, ("gradient_", by_axes, derivative)), backend)
-            (found,) = call(generated, backend, values | {"weights_": weights})
+            (found,) = call(generated, backend, values | extra)
             samples = np.broadcast_to(
                 found, result.shape[: result.ndim - len(own)] + found.shape[found.ndim - len(by_axes) :]
             )
@@ -175,9 +171,14 @@ class ByDifferences(torch.autograd.Function):
 def corpus_agrees(formula, sample):
     values = scoring.arguments(formula, sample)
     functions = {name: partial(ByDifferences.apply, f) for name, f in values.items() if callable(f)}
-    return agree_with_autograd(
-        formula._analysis.program, values | functions, "torch" if functions else "numpy"
-    )
+    source = formula._analysis.program
+    try:
+        return agree_with_autograd(source, values | functions, "torch" if functions else "numpy")
+    except ValueError as refusal:
+        # The formula leaves open what shape its function gives, as it would not under a derivative.
+        if "result of rank 0" not in str(refusal) or axes_by_name(source)[source.outputs[0].source]:
+            raise
+        return 0
 
 
 @pytest.mark.parametrize("name", list(CASES)[:: max(1, 900 // COUNT)])

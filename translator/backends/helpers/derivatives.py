@@ -68,6 +68,7 @@ def _pullback(function, name, place, ranks):
         weights = _tensor(weights, x)
         own = x.shape[x.ndim - ranks[0] :]
         samples = np.broadcast_shapes(x.shape[: x.ndim - ranks[0]], weights.shape[: weights.ndim - ranks[1]])
+        shapes = []
         for _ in range(2):  # Another argument may have more samples, which only the result tells.
             arguments[place] = np.broadcast_to(x, (*samples, *own))
             result, backwards = _with_backward_pass(function, name, arguments, place)
@@ -76,8 +77,14 @@ def _pullback(function, name, place, ranks):
                 return backwards(np.broadcast_to(weights[..., None], result.shape).astype(result.dtype))
             if found == samples[: len(found)] and (found == samples or not weights.ndim):
                 return backwards(np.broadcast_to(weights, result.shape).astype(result.dtype))
+            shapes.append(tuple(result.shape))
+            if any(a != b and 1 not in (a, b) for a, b in zip(samples[::-1], found[::-1], strict=False)):
+                break
             samples = np.broadcast_shapes(samples, found)
-        raise ValueError(f"{name} returned shape {tuple(result.shape)}: it must treat leading axes as batch")
+        raise ValueError(
+            f"{name} returned shape {shapes[0]}, but should give a result of rank {ranks[1]} for each sample:"
+            " it must treat leading axes as batch, and any other rank must be declared"
+        )
 
     gradient.is_a_derivative = True
     return gradient
