@@ -39,7 +39,8 @@ def blocks(text, language):
 
 EXAMPLES = [
     tuple(part.strip() for part in line.split("⇒"))
-    for block in blocks(text_of("docs/notation.md"), "examples")
+    for page in PAGES
+    for block in blocks(text_of(page), "examples")
     for line in block.splitlines()
 ]
 
