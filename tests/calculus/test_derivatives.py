@@ -59,6 +59,12 @@ CLOSED_FORMS = {
     "mixed": (r"y = \frac{\partial^2}{\partial a \partial b} (a^2 b^3)", {"a": t, "b": w}, 6 * t * w**2),
     "bar": (r"y = \left. \frac{d}{dx} x^3 \right|_{x = 2a}", {"a": t}, 12 * t**2),
     "bar with two values": (r"y = \left. x^3 \right|_{x = a}^{b}", {"a": t, "b": w}, w**3 - t**3),
+    "bar without its variable": (r"f = x^3 \\ y = \left. \frac{df}{dx} \right|_{a}", {"a": t}, 3 * t**2),
+    "held fixed": (
+        r"f = a b^2 \\ y = \left(\frac{\partial f}{\partial b}\right)_a",
+        {"a": t, "b": w},
+        2 * t * w,
+    ),
     "slash": (r"f = x^3 \\ y = d^2 f / dx^2 + df/dx", {"x": t}, 6 * t + 3 * t**2),
     "prime": (r"f(x) = x^3 - 2 \\ y = f'(2 a) + f''(a)", {"a": t}, 12 * t**2 + 6 * t),
     "gather": (

@@ -52,6 +52,9 @@ def test_jax_differentiates_by_bounds_and_parameters():
 ARRAYS = [
     (r"y = \int_a^b t^2 dt", {"a": x, "b": np.array([[1.0], [4.0]])}, ([[1], [64]] - x**3) / 3),
     (r"y = \int_0^x dt / (1 + t)", {"x": x}, np.log1p(x)),
+    (r"y = \int_{[0, 1]} t^x dt + \int_{\mathbb{R}_+} e^{-x t} dt", {"x": x}, 1 / (1 + x) + 1 / x),
+    (r"y = \sum_{k \in \mathbb{Z}} e^{-x |k|}", {"x": x}, 1 / np.tanh(x / 2)),
+    (r"y = \sum_{k=1}^\infty 1 / k^s", {"s": x + 2}, special.zeta(x + 2)),
     (r"y = \int_0^x 3 \, dt", {"x": x}, 3 * x),
     (r"\mathbf{y} = \int_0^1 e^{t \mathbf{x}} dt", {"x": X}, np.expm1(X) / X),
     (
@@ -157,7 +160,13 @@ def test_what_varies_with_the_variable_is_a_function_of_it(latex, values, wanted
 
 @pytest.mark.parametrize(
     "latex",
-    [r"\int_0^T W_t \, dW_t", r"\int_0^1 x \, dF(x)", r"\int_0^1 p \, dt", r"\int_0^1 x_{i,t} t \, dt"],
+    [
+        r"\int_0^T W_t \, dW_t",
+        r"\int_0^1 x \, dF(x)",
+        r"\int_0^1 p \, dt",
+        r"\left. x^2 \right|_0^1",
+        r"\int_0^1 x_{i,t} t \, dt",
+    ],
 )
 def test_what_is_no_plain_integral_is_refused(latex):
     with pytest.raises(translator.TranslationError):

@@ -9,13 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeAlias
 
+from translator.diagnostics import Span, error
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.statements.derivatives import is_d, is_derivative_name
+from translator.meaning.statements.derivatives import is_d, is_derivative_name, without_transpose
 from translator.meaning.vocabulary.habits import is_capital
-from translator.meaning.vocabulary.names import label, stem_of
+from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, SEPARATORS, is_binder
 from translator.meaning.vocabulary.surface import (
     at,
@@ -24,6 +25,7 @@ from translator.meaning.vocabulary.surface import (
     core,
     descend,
     extent,
+    has,
     is_letter,
     only,
     scripts_of,
@@ -46,6 +48,18 @@ def is_evaluation_bar(item: Item | None) -> bool:
 
 def has_calculus(run: Run) -> bool:
     return any(sign(item) in (*DIFFERENTIATING, "int") for item in descend(run))
+
+
+def integrated_over(items: Iterable[Item]) -> set[Name | None]:
+    """The variables of the integrals among items that are in one form."""
+    signs = (item for item in items if type(item) is Scripted and sign(item.base) == "int")
+    return {plain_name(at(item.sub or (), 0)) for item in signs}
+
+
+def is_over_all_integers(item: Item) -> bool:
+    sub, sup = scripts_of(item)
+    is_sum = sign(core(item)) == "sum" and not sup and len(sub) == 3 and sign(sub[1]) == "in"
+    return is_sum and type(sub[2]) is Letter and sub[2].font == "bb" and sub[2].text in LETTERS.integers
 
 
 def is_lag(group: Group, items: Iterable[Item]) -> bool:
@@ -74,8 +88,20 @@ def in_one_form(run: Run, at_point: AtPoint) -> Run:
         start = _start_of_evaluated(tuple(items[:bar]))
         sub, sup = scripts_of(items[bar])
         span = extent(tuple(items[start : bar + 1]))
+        sub = sub if has(sub, ("=",)) else _with_its_variable(items[start], sub, sup, span)
         items[start : bar + 1] = [Scripted(span, Group(span, "", tuple(items[start:bar])), sub, sup or None)]
     return tuple(items)
+
+
+def _with_its_variable(first: Item, point: Run, upper: Run, span: Span) -> Run:
+    """Under the bar of a derivative, a point is that of its variable. An index stays an index."""
+    operator = first.body[0] if type(first) is Group and not first.open and first.body else first
+    variables = split(scripts_of(operator)[0], (",",)) if sign(core(operator)) in DIFFERENTIATING else []
+    if len({spell(run) for run in variables if run}) == 1 and not is_letter(only(point), LETTERS.index):
+        return (*variables[0], Sign(span, "="), *point)
+    if upper and without_transpose(Scripted(span, first, None, upper)) is not first:
+        raise error("not-supported", "this bar names no variable", span, "write it as |_{x = a}^{b}")
+    return point
 
 
 def may_be_derivative(item: Fraction) -> bool:
@@ -84,6 +110,9 @@ def may_be_derivative(item: Fraction) -> bool:
 
 
 def _as_operator(item: Item) -> Run:
+    if is_over_all_integers(item):
+        low, high = _whole_line(item.span)
+        return (Scripted(item.span, core(item), (scripts_of(item)[0][0], Sign(item.span, "="), *low), high),)
     if type(item) is not Fraction or not may_be_derivative(item):
         return (item,)
     order, subject = scripts_of(item.numerator[0])[1], item.numerator[1:]
@@ -129,8 +158,7 @@ def _start_of_evaluated(before: Run) -> int:
 def _with_variable(run: Run, at_point: AtPoint) -> Run:
     """It starts with an integral sign. It is unchanged if the integral is not definite."""
     (low, high), rest = scripts_of(run[0]), run[1:]
-    if not high and type(reals := only(low)) is Letter and reals.font == "bb" and reals.text in LETTERS.reals:
-        low, high = (Sign(reals.span, "-"), Sign(reals.span, "infty")), (Sign(reals.span, "infty"),)
+    low, high = (low, high) if high else _ends_of(only(low))
     end = next((n for n, item in enumerate(rest) if sign(item) in RELATIONS | SEPARATORS), len(rest))
     found = _differential_in(rest[:end]) if low and high else None
     if found is None:
@@ -143,6 +171,28 @@ def _with_variable(run: Run, at_point: AtPoint) -> Run:
     body = bottom_up(body, partial(_subscripts_as_arguments, variable, at_point))
     head = Scripted(run[0].span, core(run[0]), sub, split(high, ("=",))[-1])
     return (Group(span, "", (head, Group(span, "", body or (Number(span, "1"),)))), *rest[end:])
+
+
+def _ends_of(interval: Item | None) -> tuple[Run, Run]:
+    """Of `[a, b]`, the reals or the positive reals. Any other set has none."""
+    base, marks = interval and core(interval), tuple(chain(*scripts_of(interval)))
+    if (
+        type(base) is Group
+        and base.open in ("[", "(")
+        and not marks
+        and len(ends := split(base.body, (",",))) == 2
+    ):
+        return ends[0], ends[1]
+    if type(base) is not Letter or base.font != "bb" or base.text not in LETTERS.reals:
+        return (), ()
+    low, high = _whole_line(base.span)
+    if not marks:
+        return low, high
+    return ((Number(base.span, "0"),), high) if sign(only(marks)) == "+" else ((), ())
+
+
+def _whole_line(span: Span) -> tuple[Run, Run]:
+    return (Sign(span, "-"), Sign(span, "infty")), (Sign(span, "infty"),)
 
 
 def _subscripts_as_arguments(variable: Item, at_point: AtPoint, run: Run) -> Run:

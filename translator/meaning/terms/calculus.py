@@ -12,7 +12,12 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import features
 from translator.meaning.operators import is_known
-from translator.meaning.statements.calculus import DIFFERENTIATING, MAX_ORDER, is_evaluation_bar
+from translator.meaning.statements.calculus import (
+    DIFFERENTIATING,
+    MAX_ORDER,
+    integrated_over,
+    is_evaluation_bar,
+)
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.derivatives import without_transpose
 from translator.meaning.symbols.candidates.reach import REACH, term_end
@@ -234,8 +239,7 @@ def _is_by_argument(reader: Reader, argument: Term, variable: Ref, span: Span) -
     terms = [term for term in parts(argument) if any(ref.name == variable.name for ref in refs_in(term))]
     if type(argument) is not Add or (len(terms) == 1 and type(terms[0]) is Ref):
         return False
-    signs = (item for run in reader.eq.runs() for item in run if sign(core(item)) == "int")
-    running = {plain_name(at(scripts_of(item)[0], 0)) for item in signs}
+    running = integrated_over(item for run in reader.eq.runs() for item in run)
     present = features(
         "argument_of_derivative", base=True, path=running & {r.name for r in refs_in(argument)}
     )

@@ -14,7 +14,12 @@ from typing import NamedTuple, cast
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
-from translator.meaning.statements.calculus import in_one_form, is_evaluation_bar, may_be_derivative
+from translator.meaning.statements.calculus import (
+    in_one_form,
+    is_evaluation_bar,
+    is_over_all_integers,
+    may_be_derivative,
+)
 from translator.meaning.statements.clauses import NO_LINE, Equation
 from translator.meaning.statements.derivatives import is_derivative_name, parts_of
 from translator.meaning.symbols.heads import head_of, target_of
@@ -68,7 +73,7 @@ def open_derivatives(
 def _may_be_calculus(item: Item) -> bool:
     if type(item) is Fraction:
         return may_be_derivative(item)
-    return sign(item) in ("int", "mid", "prime") or is_derivative_name(item)
+    return sign(item) in ("int", "mid", "prime") or is_derivative_name(item) or is_over_all_integers(item)
 
 
 def _quantity(item: Item) -> Name | None:
@@ -110,7 +115,7 @@ class _Opener:
         for position, item in enumerate(run):
             rest = run[position + 1 :]
             if not is_derivative_name(item):
-                inner = rebuild(item, partial(self.run, equation=equation))
+                inner = rebuild(self._without_held(item), partial(self.run, equation=equation))
                 opened += self._primed(inner, at(rest, 0)) or [inner]
             elif self._is_computed(item, rest, equation):
                 first, *subject = cast(Phrase, core(item)).items
@@ -122,6 +127,17 @@ class _Opener:
             else:
                 opened.append(item)
         return in_one_form(tuple(opened), self._at_point)
+
+    def _without_held(self, item: Item) -> Item:
+        r"""The T of `(\partial F / \partial V)_T` is held anyway, if F is written in terms of it."""
+        (sub, sup), group = scripts_of(item), bracket(item)
+        if not sub or not group or not is_derivative_name(only(group.body)):
+            return item
+        held = [plain_name(only(part)) for part in split(sub, (",",))]
+        reached, _ = self._reached(parts_of(cast(Phrase, core(group.body[0])))[1])
+        if any(n is None or n not in reached or n in self.defined or n.base in LETTERS.index for n in held):
+            return item
+        return Scripted(item.span, group, None, sup) if sup else group
 
     def _at_point(self, symbol: Item, point: Run) -> Run:
         r"""Where the text has `\beta_t = ...`, `\beta_s` is that at t = s. Or else it is a call."""

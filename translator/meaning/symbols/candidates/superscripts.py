@@ -13,6 +13,7 @@ from typing import NamedTuple
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, Features, features
 from translator.meaning.ranks.rows import cost
+from translator.meaning.statements.calculus import integrated_over
 from translator.meaning.symbols.candidates.indices import Indices
 from translator.meaning.symbols.candidates.positions import is_end_of_sequence
 from translator.meaning.symbols.mentions import Mention, Piece, Place
@@ -56,6 +57,10 @@ class Superscripts:
         raised = any(place is Place.RAISED for _, place, _, _ in indices.state_slots)
         self._layer_slots = indices.step_slots if raised else set()
 
+    @cached_property
+    def _integrated(self) -> set[Name | None]:
+        return integrated_over(self.text.items)
+
     def read(
         self, mention: Mention, position: int, chosen: set[int], eq: EquationFacts, defining: bool
     ) -> Raised:
@@ -70,7 +75,10 @@ class Superscripts:
             counted = stepped or (letter in eq.indices and type(use.piece.run[0]) is not Scripted)
             argument = mention.name(chosen) in text.arguments and letter is not None
             named = (argument or mention.name(chosen) in text.named) and not (counted and letter in eq.bound)
-            answers = {Raised.LABEL: features("superscript", named=named, index_as_label=counted)}
+            running = letter and (use.base in eq.bound or use.base in self._integrated)
+            answers = {
+                Raised.LABEL: features("superscript", named=named, index_as_label=counted, of_running=running)
+            }
             if counted:
                 answers[Raised.INDEX] = features(
                     "superscript", summed_elsewhere=defining and letter in text.bound
