@@ -273,6 +273,7 @@ ROWS = {
         {"r": r},
         returns(r, 0.9),
     ),
+    "no state": (r"y = W x_t", {"scan": "t"}, {"x": X, "W": W}, X @ W.T),
     "half steps": (
         r"p_0 = 1, p_{n+1/2} = 2 p_n, p_{n+1} = p_{n+\frac12} + p_n",
         {},

@@ -31,6 +31,8 @@ def with_stages_stepped(definitions: list[Definition], letter: Name, choices: Ch
         return (other.name, None) in reads[user]
 
     needed = _closure(stepped, plain, lambda other, user: needs(user, other))
+    if not stepped and not any(d.assigns or needs(d, d) for d in definitions):
+        needed = plain  # `scan` asks for every step of a text that has no state
     redrawn = [d for d in plain if d in needed and type(d.body) is Noise and _is_redrawn(d, choices)]
     varying = _closure([*redrawn, *(d for d in plain if any(place for _, place in reads[d]))], plain, needs)
     stages = {d.name for d in varying if d in needed}
