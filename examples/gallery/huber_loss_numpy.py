@@ -21,7 +21,7 @@ def huber_loss(x: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
 def _refuse_complex(*values):
     for value in values:
         if np.iscomplexobj(value):
-            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
+            raise ValueError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
 
 
 def _floats(*values):

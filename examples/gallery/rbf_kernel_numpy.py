@@ -127,7 +127,7 @@ def _check(shapes, /, *arrays, derived=(), required=(), **sizes):
 def _refuse_complex(*values):
     for value in values:
         if np.iscomplexobj(value):
-            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
+            raise ValueError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
 
 
 def _floats(*values):

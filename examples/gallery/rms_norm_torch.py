@@ -96,4 +96,4 @@ def _tensor(value, *others):
 def _refuse_complex(*values):
     for value in values:
         if value.is_complex() if torch.is_tensor(value) else isinstance(value, complex):
-            raise TypeError(r"a value is complex, but was read as real: declare it in \mathbb{C}")
+            raise ValueError(r"a value is complex, but was read as real: declare it in \mathbb{C}")

@@ -76,6 +76,22 @@ VALUES = {
         {"b": b, "a": a, "omega": 0.7},
         scipy.signal.freqz(b, a, [0.7])[1][0],
     ),
+    "steering vector": (
+        r"\mathbf{a} = [1, e^{j \pi \sin\theta}, \dots, e^{j (N-1) \pi \sin\theta}]^T",
+        {"theta": 0.4, "N": 5},
+        np.exp(1j * np.pi * np.sin(0.4) * np.arange(5)),
+    ),
+    "dots in steps of an input": (r"e^{c} + \dots + e^{(N-1) c}", {"c": 2, "N": 4}, np.exp([2, 4, 6]).sum()),
+    "least mean squares": (
+        r"e = d - \mathbf{w}^H \mathbf{u}, \quad \mathbf{v} = \mathbf{w} + \mathbf{u} e^*",
+        {"d": 1 + 2j, "w": x, "u": y},
+        x + y * np.conj(1 + 2j - np.vdot(x, y)),
+    ),
+    "difference equation": (
+        r"a_0 y[n] = -a_1 y[n-1] - \dots - a_N y[n-N] + b_0 x[n] + \dots + b_M x[n-M]",
+        {"a": 2 * a, "b": b, "x": signal},
+        scipy.signal.lfilter(b, 2 * a, signal),
+    ),
     "filter": (
         r"y[n] = b_0 x[n] + b_1 x[n-1] + \dots + b_M x[n-M]",
         {"b": b, "x": signal},
@@ -115,6 +131,11 @@ VALUES = {
     "recurrence": (
         r"h_t = \lambda h_{t-1} + x_t, \quad h_0 = 0, \quad \lambda \in \mathbb{C}",
         {"x": signal, "lambda_": 0.3 + 0.8j},
+        scipy.signal.lfilter([1], [1, -0.3 - 0.8j], signal),
+    ),
+    "decaying sum": (
+        r"y_t = \sum_{s=1}^t \gamma^{t-s} x_s, \quad \gamma \in \mathbb{C}",
+        {"x": signal, "gamma": 0.3 + 0.8j},
         scipy.signal.lfilter([1], [1, -0.3 - 0.8j], signal),
     ),
     "integral": (r"\int_0^1 e^{i \omega t} dt", {"omega": 2.0}, (np.exp(2j) - 1) / 2j),
@@ -157,6 +178,8 @@ def test_scipy_has_complex_special_functions_that_the_others_lack():
         (r"\gamma^H r + H", "gamma H r"),
         (r"0.023 \mathrm{Re}^{0.8} + \mathrm{Re} \, \mathrm{Pr}", "Re Pr"),
         (r"\mathrm{phase}(t) + 1", "phase t"),
+        (r"\mathrm{diag}(u \circ v) (A w)", "u v A w"),
+        (r"r_{xy} = s_{xy} / \sqrt{s_{xx} s_{yy}}", "s_xy s_xx s_yy"),
         (r"W x, x \in \Re^n", "W x"),
         (r"(\mathbf{u} \circ \mathbf{v}) (a + 1)", "u v a"),
     ],
@@ -214,13 +237,18 @@ def test_refusals(latex, message):
     "latex", [r"\langle x, y \rangle", r"\cos(x, y)", r"\|x - y\|^2", r"\max(x, y)", r"\|x\|_2^2 \, y"]
 )
 def test_a_formula_read_as_real_refuses_complex_arrays(latex, backend):
-    with pytest.raises(TypeError, match="was read as real"):
+    with pytest.raises(ValueError, match="was read as real"):
         run(latex, backend, x=x, y=y)
+
+
+def test_a_rate_that_is_cast_for_precision_must_be_real():
+    with pytest.raises(ValueError, match="was read as real"):
+        run(r"y_t = \sum_{s=1}^t e^{a (t - s)} x_s", "jax", a=1j, x=x)
 
 
 def test_a_supplied_function_may_return_complex_values_only_where_they_are_right():
     assert run(r"|H(\omega)|^2", H=lambda omega: 1j * omega, omega=2.0) == 4
-    with pytest.raises(TypeError, match="was read as real"):
+    with pytest.raises(ValueError, match="was read as real"):
         run(r"\max(H(\omega), 0)", H=lambda omega: 1j * omega, omega=2.0)
 
 

@@ -9,6 +9,7 @@ from translator.ir.complexes import NORMS, PARTS, sources_of, taken_for_real
 from translator.ir.nodes import Program
 from translator.ir.steps import is_straight
 from translator.ir.variables import dataflow
+from translator.ir.walk import head
 
 
 def alike(scope: Scope, values: list[Value]) -> list[Value]:
@@ -30,6 +31,8 @@ def real_only(program: Program, scope: Scope) -> set[str]:
         return reals
     statements = {statement.name: statement for statement in dataflow(program)}
     operands = [operand for node in scope.usage.nodes for operand in taken_for_real(node)]
+    if not scope.library.is_literal:  # the others widen a real value by a cast
+        operands += [n for n in scope.usage.nodes if head(n) == "widen" and not scope.dataflow.is_complex(n)]
     names = sources_of(operands, statements, PARTS | NORMS)
     # What is cast to the inputs' dtype would lose its imaginary part, unless that dtype is its own.
     cast = sources_of(scope.wide_nodes, statements, PARTS | NORMS) | scope.precision.cast_scalars()

@@ -299,7 +299,7 @@ def _recurrence(scope: Scope, node: Kernel, hint: Layout) -> Value:
     own = _in_place_of(frame, steps, x.core[0])
     terms = relabelled(spread(scope, scope.lower_real(x.value, own), own, x.core), x.core, node.result)
     factor = _decay(scope, decay.value, _in_place_of(frame, steps, decay.core[0]))
-    if factor.is_plain_scalar and frame[-1] is steps:
+    if factor.is_plain_scalar and frame[-1] is steps and not scope.has_complex:
         return terms.spelt(scope.call("discounted_sums", terms, factor))
     code = scope.call("recurrence", terms, factor, axis=scope.along(terms.position(steps)))
     width = max(len(terms.layout), len(factor.layout))

@@ -92,7 +92,7 @@ class _Complexes:
             return _MEANINGS[name](node)
         if any(map(self._is_complex, real_operands(node, self._taken))):
             raise _refusal(name)
-        is_whole_power = name == "pow" and isinstance(parts[1], Const) and isinstance(parts[1].value, int)
+        is_whole_power = name == "pow" and self._workspace.variables.dtype_of(parts[1]) == "integer"
         if name in BRANCHED and not is_whole_power:
             # A symbol that may be complex can be given a real array. Adding also drops the sign of -0i.
             return with_children(node, [apply("add", parts[0], apply("imaginary", ZERO)), *parts[1:]])

@@ -30,12 +30,12 @@ ANALYTIC = BRANCHED | FOURIER | _heads("""
     trace diag determinant log_determinant inverse solve matrix_power matrix_exp ordered_product
     Derivative Integral Series
 """)  # fmt: skip
-SUPPORTED = ANALYTIC | PARTS | NORMS | _heads("conjugate pseudo_inverse cholesky Call")
+SUPPORTED = ANALYTIC | PARTS | NORMS | _heads("conjugate pseudo_inverse cholesky recurrence convolved Call")
 IN_SCIPY = _heads("erf erfc gamma factorial digamma normal_cdf bessel_j bessel_y bessel_i bessel_k")
 # Given complex arrays, each of these is either right or stopped by its library.
 _HARMLESS = SUPPORTED | _heads("""
     erf erfc gamma factorial digamma normal_cdf sign sigmoid silu softsign tanhshrink softmax
-    recurrence convolved tiled convolution depthwise_convolution average_pool
+    tiled convolution depthwise_convolution average_pool
 """)  # fmt: skip
 
 

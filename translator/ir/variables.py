@@ -93,7 +93,10 @@ class Variables:
             carries = grown
 
     def is_complex(self, node: Node) -> bool:
-        return self._of_nodes.of(node) == "complex"
+        return self.dtype_of(node) == "complex"
+
+    def dtype_of(self, node: Node) -> Dtype:
+        return self._of_nodes.of(node)
 
     def note_dtype(self, name: str, dtype: Dtype) -> None:
         """Of a name that a back end has made up."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from translator.ir.nodes import Apply, Axis, Const, Contract, Kernel, Node, Operand, Position, Reduce, Take
 from translator.ir.rebuild import fresh
-from translator.optimize.algebra import Product, apply, count, factors, number, product, total
+from translator.optimize.algebra import Product, apply, count, factors, product, total
 from translator.optimize.integers import is_never_negative, length, polynomial, same_length
 from translator.optimize.scope import Scope
 
@@ -81,18 +81,10 @@ def _exponent(scope: Scope, node: Node) -> Node | None:
     """u, if the node is exp(u) or a whole power of such a node, as in W^{kn}."""
     if power := scope.arguments(node, "pow"):
         base, exponent = power
-        # `calculus.complexes` has added 0i to the base.
-        base = next(iter(_without_zero(scope, base)), base)
         inner = _exponent(scope, base)
         is_whole = scope.dtypes.of(exponent) == "integer"
         return product([inner, exponent]) if inner and is_whole else None
     return next(iter(scope.arguments(node, "exp")), None)
-
-
-def _without_zero(scope: Scope, node: Node) -> tuple[Node, ...]:
-    terms = scope.arguments(node, "add")
-    zero = scope.arguments(terms[1], "imaginary") if len(terms) == 2 else ()
-    return terms[:1] if zero and number(zero[0]) == 0 else ()
 
 
 def fourier(node: Node, scope: Scope) -> Node | None:

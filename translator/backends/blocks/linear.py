@@ -19,6 +19,8 @@ def lower_linear_scan(scope: Scope, node: Kernel, hint: Layout) -> Value:
         spread(scope, scope.lower_real(terms, frame), frame, (steps,)),
         aligned(scope, scope.lower_real(start.value, frame), frame),
     ]
+    if scope.has_complex and scope.dataflow.is_complex(node):  # the terms set the dtype
+        values[1] = values[1].spelt(scope.spell("{0} + 0j", values[1]), kind="complex")
     along = scope.along(frame.index(steps) - len(frame))
     if isinstance(backwards.value, Const) and backwards.value.value:
         along += ", reverse=True"

@@ -84,7 +84,7 @@ def _returning(function, name, *sizes, like=None):
 def _refuse_complex(*values):
     for value in values:
         if IS_COMPLEX(value):
-            raise TypeError(r"a value is complex, but was read as real: declare it in \\mathbb{C}")
+            raise ValueError(r"a value is complex, but was read as real: declare it in \\mathbb{C}")
 
 
 def _returning_reals(function):

@@ -351,7 +351,9 @@ class Ranges:
             first, *others = self._shortest(needs[needed])
             for other in others:
                 self._agree(first.length, other.length, other.span)
-            if needed is ordered[0]:
+            leader = needs[ordered[0]][0]
+            ends_alike = first.position == leader.position and first.origin != leader.origin
+            if needed is ordered[0] or (ends_alike and self.sizes.is_open(self.sizes.resolve(first.length))):
                 self._tie(needed, first, exact=len(first.position.factors) > 1)
                 self._claims.update(
                     (access.slot, needed) for access in needs[needed] if access.slot not in self._claims

@@ -52,6 +52,8 @@ class Pattern:
             return None
         lead = min(range(len(ends)), key=lambda n: len(differences[n][0]))
         low, high = differences[lead]
+        if _is_multiple(*ends[lead]):
+            return None
         fills = iter(
             [
                 _follower(start, low, gap == gaps[lead])
@@ -116,6 +118,14 @@ class Pattern:
         lower = (Letter(span, COUNTER), Sign(span, "="), *low)
         items = (Scripted(span, Sign(span, reduction), lower, high), Group(span, "", self.body))
         return items if reduction.startswith("each") else (Group(span, "", items),)
+
+
+def _is_multiple(low: Poly | None, high: Poly | None) -> bool:
+    """From `c` to `n c`, the steps are of c and not of 1."""
+    if not low or not high or not low.names or not set(high.names) > set(low.names):
+        return False
+    quotient = (inverse := low.reciprocal()) and high * inverse
+    return bool(quotient and set(quotient.names).isdisjoint(low.names))
 
 
 def _follower(start: Run, low: Run, alike: bool) -> Run:

@@ -148,6 +148,6 @@ def solved_for_latest(members: list[Run]) -> list[Run]:
         return members
     (coefficient, *latest), right = members
     earlier = (a for run in runs_within(right) for a, b in pairwise(run) if bracket(b, ("[",)))
-    if stem_of(coefficient) is None or stem_of(latest[0]) not in filter(None, map(stem_of, earlier)):
+    if stem_of(coefficient) is None or stem_of(latest[0]) not in set(map(stem_of, earlier)):
         return members
     return [tuple(latest), (Fraction(extent(right), right, (coefficient,)),)]

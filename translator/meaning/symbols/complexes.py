@@ -8,41 +8,55 @@ from __future__ import annotations
 from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Clauses, Equation
-from translator.meaning.symbols.candidates.conjugates import Conjugates, is_surely_adjoint, letters_of
-from translator.meaning.symbols.candidates.imaginary import read_imaginary_unit
-from translator.meaning.symbols.candidates.parts import read_parts
+from translator.meaning.symbols.candidates.conjugates import (
+    Conjugates,
+    Mark,
+    is_surely_adjoint,
+    letters_of,
+    mark_of,
+)
+from translator.meaning.symbols.candidates.imaginary import may_be_unit, read_imaginary_unit
+from translator.meaning.symbols.candidates.inner_products import read_inner_products
+from translator.meaning.symbols.candidates.parts import may_be_part, read_parts
 from translator.meaning.symbols.heads import head_of, tuple_of
 from translator.meaning.symbols.keys import Keys
-from translator.meaning.symbols.operands import operands_in, operands_of
+from translator.meaning.symbols.operands import Operand, operands_in, operands_of
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import is_binder, names_in
-from translator.meaning.vocabulary.surface import is_imaginary, scripts_of
+from translator.meaning.vocabulary.surface import bracket, is_imaginary, scripts_of
 from translator.syntax.tree import Item
 
 
 def read_complex_notation(clauses: Clauses, keys: Keys, choices: Choices) -> None:
+    """The surest marks are read first, since each is evidence for those that follow."""
     equations = clauses.equations
-    declared = [declaration.subject[0] for declaration in clauses.declarations]
-    given = [*declared, *(key.run[0] for key in keys.by_text.values() if key.run)]
+    operands = operands_of(equations)
+    if not any(map(_may_be_complex, operands)):
+        return
+    given = [declaration.subject[0] for declaration in clauses.declarations]
+    given += [key.run[0] for key in keys.by_text.values() if key.run]
     named = [*given, *(item for equation in equations for item in _defined(equation))]
+
     letters = _stated_complex(clauses, keys)
-    for operand in operands_of(equations):
-        letters |= letters_of(operand.item) if is_surely_adjoint(operand.item) else set()
-    names = {name for item in named if (name := plain_name(item))} | keys.names()
-    letters |= read_parts(equations, names, bool(letters), choices)
+    letters = letters.union(*(letters_of(found.item) for found in operands if is_surely_adjoint(found.item)))
+    letters |= read_parts(equations, _names(named) | keys.names(), bool(letters), choices)
     letters = {stem for stem in letters if not stem.is_just(LETTERS.imaginary | LETTERS.euler)}
-    own = {name for item in given if (name := plain_name(item))}
-    has_unit = read_imaginary_unit(equations, own, bool(letters), choices)
-    Conjugates(
-        equations,
-        choices,
-        has_unit or bool(letters),
-        _with_results(letters, equations) if has_unit or letters else set(),
-        named,
-        set(keys.by_text),
-        _stated_ranks(clauses, keys),
-        _sizes(clauses),
-    ).read()
+    has_unit = read_imaginary_unit(equations, _names(given), bool(letters), choices)
+
+    stated = (named, set(keys.by_text), _stated_ranks(clauses, keys), _sizes(clauses))
+    for marks in ((Mark.HERMITIAN, Mark.DAGGER), (Mark.STAR, Mark.BAR)):
+        letters = _with_results(letters, equations)
+        letters |= Conjugates(equations, choices, *stated, has_unit or bool(letters), letters).read(*marks)
+    read_inner_products(equations, _with_results(letters, equations), choices)
+
+
+def _may_be_complex(operand: Operand) -> bool:
+    item = operand.item
+    return bool(mark_of(item) or may_be_unit(operand) or may_be_part(operand) or bracket(item, ("<",)))
+
+
+def _names(items: list[Item]) -> set[Name]:
+    return set(filter(None, map(plain_name, items)))
 
 
 def _defined(equation: Equation) -> list[Item]:

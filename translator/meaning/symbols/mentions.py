@@ -238,6 +238,7 @@ def _read_superscript(sup: Run, mention: Mention) -> None:
         mention.transposed, sup = True, sup[:-1]
     euler, first = mention.stem.is_just(LETTERS.euler) and not mention.pieces, at(sup, 0)
     labelled = type(first) is Group and first.open in ("(", "[", "<") and _ends_label(sup[1:])
+    labelled = labelled and not (euler and type(at(sup, 1)) is Letter)  # e^{(n - 1) x}
     if labelled and type(first) is Group and (not euler or len(first.body) <= 1 or _counts_steps(first.body)):
         mention.pieces += [_piece(part, Place.PAREN) for part in split(first.body, (",",)) if part]
         sup = _after_comma(sup)

@@ -13,8 +13,18 @@ from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import MULTIPLICATIVE
-from translator.meaning.vocabulary.surface import at, core, descend, rebuild, runs_in, scripts_of, sign, word
-from translator.syntax.tree import Item, Run, Scripted
+from translator.meaning.vocabulary.surface import (
+    CONJUGATE,
+    at,
+    core,
+    descend,
+    rebuild,
+    runs_in,
+    scripts_of,
+    sign,
+    word,
+)
+from translator.syntax.tree import Item, Run, Scripted, Sign
 
 Changes: TypeAlias = Mapping[int, Callable[[Item], Run]]  # by the id of the item
 
@@ -78,9 +88,10 @@ def stems_in(run: Run) -> set[Name]:
     return {stem for item in descend(run) if (stem := stem_of(item))}
 
 
-def with_superscript(item: Item, sup: Run) -> Item:
-    sub = scripts_of(item)[0]
-    return Scripted(item.span, core(item), sub or None, sup or None) if sub or sup else core(item)
+def conjugated(item: Item, sup: Run = (), turns: bool = False) -> Run:
+    """With `sup` as its superscript, then a transpose if it `turns`, then a sign that no text can hold."""
+    marks = [Sign(item.span, text) for text in (("top", CONJUGATE) if turns else (CONJUGATE,))]
+    return (Scripted(item.span, core(item), scripts_of(item)[0] or None, (*sup, *marks)),)
 
 
 def apply_changes(equations: list[Equation], changes: Changes) -> None:

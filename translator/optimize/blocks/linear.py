@@ -14,6 +14,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from translator.ir.blocks import Block, Carry, Scan, Step
+from translator.ir.dtypes import FLOATS
 from translator.ir.nodes import (
     Apply,
     Axis,
@@ -97,7 +98,7 @@ def _product(factors: list[Node]) -> Node:
 
 
 def _affine(editor: Editor, scan: Scan, carry: Carry, outside: Outside) -> _Affine | None:
-    if editor.variables.dtypes.get(carry.name) != "real" or scan.axis.size is None:
+    if editor.variables.dtypes.get(carry.name) not in FLOATS or scan.axis.size is None:
         return None
     parts = _Parts(scan, carry, outside).of(carry.update)
     if parts is None or any(map(outside.is_loose, (*parts, carry.start))):
@@ -224,6 +225,8 @@ def as_causal_product(editor: Editor, scan: Scan, carry: Carry) -> tuple[Block, 
     if not isinstance(reader, Statement) or not parts or not found or set(parts.decay.free) - {t}:
         return None
     query, depth, column = found
+    if editor.variables.dtypes.get(reader.name) == "complex":  # the kernel is for real numbers
+        return None
     factors = _factors(parts.drive)
     keys, values = ([f for f in factors if (column in f.free) == side] for side in (False, True))
     if any(depth in factor.free for factor in values) or not keys or not values:

@@ -1,16 +1,15 @@
 r"""A star, a bar, an H or a dagger: a conjugate, a conjugate transpose, or what it means among real numbers.
 
 z^* -> a label, or z's conjugate      \bar{z} -> a mean, or z's conjugate      A^\dagger -> pinv(A), or A^H
-
-A conjugate is marked by a last sign in the superscript, which no text can hold.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
-from functools import cached_property, partial
+from functools import cached_property
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
@@ -19,16 +18,14 @@ from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.symbols.operands import (
     Operand,
     apply_changes,
+    conjugated,
     operands_in,
     operands_of,
-    stems_in,
-    with_superscript,
 )
 from translator.meaning.vocabulary.habits import is_capital, is_greek
-from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, names_in
 from translator.meaning.vocabulary.surface import (
-    CONJUGATE,
     at,
     bracket,
     core,
@@ -40,12 +37,11 @@ from translator.meaning.vocabulary.surface import (
     show,
     sign,
     spell,
-    split,
+    whole_number,
 )
-from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Sign
+from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted
 
 MARK = Topic("the {}", Effect.TERMS)
-INNER_PRODUCT = Topic("the conjugate in {}", Effect.NUMBERS)
 _CONJUGATE, _ADJOINT = "the conjugate", "the conjugate transpose"
 
 
@@ -86,15 +82,17 @@ class Conjugates:
 
     equations: list[Equation]
     choices: Choices
-    is_complex: bool
-    complex_letters: set[Name]
     named: list[Item]
     keys: set[str]
     ranks: Mapping[Name, int]
     sizes: set[Name]
+    is_complex: bool
+    complex_letters: set[Name]
 
-    def read(self) -> None:
+    def read(self, *marks: Mark) -> set[Name]:
+        """Returns the letters that these marks conjugate."""
         changes: dict[int, Callable[[Item], Run]] = {}
+        letters: set[Name] = set()
         readers = {
             Mark.STAR: self._star,
             Mark.BAR: self._bar,
@@ -103,16 +101,49 @@ class Conjugates:
         }
         for operand in self._operands:
             mark = mark_of(operand.item)
-            if mark and not self._is_named(operand.item, mark) and (change := readers[mark](operand)):
+            if (
+                mark in marks
+                and not self._is_named(operand.item, mark)
+                and (change := readers[mark](operand))
+            ):
                 changes[id(operand.item)] = change
+                letters |= letters_of(operand.item)
         apply_changes(self.equations, changes)
-        if self.complex_letters:
-            products = (found.item for found in operands_of(self.equations) if bracket(found.item, ("<",)))
-            apply_changes(self.equations, {id(item): self._inner_product for item in products})
+        return letters
 
     @cached_property
     def _operands(self) -> list[Operand]:
         return operands_of(self.equations)
+
+    @cached_property
+    def _unmarked(self) -> dict[Name | None, list[Item]]:
+        found = defaultdict(list)
+        for item in (operand.item for operand in self._operands if not mark_of(operand.item)):
+            found[stem_of(item)].append(item)
+        return found
+
+    @cached_property
+    def _moduli(self) -> set[Name | None]:
+        """The letters whose absolute value is squared."""
+        squares = (found.item for found in self._operands if whole_number(scripts_of(found.item)[1]) == 2)
+        return {stem_of(at(bars.body, 0)) for item in squares if (bars := bracket(item, ("|",)))}
+
+    @cached_property
+    def _in_both_orders(self) -> set[Name | None]:
+        """`v v^*` beside `v^* v`, which for numbers would be the same."""
+        stars = [found for found in self._operands if mark_of(found.item) is Mark.STAR]
+        before, after = (
+            {stem_of(s.item) for s in stars if stem_of(s.near(side)) == stem_of(s.item)} for side in (-1, 1)
+        )
+        return before & after - {None}
+
+    @cached_property
+    def _has_transposes(self) -> bool:
+        return any(_is_transposed(found.item) for found in self._operands)
+
+    @cached_property
+    def _has_hermitians(self) -> bool:
+        return any(mark_of(found.item) is Mark.HERMITIAN for found in self._operands)
 
     def _is_named(self, item: Item, mark: Mark) -> bool:
         stem = stem_of(item)
@@ -132,18 +163,19 @@ class Conjugates:
 
     def _plain_uses(self, item: Item) -> list[Item]:
         """Where its letter stands without the mark."""
-        letters = letters_of(item)
-        return [o.item for o in self._operands if stem_of(o.item) in letters and not mark_of(o.item)]
+        return [use for letter in letters_of(item) for use in self._unmarked.get(letter, ())]
 
     def _of_complex_values(self, item: Item) -> tuple[str, ...]:
         letters = letters_of(item)
         keyed = any(stem_of(other) in letters and not mark_of(other) for other in self.named)
+        namesakes = {other.sub for use in self._plain_uses(item) if (other := plain_name(use))}
+        name = plain_name(item)
         return features(
             "conjugate",
             base=True,
             complex_text=self.is_complex,
             of_complex=not letters.isdisjoint(self.complex_letters),
-            only_named_plain=stem_of(item) and keyed and self.keys and not self._plain_uses(item),
+            only_named_plain=name and keyed and self.keys and namesakes.isdisjoint({"", name.sub}),
         )
 
     def _star(self, operand: Operand) -> Callable[[Item], Run] | None:
@@ -153,13 +185,14 @@ class Conjugates:
             star_beside_letter=_meets_its_letter(operand),
             lagged=operand.is_factor and has(sub, ADDITIVE) and len(names_in(sub)) > 1,
             of_signal=stem_of(item) and bracket(operand.near(1), ("[",)),
+            beside_modulus=operand.is_factor and stem_of(item) and stem_of(item) in self._moduli,
             of_bracket=stem_of(item) is None,
             optimum=any(stem.letter in LETTERS.optimum for stem in letters_of(item)),
         )
         if not self._whether(operand, _CONJUGATE, "a label", *present):
             return None
         turns = len(sup) == 1 and self._whether(operand, _ADJOINT, _CONJUGATE, *self._of_turning(operand))
-        return lambda item: _conjugated(item, scripts_of(item)[1][1:], turns)
+        return lambda item: conjugated(item, scripts_of(item)[1][1:], turns)
 
     def _of_turning(self, operand: Operand) -> tuple[str, ...]:
         item, letters, after = operand.item, letters_of(operand.item), stem_of(operand.near(1))
@@ -171,10 +204,11 @@ class Conjugates:
             "adjoint",
             base=True,
             array=arrays or (bold and stem_of(item)) or (after and (is_capital(after) or after.font)),
+            both_orders=stem_of(item) in self._in_both_orders,
             scalar=all(rank == 0 for rank in ranks),
             element=indexed or (bracket(operand.near(1), ("(", "[")) and not bold),
             pointwise=has(tuple(filter(None, operand.neighbours)), ("odot", "circ")),
-            other_transposes=any(_is_transposed(other.item) for other in self._operands),
+            other_transposes=self._has_transposes,
         )
 
     def _bar(self, operand: Operand) -> Callable[[Item], Run] | None:
@@ -192,6 +226,8 @@ class Conjugates:
             and not bracket(operand.near(1), ("[",))
             and any(len(names_in(scripts_of(use)[0])) > indices for use in uses)
             and all(spell(scripts_of(use)[0]) != sub for use in uses),
+            of_power=_is_a_power(item),
+            own_capital=stem_of(item) and not uses and all(map(is_capital, letters)),
             centres=sign(operand.near(-1)) == "-"
             and stem_of(operand.near(-2)) in letters
             and all(self.ranks.get(stem) != 0 for stem in letters),
@@ -227,28 +263,9 @@ class Conjugates:
             of_vector=operand.is_factor and all(rank < 2 for rank in ranks),
             unitary=all(stem.base in LETTERS.unitary for stem in letters),
             beside_letter=_meets_its_letter(operand),
-            other_adjoint=any(mark_of(other.item) is Mark.HERMITIAN for other in self._operands),
+            other_adjoint=self._has_hermitians,
         )
         return _adjoint if self._whether(operand, _ADJOINT, "the pseudo-inverse", *present) else None
-
-    def _inner_product(self, item: Item) -> Run:
-        """Mathematics conjugates the second operand. Physics, and NumPy's `vdot`, conjugate the first."""
-        group = bracket(item, ("<",))
-        assert group is not None
-        sides = split(group.body, (",", "mid", ";"))
-        if len(sides) != 2 or not all(sides) or stems_in(group.body).isdisjoint(self.complex_letters):
-            return (item,)
-        first, second = sides
-        separator = group.body[len(first)]
-        present = features("inner_product", base=True, bra=sign(separator) == "mid")
-        question = INNER_PRODUCT.about(show((group,)))
-        wrapped = partial(_conjugated, sup=(), turns=False)
-        if self.choices.whether(question, group.span, "of the first operand", "of the second", present):
-            first = wrapped(Group(group.span, "", first))
-        else:
-            second = wrapped(Group(group.span, "", second))
-        group = replace(group, body=(*first, separator, *second))
-        return (replace(item, base=group) if type(item) is Scripted else group,)
 
 
 def _is_transposed(item: Item) -> bool:
@@ -270,6 +287,12 @@ def _meets_its_letter(operand: Operand) -> bool:
     )
 
 
+def _is_a_power(item: Item) -> bool:
+    r"""`\overline{|z|^2}` and `\overline{x y^*}` are averages."""
+    body = bar.body if type(bar := core(item)) is Accent and not stem_of(item) else ()
+    return bracket(only(body), ("|", "||")) is not None or any(mark_of(part) is Mark.STAR for part in body)
+
+
 def _covers_its_index(item: Item) -> bool:
     r"""`\overline{x_i}` or `\overline{x[n]}`."""
     bar, sub = core(item), scripts_of(item)[0]
@@ -285,13 +308,8 @@ def _meets_another_element(operand: Operand) -> bool:
     return bool(signal) or any(stem and stem.base not in LETTERS.size for stem in indexed)
 
 
-def _conjugated(item: Item, sup: Run, turns: bool) -> Run:
-    marks = (Sign(item.span, "top"),) if turns else ()
-    return (with_superscript(item, (*sup, *marks, Sign(item.span, CONJUGATE))),)
-
-
 def _adjoint(item: Item) -> Run:
-    return _conjugated(item, scripts_of(item)[1][:-1], turns=True)
+    return conjugated(item, scripts_of(item)[1][:-1], turns=True)
 
 
 def _without_bar(item: Item) -> Run:
@@ -299,9 +317,9 @@ def _without_bar(item: Item) -> Run:
     bar, sup = core(item), scripts_of(item)[1]
     assert type(bar) is Accent
     if stem_of(item) is None:
-        inner = _conjugated(Group(bar.span, "", bar.body), (), turns=False)
+        inner = conjugated(Group(bar.span, "", bar.body))
         return (replace(item, base=Group(bar.span, "", inner)),) if type(item) is Scripted else inner
     plain = replace(item, base=bar.body[0]) if type(item) is Scripted else bar.body[0]
     if sup and sup[-1].span.end <= bar.span.end:
-        return _conjugated(Group(item.span, "", (plain,)), (), turns=False)
-    return _conjugated(plain, sup, turns=False)
+        return conjugated(Group(item.span, "", (plain,)))
+    return conjugated(plain, sup)

@@ -45,7 +45,7 @@ def read_imaginary_unit(
     roots = [operand for operand in operands if _is_root_of_minus_one(operand.item)]
     units = [*roots]
     uses: dict[str, list[Operand]] = defaultdict(list)
-    for operand in filter(_may_be_unit, operands):
+    for operand in filter(_is_lone_letter, operands):
         uses[show((core(operand.item),))].append(operand)
     if uses:
         taken, counting = given | _variables(equations, operands), _counting(equations, operands)
@@ -84,7 +84,11 @@ def _take_definitions(equations: list[Equation]) -> set[Name | None]:
     return set(stated)
 
 
-def _may_be_unit(operand: Operand) -> bool:
+def may_be_unit(operand: Operand) -> bool:
+    return _is_lone_letter(operand) or _is_root_of_minus_one(operand.item)
+
+
+def _is_lone_letter(operand: Operand) -> bool:
     stem, (sub, sup) = stem_of(operand.item), scripts_of(operand.item)
     return stem is not None and stem.is_just(LETTERS.imaginary) and not sub and not has(sup, ("prime", "*"))
 
@@ -129,7 +133,8 @@ def _evidence(uses: list[Operand], equations: list[Equation], counts: bool) -> F
         before_sine=any(map(_is_in_eulers_form, uses)),
         rectangular=any(use.is_factor and has(use.run[1:], ADDITIVE) for use in uses)
         and any(_is_one_of(left, LETTERS.complex_number) for left in defined),
-        before_z=not raised and any(_is_one_of(use.near(1), LETTERS.complex_number) for use in uses),
+        before_z=not raised
+        and any(_is_one_of(use.near(1), LETTERS.complex_number | LETTERS.identity) for use in uses),
         in_angle=all(not use.within.isdisjoint(LETTERS.trigonometric) for use in uses) and not raised,
     )
 

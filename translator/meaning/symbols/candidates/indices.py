@@ -17,9 +17,9 @@ from translator.meaning.symbols.candidates.index_features import Evidence, evide
 from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place, Slot, is_compound
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_counter
-from translator.meaning.vocabulary.names import COUNTER, Name, label
-from translator.meaning.vocabulary.notation import ADDITIVE
-from translator.meaning.vocabulary.surface import has, whole_number, word
+from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name
+from translator.meaning.vocabulary.notation import ADDITIVE, is_binder
+from translator.meaning.vocabulary.surface import at, has, scripts_of, sign, whole_number, word
 
 LETTER = Topic("the letter {}", Effect.TERMS)
 RUNS_OVER = Topic("what {} runs over", Effect.TERMS)
@@ -79,7 +79,12 @@ class Indices:
                 "binder",
                 base=True,
                 in_script=name in in_scripts
-                and (is_counter(name) or name.base == COUNTER or name not in eq.values),
+                and (
+                    is_counter(name)
+                    or name.base == COUNTER
+                    or name not in eq.values
+                    or _has_a_start(name, eq)
+                ),
                 index_letter=name in eq.bound and is_counter(name) and name.sup in ("", "prime"),
                 array=name.font or name.letter in LETTERS.model,
                 drawn=drawn and name.base not in LETTERS.sure_index,
@@ -191,6 +196,13 @@ def _is_spelt_label(mention: Mention, piece: Piece) -> bool:
         or cluster in LETTERS.number_format
         or (len(cluster) > 2 and cluster.isalpha() and cluster.istitle())
     )
+
+
+def _has_a_start(name: Name, eq: EquationFacts) -> bool:
+    r"""The s of `\sum_{s=1}^t x_s`."""
+    subs = (scripts_of(item)[0] for run in eq.runs() for item in run if is_binder(item))
+    lowered = any(piece.variable == name for mention in eq.right for piece in mention.at(Place.SUB))
+    return lowered and any(plain_name(sub[0]) == name and sign(at(sub, 1)) == "=" for sub in subs if sub)
 
 
 def _may_fill_axis(name: Name, mention: Mention, eq: EquationFacts) -> bool:

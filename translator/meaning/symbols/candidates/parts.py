@@ -56,6 +56,10 @@ def read_parts(equations: list[Equation], named: set[Name], is_complex: bool, ch
     return letters
 
 
+def may_be_part(operand: Operand) -> bool:
+    return _spelling(operand)[0] in _FUNCTIONS
+
+
 def _spelling(operand: Operand) -> tuple[str, int]:
     """With the number of items that spell it: `Re` typed plainly is two letters."""
     first, second = core(operand.item), operand.near(1)
