@@ -143,10 +143,9 @@ class Attempt:
         givens = matcher.givens
         if plan:
             givens.defaults = plan.defaults
-            givens.ends = (
-                {name: (first, last) for name, first, last in task.outline.lengths} if task.outline else {}
-            )
-            givens.sizes.update(name for ends in givens.ends.values() for end in ends for name in end.names)
+            givens.ends = plan.ends
+            axes = (ends for own in plan.ends.values() for ends in own)
+            givens.sizes.update(name for ends in axes for end in ends for name in end.names)
             givens.scalar_arguments.add(STEPS)
         if task.keys.outputs:
             results = [_requested(text, givens, schedule, plan) for text in task.keys.outputs]

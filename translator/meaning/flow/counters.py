@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from translator.diagnostics import Span
 from translator.meaning.flow.ordering import element_defined
-from translator.meaning.flow.places import as_term, axis_of, element_read, place_of
+from translator.meaning.flow.places import as_term, axis_of, element_read, value_of
 from translator.meaning.flow.steps import (
     Action,
     Change,
@@ -37,7 +37,7 @@ def counted(loop: Repetition, letters: Collection[Name], before: list[Action]) -
     loop = replace(loop, body=fixing(letter, loop.body))
     increment = next((step for step in loop.body if letter and _incremented(step) == letter), None)
     start = next((d.body for d in reversed(definitions_in(before)) if d.name == letter), None)
-    first = (start and place_of(start)) or (ZERO if increment else _first_unstarted(loop, letter))
+    first = (start and value_of(start)) or (ZERO if increment else _first_unstarted(loop, letter))
     if loop.condition is not None:
         starting = (
             [assign(letter, as_term(first, loop.span))] if letter and start is None and not increment else []
@@ -60,14 +60,14 @@ def _counts(letter: Name, loop: Repetition, before: list[Action]) -> bool:
     starts = [d.body for d in definitions_in(before) if d.name == letter]
     changes = [d for d in definitions_in(loop.body) if d.name == letter]
     is_steady = changes == [step for step in loop.body if _incremented(step) == letter][:1]
-    start = place_of(starts[-1]) if starts else ZERO
+    start = value_of(starts[-1]) if starts else ZERO
     return is_steady and start is not None and start.constant is not None
 
 
 def _incremented(action: Action) -> Name | None:
     if type(action) is not Definition or action.positions or type(action.body) is not Add:
         return None
-    return action.name if place_of(action.body) == Poly.of(action.name) + 1 else None
+    return action.name if value_of(action.body) == Poly.of(action.name) + 1 else None
 
 
 def _first_unstarted(loop: Repetition, letter: Name | None) -> Poly:

@@ -25,17 +25,21 @@ from translator.meaning.flow.places import (
     place_of,
     stride_of,
     summed_reads,
+    value_of,
     with_positions,
 )
 from translator.meaning.flow.steps import (
     Action,
     Alternative,
+    Exit,
+    Leaves,
     Repetition,
     assign,
     changed,
     definitions_in,
     rewritten,
     terms_in,
+    within,
 )
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.habits import is_capital
@@ -93,6 +97,8 @@ class Families:
     raised: Container[Name]
     choices: Choices
     sizes: Collection[Name]  # those of declared shapes
+    given: Container[Name]  # arrays that are surely there before any loop
+    tables: Container[Name]  # those of them that are filled piece by piece
     unstarted: set[Name] = field(default_factory=set)
     finals: dict[Name, Name] = field(default_factory=dict)
     owners: dict[Name, Name] = field(default_factory=dict)  # each element's array
@@ -176,7 +182,7 @@ class _Loop:
             self._hand_on(family, loop)
             ending += self._end(family, loop, before, self._summed_ends(family, after))
         for action in after:
-            written = {d.name for d in definitions_in([action]) if not self._is_start(d)}
+            written = {d.name for d in definitions_in([action]) if self._restarting(d) == [d]}
             if type(action) is not Definition:  # it may read what it has written
                 self._forget(written)
             ending += changed([action], self._afterwards, self._restarting)
@@ -227,22 +233,28 @@ class _Loop:
         own = [definition for definition in definitions_in(before) if definition.name == family.name]
         if family.held and any(map(self._is_start, own)):  # then a row of an outer loop is begun anew
             own = [definition for definition in own if not _is_own_element(definition)]
-        exists = not all(map(self._is_start, own))
+        exists = family.name in self.whole.given or not all(map(self._is_start, own))
+        writes = (d for d in definitions_in(self.loop.body) if d.name == family.name and d.positions)
+        if any(axis_of(definition.positions, self.letter) is None for definition in writes):
+            return True
         family.is_there = exists or self._reads_before_assigning(family)
         if not family.is_there:
             return False
         terms = terms_in(self.loop.body)
         indexed = sum(1 for term in terms if (read := element_read(term)) and read[0] == family.name)
         used_whole = indexed < sum(1 for term in terms if type(term) is Ref and term.name == family.name)
-        is_partial = not self._covers_all(own)
+        is_partial = not self._covers_all(family.name)
         return bool(family.held) or family.has_history or family.has_fixed or used_whole or is_partial
 
-    def _covers_all(self, earlier: list[Definition]) -> bool:
+    def _covers_all(self, name: Name) -> bool:
         """It runs from 1 to n or from 0 to n - 1, and nothing says that the array is longer."""
         loop, sizes = self.loop, self.whole.sizes
-        if loop.condition is not None or any(index.low for d in earlier for index in d.ranges):
+        is_left = any(
+            type(action) is Exit and action.leaves is not Leaves.STEP for action in within(loop.body)
+        )
+        if is_left or loop.condition is not None or name in self.whole.tables:
             return False
-        first, last = (end and place_of(end) for end in (loop.low, loop.high))
+        first, last = (end and value_of(end) for end in (loop.low, loop.high))
         if not first or not last:
             return loop.low is None
         length = (last - first + 1).name
@@ -352,7 +364,7 @@ class _Loop:
     def _reads_only_earlier(self, family: Family) -> bool:
         """Its other steps are read under sums that end at this one, so its old values do not matter."""
         terms = terms_in(self.loop.body)
-        ends = {i.name: i.high and place_of(i.high) for t in terms if type(t) is Fold for i in t.indices}
+        ends = {i.name: i.high and value_of(i.high) for t in terms if type(t) is Fold for i in t.indices}
         places = (self._place(*read) for read in map(element_read, terms) if read and read[0] == family.name)
         others = [place for place in places if not place or self._lag(family, place) is None]
         gaps = (ends.get(place.name) if place and place.name else None for place in others)

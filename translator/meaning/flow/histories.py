@@ -13,7 +13,7 @@ from dataclasses import replace
 from itertools import count
 
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.flow.places import as_term, element_read, place_of
+from translator.meaning.flow.places import as_term, element_read, place_of, value_of
 from translator.meaning.flow.steps import (
     Action,
     Repetition,
@@ -83,7 +83,7 @@ class _Totals:
         if len(fold.indices) > 1 or fold.reduction not in _NEUTRAL or not last or read & self._changing:
             return None
         begin = self._first + last.offset  # the first position that a step adds
-        low = place_of(index.low) if index.low else begin
+        low = value_of(index.low) if index.low else begin
         earlier = low and (begin - low).constant
         if (
             earlier is None
@@ -112,9 +112,9 @@ class _Totals:
     def _last(self, fold: Fold) -> Poly | None:
         """Its upper end, if that is this step or a fixed way from it."""
         index, end = fold.indices[0], fold.indices[0].high
-        place = place_of(end) if end and not fold.conditions else None
+        place = value_of(end) if end and not fold.conditions else None
         if not end and len(fold.conditions) == 1 and applies(test := fold.conditions[0], "le", "lt"):
-            left, right = map(place_of, parts(test))
+            left, right = map(value_of, parts(test))
             place = right - applies(test, "lt") if right and left == Poly.of(index.name) else None
         return place if place and (place - Poly.of(self._letter)).constant is not None else None
 

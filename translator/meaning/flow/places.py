@@ -30,7 +30,12 @@ def place_of(position: Term) -> Poly | None:
     """`x_{t_i}` stands at i."""
     if type(position) is Subscript and len(position.args) == 2:
         return place_of(position.args[1])
-    form = linear_form(position, Poly.of)
+    return value_of(position)
+
+
+def value_of(term: Term) -> Poly | None:
+    """None unless it is arithmetic on plain names."""
+    form = linear_form(term, Poly.of)
     return form.rest if form else None
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import pairwise
 from typing import cast
@@ -13,9 +13,18 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.flow.counters import counted
 from translator.meaning.flow.exits import without_exits
 from translator.meaning.flow.families import Families
+from translator.meaning.flow.guards import with_guarded_reads
 from translator.meaning.flow.histories import with_gradient_states, with_running_totals
 from translator.meaning.flow.ordering import element_defined, elements_read, in_order
-from translator.meaning.flow.places import axis_of, element_name, element_read, place_of, with_positions
+from translator.meaning.flow.places import (
+    as_term,
+    axis_of,
+    element_name,
+    element_read,
+    place_of,
+    value_of,
+    with_positions,
+)
 from translator.meaning.flow.positions import with_positions_from_zero, with_written_positions
 from translator.meaning.flow.procedures import Inliner, procedure_name
 from translator.meaning.flow.reading import BoxReader
@@ -35,7 +44,7 @@ from translator.meaning.flow.steps import (
     terms_in,
     within,
 )
-from translator.meaning.flow.tables import with_tables
+from translator.meaning.flow.tables import extent_of, tables_in
 from translator.meaning.flow.versions import Versions
 from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.symbols.lexicon import Lexicon
@@ -45,6 +54,7 @@ from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.reader import Reader
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.givens import Ends
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import binder_variables
@@ -76,6 +86,7 @@ class Plan:
     result: Callable[[Name], Definition | None]
     owners: Mapping[Name, Name]
     defaults: dict[Name, float]
+    ends: dict[Name, list[Ends]] = field(default_factory=dict)
 
     def sequences(self, results: list[Name]) -> dict[Name, Name]:
         """For the elements that a loop computes, the result that holds them all."""
@@ -84,15 +95,22 @@ class Plan:
         return {name: whole[self.owners[name]] for name in steps if self.owners.get(name) in whole}
 
 
-def _plan(actions: list[Action], wanted: Callable[[Families], list[Name]], lexicon: Lexicon) -> Plan:
-    families = Families(lexicon.indices.raised_states, lexicon.choices, lexicon.stated.sizes)
+def _plan(
+    actions: list[Action],
+    wanted: Callable[[Families], list[Name]],
+    lexicon: Lexicon,
+    given: Collection[Name] = (),
+    tables: Collection[Name] = (),
+) -> Plan:
+    raised, sizes = lexicon.indices.raised_states, lexicon.stated.sizes
+    families = Families(raised, lexicon.choices, sizes, {*given, *tables}, tables)
     actions = _with_inner_bounds(actions, {})
     named = with_last_states(families.name_elements(actions), families)
     returned = next((a.values for a in within(named) if type(a) is Exit and a.values), ())
     # A result that is set early must not overwrite a variable that is still in use.
     once = sum(type(a) is Exit and bool(a.values) for a in within(named)) == 1 and type(named[-1]) is Exit
     names = [_result_name(value, number, once) for number, value in enumerate(returned)]
-    versions = Versions(without_exits(named, names))
+    versions = Versions(without_exits(named, names), lexicon.stated.declared)
     results = [found for name in names or wanted(families) if (found := versions.result(name))]
     defaults = dict.fromkeys(families.unstarted, 0.0)
     return Plan(versions.definitions, results, versions.result, families.owners, defaults)
@@ -121,7 +139,7 @@ def _with_inner_bounds(actions: list[Action], outer: Mapping[Name, Repetition]) 
 
 def _within_outer(loop: Repetition, outer: Mapping[Name, Repetition], relation: str) -> Repetition:
     end = loop.high if relation == "le" else loop.low
-    place = end and place_of(end)
+    place = end and value_of(end)
     around = outer.get((place - place.offset).name or RESULT) if place else None
     if (
         not end
@@ -134,10 +152,13 @@ def _within_outer(loop: Repetition, outer: Mapping[Name, Repetition], relation: 
     body: list[Action] = [
         Alternative(loop.span, apply(loop.span, relation, Ref(loop.span, loop.letter), end), loop.body)
     ]
+    furthest = around.high if relation == "le" else around.low
+    reach = furthest and value_of(furthest)
+    furthest = as_term(reach + place.offset, loop.span) if reach else furthest
     return (
-        replace(loop, body=body, high=around.high)
+        replace(loop, body=body, high=furthest)
         if relation == "le"
-        else replace(loop, body=body, low=around.low)
+        else replace(loop, body=body, low=furthest)
     )
 
 
@@ -197,7 +218,7 @@ def _stated_start(definitions: list[Definition], letter: Name) -> list[Action]:
     """The letter's first value, by its range, or by a sum that ends at it."""
     folds = (term for term in terms_in(definitions) if type(term) is Fold)
     ranges = [index for definition in definitions for index in definition.ranges if index.name == letter]
-    ranges += [i for fold in folds for i in fold.indices if i.high and place_of(i.high) == Poly.of(letter)]
+    ranges += [i for fold in folds for i in fold.indices if i.high and value_of(i.high) == Poly.of(letter)]
     return [assign(letter, index.low) for index in ranges if index.low and number_of(index.low) is not None][
         :1
     ]
@@ -210,7 +231,9 @@ def plan_box(outline: Outline, lexicon: Lexicon, as_optimizer: bool) -> Plan:
     actions = with_written_positions(actions)
     actions = with_positions_from_zero(_without_drawn_starts(actions, lexicon), outline, lexicon.choices)
     actions = with_running_totals(with_numbered_starts(with_whole_fills(actions)))
-    actions = with_tables(with_gradient_states(actions) if as_optimizer else actions, outline.given)
+    actions = with_gradient_states(actions) if as_optimizer else actions
+    tables = tables_in(actions, outline.given)
+    actions = with_guarded_reads(actions, {*tables, *box.tables})
     listed = [name for item in outline.inputs for name in (plain_name(item), stem_of(item)) if name]
 
     def wanted(families: Families) -> list[Name]:
@@ -222,7 +245,10 @@ def plan_box(outline: Outline, lexicon: Lexicon, as_optimizer: bool) -> Plan:
             actions, families
         )
 
-    plan = _plan(actions, wanted, lexicon)
+    plan = _plan(actions, wanted, lexicon, box.tables & outline.given, tables)
+    plan.ends = {name: [(first, last)] for name, first, last in outline.lengths} | {
+        name: extent_of(name, actions) for name in tables
+    }
     plan.defaults |= dict.fromkeys(filled_first(actions), 0.0)
     states = (d.name for d in definitions_in(actions) if as_optimizer and not d.positions)
     plan.defaults |= dict.fromkeys(states, 0.0)

@@ -11,7 +11,7 @@ from typing import cast
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import features
-from translator.meaning.flow.places import as_term, element_read, place_of
+from translator.meaning.flow.places import as_term, element_read, value_of
 from translator.meaning.flow.steps import (
     Action,
     Repetition,
@@ -74,7 +74,7 @@ def with_positions_from_zero(actions: list[Action], outline: Outline, choices: C
     counters = {action.letter for action in within(actions) if type(action) is Repetition}
 
     assigned = Counter(definition.name for definition in definitions)
-    places = ((d, place_of(d.body)) for d in definitions if d.name in variables and assigned[d.name] == 1)
+    places = ((d, value_of(d.body)) for d in definitions if d.name in variables and assigned[d.name] == 1)
     fixed = {
         d.name: d.body for d, place in places if place and not (assigned.keys() | counters) & set(place.names)
     }

@@ -10,7 +10,7 @@ from typing import cast
 from translator.diagnostics import error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.flow.counters import counted
-from translator.meaning.flow.places import as_term, axis_of, element_read, place_of, with_positions
+from translator.meaning.flow.places import as_term, axis_of, element_read, value_of, with_positions
 from translator.meaning.flow.procedures import Procedure, procedure_name
 from translator.meaning.flow.steps import (
     Action,
@@ -77,7 +77,7 @@ class BoxReader:
         }
         self._uncounted = {name for eq in lexicon.text.equations for name in eq.equation.counters} - counted
         # These are changed in place, so the letters in their brackets number no steps.
-        self._tables = {m.stem for m in lexicon.text.mentions if m.at(Place.BRACKET)} & (
+        self.tables = {m.stem for m in lexicon.text.mentions if m.at(Place.BRACKET)} & (
             lexicon.text.bare | outline.given
         )
         self.procedures: dict[Name, Procedure] = {}
@@ -157,7 +157,7 @@ class BoxReader:
             loops = [self._counted(head, body, line.cue is Cue.FOR_DOWN)]
         else:
             condition = condition or (Num(line.span, 1) if stops else None)
-            stepped = (d for d in definitions_in(body) if d.name not in self._tables)
+            stepped = (d for d in definitions_in(body) if d.name not in self.tables)
             letters = {ref.name for d in stepped for ref in refs_in(*d.positions)} & self._uncounted
             loops = counted(Repetition(line.span, body, condition=condition), letters, before)
         return [
@@ -189,7 +189,7 @@ class BoxReader:
         for ref in (ref for ref in stacks if ref.name in names):
             self.choices.assume(FRESH.about(ref.name.python), ref.span, "given by the caller, stacked first")
         if not names or not loop.condition:
-            position = Poly.of(loop.letter or RESULT) - ((loop.low and place_of(loop.low)) or 0)
+            position = Poly.of(loop.letter or RESULT) - ((loop.low and value_of(loop.low)) or 0)
             return [replace(loop, body=_of_each(loop.body, names, as_term(position, loop.span)))]
         count = Name("received", detail=str(loop.span.start))
         counting = assign(count, Add(loop.span, (Ref(loop.span, count), Num(loop.span, 1))))
@@ -223,7 +223,7 @@ def _over(index: Index, body: list[Action], downwards: bool) -> Repetition:
     span, letter, low, high = index.span, index.name, index.low, index.high
     if index.sampled:
         return Repetition(span, _of_each(body, index.sampled, Ref(span, letter)), letter, group=index.group)
-    first, last = (place_of(end) if end else None for end in (low, high))
+    first, last = (value_of(end) if end else None for end in (low, high))
     if low and first and not high:
         high = as_term(first + Poly.of(STEPS) - 1, span)
     backwards = downwards or bool(

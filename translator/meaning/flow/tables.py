@@ -1,32 +1,26 @@
-r"""A table that a box fills from its own entries is made first, as large as the box writes it.
+r"""An array that a box fills piece by piece is there from the start, as large as the box writes it.
 
-D[0, 0] = 0;  for i = 1..n: for j = 1..m: D[i, j] = D[i-1, j-1] + c   ->   D is (n + 1) × (m + 1), of zeros
+D[0, 0] = 0;  for i = 1..n: for j = 1..m: D[i, j] = D[i-1, j-1] + c   ->   D runs over 0..n and 0..m
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
-from translator.meaning.flow.places import as_term, element_read, moved, place_of, stride_of
+from translator.meaning.flow.places import axis_of, element_read, moved, place_of, stride_of, value_of
 from translator.meaning.flow.starts import filled_first
-from translator.meaning.flow.steps import Action, Alternative, Repetition, terms_in
+from translator.meaning.flow.steps import Action, Alternative, Repetition, definitions_in, terms_in, within
 from translator.meaning.vocabulary.definitions import Definition
-from translator.meaning.vocabulary.names import COUNTER, Name
-from translator.meaning.vocabulary.polynomials import Poly
-from translator.meaning.vocabulary.terms import Index, Num, Ref, Term
+from translator.meaning.vocabulary.givens import Ends
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.terms import Term, applies, parts
 
-_Ends: TypeAlias = tuple[Poly, Poly]
-_Ranges: TypeAlias = Mapping[Name, _Ends | None]
+_Ranges: TypeAlias = Mapping[Name, Ends | None]
 
 
-def with_tables(actions: list[Action], given: set[Name]) -> list[Action]:
-    written: dict[Name, list[tuple[Definition, _Ranges]]] = defaultdict(list)
-    for definition, ranges in _with_ranges(actions, {}):
-        written[definition.name].append((definition, ranges))
-    tables = (_table(written[name], actions) for name in sorted(filled_first(actions) - given))
-    return [*filter(None, tables), *actions]
+def tables_in(actions: list[Action], given: set[Name]) -> list[Name]:
+    return [name for name in sorted(filled_first(actions) - given) if _needs_table(name, actions)]
 
 
 def _with_ranges(actions: list[Action], outer: _Ranges) -> Iterator[tuple[Definition, _Ranges]]:
@@ -40,14 +34,17 @@ def _with_ranges(actions: list[Action], outer: _Ranges) -> Iterator[tuple[Defini
             yield from _with_ranges([*action.then, *action.otherwise], outer)
 
 
-def _ends(low: Term | None, high: Term | None, outer: _Ranges) -> _Ends | None:
+def _ends(low: Term | None, high: Term | None, outer: _Ranges) -> Ends | None:
     first, last = (end and _reach(end, outer) for end in (low, high))
     return (first[0], last[1]) if first and last else None
 
 
-def _reach(position: Term, ranges: _Ranges) -> _Ends | None:
+def _reach(position: Term, ranges: _Ranges) -> Ends | None:
     """The least and the greatest value that it takes."""
-    low = high = place_of(position)
+    if applies(position, "maximum", "minimum"):  # of a place and an end of its loop
+        inner, end = (_reach(part, ranges) for part in parts(position)[:2])
+        return inner and end and ((end[0], inner[1]) if applies(position, "maximum") else (inner[0], end[1]))
+    low = high = value_of(position)
     for letter in ranges.keys() & set(low.names if low else ()):
         if not (low and high and (ends := ranges[letter]) and stride_of(low, letter) == 1):
             return None
@@ -55,22 +52,47 @@ def _reach(position: Term, ranges: _Ranges) -> _Ends | None:
     return (low, high) if low and high else None
 
 
-def _table(writes: list[tuple[Definition, _Ranges]], actions: list[Action]) -> Definition | None:
-    """None for a row that is begun anew at each step, and for what is written in one place."""
-    (first, _), name = writes[0], writes[0][0].name
-    reads = (read[1] for term in terms_in(actions) if (read := element_read(term)) and read[0] == name)
-    rows = {place_of(positions[0]) for positions in (*reads, *(d.positions for d, _ in writes)) if positions}
-    if {len(d.positions) for d, _ in writes} != {2} or len(writes) < 2 or len(rows) < 2:
-        return None
-    indices = []
-    for axis in range(2):
-        reaches = [_reach(d.positions[axis], ranges) for d, ranges in writes]
-        lows, highs = ([ends[side] for ends in reaches if ends] for side in range(2))
-        sized = [high for high in highs if high.names]
-        if not sized or any(low.names for low in lows) or len({high - high.offset for high in sized}) > 1:
-            return None
-        low, high = min(lows, key=lambda place: place.offset), max(sized, key=lambda place: place.offset)
-        ends = (as_term(end, first.span) for end in (low, high))
-        indices.append(Index(first.span, Name(COUNTER, detail=str(axis)), *ends))
-    positions = tuple(Ref(first.span, index.name) for index in indices)
-    return Definition(first.span, name, Num(first.span, 0), positions, ranges=tuple(indices))
+def _needs_table(name: Name, actions: list[Action]) -> bool:
+    """Not if one loop fills it, from its starts if it has any; nor if each of its rows is begun anew."""
+    writes = [definition for definition in definitions_in(actions) if definition.name == name]
+    loops = [action for action in within(actions) if type(action) is Repetition and action.letter]
+    reads = [read[1] for term in terms_in(actions) if (read := element_read(term)) and read[0] == name]
+    places = [[place_of(position) for position in own] for own in (*reads, *(d.positions for d in writes))]
+    if len(writes) < 2 or {len(d.positions) for d in writes} not in ({1}, {2}):
+        return False
+    if len(writes[0].positions) == 2:
+        return len({own[0] for own in places}) > 1
+    if any(element_read(d.positions[0]) for d in writes):
+        return False
+    moving = {
+        d: loop
+        for loop in loops
+        for d in definitions_in(loop.body)
+        if d in writes and axis_of(d.positions, loop.letter) == 0
+    }
+    if len({id(loop) for loop in moving.values()}) != 1:
+        return bool(moving)
+    loop = next(iter(moving.values()))
+    steps = {own[0] for own in places if own[0] and loop.letter in own[0].names}
+    is_started_within = any(d not in moving for d in definitions_in(loop.body) if d in writes)
+    overlaps = writes[0] in moving and len({place_of(d.positions[0]) for d in writes}) > 1
+    return is_started_within or overlaps or (len(steps) == 1 and len(moving) < len(writes))
+
+
+def extent_of(name: Name, actions: list[Action]) -> list[Ends]:
+    """Axis by axis, as far as it can be told. Of two sizes, the later is taken for the larger."""
+    writes = [
+        (definition, ranges) for definition, ranges in _with_ranges(actions, {}) if definition.name == name
+    ]
+    found = []
+    for axis in range(len(writes[0][0].positions)):
+        reaches = [ends for d, ranges in writes if (ends := _reach(d.positions[axis], ranges))]
+        lows, highs = (
+            [low for low, _ in reaches if not low.names],
+            [high for _, high in reaches if high.names],
+        )
+        if not lows or not highs:
+            break
+        last = (high for high in highs if (high - highs[-1]).constant is not None)
+        found.append((min(lows, key=lambda place: place.offset), max(last, key=lambda place: place.offset)))
+    return found

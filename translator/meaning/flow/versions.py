@@ -10,7 +10,7 @@ Every variable that a loop assigns is carried. Those that nothing needs are drop
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import cast
 
@@ -49,7 +49,8 @@ _CONDITION = Name("condition", kind=Kind.RESULT)
 class Versions:
     """`definitions` is the result. `latest` gives the definition that a name means at this point."""
 
-    def __init__(self, actions: list[Action]) -> None:
+    def __init__(self, actions: list[Action], given: Container[Name] = ()) -> None:
+        self._given = given
         self.definitions: list[Definition] = []
         self._current: dict[Name, Name | Index] = {}
         self._by_name: dict[Name, Definition] = {}
@@ -149,7 +150,7 @@ class Versions:
         for name in assigned:
             either = apply(branch.span, "where", Num(branch.span, 1), *(arm[name] for arm in values))
             merged = self._add(Definition(branch.span, self._fresh(name), either, duty=Duty.MERGE))
-            self._guarded.update([merged.name] if branch.is_guard else [])
+            self._guarded.update([merged.name] if branch.is_guard and name not in self._given else [])
         self._regions = outside
 
     def _loop(self, loop: Repetition) -> None:

@@ -214,6 +214,7 @@ class Assembler:
         for name in (name for name in arrays if name in optional and self.roles[name] == "data"):
             others = [other for other in arrays if other not in optional]
             told = {size for other in others for size in sizes_of(other)}
+            told |= {n for ends in context.givens.ends.get(name, ()) for end in ends for n in end.names}
             if not sizes_of(name) <= told or not any(self.roles[other] == "data" for other in others):
                 del optional[name]
 

@@ -96,10 +96,12 @@ class Elaborator:
             n for a in assignments for n in a.definition.leading if n.base in LETTERS.count_argument
         }
         self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
-        for name, (first, last) in givens.ends.items():
-            if ranked.symbols.get(name):
-                self.origins.fix((name, 0), first)
-                self.sizes.equate(self.shape_of(name)[0], self.sizes.use(last - first + 1))
+        for name in (name for name in givens.ends if ranked.symbols.get(name)):
+            for axis, (length, (first, last)) in enumerate(
+                zip(self.shape_of(name), givens.ends[name], strict=False)
+            ):
+                self.origins.fix((name, axis), first)
+                self.sizes.equate(length, self.sizes.use(last - first + 1))
         self.builders = [self._assignment(assignment) for assignment in assignments]
         self.ranges.settle()
         self.ranges.check_fixed()

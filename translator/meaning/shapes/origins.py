@@ -55,8 +55,7 @@ class Origins:
         }
         definitions = [assignment.definition for assignment in assignments]
         self._in_place |= {d.name.stem for d in definitions if d.duty is Duty.COLLECT and d.regions[1:]}
-        counters = (index for definition in definitions for index in definition.counters)
-        self._ending_at = {index.high.name: index for index in counters if type(index.high) is Ref}
+        self._is_in_order = any(definition.name.version for definition in definitions)
         for assignment in assignments:
             for index in (*assignment.definition.counters, *assignment.indices):
                 self._note_bounds(index)
@@ -120,13 +119,13 @@ class Origins:
         for axis, position in enumerate(positions):
             slot = self._shared(slot_of(array, axis))
             self._link(slot, position)
-            if type(position) is Ref and (counter := self._ending_at.get(position.name)):
-                self._parent[self._root(counter)] = self._root(slot)
             form = self._linear(position.args[0] if type(position) is Slice else position)
             if form and (form.factors or not zero_based):
                 self._note_read(slot, form)
 
     def _note_read(self, slot: Hashable, form: Linear) -> None:
+        if self._is_in_order and not form.factors and form.rest.name:
+            self._starts.append((slot, 1))  # as for a bound
         steps = [factor.constant for factor in form.factors.values()]
         strided = bool(set(steps) - {1, -1})
         if is_negative(form.rest) and (strided or (form.rest.constant and steps.count(1) > 1)):

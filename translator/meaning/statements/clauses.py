@@ -77,6 +77,7 @@ class Equation:
     line: int = NO_LINE  # of an algorithm box
     counters: frozenset[Name] = frozenset()
     labels: frozenset[Name] = frozenset()
+    bounds: frozenset[Name] = frozenset()  # of loops: each has one value, so it is no index
 
     @property
     def span(self) -> Span:

@@ -85,7 +85,7 @@ def prepare_box(outline: Outline, keyed: Container[str], choices: Choices) -> Cl
             whole.signatures += clauses.signatures
             whole.sampled += clauses.sampled
             whole.remarks += [(run, kind) for run, kind in clauses.remarks if kind == SENTENCE]
-    subscript_tables(outline, whole.equations)
+    subscript_tables(outline, whole)
     number_the_steps(outline, whole.equations)
     return whole
 

@@ -220,8 +220,11 @@ def number_the_steps(outline: Outline, equations: list[Equation]) -> None:
         counters = _counters(own, {n: line.cue for n, line in enumerate(outline.lines) if owners[n] == owner})
         parameters = (item for equation in own if equation.line == owner for item in equation.members[0])
         labels = {name for item in parameters for script in scripts_of(item) for name in names_in(script)}
+        heads = (e.members[0][0] for e in own if outline.lines[e.line].cue in (Cue.FOR, Cue.FOR_DOWN))
+        bounds = {name for head in heads for script in scripts_of(head) for name in names_in(script)}
         for equation in own:
             equation.counters, equation.labels = frozenset(counters), frozenset(labels - counters)
+            equation.bounds = frozenset(bounds - counters)
 
 
 def _counters(equations: list[Equation], cues: Mapping[int, Cue]) -> set[Name]:

@@ -5,19 +5,37 @@ for s: V(s) \gets R(s) + V(s)   ->   V[s] ← R(s) + V[s]
 
 from __future__ import annotations
 
-from translator.meaning.statements.clauses import Equation
+from dataclasses import replace
+
+from translator.meaning.statements.clauses import Clauses, Equation
+from translator.meaning.statements.declarations import Declaration
 from translator.meaning.symbols.candidates.brackets import subscripted
-from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.symbols.mentions import POSITION_BRACKET
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import bound_by, names_in
 from translator.meaning.vocabulary.outline import Cue, Outline
-from translator.meaning.vocabulary.surface import at, bottom_up, bracket, has, scripts_of
-from translator.syntax.tree import Item, Run
+from translator.meaning.vocabulary.surface import (
+    at,
+    bottom_up,
+    bracket,
+    descend,
+    extent,
+    has,
+    only,
+    scripts_of,
+    split,
+    whole_number,
+)
+from translator.syntax.tree import Group, Item, Run, Scripted
 
 
-def subscript_tables(outline: Outline, equations: list[Equation]) -> None:
-    heads = (e.members[0] for e in equations if outline.lines[e.line].cue in (Cue.FOR, Cue.FOR_DOWN))
-    counters = {name for head in heads for name in bound_by(scripts_of(head[0])[0])}
+def subscript_tables(outline: Outline, clauses: Clauses) -> None:
+    equations = clauses.equations
+    heads = [e.members[0][0] for e in equations if outline.lines[e.line].cue in (Cue.FOR, Cue.FOR_DOWN)]
+    counters = {name for head in heads for name in bound_by(scripts_of(head)[0])}
     tables = {name for equation in equations if (name := _table_of(equation, counters))}
+    items = [item for equation in equations for member in equation.members for item in descend(member)]
+    walked = {name for declared in clauses.declarations if (name := _walked(declared, heads, items))}
 
     def change(run: Run) -> Run:
         changed: list[Item] = []
@@ -25,12 +43,32 @@ def subscript_tables(outline: Outline, equations: list[Equation]) -> None:
             group = bracket(item, ("(", "["))
             if group and changed and plain_name(changed[-1]) in tables:
                 changed[-1] = subscripted(changed[-1], item, group.body)
+            elif type(item) is Scripted and item.sub and stem_of(item) in walked:
+                changed.append(replace(item, sub=(Group(extent(item.sub), POSITION_BRACKET, item.sub),)))
             else:
                 changed.append(item)
         return tuple(changed)
 
-    for equation in equations if tables else ():
+    for equation in equations if tables or walked else ():
         equation.members[:] = [bottom_up(member, change) for member in equation.members]
+
+
+def _walked(declared: Declaration, heads: list[Item], items: list[Item]) -> Name | None:
+    """A vector whose subscripts are all positions, since they go with loops over its own length."""
+    subject = only(declared.subject)
+    name, size = stem_of(subject), declared.shape[0].name if len(declared.shape) == 1 else None
+    if type(subject) is Scripted or not name or not size:
+        return None
+    known, starts = {size}, set()
+    for sub, sup in map(scripts_of, heads):
+        ends = (*split(sub, ("=",))[-1], *sup)
+        if known & names_in(ends):
+            known |= set(bound_by(sub))
+            starts |= {whole_number(end) for end in (split(sub, ("=",))[-1], sup)}
+    subs = [sub for item in items if stem_of(item) == name and (sub := scripts_of(item)[0])]
+    is_iterate = 0 not in starts and 0 in map(whole_number, subs)
+    are_positions = all(names_in(sub) <= known and not has(sub, (",",)) for sub in subs)
+    return name if known != {size} and are_positions and not is_iterate else None
 
 
 def _table_of(equation: Equation, counters: set[Name]) -> Name | None:

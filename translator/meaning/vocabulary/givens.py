@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from translator.diagnostics import NOWHERE, Span
 from translator.ir.nodes import Role
@@ -14,6 +14,7 @@ from translator.meaning.vocabulary.surface import Kind
 from translator.syntax.tree import Run
 
 Shape = tuple[Poly, ...]
+Ends: TypeAlias = tuple[Poly, Poly]  # the first position and the last
 ANY_SIZE = Poly.of(Name("", kind=Kind.ANY))
 
 
@@ -53,9 +54,7 @@ class Givens:
     calls: dict[Name, str] = field(default_factory=dict)  # arrays that stand for calls, each with its text
     sizes: set[Name] = field(default_factory=set)
     scalar_arguments: set[Name] = field(default_factory=set)  # passed, so never read from a shape
-    ends: dict[Name, tuple[Poly, Poly]] = field(
-        default_factory=dict
-    )  # the first and last position of a sequence
+    ends: dict[Name, list[Ends]] = field(default_factory=dict)  # of an input's first axes
     defaults: dict[Name, float] = field(default_factory=dict)  # of inputs that may be left out
     complexes: set[Name] = field(default_factory=set)
     sampled: set[Name] = field(default_factory=set)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.operators import is_known
+from translator.meaning.statements.clauses import NO_LINE
 from translator.meaning.symbols.candidates.index_features import Evidence, evidence_for_indices, may_count
 from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place, Slot, is_compound
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
@@ -100,7 +101,7 @@ class Indices:
         letters = evidence_for_indices(self.text, eq)
         for letter in (self._steps | eq.equation.labels) & letters.keys():
             letters[letter].add(features("index", step=True))
-        return letters
+        return {letter: found for letter, found in letters.items() if letter not in eq.equation.bounds}
 
     def _ask(self, eq: EquationFacts, letter: Name) -> None:
         evidence = self._open[eq].pop(letter)
@@ -176,7 +177,9 @@ class Indices:
     def _holds_index(self, mention: Mention, position: int, eq: EquationFacts) -> bool:
         piece, keys = mention.pieces[position], self.text.stated.keys
         if piece.place is Place.BRACKET:
-            return piece.variable not in eq.free or piece.variable in eq.indices
+            return (
+                eq.equation.line != NO_LINE or piece.variable not in eq.free or piece.variable in eq.indices
+            )
         if piece.place not in INDEX_PLACES or piece.names.isdisjoint(eq.indices):
             return False
         if _is_spelt_label(mention, piece):

@@ -55,7 +55,9 @@ def is_fixed_position(
     )
     counted = has(piece.run, OPERATORS) and not any(name.is_just(LETTERS.time) for name in piece.names)
     ranked = ranked and piece.place is Place.SUB and (mention.stem in text.whole or counted)
-    if defining or not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):
+    in_box = any(eq.equation.line != NO_LINE for eq in text.equations)
+    is_name = defining and not (in_box and mention.slot(position) in indices.axes)
+    if is_name or not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):
         return False
     on_axis = mention.slot(position) in indices.axes and not drawn
     present = features(
