@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from translator.backends import generate
 from translator.calculus import worked_out
-from translator.diagnostics import Diagnostic, TranslationError, error, located
+from translator.diagnostics import Diagnostic, TranslationError, contained, error, located
 from translator.ir.nodes import Program
 from translator.limits import stack_room
 from translator.meaning import Analysis, Options, Symbol, analyse
@@ -58,7 +58,8 @@ class Formula:
     @property
     def assumptions(self) -> tuple[Diagnostic, ...]:
         """Guesses that could change the numbers, each with the way to settle it."""
-        return self._analysis.assumptions
+        with contained(self._latex):
+            return self._analysis.assumptions
 
     @property
     def readings(self) -> dict[str, str]:
@@ -106,7 +107,8 @@ class Formula:
         """The source of a Python module that stands alone."""
         if module and backend != "torch":
             raise ValueError('module=True needs the "torch" back end')
-        with stack_room():
+        _check_backend(backend)
+        with stack_room(), contained(self._latex):
             try:
                 program = self._program(backend, optimize)
                 return generate(program, backend, module=module, checks=checks, optimize=optimize)
@@ -179,8 +181,7 @@ class Formula:
                 raise located(failure, self._latex) from None
 
     def _program(self, backend: str, optimize: bool) -> Program:
-        if backend not in BACKENDS:
-            raise ValueError(f"unknown back end {backend!r}: choose from {', '.join(BACKENDS)}")
+        _check_backend(backend)
         program = self._analysis.program
         if not program.outputs:
             message = "there is nothing to compute: the text only declares shapes"
@@ -197,6 +198,11 @@ class Formula:
 
         code = self.code() if self.outputs else ""
         return formula_html(self._latex, self._macros, self._analysis, code)
+
+
+def _check_backend(backend: str) -> None:
+    if backend not in BACKENDS:
+        raise ValueError(f"unknown back end {backend!r}: choose from {', '.join(BACKENDS)}")
 
 
 def translate(
@@ -233,7 +239,7 @@ def translate(
 def translate_in_context(latex: str, options: Options, macros: Macros | None, context: Context) -> Formula:
     if not isinstance(latex, str):
         raise TypeError(f"the formula must be a str, not {type(latex).__name__}")
-    with stack_room():
+    with stack_room(), contained(latex):
         try:
             return Formula(latex, analyse(latex, options, macros, context), macros)
         except TranslationError as failure:

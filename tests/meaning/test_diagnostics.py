@@ -163,3 +163,11 @@ def test_a_reading_found_after_a_clash_is_an_assumption():
     formula = translator.translate("[A; B]", shapes={"A": (2, 5), "B": (3, 5)})
     assert formula.outputs[0].shape == (5, 5)
     assert [guess.choices[0] for guess in formula.assumptions] == ["first"]
+
+
+def test_a_fault_of_ours_is_a_diagnostic(monkeypatch):
+    monkeypatch.setattr("translator.formula.analyse", lambda *_: [][0])
+    with pytest.raises(translator.TranslationError) as caught:
+        translator.translate("y = x")
+    assert caught.value.diagnostic.code == "internal"
+    assert isinstance(caught.value.__cause__, IndexError)

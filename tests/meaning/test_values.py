@@ -46,6 +46,44 @@ ROWS = [
     (r"z = n!! + (n + 1)!!", {"n": 5}, 63),
     (r"z = \sqrt[3]{c} + \sqrt[5]{4 c}", {"c": np.array(-8.0)}, -4),
     (r"z = \log10(c) + \log 2 (c - 99)", {"c": 100.0}, 2 + np.log(2)),
+    # A point beside the data, blocks, and arguments.
+    (r"f(x) = \sum_i w_i \|x - x_i\|^2", {"x": p, "x_i": A, "w": u[:3]}, u[:3] @ ((A - p) ** 2).sum(1)),
+    (r"z = \sum_i \mathbf{x}_i^\top \mathbf{x}", {"x": p, "x_i": A}, (A @ p).sum()),
+    (r"F(x) = \frac{1}{n} \sum_{i=1}^n [x_i \le x]", {"x": 2.5, "x_i": p}, 0.4),
+    (
+        r"z = \sum_i K(\frac{x - x_i}{h})",
+        {"x": 1.0, "x_i": p, "h": 2.0, "K": np.cos},
+        np.cos((1 - p) / 2).sum(),
+    ),
+    (r"z = \sum_i x_i / \|x\|", {"x": p}, p.sum() / np.linalg.norm(p)),
+    (
+        r"S_{a|b} = S_{aa} - S_{ab} S_{bb}^{-1} S_{ba}",
+        {"S_aa": A @ A.T, "S_ab": A @ B, "S_bb": C.T @ C, "S_ba": B.T @ A.T},
+        A @ A.T - A @ B @ np.linalg.solve(C.T @ C, B.T @ A.T),
+    ),
+    (r"K_{xy} = A_{xz} B_{zy}", {"A_xz": A, "B_zy": B}, A @ B),
+    (r"z = \mathrm{MLP}(u \| v - u)", {"u": u, "v": v, "MLP": np.sin}, np.sin(np.r_[u, v - u])),
+    (r"z = f(x, c) - f(x, \varnothing)", {"x": 2.0, "c": 3.0, "emptyset": 1.0, "f": np.multiply}, 4),
+    (r"z = \sum_i [\mathbf{p}]_i", {"p": A}, A.sum(1)),
+    (r"w \leftarrow \sum_k p_k w_k", {"p": u, "w": v}, u @ v),
+    (r"r = (g^2 + \epsilon 1_n 1_m^T) 1_m", {"g": A, "epsilon": 0.5}, (A**2 + 0.5).sum(1)),
+    (r"h = \log(2 \pi e \sigma^2)", {"sigma": 3.0}, np.log(18 * np.pi) + 1),
+    (r"z = \sum_{i,j} \delta(c_i, c_j)", {"c": np.array([0, 1, 0])}, 5),
+    # Scripts and what they belong to.
+    (r"L_{sim} = \sum_i u_i", {"u": u}, u.sum()),
+    (r"\mathcal{L}_k = \log \frac{1}{k} \sum_{i=1}^k p_i", {"p": p}, np.log(p.mean())),
+    (r"z = (A^\top A)^+ p", {"A": A, "p": p}, np.linalg.pinv(A.T @ A) @ p),
+    (r"z = (S - K)^+", {"S": 1.0, "K": 3.0}, 0),
+    (r"z = \sum_{i,j} S^{-1}_{ij}", {"S": A @ A.T}, np.linalg.inv(A @ A.T).sum()),
+    (r"z = \sum_i D^{-1}_{ii}", {"D": A @ A.T}, (1 / np.diag(A @ A.T)).sum()),
+    (r"z_i = \sum_j A^\top_{ij} u_j", {"A": A, "u": u[:3]}, A.T @ u[:3]),
+    (r"z = \sum_i u_i (A p)_i", {"A": A, "p": p, "u": u[:3]}, u[:3] @ A @ p),
+    (r"z = \eta/2 (a - b)^2", {"eta": 3.0, "a": 5.0, "b": 1.0}, 24),
+    (r"z = 1/2 u^\top u", {"u": u}, u @ u / 2),
+    (r"z = 1 - \gamma^H", {"gamma": 0.5, "H": 2}, 0.75),
+    (r"z = \sum_{i,j} (a_{ij} - \bar{a})^2", {"a": A}, A.var() * A.size),
+    (r"z = \sum_{\forall j} \mathrm{clip}_{[2, c]}(p_j)", {"p": p, "c": 5.0}, 17),
+    (r"z = \mathrm{sign}(\mathbf{u}) |\mathbf{u}|^2", {"u": u}, u * abs(u)),
 ]
 
 
@@ -61,7 +99,14 @@ def test_refusal(latex):
 
 
 @pytest.mark.parametrize(
-    "latex", [r"z = a - b \bmod 4", r"2\frac{1}{2} c", r"\begin{matrix} a^2 \\ \cos b \end{matrix}"]
+    "latex",
+    [
+        r"z = \mathbb{E}_{x \sim p} [x - m]^2",
+        r"z = H(x) \mathbf{u}",
+        r"z = a - b \bmod 4",
+        r"2\frac{1}{2} c",
+        r"\begin{matrix} a^2 \\ \cos b \end{matrix}",
+    ],
 )
 def test_what_is_written_for_two_things_is_an_assumption(latex):
     assert translator.translate(latex).assumptions

@@ -66,7 +66,7 @@ from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.names import STEPS, Name, plain_name
 from translator.meaning.vocabulary.outline import Outline
-from translator.meaning.vocabulary.surface import extent
+from translator.meaning.vocabulary.surface import Kind, extent
 from translator.meaning.vocabulary.terms import refs_in
 from translator.syntax.tree import Run
 
@@ -197,9 +197,12 @@ class Attempt:
         subscript_starts(clauses.equations)
         name_descriptions([] if outline else clauses.equations)
         text = Occurrences(clauses.equations)
-        if self._count_steps(clauses, text):
+        looping = self._count_steps(clauses, text)
+        gradients = {name for name in keys.with_role("function") if name.kind is Kind.DERIVATIVE}
+        if looping:
             name_midway_values(clauses.equations)
-            functions |= with_gradient_calls(clauses.equations)
+        if looping or gradients:
+            functions |= with_gradient_calls(clauses.equations, gradients, looping)
             functions |= (
                 with_variable_subscripts(clauses.equations, outline, self.choices) if outline else set()
             )

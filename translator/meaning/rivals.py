@@ -71,7 +71,7 @@ class Rivals:
             if type(term) is FunctionCall and term not in usage.ranked.pointwise_calls
         ):
             if (
-                call.name.letter not in LETTERS.scalar_function
+                call.name.letter not in LETTERS.scalar_function - LETTERS.also_mapping
                 and not usage.givens.signature_of(call.name)
                 and self._spreads(call)
             ):

@@ -10,7 +10,7 @@ from functools import partial
 from translator.diagnostics import Span, error
 from translator.ir.functions import FUNCTIONS
 from translator.ir.nodes import Const, Node
-from translator.meaning.choices.weights import FREE, LETTERS, features
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
 from translator.meaning.operators.entry import Operator, Spelling, TermKey, looks_like, plain_look
 from translator.meaning.operators.indexing import label_comparison
 from translator.meaning.operators.matrices import matrix_function
@@ -32,12 +32,14 @@ from translator.meaning.vocabulary.terms import (
     Folding,
     Identity,
     Neg,
+    Ones,
     Op,
     Product,
     Ref,
     Subscript,
     Term,
     Total,
+    Transpose,
     Var,
     apply,
     factors_in,
@@ -66,7 +68,12 @@ def _broadcast(left: Look, right: Look, additive: bool) -> Lines:
         )
         bias = look in (Look.VECTOR, Look.BIAS) or (other is Look.MATRICES and look in LOWERCASE)
         for kind in ARRAYS:
-            more = features("spread", element_on_whole=on_whole, number_on_matrix=on_matrix and kind in GRIDS)
+            more = features(
+                "spread",
+                element_on_whole=on_whole,
+                element_on_product=additive and look is Look.ELEMENT and other is Look.MATRICES,
+                number_on_matrix=on_matrix and kind in GRIDS,
+            )
             yield (*(SCALAR, kind)[::order], kind), "", _SPREAD.get(look, cost("spread.symbol")) + more
             for smaller in ARRAYS:
                 if rank_of(smaller) < rank_of(kind):
@@ -115,15 +122,25 @@ def _add_ranks(problem: RankProblem, term: Add) -> int:
         if not state and look is not Look.BIAS
     )
     for variable in filter(None, others) if any(states) else ():
-        problem.constraints.append(Constraint((variable, result), rule(_added_to_state), term))
+        problem.constraints.append(
+            Constraint((variable, result), rule(_unspread, cost("spread.over_state")), term)
+        )
+    for variable in filter(None, variables) if any(map(_has_ones, term.args)) else ():
+        problem.constraints.append(
+            Constraint((variable, result), rule(_unspread, cost("spread.beside_ones")), term)
+        )
     return result
 
 
-def _added_to_state() -> Lines:
-    """A state has the rank of what is added to it at each step."""
-    return (
-        ((a, b), "", features("spread", over_state=rank_of(a) < rank_of(b))) for a in KINDS for b in KINDS
-    )
+def _unspread(price: Features) -> Lines:
+    """An operand against its sum, where it should have the sum's rank."""
+    return (((a, b), "", price if rank_of(a) < rank_of(b) else FREE) for a in KINDS for b in KINDS)
+
+
+def _has_ones(term: Term) -> bool:
+    if isinstance(term, Neg | Product | Transpose):
+        return any(map(_has_ones, term.args))
+    return type(term) is Ones
 
 
 def _ends_in_bold_weights(term: Term) -> bool:

@@ -96,9 +96,8 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
         problem.pointwise_calls.add(call)
         return variables[0]
     result = problem.results[call] = problem.fresh()
-    expected = (
-        _Gives.ANYTHING if problem.free.issuperset(indices) or type(user) is FunctionCall else _Gives.SUMMAND
-    )
+    message = not problem.free.isdisjoint(indices)  # from each neighbour to one node
+    expected = _Gives.ANYTHING if not indices or message or type(user) is FunctionCall else _Gives.SUMMAND
     expected = _Gives.SCORE if entry or gives_a_score(call) else expected
     if indices and not _is_of_tokens(call):
         _expect_vectors(problem, call, variables)

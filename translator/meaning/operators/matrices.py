@@ -47,11 +47,15 @@ from translator.meaning.vocabulary.terms import (
     Joining,
     Ones,
     Op,
+    Power,
     Product,
     Term,
     Transpose,
+    applies,
+    factors_in,
     is_listing,
     refs_in,
+    symbol_of,
     walk,
 )
 
@@ -116,12 +120,14 @@ def _transpose(context: Elaborator, term: Transpose) -> Value:
     return replace(value, shape=shape, at=lambda a: value.at((*a[:-2], a[-1], a[-2])), mean=None, places=None)
 
 
-def _bars_lines(look: Look, of_diagonal: bool) -> Lines:
+def _bars_lines(look: Look, of_diagonal: bool, signed: bool) -> Lines:
     bold, capital, summed = look is Look.VECTOR, look in MATRIX_LOOKS, look is Look.MATRIX_SUM
     yield from keeps((SCALAR,), FREE, POINTWISE)
     yield from keeps(VECTORS, cost("bars.each_element"), POINTWISE)
     if not of_diagonal:
-        yield from gives(VECTORS, SCALAR, features("bars", bold_length=bold, length=not bold), LENGTH)
+        yield from gives(
+            VECTORS, SCALAR, features("bars", bold_length=bold, length=not bold, signed_length=signed), LENGTH
+        )
     price = features("bars", determinant_of_sum=summed, lowercase_determinant=not capital or of_diagonal)
     yield from gives((MATRIX,), SCALAR, price, DETERMINANT)
     plain = capital and not summed
@@ -131,8 +137,18 @@ def _bars_lines(look: Look, of_diagonal: bool) -> Lines:
 def _bars_ranks(problem: RankProblem, term: Bars) -> int:
     variable = problem.visit(term.args[0])
     of_diagonal = type(operand := term.args[0]) is Builtin and operand.function == "diag"
-    priced = rule(_bars_lines, problem.looks[operand], of_diagonal)
+    priced = rule(_bars_lines, problem.looks[operand], of_diagonal, _is_beside_its_sign(problem, term))
     return NUMBER if variable == NUMBER else problem.relate(term, term.args, (variable,), priced)
+
+
+def _is_beside_its_sign(problem: RankProblem, bars: Bars) -> bool:
+    r"""`\mathrm{sign}(x) |x|^p`."""
+    user, symbol = problem.users.get(bars), symbol_of(bars.args[0])
+    user = problem.users.get(user) if type(user) is Power else user
+    signs = (
+        factor for factor in (factors_in(user) if type(user) is Product else ()) if applies(factor, "sign")
+    )
+    return symbol is not None and any(ref.name == symbol.name for ref in refs_in(*signs))
 
 
 def _bars(context: Elaborator, term: Bars) -> Value:
@@ -259,13 +275,15 @@ _ONES: list[Line] = [
 
 
 def _ones_ranks(problem: RankProblem, term: Ones) -> int:
-    """With one size under it, it is no matrix."""
+    """With one size under it, it is a column. Nobody transposes a row of ones."""
     sized = any(type(size) is not Product for size in term.args)
-    return by_rule(problem, term, rule(_ones_lines, sized), arrays=0)
+    transposed = type(problem.users.get(term)) is Transpose
+    return by_rule(problem, term, rule(_ones_lines, sized, transposed), arrays=0)
 
 
-def _ones_lines(sized: bool) -> Lines:
-    return (line for line in _ONES if not (sized and line[0] == (MATRIX,)))
+def _ones_lines(sized: bool, transposed: bool) -> Lines:
+    ruled_out = {(MATRIX,): sized, (ROW,): sized or transposed}
+    return (line for line in _ONES if not ruled_out.get(line[0]))
 
 
 ENTRIES: dict[TermKey, Operator] = {

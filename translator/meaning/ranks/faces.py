@@ -100,6 +100,9 @@ def _labelled_face(name: Name) -> Face | None:
         return GREEK
     if name.base in LETTERS.moment and (name.sub or name.accents):
         return SMALL_LETTER
+    entry = len(name.sub.replace("_", "")) == 2 and LETTERS.sure_index.issuperset(name.sub.replace("_", ""))
+    if entry and is_capital(name) and name.base not in LETTERS.layer_weight:
+        return SMALL_LETTER
     return GREEK_VECTOR if name.base in LETTERS.error_term and (name.sub or name.sup) else None
 
 

@@ -226,8 +226,15 @@ class RankProblem:
         self.gradients.update([name] if body in self.gradient_calls else [])
         if self.looks[body] is Look.GATE and face_of(name).look not in MATRIX_LOOKS:
             self.gates.add(name)
-        if name.version and (before := self.symbols.get(name._replace(version=name.version - 1))):
-            self.constraints.append(Constraint((before, self.symbols[name]), rule(_reassigned)))
+        earlier = name._replace(version=name.version - 1)
+        if name.version and earlier in self.symbols and (taken or not self._is_only_indexed(earlier)):
+            self.constraints.append(
+                Constraint((self.symbols[earlier], self.symbols[name]), rule(_reassigned))
+            )
+
+    def _is_only_indexed(self, name: Name) -> bool:
+        r"""The stack on the right of `w \leftarrow \sum_k p_k w_k` is not the old value of w."""
+        return name not in self.defined and min((p.indices for p in self.priors[name]), default=0) > 0
 
     def _tie(self, assignment: Assignment) -> None:
         definition, own = assignment.definition, self.symbols[assignment.name]

@@ -9,13 +9,20 @@ from translator.meaning.operators import is_known
 from translator.meaning.statements.derivatives import name_derivatives
 from translator.meaning.statements.quantities import name_quantities
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import ADDITIVE, OPERATORS
+from translator.meaning.vocabulary.notation import (
+    ADDITIVE,
+    ARGUMENT_SEPARATORS,
+    OPERATORS,
+    RELATIONS,
+    SET_OPERATORS,
+)
 from translator.meaning.vocabulary.surface import (
     as_item,
     at,
     bottom_up,
     core,
     descend,
+    has,
     last_of,
     only,
     scripts_of,
@@ -31,7 +38,7 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
 
     def change(items: Run) -> Run:
         tidied: list[Item] = []
-        for item in items:
+        for item in _with_empty_arguments(items):
             if type(item) is Brace:
                 braces.append(item)
                 whole = len(item.body) == 1 or _is_call(item.body) or _is_open(item.body)
@@ -42,6 +49,8 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 and item.text in LETTERS.index - LETTERS.norm_space
             ):
                 tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
+            elif type(item) is Scripted and item.sub and item.sub[1:] and sign(item.sub[0]) == "forall":
+                tidied.append(replace(item, sub=item.sub[1:]))
             elif type(item) is Word and _completes(last_of(tuple(tidied[-1:])), item):
                 tidied[-1] = Word(tidied[-1].span.to(item.span), word(tidied[-1]) + item.text)
             elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
@@ -57,6 +66,17 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
     tidied = bottom_up(run, change)
     numbered = any(whole_number(_number_and_letter(item)[:1]) == 1 for item in descend(tidied))
     return bottom_up(tidied, _with_commas) if numbered else tidied
+
+
+def _with_empty_arguments(run: Run) -> Run:
+    r"""In `f(x, \emptyset)` the sign names the value that stands for "no condition"."""
+    if not has(run, ("emptyset",)) or has(run, RELATIONS | SET_OPERATORS):
+        return run
+    listed = [sign(before) in ARGUMENT_SEPARATORS for before in (None, *run[:-1])]
+    return tuple(
+        Word(item.span, "emptyset") if sign(item) == "emptyset" and after else item
+        for item, after in zip(run, listed, strict=True)
+    )
 
 
 def _number_and_letter(item: Item) -> Run:

@@ -24,7 +24,7 @@ from translator.meaning.vocabulary.givens import Shape
 from translator.meaning.vocabulary.kinds import MAX_RANK
 from translator.meaning.vocabulary.names import SQUARED, Name, count_name, identifier, plain_name
 from translator.meaning.vocabulary.polynomials import Poly
-from translator.meaning.vocabulary.surface import Kind, bracket, spell
+from translator.meaning.vocabulary.surface import Kind, bracket, sign, spell
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Run
 
@@ -63,6 +63,8 @@ def read_key(text: str, macros: Macros | None) -> Key:
     key = Key(text, run, mention, mention.name() if mention else None, spelling)
     if head and head.arguments and key.name:
         key.name = overload(key.name, head.arguments)
+    elif len(run) == 1 and sign(run[0]) == "emptyset":
+        key.name = Name("emptyset")
     elif len(run) == 1 and (bars := bracket(run[0], ("|",))) and len(bars.body) == 1:
         key.name = (members := plain_name(bars.body[0])) and count_name(members)
     return key

@@ -22,7 +22,9 @@ from translator.meaning.symbols.heads import (
     tuple_of,
 )
 from translator.meaning.symbols.mentions import (
+    INDEX_PLACES,
     Mention,
+    Piece,
     Place,
     is_class_label,
     is_compound,
@@ -32,6 +34,7 @@ from translator.meaning.symbols.mentions import (
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
+    COMPARISONS,
     SET_OPERATORS,
     SUCH_THAT,
     binder_variables,
@@ -58,6 +61,7 @@ from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
 
 _MAX_IMPLIED = 40  # items after a bare sum that may show its index
+_COMPARING = {"-", ",", "cdot", *COMPARISONS}
 
 
 @dataclass
@@ -107,6 +111,15 @@ class EquationFacts:
         rows = [argument._replace(base=argument.base.lower(), font=font) for font in ("", "bold")]
         members = {mention.name({n}) for mention in self.right for n in range(len(mention.pieces))}
         return next((name for name in rows if name in members), None)
+
+    def spells_label(self, mention: Mention, piece: Piece) -> bool:
+        r"""In `L_{sim} = \sum_i x_i`, the i is no index, since the right side lacks its neighbours."""
+        cluster = [name for other in mention.cluster_of(piece) for name in other.names]
+        if not cluster or mention not in self.left or (len(cluster) < 3 and self.bound.isdisjoint(cluster)):
+            return False
+        used = {name for other in self.right for part in other.pieces for name in part.names}
+        absent = set(cluster) - used - self.values - self.in_bounds - self.equation.counters
+        return any(name.base not in LETTERS.sure_index for name in absent)
 
     def runs(self) -> Iterator[Run]:
         return (run for member in self.equation.members for run in runs_within(member))
@@ -182,6 +195,19 @@ class Occurrences:
         exempt |= {id(item) for item, after in pairs if bracket(after)}
         others = [mention for mention in self.mentions if id(mention.item) not in exempt]
         return self.written - {name for mention in others for name in (mention.name(), mention.unraised())}
+
+    @cached_property
+    def compared(self) -> set[Name]:
+        r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `x_i^\top x`."""
+        found = set()
+        for run in (run for eq in self.equations for run in eq.runs()):
+            for first, second in pairwise(item for item in run if sign(item) not in _COMPARING):
+                pair = [m for m in map(self._mentions.get, map(id, (first, second))) if m]
+                if len(pair) == 2 and pair[0].stem == pair[1].stem:
+                    whole, member = sorted(pair, key=lambda mention: len(mention.at(*INDEX_PLACES)))
+                    if any(piece.variable in self.bound for piece in member.at(*INDEX_PLACES)):
+                        found.add(whole.unraised())
+        return found
 
     @cached_property
     def outcomes(self) -> set[Name | None]:

@@ -129,15 +129,18 @@ def _pieces_in(mentions: list[Mention], slots: set[Slot]) -> list[tuple[Mention,
     ]
 
 
-def with_gradient_calls(equations: list[Equation]) -> set[Name]:
-    """A gradient at a variable of the loop cannot be one input for all steps. Returns the new functions."""
+def with_gradient_calls(equations: list[Equation], supplied: set[Name], looping: bool) -> set[Name]:
+    """A gradient at a variable of the loop cannot be one input for all steps. Returns the new functions.
+
+    Those that are `supplied` are functions wherever they stand.
+    """
     text = Occurrences(equations)
-    variables = {mention.stem for mention in text.heads}
+    variables = {mention.stem for mention in text.heads if looping}
     phrases = (core(m.item) for m in text.mentions if m.stem.kind is Kind.DERIVATIVE)
     stems = {s for phrase in phrases for i in descend(cast(Phrase, phrase).items) if (s := stem_of(i))} | {
         m.stem for m in text.mentions
     }
-    functions: set[Name] = set()
+    functions = set(supplied)
 
     def change(run: Run) -> Run:
         changed: list[Item] = []

@@ -16,7 +16,7 @@ from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.calls import is_call, letter_function
 from translator.meaning.symbols.heads import same_arguments, subscript_parameter, takes_square_brackets
 from translator.meaning.symbols.lexicon import Resolved
-from translator.meaning.terms.arguments import is_placeholder, read_arguments
+from translator.meaning.terms.arguments import is_placeholder, read_arguments, with_joined_arguments
 from translator.meaning.terms.builtins import read_known
 from translator.meaning.terms.conditions import read_condition
 from translator.meaning.terms.cursor import Cursor
@@ -89,7 +89,10 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
     if group.open != "(" and not (given or takes_square_brackets(found.name, group)):
         return None
     raised = type(cursor.following) is Scripted or bool(found.exponent)
-    if not own.isdisjoint(lexicon.functions) or is_call(lexicon, found.name, group, raised, found.transposed):
+    indexed = bool(found.positions and scripts_of(cursor.following)[0])
+    if not own.isdisjoint(lexicon.functions) or is_call(
+        lexicon, found.name, group, raised, found.transposed, indexed
+    ):
         return _call(reader, cursor, found, group)
     return None
 
@@ -183,6 +186,7 @@ def _indicator(reader: Reader, cursor: Cursor) -> Term | None:
 def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term:
     start, item, brackets = cursor.position, cursor.take(), cursor.take()
     span, name = cursor.since(start), reader.lexicon.function_name(found.name, group)
+    group = group if name in reader.lexicon.functions else with_joined_arguments(reader, name, group)
     inner = [bracket(part) for part in group.body if bracket(part)]
     of_vectors = all(call and is_placeholder(split(call.body, ARGUMENT_SEPARATORS)[0]) for call in inner)
     if has(group.body, ("parallel",)) and not of_vectors:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import error
 from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import features
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.calls import is_call
 from translator.meaning.symbols.candidates.reach import ends_argument
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.parts import as_list
-from translator.meaning.vocabulary.names import plain_name
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS, RELATIONS, is_binder, reduction_of
 from translator.meaning.vocabulary.surface import (
+    at,
     bracket,
     core,
     extent,
@@ -41,14 +43,36 @@ from translator.meaning.vocabulary.terms import (
     Term,
     is_listing,
 )
-from translator.syntax.tree import Fraction, Group, Run
+from translator.syntax.tree import Fraction, Group, Item, Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 BEST = Topic("the best {} as an argument", Effect.TERMS)
 TUPLE = Topic("the argument {}", Effect.TERMS)
+DOUBLE_BAR = Topic("the double bar after {}", Effect.TERMS)
 PLACEHOLDER = Topic("the dot in {}", Effect.NUMBERS)
+
+
+def with_joined_arguments(reader: Reader, name: Name, group: Group) -> Group:
+    r"""`f(a \| b, c)` becomes `f([a \| b], c)`, unless f compares distributions."""
+    if not has(group.body, ("parallel",)):
+        return group
+    firsts = filter(None, (stem_of(at(part, 0)) for part in split(group.body, ("parallel",))))
+    laws = any(
+        (stem.letter in LETTERS.law and stem.font != "bold") or stem.font in ("cal", "bb") for stem in firsts
+    )
+    present = features("double_bar", base=True, of_laws=laws or name.base in LETTERS.contrast)
+    question = DOUBLE_BAR.about(name.python)
+    if not reader.choices.whether(question, group.span, "a concatenation", "a separator", present):
+        return group
+    body: list[Item] = []
+    for separates, items in groupby(
+        group.body, lambda item: sign(item) in ARGUMENT_SEPARATORS - {"parallel"}
+    ):
+        run = tuple(items)
+        body += [Group(extent(run), "[", run)] if not separates and has(run, ("parallel",)) else run
+    return replace(group, body=tuple(body))
 
 
 def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:

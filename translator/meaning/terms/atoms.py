@@ -6,10 +6,12 @@ import math
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
-from translator.meaning.choices.weights import LETTERS
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.constants import (
     averaged,
+    is_bare_euler,
     is_identity,
     is_kronecker,
     is_mathematical_constant,
@@ -19,8 +21,9 @@ from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Place
 from translator.meaning.terms.parts import read_part
 from translator.meaning.terms.scripts import raise_symbol, read_positions
+from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import COUNTER, Name
-from translator.meaning.vocabulary.surface import core, scripts_of, split, word
+from translator.meaning.vocabulary.surface import core, scripts_of, show, spell, split, word
 from translator.meaning.vocabulary.terms import (
     Builtin,
     Conjugate,
@@ -41,6 +44,8 @@ from translator.syntax.tree import Item
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
+
+RAISED = Topic("what is raised in {}", Effect.TERMS)
 
 
 def read_symbol(reader: Reader, item: Item) -> Term:
@@ -68,7 +73,30 @@ def read_symbol(reader: Reader, item: Item) -> Term:
     term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
     if not term and len(positions) == 1:
         term = _ranked(reader, found, positions[0], item)
+    if not term and _is_entry_of_raised(reader, found, item):
+        return Subscript(span, (raise_symbol(reader, _input(found, (), span), found, span), *positions))
     return raise_symbol(reader, term or _input(found, positions, span), found, span)
+
+
+def _is_entry_of_raised(reader: Reader, found: Resolved, item: Item) -> bool:
+    """`A^{-1}_{ij}` is usually no reciprocal."""
+    (sub, sup), name = scripts_of(item), found.look
+    inverted = spell(found.exponent) == "- 1"
+    pair = [piece.place for piece in found.positions] == [Place.SUB] * 2
+    sliced = any(piece.is_whole_axis for piece in found.positions)
+    transposed = found.transposed and not found.exponent and not sliced
+    if not (pair and is_capital(name) and (inverted or transposed)):
+        return False
+    first, second = found.positions
+    present = features(
+        "entry",
+        base=True,
+        raised_first=sup[0].span.start < sub[0].span.start,
+        of_part=sliced,
+        covariance=inverted and name.base in LETTERS.covariance,
+        diagonal=name.base in LETTERS.diagonal and first.variable == second.variable,
+    )
+    return reader.choices.whether(RAISED.about(show((item,))), item.span, "the matrix", "its entry", present)
 
 
 def _ranked(reader: Reader, found: Resolved, position: Term, item: Item) -> Term | None:
@@ -90,6 +118,12 @@ def _constant(reader: Reader, found: Resolved, positions: tuple[Term, ...], item
     lexicon, name, span = reader.lexicon, found.name, item.span
     if not positions and is_mathematical_constant(lexicon, name, LETTERS.circle, span):
         return Num(span, math.pi)
+    if (
+        not positions
+        and is_bare_euler(lexicon, name)
+        and is_mathematical_constant(lexicon, name, LETTERS.euler, span)
+    ):
+        return Num(span, math.e)
     if not positions and is_identity(lexicon, reader.eq, name, span):
         size = split(scripts_of(item)[0], ("times",))[0]
         return Identity(span, (reader.expression(size, span),) if size else ())
@@ -105,6 +139,10 @@ def _average(
     """The mean over the indices that the barred symbol lacks, or over the array's own axis."""
     whole = Ref(span, array.name, array.look)
     kept = [position for position in positions if type(position) is not WholeAxis]
+    if not kept and len(array.positions) > 1 and all(p.variable in reader.eq.bound for p in array.positions):
+        every = tuple(Index(span, Name(COUNTER, sub=str(axis))) for axis in range(len(array.positions)))
+        entry = Subscript(span, (whole, *(Ref(span, index.name) for index in every)))
+        return Fold(span, Folding.MEAN, every, (), entry)
     if len(array.positions) != len(kept) + 1:
         return None if kept else Moment(span, (whole,))
     # The axis that is averaged: under a dot, or else the one whose index is missing, or else a summed one.

@@ -159,6 +159,13 @@ def _with_subscript(reader: Reader, function: str, args: tuple[Term, ...], sub: 
         if label(sub) in LETTERS.euler:
             return apply(span, "log", *args)
         return Divide(span, (apply(span, "log", *args), apply(span, "log", reader.expression(sub, span))))
+    interval = bracket(only(sub), ("[",))
+    if (
+        function == "clip"
+        and len(args) == 1
+        and len(ends := split(interval.body if interval else sub, (",",))) == 2
+    ):
+        return apply(span, "clip", *args, *reader.each(ends, span))
     if function == "silu" and len(args) == 1:
         scaled = Product(span, (reader.expression(sub, span), args[0]), Times.POINTWISE)
         return Product(span, (args[0], apply(span, "sigmoid", scaled)), Times.POINTWISE)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
@@ -16,6 +17,7 @@ from translator.meaning.operators.windows import CONVOLUTIONS
 from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_pieces
+from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import plain_name
 from translator.meaning.vocabulary.notation import RELATIONS
 from translator.meaning.vocabulary.surface import (
@@ -50,6 +52,7 @@ from translator.meaning.vocabulary.terms import (
     parts,
     refs_in,
     symbol_of,
+    walk,
 )
 from translator.syntax.tree import Item, Run, Scripted, Word
 
@@ -57,6 +60,7 @@ if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 ASTERISK = Topic("the asterisk in {}", Effect.TERMS)
+RAISED_PLUS = Topic("the raised plus", Effect.TERMS)
 _HALF_TURN = 180  # degrees
 
 
@@ -114,6 +118,8 @@ def _power(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
     match sign(only(sup)):
         case "dagger":
             return Builtin(span, (base,), "pseudo_inverse")
+        case "+" if _is_pseudo_inverse(reader, base, span):
+            return Builtin(span, (base,), "pseudo_inverse")
         case "+":
             return apply(span, "maximum", base, Num(span, 0))
         case "prime" | "*" | "star":
@@ -121,6 +127,15 @@ def _power(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
                 "not-supported", f"cannot read {show(sup)} on a bracket", span, r"write a transpose as ^\top"
             )
     return Power(span, (base, reader.expression(sup, span)))
+
+
+def _is_pseudo_inverse(reader: Reader, base: Term, span: Span) -> bool:
+    matrices = type(base) is not Add and any(is_capital(ref.name) for ref in refs_in(base))
+    gram = matrices and any(type(term) is Transpose for term in walk(base))
+    present = features("raised_plus", base=True, of_matrices=matrices, gram=gram)
+    return reader.choices.whether(
+        RAISED_PLUS.about(), span, "the pseudo-inverse", "the positive part", present
+    )
 
 
 def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
@@ -134,6 +149,8 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
         pieces = subscript_pieces(sub)
         if has(sub, RELATIONS) or any(type(part) is Word for part in sub) or not pieces:
             raise error("not-supported", f"cannot read the subscript {show(sub)} on a bracket", extent(sub))
+        if type(term) is Ref and term.name.font == "bold" and len(pieces) == 1 and not is_capital(term.name):
+            term = replace(term, look=term.name._replace(font=""))  # an entry, where a bold x_i is a vector
         term = Subscript(span, (_maybe_convolved(reader, term, pieces), *read_positions(reader, pieces)))
     sample = plain_name(only(unwrap(sup))) if unwrap(sup) != sup else None
     if (

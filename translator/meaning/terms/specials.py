@@ -59,7 +59,8 @@ def read_special(reader: Reader, cursor: Cursor, group: Group) -> Term | None:
     if stem is None or group.open != "(" or stem.font or stem.accents or not group.body:
         return None
     read = _largest if word(item) in LETTERS.top_k else _bessel if scripts_of(item)[0] else _lettered
-    term = read(reader, item, group) if count == 1 or read is _largest else None
+    read = _kronecker if count == 2 and is_letter(item, LETTERS.kronecker) else read
+    term = read(reader, item, group) if count == 1 or read in (_largest, _kronecker) else None
     if term is not None:
         cursor.position += 2
     return term and with_scripts(reader, term, brackets)
@@ -111,6 +112,22 @@ def _lettered(reader: Reader, item: Item, group: Group) -> Term | None:
         ):
             return apply(span, inverse if inverted else row, reader.expression(group.body, span))
     return None
+
+
+def _kronecker(reader: Reader, item: Item, group: Group) -> Term | None:
+    parts, span = split(group.body, ARGUMENT_SEPARATORS), item.span.to(group.span)
+    names = [plain_name(only(part)) for part in parts]
+    labels = all(
+        name
+        and (name in reader.eq.indices or (name.sub and not name.font and name.letter in LETTERS.grouping))
+        for name in names
+    )
+    present = features("known_letter", special=True, of_labels=labels)
+    if not reader.choices.whether(
+        SPECIAL.about(show((item,))), span, "the Kronecker delta", _SUPPLIED, present
+    ):
+        return None
+    return apply(span, "indicator", apply(span, "eq", *reader.each(parts, span)))
 
 
 def _largest(reader: Reader, item: Item, group: Group) -> Term | None:

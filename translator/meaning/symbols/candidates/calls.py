@@ -15,7 +15,7 @@ from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model, is_word
 from translator.meaning.vocabulary.names import Name, label, stem_of
-from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, OPERATORS, RELATIONS
+from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, OPERATORS, RELATIONS, uses
 from translator.meaning.vocabulary.surface import (
     Kind,
     at,
@@ -37,8 +37,10 @@ _CALL, _PRODUCT = "a call", "a product"
 _LOGISTIC, _SUPPLIED = "the logistic function", "a function to supply"
 
 
-def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed: bool = False) -> bool:
-    """`raised` says that the name or the bracket has a power."""
+def is_call(
+    lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed: bool = False, indexed: bool = False
+) -> bool:
+    """`raised` says that the name or the bracket has a power, and `indexed` that both have indices."""
     stated, body = lexicon.stated, group.body
     function = name in stated.functions or (
         lexicon.function_name(name, group) in lexicon.functions and name not in stated.arrays
@@ -63,11 +65,13 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
         operand=operand,
         transposed=transposed,
         weighs_square=raised and has(body, ADDITIVE) and lexicon.count_indices(name),
+        two_elements=indexed,
         raised_matrix=raised and name.base in LETTERS.greek_matrix,
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,
         convolved=is_lag(group, lexicon.text.items),
+        kernel=name.base in LETTERS.kernel and not (name.font or raised) and _is_offset(lexicon, body),
         labelled_loss=name.base in LETTERS.loss_function
         and not name.font
         and (name.sub or name.sup).isupper(),
@@ -78,6 +82,10 @@ def is_call(lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed
     )
     present += _by_name(name, body, raised)
     return lexicon.choices.whether(BRACKET.about(name.python), group.span, _CALL, _PRODUCT, present)
+
+
+def _is_offset(lexicon: Lexicon, body: Run) -> bool:
+    return any(sign(item) == "-" for item in descend(body)) and uses(body, lexicon.text.bound)
 
 
 def _is_optimised_function(lexicon: Lexicon, name: Name) -> bool:
@@ -120,7 +128,8 @@ def _by_name(name: Name, body: Run, raised: bool) -> Features:
         return FREE
     nested = _is_nested(body)
     needless = (
-        not (raised or nested or has(body, OPERATORS) or type(body[0]) is Fraction) and name.base.islower()
+        not (raised or nested or has(body, OPERATORS - {"odot"}) or type(body[0]) is Fraction)
+        and name.base.islower()
     )
     weak = name.base in LETTERS.weak_function and not nested and not needless
     return features("call", nested=nested, needless=needless, weak_letter=weak)

@@ -5,6 +5,8 @@ r"""Letters that may be no inputs: e, π, the identity, the Kronecker delta, and
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from translator.diagnostics import Span
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
@@ -14,7 +16,7 @@ from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
-from translator.meaning.vocabulary.surface import only, show, word
+from translator.meaning.vocabulary.surface import is_letter, only, scripts_of, show, word
 from translator.syntax.tree import Group, Item
 
 CONSTANT = Topic("{}", Effect.TERMS)
@@ -28,9 +30,22 @@ def is_mathematical_constant(lexicon: Lexicon, name: Name, letters: frozenset[st
         "constant",
         base=True,
         also_bare=name.base in LETTERS.euler and name in lexicon.text.bare,
+        after_pi=name.base in LETTERS.euler and is_bare_euler(lexicon, name),
         policy=name.base in LETTERS.circle and _is_policy(lexicon, name),
     )
     return lexicon.choices.whether(CONSTANT.about(name.python), span, "the constant", _INPUT, present)
+
+
+def is_bare_euler(lexicon: Lexicon, name: Name) -> bool:
+    r"""The e of `2 \pi e` and `\log_2 e`."""
+    if not name.is_just(LETTERS.euler):
+        return False
+    pairs = (pair for eq in lexicon.text.equations for run in eq.runs() for pair in pairwise(run))
+    return any(
+        plain_name(item) == name
+        and (is_letter(before, LETTERS.circle) or (word(before) == "log" and scripts_of(before)[0]))
+        for before, item in pairs
+    )
 
 
 def _is_policy(lexicon: Lexicon, name: Name) -> bool:

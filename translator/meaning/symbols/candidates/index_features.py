@@ -26,6 +26,7 @@ from translator.meaning.vocabulary.surface import (
     is_imaginary,
     only,
     sign,
+    spell,
     word,
 )
 from translator.syntax.tree import Fraction, Number, Run
@@ -106,6 +107,7 @@ class _Finder:
             pieces = [
                 piece for piece in mention.at(*INDEX_PLACES) if piece.letters and not has(piece.run, (":",))
             ]
+            pieces = [piece for piece in pieces if not eq.spells_label(mention, piece)]
             recombined = self._is_recombined(mention, pieces)
             for piece in pieces:
                 if recombined or all(
@@ -114,7 +116,7 @@ class _Finder:
                     for name in piece.letters:
                         yield (
                             name,
-                            features("index", recombined=recombined)
+                            features("index", recombined=recombined, blocks=recombined and self._has_block())
                             + self._free(name, piece, mention, len(pieces)),
                         )
 
@@ -136,10 +138,20 @@ class _Finder:
             len(set(letters)) < len(letters) for letters in elsewhere
         ):
             return False  # s_{xy} beside s_{xx} is a statistic of the variables x and y
+        clusters = (
+            {piece.variable for piece in other.at(Place.SUB) if piece.cluster} for other in self.eq.right
+        )
+        letters = {name for names in clusters if not names.isdisjoint(self.eq.free) for name in names if name}
+        if not all(may_count(name, self.eq) or name in self.eq.free for name in letters):
+            return False  # nothing would bind the z of K_{xy} = A_{xz} B_{zy}
         return all(
             p.variable in self.on_right & lowered and p.place is Place.SUB and label(p.run).islower()
             for p in pieces
         )
+
+    def _has_block(self) -> bool:
+        inverted = (m.at(Place.SUB) for m in self.eq.right if spell(m.exponent) == "- 1")
+        return any(len(subs) == 2 and subs[0].variable == subs[1].variable for subs in inverted)
 
     def _free(self, name: Name, piece: Piece, mention: Mention, count: int) -> Features:
         """For a letter on the left, one of `count` there."""
@@ -147,6 +159,7 @@ class _Finder:
         on_right, in_bounds, whole = name in self.on_right, name in eq.in_bounds, self._is_used_whole(stem)
         valued = name in eq.values and (whole or len(mention.pieces) > 1 or piece.variable is None)
         numbered = any(name in other.names for right in eq.right for other in right.at(Place.PAREN))
+        counts = in_bounds and not on_right and name in eq.values
         sure = name.base in LETTERS.sure_index or type(piece.run[0]) is Number
         return features(
             "index",
@@ -157,6 +170,8 @@ class _Finder:
             and not stem.base.isupper(),
             in_bounds=in_bounds
             and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
+            counts=counts,
+            of_loss=counts and stem.base in LETTERS.loss,
             numbers_a_version=in_bounds and piece.place is Place.PAREN and not whole and not numbered,
             frequency=is_counter(name) and self._is_frequency(name),
             also_a_number=is_counter(name)

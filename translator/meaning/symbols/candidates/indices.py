@@ -182,7 +182,7 @@ class Indices:
             )
         if piece.place not in INDEX_PLACES or piece.names.isdisjoint(eq.indices):
             return False
-        if _is_spelt_label(mention, piece):
+        if _is_spelt_label(mention, piece) or eq.spells_label(mention, piece):
             return False
         if not piece.names.isdisjoint(eq.bound) and mention.stem.base not in LETTERS.differential:
             return True

@@ -12,6 +12,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, features
 from translator.meaning.operators import is_known
 from translator.meaning.ranks.rows import cost
+from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.habits import is_capital, is_constant, is_counter, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
@@ -31,6 +32,7 @@ from translator.meaning.vocabulary.surface import (
     core,
     extent,
     has,
+    is_letter,
     only,
     scripts_of,
     show,
@@ -112,7 +114,7 @@ def ends_denominator(top: Run, taken: Run, rest: Run, choices: Choices) -> bool:
     """Whether the factors `rest` multiply the quotient `top / taken`, as in `1/2 x`."""
     by_number = type(only(taken)) is Number
     numbers = by_number and all(type(item) is Number for item in top)
-    constant = all(type(item) is Number or is_constant(plain_name(item) or Name("")) for item in taken)
+    constant, scale = all(map(_is_setting, taken)), by_number and all(map(_is_setting, top))
     summed = is_binder(rest[0]) or is_expectation(rest[0], at(rest, 1))
     applied = bracket(rest[0], ("||",)) is not None or is_known(word(rest[0]))
     grouped = numbers and (summed or type(core(rest[0])) is Group)
@@ -121,11 +123,22 @@ def ends_denominator(top: Run, taken: Run, rest: Run, choices: Choices) -> bool:
         base=True,
         numbers=numbers and not (grouped or applied),
         before_bracket=grouped and not summed,
+        halved_setting=scale and not numbers and type(core(rest[0])) is Group and not applied,
+        before_form=scale and _is_transposed(rest[0]) and not grouped,
         before_sum=summed,
         before_function=constant and applied and not grouped,
     )
     span = extent(top, taken[0].span).to(extent(rest))
     return choices.whether(AFTER_SLASH.about(show(rest)), span, _FACTOR, "in the denominator", present)
+
+
+def _is_setting(item: Item) -> bool:
+    return type(item) is Number or is_constant(plain_name(item) or Name(""))
+
+
+def _is_transposed(item: Item) -> bool:
+    raised = only(scripts_of(item)[1])
+    return is_transpose(raised) or is_letter(raised, LETTERS.plain_transpose)
 
 
 def ends_argument(function: str, taken: Run, following: Item, choices: Choices) -> bool:
@@ -161,11 +174,12 @@ def is_base_of_logarithm(
 
 def takes_power_inside(binder: Item, brackets: Item, choices: Choices) -> bool:
     r"""`\mathbb{E}_t (a - b)^2` is a mean square, and `\mathbb{E}(x)^2` a squared mean."""
-    group = bracket(brackets)
+    group = bracket(brackets, ("(", "["))
     if group is None or not scripts_of(brackets)[1]:
         return False
+    difference, usual = has(group.body, ADDITIVE), scripts_of(binder)[0] and group.open == "("
     present = features(
-        "mean_power", base=True, difference=scripts_of(binder)[0] and has(group.body, ADDITIVE)
+        "mean_power", base=True, difference=difference and usual, other_difference=difference and not usual
     )
     question = AFTER.about(f"the power after {show((binder,))}")
     return choices.whether(question, brackets.span, "inside the mean", "of the mean", present)

@@ -60,7 +60,7 @@ class Twins:
             self._bold_indices[name] = count
         is_size = name in self.text.sizes and name.base in LETTERS.size and not name.font
         is_size = is_size and name not in self.text.stated.keys and name not in eq.indices
-        is_value = name in eq.values and not name.font
+        is_value = count and name in eq.values and (not name.font or name in self.text.compared)
         if count and (is_size or (is_value and self._is_apart(name, mention))):
             self.namesakes.setdefault(use, mention.name())
 
@@ -72,6 +72,7 @@ class Twins:
             apart=True,
             count=name.base in LETTERS.length and name not in stated.declared,
             unlisted=in_box and name not in stated.declared | self.text.defined,
+            compared=name in self.text.compared,
             both_keyed={name, mention.name()} <= stated.keys,
         )
         question = WHOLE.about(name.python)

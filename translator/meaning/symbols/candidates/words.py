@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
@@ -165,6 +166,7 @@ class Words:
             base=True,
             long=len(text) > _MAX_INDICES,
             short_word=text in LETTERS.short_word and (len(text) > 2 or not one_case),
+            alphabet=any(first + second in text for first, second in pairwise(sorted(LETTERS.sure_index))),
             pronounceable=len(text) > 3
             and _sounds_like_word(text)
             and len(self.alone.intersection(text)) < 2,
