@@ -232,6 +232,13 @@ ROWS = {
         {"a": x},
         x.sum(),
     ),
+    "a counter of two letters": (looping(r"$y \gets y + it$", head="$it = 1$ to $K$"), {"y": 0.0, "K": 3}, 6),
+    "Python's range": (looping(r"$y \gets y + k$", head="$k$ in range$(K)$"), {"y": 0.0, "K": 4}, 6),
+    "a condition in the head of a loop": (
+        looping(r"$y \gets y + j$", head=r"$j = 1, \dots, K$, $j \neq 2$"),
+        {"y": 0.0, "K": 4},
+        8,
+    ),
     "shorthands": (
         ["$a = b = 1$", r"$a \mathrel{+}= c - 1$", r"$b \mathrel{*}= a + 1$; $b{+}{+}$", r"\Return $b$"],
         {"c": 5.0},
@@ -326,6 +333,7 @@ def test_a_draw_in_words(line):
     [
         (r"\Return $v$ with the lowest loss", "lowest"),
         (r"\textbf{Output:} $v$, chosen at random", "random"),
+        (r"\Return $v^*$", "v_star"),
         ("Send $v$ to the server", "Send"),
         (r"While{$v > 1$} \State $v \gets v / 2$ \If{converged} \State break \EndIf \EndWhile", "early stop"),
         (r"$v \gets v + 1$; sort the buffer $B$", "buffer"),

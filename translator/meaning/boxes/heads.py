@@ -168,19 +168,27 @@ def add_for(parts: list[Part], span: Span, outline: Outline) -> Stride | None:
         return None
     start = max([n + 1 for n, item in enumerate(run[: first - 1]) if type(item) is Phrase], default=0)
     names = tuple(Word(item.span, item.text) if type(item) is Phrase else item for item in run[start:first])
+    if len(names) > 1 and all(type(item) is Letter for item in names):  # one word, such as "it"
+        names = (Word(extent(names), _letters(names)),)
+        outline.words.add(_letters(names))
     relation, (values, step) = sign(run[first]), _values_and_step(run[first + 1 :], outline)
+    *_, last = split(values, (",",))
+    condition = values[-len(last) - 1 :] if has(last, COMPARISONS) and last != values else ()
+    values = values[: len(values) - len(condition)]
     listed = _listed(values, relation) if relation in ("=", "leftarrow", "in") else None
     down = any(type(part) is Talk and "down" in part.text.lower() for part in parts)
     if not values:
         outline.add(Cue.LOOP, span)
     elif listed is None:
-        outline.add(Cue.FOR, span, _summed(span, (*names, run[first], *values), ()))
+        outline.add(Cue.FOR, span, _summed(span, (*names, run[first], *values, *condition), ()))
     elif step := (signed(step, down) if step and whole_number(step) != 1 else _step_in(listed)):
+        if condition:
+            raise error("not-supported", "cannot test this beside a stride", extent(condition), "use an if")
         stride = Stride(names, listed[0], step, listed[-1])
         open_stride(stride, span, outline)
         return stride
     else:
-        head = _summed(span, (*names, Sign(span, "="), *listed[0]), listed[-1])
+        head = _summed(span, (*names, Sign(span, "="), *listed[0], *condition), listed[-1])
         outline.add(Cue.FOR_DOWN if down else Cue.FOR, span, head)
     return None
 
@@ -188,6 +196,20 @@ def add_for(parts: list[Part], span: Span, outline: Outline) -> Stride | None:
 def _values_and_step(run: Run, outline: Outline) -> tuple[Run, Run]:
     """A word where a bound belongs is its name. Other words are a remark."""
     step: Run = ()
+    if (
+        (call := bracket(last_of(run)))
+        and _letters(run[:-1]) == "range"
+        and len(split(call.body, (",",))) < 3
+    ):
+        *first, end = split(call.body, (",",))  # as in Python
+        zero, one = Number(call.span, "0"), Number(call.span, "1")
+        return (
+            *(first[0] if first else (zero,)),
+            Sign(call.span, "dots"),
+            *end,
+            Sign(call.span, "-"),
+            one,
+        ), ()
     if place := next((n for n, item in enumerate(run) if _text_of(item) in LETTERS.stride), 0):
         run, step = trimmed(run[:place]), tuple(item for item in run[place:] if type(item) is not Phrase)
     if len(run) > 2 and type(bound := run[-1]) is Phrase and sign(run[-2]) == "dots" and not is_prose(bound):

@@ -207,7 +207,7 @@ def _citation(sentence: _Sentence) -> bool:
     labels = tuple(part.label for part in sentence.parts if type(part) is Talk and part.label)
     if sentence.verb not in LETTERS.verb or not (labels or sentence.runs):
         return False
-    wanted = []
+    wanted: list[Run] = []
     for part in sentence.parts:
         if wanted and LETTERS.qualifier.intersection(words_of([part])):
             break

@@ -29,14 +29,21 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign, Word
+from translator.syntax.tree import Accent, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 _TRUTH = {"true": "1", "false": "0"}
 _ENDS_A_TERM = ADDITIVE | RELATIONS | SEPARATORS
 
 
 def respelt(run: Run) -> Run:
-    for rewrite in (_first_steps, _numbered_schedules, _truth_values, _solves, _weighted_projections):
+    for rewrite in (
+        _first_steps,
+        _estimated_gradients,
+        _numbered_schedules,
+        _truth_values,
+        _solves,
+        _weighted_projections,
+    ):
         run = bottom_up(run, rewrite)
     return _without_annotations(_subgradient(_listed_members(run)))
 
@@ -52,6 +59,13 @@ def _first_steps(run: Run) -> Run:
         return item
 
     return tuple(map(plain, run))
+
+
+def _estimated_gradients(run: Run) -> Run:
+    r"""`\hat\nabla` is the gradient that the caller can get."""
+    return tuple(
+        item.body[0] if type(item) is Accent and sign(only(item.body)) == "nabla" else item for item in run
+    )
 
 
 def _numbered_schedules(run: Run) -> Run:

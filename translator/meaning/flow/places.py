@@ -85,7 +85,7 @@ def at_bound(place: Poly | None, letter: Name, bound: Term | None) -> Poly | Non
     return moved(place, letter, value) if place and value and letter in place.names else None
 
 
-def axis_of(positions: tuple[Term, ...], letter: Name) -> int | None:
+def axis_of(positions: tuple[Term, ...], letter: Name | None) -> int | None:
     """The first position that moves with the letter."""
     places = enumerate(map(place_of, positions))
     return next((axis for axis, place in places if place and letter in place.names), None)

@@ -29,7 +29,7 @@ from translator.meaning.flow.positions import with_positions_from_zero, with_wri
 from translator.meaning.flow.procedures import Inliner, procedure_name
 from translator.meaning.flow.reading import BoxReader
 from translator.meaning.flow.recurrences import Recurrences
-from translator.meaning.flow.results import takes_gradients, with_last_states
+from translator.meaning.flow.results import takes_gradients, with_last_states, without_empty_return
 from translator.meaning.flow.stages import with_stages_stepped
 from translator.meaning.flow.starts import filled_first, with_numbered_starts, with_whole_fills
 from translator.meaning.flow.steps import (
@@ -228,7 +228,7 @@ def plan_box(outline: Outline, lexicon: Lexicon, as_optimizer: bool) -> Plan:
     box = BoxReader(outline, lexicon)
     actions, title, leading = _main(box)
     actions = Inliner(box.procedures).inlined(actions)
-    actions = with_written_positions(actions)
+    actions = with_written_positions(without_empty_return(actions, lexicon.choices))
     actions = with_positions_from_zero(_without_drawn_starts(actions, lexicon), outline, lexicon.choices)
     actions = with_running_totals(with_numbered_starts(with_whole_fills(actions)))
     actions = with_gradient_states(actions) if as_optimizer else actions

@@ -177,6 +177,7 @@ class BoxReader:
     def _receiving(self, loop: Repetition, received: list[Term]) -> list[Action]:
         """What a step receives is a member of a stack, which the loops around this one pick from in turn."""
         read = {term.name for term in terms_in(loop.body) if type(term) is Ref}
+        read -= {definition.name for definition in definitions_in(loop.body) if not _updates(definition)}
         arrays = (ref for term in received if (ref := symbol_of(term)) and ref.name in read)
         self._received += (stacks := list({ref.name: ref for ref in arrays}.values()))
         stepped = {
@@ -195,6 +196,10 @@ class BoxReader:
         counting = assign(count, Add(loop.span, (Ref(loop.span, count), Num(loop.span, 1))))
         body = [*_of_each(loop.body, names, Ref(loop.span, count)), counting]
         return [assign(count, Num(loop.span, 0)), replace(loop, body=body)]
+
+
+def _updates(definition: Definition) -> bool:
+    return any(ref.name == definition.name for ref in refs_in(definition.body))
 
 
 def _at_once(definitions: list[Definition], counters: frozenset[Name]) -> list[Definition]:

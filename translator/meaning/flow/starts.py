@@ -46,7 +46,7 @@ def with_numbered_starts(actions: list[Action]) -> list[Action]:
         (loop,) = loops
         places = [place_of(positions[0]) for positions in own]
         offsets = [p.offset for p in places if p and loop.letter in p.names and len(p.names) == 1]
-        first = loop.first and loop.first.constant
+        first = loop.first.constant if loop.first else None
         targets = [d.positions for d in definitions_in(loop.body) if d.name == action.name]
         leads = [p.offset for at in targets if axis_of(at, loop.letter) == 0 and (p := place_of(at[0]))]
         if first is not None and offsets and len(leads) == len(targets) and min(offsets) == max(leads) - 1:

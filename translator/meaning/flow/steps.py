@@ -44,7 +44,7 @@ class Alternative:
     condition: Term
     then: list[Action]
     otherwise: list[Action] = field(default_factory=list)
-    is_guard: bool = False
+    is_guard: bool = field(default=False, kw_only=True)
 
 
 class Leaves(Enum):

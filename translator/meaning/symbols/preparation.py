@@ -69,9 +69,9 @@ def _clauses(run: Run, words: Words) -> Clauses:
     return clauses
 
 
-def prepare_box(outline: Outline, keyed: Container[str], choices: Choices) -> Clauses:
+def prepare_box(outline: Outline, keyed: set[str], choices: Choices) -> Clauses:
     """Each equation knows its line. In a box every statement is carried out, so none may be a remark."""
-    words, whole = Words(choices, keyed), Clauses()
+    words, whole = Words(choices, keyed | outline.words), Clauses()
     words.survey(outline.items)
     for number, line in enumerate(outline.lines):
         for run in line.runs[1:] if line.cue is Cue.PROCEDURE else line.runs:

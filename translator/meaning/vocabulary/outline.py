@@ -68,6 +68,7 @@ class Outline:
     passed_over: list[Span] = field(default_factory=list)
     doubted: list[Span] = field(default_factory=list)
     guesses: list[Guess] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)  # letters that are surely one name
     cited: str = ""
     origins: list[tuple[str, Span]] = field(default_factory=list)
 
