@@ -232,7 +232,7 @@ ROWS = {
         {"a": x},
         x.sum(),
     ),
-    "a counter of two letters": (looping(r"$y \gets y + it$", head="$it = 1$ to $K$"), {"y": 0.0, "K": 3}, 6),
+    "a counter of two letters": (looping(r"$y \gets y + ep$", head="$ep = 1$ to $K$"), {"y": 0.0, "K": 3}, 6),
     "Python's range": (looping(r"$y \gets y + k$", head="$k$ in range$(K)$"), {"y": 0.0, "K": 4}, 6),
     "a condition in the head of a loop": (
         looping(r"$y \gets y + j$", head=r"$j = 1, \dots, K$, $j \neq 2$"),
