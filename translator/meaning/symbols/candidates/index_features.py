@@ -94,6 +94,7 @@ class _Finder:
         )
         self.on_right = {name for piece in pieces for name in piece.names}
         self._names_a_sample = cache(self._only_names_a_sample)
+        self._picks_from_nothing = cache(self._only_picks_from_nothing)
 
     def on_the_left(self) -> Iterator[tuple[Name, Features]]:
         eq = self.eq
@@ -273,7 +274,7 @@ class _Finder:
         sample = sample or (self.eq.target is not None and self._picks_from_nothing(letter))
         return features("index", lone=not gate and not sample, names_a_sample=sample and not gate)
 
-    def _picks_from_nothing(self, letter: Name) -> bool:
+    def _only_picks_from_nothing(self, letter: Name) -> bool:
         """In a definition, where no array that has the letter is ever whole, or has another index."""
         users = [m for m in self.eq.right if any(letter in piece.names for piece in m.at(*INDEX_PLACES))]
         whole = any(self._is_used_whole(mention.stem) or mention.stem in self.keys for mention in users)
