@@ -180,6 +180,7 @@ def test_scipy_has_complex_special_functions_that_the_others_lack():
         (r"\mathrm{phase}(t) + 1", "phase t"),
         (r"\mathrm{diag}(u \circ v) (A w)", "u v A w"),
         (r"r_{xy} = s_{xy} / \sqrt{s_{xx} s_{yy}}", "s_xy s_xx s_yy"),
+        (r"s^\dagger = W^\dagger a^\dagger", "W_dagger a_dagger"),
         (r"W x, x \in \Re^n", "W x"),
         (r"(\mathbf{u} \circ \mathbf{v}) (a + 1)", "u v a"),
     ],
@@ -224,6 +225,7 @@ def test_a_close_reading_is_an_assumption_that_can_be_settled(latex, question, a
         (r"\arg\max_k e^{i \theta_k}", "no order"),
         (r"\cos(u, v), u \in \mathbb{C}^n", "only known for real numbers"),
         (r"\frac{d}{dz} |z|^2, z \in \mathbb{C}", "cannot differentiate"),
+        (r"\|g\|^*", "cannot read"),
         (r"r \angle \theta", "cannot compute"),
     ],
 )

@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
-from translator.meaning.choices.questions import Choices, Effect, Topic
-from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.choices.questions import Choices, Effect, Question, Topic
+from translator.meaning.choices.weights import FREE, LETTERS, features
+from translator.meaning.ranks.rows import cost
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.symbols.operands import (
@@ -39,10 +40,10 @@ from translator.meaning.vocabulary.surface import (
     spell,
     whole_number,
 )
-from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted
+from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Word
 
 MARK = Topic("the {}", Effect.TERMS)
-_CONJUGATE, _ADJOINT = "the conjugate", "the conjugate transpose"
+_CONJUGATE, _ADJOINT, _LABEL = "the conjugate", "the conjugate transpose", "a label"
 
 
 class Mark(Enum):
@@ -54,7 +55,7 @@ class Mark(Enum):
 
 def mark_of(item: Item) -> Mark | None:
     base, sup = core(item), scripts_of(item)[1]
-    if sign(base):
+    if sign(base) or bracket(base, ("||",)):  # a starred norm is a dual one
         return None
     if sign(last_of(sup)) == "dagger" and len(sup) == 1:
         return Mark.DAGGER
@@ -138,6 +139,13 @@ class Conjugates:
         return before & after - {None}
 
     @cached_property
+    def _defines_a_dagger(self) -> bool:
+        """On a small letter: a capital's would only describe its pseudo-inverse."""
+        lefts = (only(equation.members[0]) for equation in self.equations if equation.relations)
+        stems = (stem_of(left) for left in lefts if left and mark_of(left) is Mark.DAGGER)
+        return any(stem and not is_capital(stem) for stem in stems)
+
+    @cached_property
     def _has_transposes(self) -> bool:
         return any(_is_transposed(found.item) for found in self._operands)
 
@@ -153,13 +161,8 @@ class Conjugates:
         return python in self.keys or any(stem_of(o) == stem and mark_of(o) is mark for o in self.named)
 
     def _whether(self, operand: Operand, yes: str, no: str, *present: str) -> bool:
-        item, mark = operand.item, mark_of(operand.item)
-        assert mark is not None
-        subject = show(
-            base.body if mark is Mark.BAR and type(base := core(item)) is Accent else (core(item),)
-        )
-        what = "kind of conjugate" if no == _CONJUGATE else mark.value
-        return self.choices.whether(MARK.about(f"{what} on {subject}"), item.span, yes, no, present)
+        question = _question(operand.item, "kind of conjugate" if no == _CONJUGATE else "")
+        return self.choices.whether(question, operand.item.span, yes, no, present)
 
     def _plain_uses(self, item: Item) -> list[Item]:
         """Where its letter stands without the mark."""
@@ -189,7 +192,7 @@ class Conjugates:
             of_bracket=stem_of(item) is None,
             optimum=any(stem.letter in LETTERS.optimum for stem in letters_of(item)),
         )
-        if not self._whether(operand, _CONJUGATE, "a label", *present):
+        if not self._whether(operand, _CONJUGATE, _LABEL, *present):
             return None
         turns = len(sup) == 1 and self._whether(operand, _ADJOINT, _CONJUGATE, *self._of_turning(operand))
         return lambda item: conjugated(item, scripts_of(item)[1][1:], turns)
@@ -197,13 +200,13 @@ class Conjugates:
     def _of_turning(self, operand: Operand) -> tuple[str, ...]:
         item, letters, after = operand.item, letters_of(operand.item), stem_of(operand.near(1))
         ranks = [self.ranks.get(stem) for stem in letters]
-        arrays = all(is_capital(stem) or self.ranks.get(stem) for stem in letters)
         bold = any(stem.font == "bold" for stem in letters)
+        array = all(map(is_capital, letters)) or (stem_of(item) and (bold or all(ranks)))
         indexed = bool(scripts_of(item)[0]) and not bold
         return features(
             "adjoint",
             base=True,
-            array=arrays or (bold and stem_of(item)) or (after and (is_capital(after) or after.font)),
+            array=array or (after and (is_capital(after) or after.font or self.ranks.get(after))),
             both_orders=stem_of(item) in self._in_both_orders,
             scalar=all(rank == 0 for rank in ranks),
             element=indexed or (bracket(operand.near(1), ("(", "[")) and not bold),
@@ -265,7 +268,18 @@ class Conjugates:
             beside_letter=_meets_its_letter(operand),
             other_adjoint=self._has_hermitians,
         )
-        return _adjoint if self._whether(operand, _ADJOINT, "the pseudo-inverse", *present) else None
+        answers = {"the pseudo-inverse": FREE, _ADJOINT: present}
+        if stem_of(operand.item) and self._defines_a_dagger:
+            answers[_LABEL] = cost("dagger.defined")
+        answer = self.choices.ask(_question(operand.item), operand.item.span, answers)
+        return {_ADJOINT: _adjoint, _LABEL: _dagger_as_label}.get(answer)
+
+
+def _question(item: Item, about: str = "") -> Question:
+    mark, base = mark_of(item), core(item)
+    assert mark is not None
+    subject = show(base.body if mark is Mark.BAR and type(base) is Accent else (base,))
+    return MARK.about(f"{about or mark.value} on {subject}")
 
 
 def _is_transposed(item: Item) -> bool:
@@ -306,6 +320,12 @@ def _meets_another_element(operand: Operand) -> bool:
     indexed = (stem_of(other) for other in operand.neighbours if scripts_of(other)[0])
     signal = bracket(operand.near(-1), ("[",)) or bracket(operand.near(2), ("[",))
     return bool(signal) or any(stem and stem.base not in LETTERS.size for stem in indexed)
+
+
+def _dagger_as_label(item: Item) -> Run:
+    return (
+        Scripted(item.span, core(item), scripts_of(item)[0] or None, (Word(item.span, Mark.DAGGER.value),)),
+    )
 
 
 def _adjoint(item: Item) -> Run:
