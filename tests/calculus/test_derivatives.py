@@ -160,6 +160,25 @@ def test_pytorch_differentiates_the_gradient_of_a_normalisation():
     assert torch.autograd.gradcheck(lambda x, w: function(x=x, w=w), (x, weights))
 
 
+def test_each_step_of_a_loop_has_its_own_derivative():
+    latex = r"f(u) = u^2 \\ h_0 = 1 \\ h_t = h_{t-1} - x_t f'(h_{t-1})"
+    check(translated(latex), {"x": X}, np.cumprod(1 - 2 * X, 1))
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        r"g = \partial h_T / \partial a",
+        r"a = 0 \\ g = \partial h_T / \partial a",
+        r"g = \left. \partial h_T / \partial a \right|_{a = 2 b}",
+        r"g = \int_0^1 a h_T \, da",
+    ],
+)
+def test_no_variable_is_followed_through_a_loop(rest):
+    with pytest.raises(translator.TranslationError, match="a loop"):
+        translator.translate(rf"h_0 = 1 \\ h_t = a h_{{t-1}} + x_t \\ {rest}").code()
+
+
 PENALTY = r"P = (\|\nabla_{\mathbf{x}} D(\mathbf{x})\|_2 - 1)^2"
 
 

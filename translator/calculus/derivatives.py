@@ -27,7 +27,7 @@ from translator.ir.nodes import (
     Take,
 )
 from translator.ir.rebuild import bottom_up, rename, with_children
-from translator.ir.steps import all_nodes, all_steps, changed, names_read, roots
+from translator.ir.steps import all_nodes, all_steps, changed, names_read, roots, substituted
 from translator.ir.usage import Usage
 from translator.ir.variables import Variables, dataflow
 from translator.ir.walk import children, walk
@@ -73,7 +73,7 @@ class _Expansion:
     def _check_the_path(self, view: View, variable: str) -> None:
         """Reverse mode would pass over these in silence."""
         later = self._following(variable)
-        if later & view.outside:
+        if later & view.outside and not self._only_moves_a_point(variable):
             raise refusal(f"by {variable} through a loop, a branch or a draw")
         for name, statement in view.statements.items():
             if name != variable and names_read(statement.value) & {variable, *later}:
@@ -87,6 +87,16 @@ class _Expansion:
                     raise refusal(
                         f"by {variable} of an integral whose integrand has a jump that moves with it"
                     )
+
+    def _only_moves_a_point(self, variable: str) -> bool:
+        """A zero that is read nowhere but under its derivatives, so that no earlier step has felt it."""
+
+        def hidden(node: Node) -> Node | None:
+            return ZERO if isinstance(node, Derivative) and node.variable == variable else None
+
+        nodes = (root for step in all_steps(self._workspace.program.statements) for root in roots(step))
+        is_read = variable in names_read(*[substituted(root, hidden) for root in nodes])
+        return _is_zero(self._workspace.statements.get(variable)) and not is_read
 
     def _following(self, variable: str) -> set[str]:
         """The names that are assigned after the variable, and made from it."""
@@ -115,12 +125,14 @@ def _under_diagonals(node: Node) -> tuple[Node, dict[Axis, Axis]]:
     return node, {}
 
 
+def _is_zero(statement: Statement | None) -> bool:
+    return statement is not None and isinstance(statement.value, Const) and not statement.value.value
+
+
 def _unperturbed(program: Program, variables: set[str]) -> Program:
     """Without the zeros that were only added to a point to be varied."""
     statements = [step for step in all_steps(program.statements) if isinstance(step, Statement)]
-    zeros = {
-        s.name for s in statements if s.name in variables and isinstance(s.value, Const) and not s.value.value
-    }
+    zeros = {s.name for s in statements if s.name in variables and _is_zero(s)}
 
     def change(node: Node) -> Node:
         if isinstance(node, Read):

@@ -8,8 +8,8 @@ def _scatter(values, positions, length):
     *leading, _ = shape = np.broadcast_shapes(values.shape, positions.shape)
     rows = np.arange(math.prod(leading), DEVICE(values)).reshape(*leading, 1)
     places = rows * length + _gather(np.arange(length, DEVICE(values)), positions)
-    flat = _added_at(np.broadcast_to(values, shape).flatten(), places.flatten(), math.prod(leading) * length)
-    return flat.reshape(*leading, length)
+    values = np.broadcast_to(values, shape).flatten()
+    return _added_at(values, places.flatten(), math.prod(leading) * length).reshape(*leading, length)
 
 
 @WIDENED_IN_TORCH
@@ -66,8 +66,8 @@ def _pullback(function, name, place, ranks):
         *arguments, weights = arguments
         x = _tensor(arguments[place], *arguments)
         weights = _tensor(weights, x)
-        own = x.shape[x.ndim - ranks[0] :]
-        samples = np.broadcast_shapes(x.shape[: x.ndim - ranks[0]], weights.shape[: weights.ndim - ranks[1]])
+        leading, own = x.shape[: x.ndim - ranks[0]], x.shape[x.ndim - ranks[0] :]
+        samples = np.broadcast_shapes(leading, weights.shape[: weights.ndim - ranks[1]])
         shapes = []
         for _ in range(2):  # Another argument may have more samples, which only the result tells.
             arguments[place] = np.broadcast_to(x, (*samples, *own))

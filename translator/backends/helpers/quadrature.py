@@ -19,7 +19,8 @@ def _integral(function, low, high, like, breaks=(), axes=0, panels=8, may_hide=F
     breaks = [np.where(point > low, np.where(point < high, point, high), low) for point in breaks]
     edges = np.stack([low, *breaks, high])
     halves = _Halves(f, SORT(edges, 0) if len(breaks) > 1 else edges)
-    total, error, mass, rough = _refined(halves, PANELS, watch and _flattened(watch, [low], like, 0)[0])
+    watch = watch and _flattened(watch, [low], like, 0)[0]
+    total, error, mass, rough = _refined(halves, PANELS, watch)
     is_settled = _is_accurate(total, error, mass) & (rough == 0) & (low <= high)[..., None]
     if may_hide:
         is_settled = is_settled & ((mass > 0) | (low == high)[..., None])
@@ -42,7 +43,8 @@ class _Halves:
         self.gap = self.side * (other - self.anchor) / 2
         self.reach = np.where(self.is_endless, eps**-2, np.where(self.gap > 0, self.gap, 0))
         anchor, reach = _constant(self.anchor), _constant(self.reach)
-        self.nearest = np.maximum(2 * eps * abs(anchor), eps**2 * np.where(reach > 0, reach, 1).clip(max=1))
+        unit = np.where(reach > 0, reach, 1).clip(max=1)
+        self.nearest = np.maximum(2 * eps * abs(anchor), eps**2 * unit)
         depth = np.log(self.nearest / reach).clip(max=-2)
         self.is_lost, self.elsewhere = reach < 0, anchor
         self._trim(depth, 128, eps)
@@ -71,8 +73,9 @@ class _Halves:
         self.doubt = np.where((is_lost & ~is_excused)[..., None], math.nan, self.doubt)
 
         # Gradients stay clean only if every point is finite, even one that counts for nothing.
-        peaks = np.where(is_finite, masses.sum(-1), -1).reshape(count * len(last), *last.shape[1:]).argmax(0)
-        self.elsewhere = _element(points.reshape(count * len(last), *last.shape[1:]), peaks)
+        flat = (count * len(last), *last.shape[1:])
+        peaks = np.where(is_finite, masses.sum(-1), -1).reshape(flat).argmax(0)
+        self.elsewhere = _element(points.reshape(flat), peaks)
         self.is_lost = is_lost
         self.reach = self.reach * np.exp(step * np.where(is_lost, 0, last + 1 - count))
 
@@ -113,7 +116,8 @@ class _Halves:
         error = 4 * abs(tail) * (abs(rates[1] - rates[0]) / (rates[0] ** 2 * step[..., None]) + turning)
         at_worst = 100 * abs(masses[0])
         falls = falls & (error < at_worst)
-        return np.where(falls, tail, 0), np.where(falls, error, at_worst), np.where(falls, rates[0], 1)
+        rate = np.where(falls, rates[0], 1)
+        return np.where(falls, tail, 0), np.where(falls, error, at_worst), rate
 
 
 def _refined(halves, count, watch):
@@ -154,7 +158,8 @@ def _refined(halves, count, watch):
         lefts, widths = [TAKE(part, order[:count], 0) for part in state[1][:2]]
         kept = [TAKE(part, order[count:, ..., None], 0).sum(0) for part in state[1][2:]]
         done = [before + more for before, more in zip(state[0], kept, strict=True)]
-        return done, measured(np.concatenate([lefts, lefts + widths / 2]), np.concatenate([widths / 2] * 2))
+        half = widths / 2
+        return done, measured(np.concatenate([lefts, lefts + half]), np.concatenate([half, half]))
 
     grades = 256 ** (np.arange(count + 1, DEVICE(depth)).astype(depth.dtype) / count)
     cuts = depth * _along_first((grades - 1) / 255, depth)

@@ -13,7 +13,8 @@ def _oscillating(function, low, high, like, frequency, sides, breaks=(), axes=0,
         return plain
     points = [low, high, frequency, *breaks]
     f, (low, high, frequency, *breaks), finished = _flattened(function, points, like, axes)
-    marks = _constant(np.stack([np.where(np.isinf(point), 0, point) for point in (low, high, *breaks)]))
+    marks = _constant(np.stack([low, high, *breaks]))
+    marks = np.where(np.isinf(marks), 0, marks)
     step = 1 / _constant(np.where(frequency > 0, frequency, 1))
     starts = {side: side * np.amax(side * marks, 0) for side in sides}
 

@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 from translator.checking.libraries import Array, Values
 from translator.checking.programs import arguments_of
-from translator.ir.nodes import Apply, Call, Const, Contract, Delta, Node, Position, Program, Read, Size, Take
+from translator.ir.nodes import (
+    Apply,
+    Call,
+    Const,
+    Contract,
+    Delta,
+    Dummy,
+    Node,
+    Position,
+    Program,
+    Read,
+    Size,
+    Take,
+)
 from translator.ir.walk import children
 from translator.optimize.scope import head
 
@@ -80,7 +93,7 @@ def text(node: Node) -> str:
 
 
 def _text(node: Node, depth: int) -> str:
-    if isinstance(node, Read | Size):
+    if isinstance(node, Read | Size | Dummy):
         return node.name
     if isinstance(node, Const):
         return "pi" if abs(node.value - 3.141592653589793) < 1e-15 else f"{node.value:g}"

@@ -244,6 +244,9 @@ class Expander:
         rank = self._alone.get(given.callee, {}).get(ref.name, 0)
         return Argument(term.span, (term,), given.site, ref.name, rank) if rank else term
 
+    def needs(self, definition: Definition, name: Name) -> bool:
+        return name in self._needs[definition]
+
     def _is_inlined(self, definition: Definition, seen: Environment) -> bool:
         if definition.regions or type(definition.body) is Noise:  # it has one value, at its own place
             return False

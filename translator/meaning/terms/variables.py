@@ -148,6 +148,10 @@ class Variables:
         if names and variable not in names and schedule.variance(variable) not in names:
             message = f"nothing here is written in terms of {variable.python}"
             raise error("not-supported", message, term.span, "define what depends on it")
+        fixed = (d for d in definitions if d.regions and d is not user and type(term) is not Derivative)
+        if stuck := next((d for d in fixed if self._expander.needs(d, variable)), None):
+            message = f"{stuck.name.python} is computed from {variable.python} in a loop or a branch"
+            raise error("not-supported", message, term.span, f"write it as a function of {variable.python}")
         defined = {definition.name for definition in definitions}
         for name in sorted(names - defined - {variable}):
             labels = {*name.sub.split("_"), *name.sup.split("_")}
