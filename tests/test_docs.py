@@ -102,7 +102,7 @@ def test_notation_examples(latex, reference, backend):
     samples = [
         first | {name: value for name, value in draw(formula, rng).items() if name in data} for _ in range(3)
     ]
-    expected = [np.asarray(eval(reference, LIBRARIES | sample), dtype=float) for sample in samples]
+    expected = [np.asarray(eval(reference, LIBRARIES | sample)) * 1.0 for sample in samples]
     np.testing.assert_allclose(call(function, samples[0], backend), expected[0], rtol=1e-7, atol=1e-12)
     if data:
         batch = first | {name: np.stack([sample[name] for sample in samples]) for name in data}

@@ -39,6 +39,7 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     shifted,
     sign,
+    whole_number,
     word,
 )
 from translator.syntax import Macros, parse
@@ -102,6 +103,13 @@ def _identity(item: Item, following: Item | None) -> Name | None:
     return name._replace(detail=f"call {overload(name, call).detail}") if call else name
 
 
+def _is_scaled_complement(item: Item, following: Item | None) -> bool:
+    """`T_i (1 - a_i)` is no call of a T that another page defines."""
+    group = bracket(following)
+    indexed = label(scripts_of(item)[0]) in LETTERS.sure_index
+    return indexed and group is not None and whole_number(group.body[:1]) == 1 and has(group.body, ("-",))
+
+
 def _mentioned(runs: list[Run]) -> set[Name]:
     found: set[Name | None] = set()
     functions: set[Name | None] = set()  # surely so, and therefore no values
@@ -110,7 +118,8 @@ def _mentioned(runs: list[Run]) -> set[Name]:
         run = pending.pop()
         for position, item in enumerate(run):
             symbol = stem_of(item) is not None
-            found.update((_identity(item, None), _identity(item, at(run, position + 1))) if symbol else ())
+            after = None if _is_scaled_complement(item, at(run, position + 1)) else at(run, position + 1)
+            found.update((_identity(item, None), _identity(item, after)) if symbol else ())
             if symbol and (group := bracket(at(run, position + 1))) and has(group.body, (",", ";", "mid")):
                 functions.add(_identity(item, None))
             pending += scripts_of(item)[1:] if symbol else runs_in(item)
@@ -234,6 +243,7 @@ class _Borrower:
             [run for equation in own.equations for run in equation.ranges if is_range(run)]
         )
         self.settled = self.results | keyed | arguments | {name._replace(detail="") for name in self.results}
+        self.settled |= {name._replace(detail="call ") for name in self.results}
         self.wanted = _mentioned(
             [m for e in own.equations for m in (e.members[1:] if e.relations else e.members)]
         )

@@ -22,7 +22,7 @@ from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.values import Value
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.givens import Shape
-from translator.meaning.vocabulary.habits import is_capital, is_model
+from translator.meaning.vocabulary.habits import is_capital, is_model, is_word
 from translator.meaning.vocabulary.kinds import GRIDS, KINDS, MATRIX, SCALAR, VECTORS, kinds_of, rank_of
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.surface import Kind, fold_case
@@ -111,7 +111,9 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
             if shape is not None:
                 problem.constraints.append(Constraint((variable,), rule(one_of, kinds_of(len(shape))), call))
     problem.obey(RESULT_RANK.about(name.python), result)
-    problem.relate(call, call.args[:1], variables[:1] or [NUMBER], rule(_lines, expected), result)
+    members = listing_in(call.args[0]) if call.args else None  # a function of a list gives the like of one
+    like = [problem.variables[members]] if members else variables[:1] or [NUMBER]
+    problem.relate(call, call.args[:1], like, rule(_lines, expected), result)
     first = symbol_of(call.args[0]) if call.args else None
     if problem.is_looping and len(call.args) == 1 and first and first.name.base in LETTERS.time_argument:
         problem.prefer(result, rule(by_rank, FREE, cost("supplied.vector_schedule")))
@@ -147,7 +149,7 @@ def _expect_vectors(problem: RankProblem, call: FunctionCall, variables: list[in
         symbol, look = symbol_of(arg), problem.looks[arg]
         if look in (*PLAIN, Look.ELEMENT) and not (symbol and symbol.name.base in LETTERS.target):
             problem.prefer(variable, rule(by_rank, cost("supplied.scalar_argument"), FREE), arg.span)
-        elif type(arg) is Add and (is_model(call.name) or type(problem.users.get(call)) is FunctionCall):
+        elif type(arg) is Add and _is_network(problem, call):
             for member in _members_in(arg):  # as in f(x_i + δ)
                 problem.prefer(
                     problem.variables[member], rule(by_rank, cost("supplied.scalar_argument"), FREE)
@@ -155,6 +157,15 @@ def _expect_vectors(problem: RankProblem, call: FunctionCall, variables: list[in
         elif look is Look.CAPITAL and symbol and _is_plain_state(problem, symbol) and gives_a_score(call):
             prices = (cost("supplied.scalar_argument"), FREE, cost("supplied.matrix_argument"))
             problem.prefer(variable, rule(by_rank, *prices), arg.span)
+
+
+def _is_network(problem: RankProblem, call: FunctionCall) -> bool:
+    name = call.name
+    return (
+        is_model(name)
+        or (is_word(name) and name.base[0].isupper())
+        or type(problem.users.get(call)) is FunctionCall
+    )
 
 
 def _members_in(total: Add) -> list[Term]:

@@ -32,6 +32,8 @@ from translator.meaning.vocabulary.kinds import (
     rank_of,
 )
 from translator.meaning.vocabulary.terms import (
+    Divide,
+    Norm,
     Num,
     Product,
     Ref,
@@ -218,6 +220,8 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
         first = Look.LOWER_VECTOR  # x_i W
     elif first is second is Look.ELEMENT and term.sign is Times.DOT and _share_no_index(left, right):
         first = second = Look.LOWER_VECTOR  # q_i · k_j
+    elif term.sign is Times.DOT and _is_direction(left) and _is_direction(right):
+        first = second = Look.VECTOR  # a cosine
     elif term.sign is Times.NONE and type(left) is Product and left.sign is Times.TENSOR:
         first = Look.MATRICES
     user = problem.users.get(term)
@@ -231,6 +235,10 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
         applies(factors_in(arg)[-1], *LETTERS.gating) for arg in term.args
     )
     return _Written(term.sign, first, second, gated=gated)
+
+
+def _is_direction(term: Term) -> bool:
+    return type(term) is Divide and type(term.args[1]) is Norm
 
 
 def _share_no_index(left: Term, right: Term) -> bool:

@@ -17,12 +17,14 @@ from translator.meaning.vocabulary.terms import (
     Add,
     Divide,
     Elementwise,
+    Fold,
     Neg,
     Num,
     Power,
     Product,
     Ref,
     Term,
+    Times,
     Var,
     applies,
     factors_in,
@@ -40,10 +42,27 @@ def numbers_among_capitals(assignments: list[Assignment], givens: Givens, choice
     refs = refs_in(*bodies)
     capitals = {ref.name for ref in refs if is_capital(ref.name) and not ref.name.font}
     if not any(ref.name.font == "bold" and is_capital(ref.name) for ref in refs):
-        return capitals if capitals and _are_all_numbers(bodies, givens, choices) else set()
+        if capitals and _are_all_numbers(bodies, givens, choices):
+            return capitals
+        return capitals & (_before_sums(bodies) | _losses(assignments))
     # Where matrices are bold, a plain capital is one only if it is used as one.
     measured = {ref for term in walk(*bodies) if applies(term, "sqrt") for ref in _compared(parts(term)[0])}
-    return capitals - {ref.name for ref in refs if ref not in measured}
+    unmeasured = {ref.name for ref in refs if ref not in measured}
+    return capitals & ((capitals - unmeasured) | _before_sums(bodies) | _losses(assignments))
+
+
+def _before_sums(bodies: list[Term]) -> set[Name]:
+    r"""The C of `C \sum_j x_j`."""
+    products = (term.args for term in walk(*bodies) if type(term) is Product and type(term.args[1]) is Fold)
+    return {left.name for left, _ in products if type(left) is Ref and left.name.is_just(LETTERS.constant)}
+
+
+def _losses(assignments: list[Assignment]) -> set[Name]:
+    """Those that a loss or an objective adds up, as in `L = L_1 + L_2`."""
+    totals = (a for a in assignments if a.definition.goal or a.name.base in LETTERS.loss_function)
+    terms = (term for total in totals for body in total.bodies if type(body) is Add for term in body.args)
+    names = (factor.name for term in terms for factor in factors_in(term)[-1:] if type(factor) is Ref)
+    return {n for n in names if n.base in LETTERS.loss_function and n.sub not in LETTERS.time_label | {""}}
 
 
 def _compared(term: Term) -> list[Ref]:
@@ -61,7 +80,10 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
         return False
     numbers = {ref.name for term in terms for ref in _used_as_numbers(term) if is_capital(ref.name)}
     counts = any(type(term) is Product and _has_count(term) for term in terms)
-    if not (numbers or counts) or not any(type(t) is Product and _capitals_in(t) for t in terms):
+    products = [term for term in terms if type(term) is Product]
+    sizes = any(len({n for n in _capitals_in(p) if n.base in LETTERS.extent}) > 2 for p in products)
+    sizes = sizes or sum(p.sign is Times.CROSS and bool(_capitals_in(p)) for p in products) > 1
+    if not (numbers or counts or sizes) or not any(type(t) is Product and _capitals_in(t) for t in terms):
         return False
     present = features(
         "capitals",
@@ -69,6 +91,7 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
         one_number=numbers,
         more_numbers=len(numbers) > 1,
         powers_of_counts=counts,
+        extents=sizes,
         vectors=any(name.base in LETTERS.sample_vector for name in names),
         inverses=any(type(t) is Power and number_of(t.args[1]) == -1 for t in terms) and len(numbers) < 2,
     )

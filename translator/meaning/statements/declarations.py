@@ -136,7 +136,8 @@ def _size_factor(item: Item) -> Poly | None:
 
 def from_brace(brace: Brace) -> Declaration | None:
     """Only a label with a times sign or a space is a shape; others are remarks."""
-    if len(brace.body) != 1 or stem_of(brace.body[0]) is None:
+    called = len(brace.body) == 2 and bracket(brace.body[1]) is not None
+    if (len(brace.body) != 1 and not called) or stem_of(brace.body[0]) is None:
         return None
     text = unwrap(brace.label)
     if sign(at(text, 0)) == "in":

@@ -232,7 +232,7 @@ def _letters(item: Scripted) -> Run:
     """The script that may hold an index: a lettered subscript, or else the (i) of a sample."""
     sub = item.sub or ()
     if any(type(part) is Letter and part.text.islower() and len(part.text) == 1 for part in sub):
-        return () if has(sub, ("dots",)) else sub
+        return () if has(sub, ("dots", "<", "<=")) else sub
     group = only(item.sup or ())
     numbered = (
         type(group) is Group and group.open == "(" and is_letter(only(group.body), LETTERS.sample_number)

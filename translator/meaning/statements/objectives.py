@@ -53,6 +53,10 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
                 equation.members[number], equation.goals[number] = member, " and ".join(goals)
     if not any(equation.goals for equation in clauses.equations):
         _take_definitions(clauses)
+    defines = any(equation.relations[:1] == [":="] for equation in clauses.equations)
+    if defines and not any(equation.goals for equation in clauses.equations):
+        clauses.remarks += [(constraint, "a constraint") for constraint in clauses.constraints]
+        clauses.constraints.clear()
     if clauses.constraints and not any(equation.goals for equation in clauses.equations):
         raise not_a_computation("an optimisation problem", extent(clauses.constraints[0]))
     if clauses.constraints:

@@ -6,7 +6,6 @@ r"""Spellings that put the parts of an expression in an unusual order, brought t
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
@@ -24,7 +23,6 @@ from translator.meaning.vocabulary.surface import (
     extent,
     has,
     only,
-    runs_within,
     scripts_of,
     show,
     sign,
@@ -33,7 +31,7 @@ from translator.meaning.vocabulary.surface import (
     trimmed,
     word,
 )
-from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Table
+from translator.syntax.tree import Group, Item, Run, Scripted, Table
 
 COMPOSITION = Topic("the ring in {}", Effect.TERMS)
 RUNNING = Topic("{}", Effect.TERMS)
@@ -140,14 +138,3 @@ def inline_cases(row: Run) -> Run:
         return row
     cases = ((trimmed(values[0]), condition), (other, row[otherwise : otherwise + 1]))
     return (*left, row[len(left)], Table(extent(row[len(left) + 1 :]), "cases", cases))
-
-
-def solved_for_latest(members: list[Run]) -> list[Run]:
-    """A difference equation `a_0 y[n] = b x[n] - a_1 y[n-1]` gives y[n]."""
-    if len(members) != 2 or len(members[0]) != 3 or bracket(members[0][2], ("[",)) is None:
-        return members
-    (coefficient, *latest), right = members
-    earlier = (a for run in runs_within(right) for a, b in pairwise(run) if bracket(b, ("[",)))
-    if stem_of(coefficient) is None or stem_of(latest[0]) not in set(map(stem_of, earlier)):
-        return members
-    return [tuple(latest), (Fraction(extent(right), right, (coefficient,)),)]

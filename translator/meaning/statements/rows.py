@@ -78,7 +78,8 @@ def rows_of(run: Run, choices: Choices) -> list[Run]:
         displayed |= sign(at(run, end)) == "display"
         broken, end = sign(at(run, end)) == "break", end + len(row) + 1
         row = _without_heading(row)
-        if not row or (rows and (_is_tag(row) or _is_caption(rows[-1], row, choices))):
+        announces = not rows and has(run[end:], DEFINES) and _is_title(row, at(run, end + 1))
+        if not row or announces or (rows and (_is_tag(row) or _is_caption(rows[-1], row, choices))):
             continue
         if rows and _continues(rows[-1], row, displayed):
             _append(rows[-1], row)
@@ -133,6 +134,12 @@ def _is_caption(above: list[Item], row: Run, choices: Choices) -> bool:
     return choices.whether(
         CAPTION.about(words[0].text), extent(row), "a caption", "a symbol", cost("space.caption")
     )
+
+
+def _is_title(row: Run, following: Item | None) -> bool:
+    """Words that stand apart before the first equation, and are no part of it."""
+    named = len(row) == 1 and type(row[0]) is Word and not is_known(word(row[0])) and row[0].text.istitle()
+    return (named or _is_tag(row)) and following is not None and stem_of(following) is not None
 
 
 def _is_tag(row: Run) -> bool:

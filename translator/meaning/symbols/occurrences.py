@@ -11,7 +11,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
+from translator.diagnostics import Span
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators import is_known
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.symbols.heads import (
     Head,
@@ -56,9 +58,10 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     sign,
     split,
+    word,
 )
 from translator.meaning.vocabulary.terms import Folding
-from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Sign
+from translator.syntax.tree import Group, Item, Letter, Number, Root, Run, Scripted, Sign
 
 _MAX_IMPLIED = 40  # items after a bare sum that may show its index
 _COMPARING = {"-", ",", "cdot", *COMPARISONS}
@@ -109,7 +112,9 @@ class EquationFacts:
         if argument in written or not is_capital(argument):
             return None
         rows = [argument._replace(base=argument.base.lower(), font=font) for font in ("", "bold")]
-        members = {mention.name({n}) for mention in self.right for n in range(len(mention.pieces))}
+        members = {
+            m.name({n}) for m in self.right for n, p in enumerate(m.pieces) if p.place is not Place.RAISED
+        }
         return next((name for name in rows if name in members), None)
 
     def spells_label(self, mention: Mention, piece: Piece) -> bool:
@@ -208,6 +213,24 @@ class Occurrences:
                     if any(piece.variable in self.bound for piece in member.at(*INDEX_PLACES)):
                         found.add(whole.unraised())
         return found
+
+    @cached_property
+    def under_logarithms(self) -> set[Span]:
+        r"""The bracket of `\log p(x)`."""
+        runs = (run for eq in self.equations for run in eq.runs())
+        triples = (triple for run in runs for triple in zip(run, run[1:], run[2:], strict=False))
+        return {last.span for first, _, last in triples if word(first) in ("log", "ln")}
+
+    @cached_property
+    def under_roots(self) -> set[int]:
+        return {id(inner) for item in self.items if type(item) is Root for inner in descend(item.body)}
+
+    @cached_property
+    def passed(self) -> set[int]:
+        """The items that are whole arguments of supplied functions."""
+        pairs = (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run))
+        calls = (bracket(after) for item, after in pairs if stem_of(item) and not is_known(word(item)))
+        return {id(argument) for group in calls if group for argument in argument_items(group)}
 
     @cached_property
     def outcomes(self) -> set[Name | None]:

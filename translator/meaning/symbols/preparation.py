@@ -20,7 +20,8 @@ from translator.meaning.statements.clauses import (
 from translator.meaning.statements.declarations import from_brace
 from translator.meaning.statements.ellipses import continue_patterns
 from translator.meaning.statements.objectives import take_objectives
-from translator.meaning.statements.regrouping import regroup, solved_for_latest
+from translator.meaning.statements.regrouping import regroup
+from translator.meaning.statements.solving import solve_left_sides
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.symbols.candidates.primes import primes_as_transposes
 from translator.meaning.symbols.candidates.sums import typed_sums
@@ -63,8 +64,7 @@ def _clauses(run: Run, words: Words) -> Clauses:
     braces: list[Brace] = []
     clauses = split_clauses(_rewritten(run, words, braces), words.choices)
     take_objectives(clauses, words.choices)
-    for equation in clauses.equations:
-        equation.members[:] = solved_for_latest(equation.members)
+    solve_left_sides(clauses.equations)
     clauses.declarations += filter(None, map(from_brace, braces))
     return clauses
 

@@ -23,7 +23,7 @@ from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.mentions import Mention, Place, mention_of
 from translator.meaning.symbols.occurrences import Stated
 from translator.meaning.vocabulary.definitions import Assignment, Definition
-from translator.meaning.vocabulary.givens import ANY_SIZE, Given, Givens, Shape
+from translator.meaning.vocabulary.givens import ANY_SIZE, Given, Givens, Shape, Signature
 from translator.meaning.vocabulary.habits import this_step
 from translator.meaning.vocabulary.kinds import COLUMN, ROW, kinds_of
 from translator.meaning.vocabulary.names import Name, label, plain_name
@@ -75,6 +75,7 @@ class Matcher:
     ) -> None:
         terms = list(walk(*(root for assignment in assignments for root in assignment.roots)))
         self._lexicon, self._names = lexicon, (names := _names(definitions, terms))
+        self._supplied = {term.name.original for term in terms if type(term) is FunctionCall}
         self._stacks = {stack.name for term in terms if is_sample(term) and (stack := symbol_of(term))}
         self._steps: dict[Name, list[Name]] = defaultdict(list)
         for name in names if clauses.declarations else ():
@@ -93,7 +94,15 @@ class Matcher:
             self._sign(definition)
         shapes = [given.shape for stated in givens.shapes.values() for given in stated]
         self._add_sizes(
-            [*shapes, *(shape for s in clauses.signatures for shape in (*s.arguments, s.result) if shape)]
+            [
+                *shapes,
+                *(
+                    shape
+                    for s in (*clauses.signatures, *givens.signatures.values())
+                    for shape in (*s.arguments, s.result)
+                    if shape
+                ),
+            ]
         )
 
     def _add_sizes(self, shapes: Iterable[Shape]) -> None:
@@ -135,6 +144,11 @@ class Matcher:
         head, shapes, origin = head_of(declaration.subject), self.givens.shapes, declaration.origin
         mention = mention_of(head.symbol if head else declaration.subject[0])
         if mention is None or mention.exponent or (head is None and len(declaration.subject) > 1):
+            return
+        if head and head.arguments and mention.name() in self._supplied:
+            result = tuple(size for size in declaration.shape if size != ONE or len(declaration.shape) != 2)
+            stated = Signature(declaration.subject, (), result, declaration.span, origin)
+            self.givens.signatures.setdefault(mention.name(), stated)
             return
         raised = {
             n

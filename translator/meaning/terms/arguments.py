@@ -13,7 +13,7 @@ from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.calls import is_call
 from translator.meaning.symbols.candidates.reach import ends_argument
 from translator.meaning.terms.cursor import Cursor
-from translator.meaning.terms.parts import as_list
+from translator.meaning.terms.parts import as_list, moves
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS, RELATIONS, is_binder, reduction_of
 from translator.meaning.vocabulary.surface import (
@@ -42,6 +42,7 @@ from translator.meaning.vocabulary.terms import (
     Subscript,
     Term,
     is_listing,
+    listing_in,
 )
 from translator.syntax.tree import Fraction, Group, Item, Run
 
@@ -90,6 +91,9 @@ def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:
 def _as_argument(reader: Reader, run: Run, term: Term, alone: bool) -> Term:
     if type(term) is Fold and is_listing(term):  # f(x_1, ..., x_n)
         return as_list(reader, term, term.span)
+    listing = listing_in(term) if bracket(only(run), ("(", "{")) else None
+    if listing and moves(reader, listing):
+        return as_list(reader, listing, term.span)
     pair = type(term) is Join and term.style is Joining.COMMA and not any(map(is_listing, term.args))
     if type(term) is Join and pair and type(only(run)) is Group and bracket(run[0]):
         present = features("tuple", base=True, alone=alone)

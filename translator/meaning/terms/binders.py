@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import LETTERS
-from translator.meaning.ranks.rows import cost
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.objectives import are_candidates
 from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
 from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.samples import drawn_too
 from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_counter
-from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     BACKWARDS,
     SUCH_THAT,
@@ -69,8 +69,8 @@ if TYPE_CHECKING:
 EVERY_INPUT = Name("*")  # sampled by an expectation that does not say what it is over
 CONDITION_MET = Topic("the condition {}", Effect.NUMBERS)
 AVERAGE = Topic("the average of {}", Effect.NUMBERS)
+PAIRS = Topic("the members of {}", Effect.TERMS)
 OVER_EVERY_INPUT = "over samples of its data inputs, stacked first"
-TARGET = Topic("the {} under the expectation", Effect.TERMS)
 _AVERAGES = (Folding.MEAN, Folding.VARIANCE)
 _SAMPLE = Name("sample")
 
@@ -144,8 +144,10 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     if samples and any(map(listing_range, sub)):
         samples += (EVERY_INPUT,)  # a drawn group brings all that is known of its members
     if samples and reduction is Folding.MEAN:
-        samples += _targets(reader, samples, body, span)
-    if samples:
+        samples += drawn_too(reader, samples, body, span)
+    if _takes_every_pair(reader, reduction, samples, sub, body):
+        ranges |= {name: Bounds(span, _SAMPLE, sampled=(name,)) for name in samples}
+    elif samples:
         ranges[samples[0]] = Bounds(span, _SAMPLE, sampled=samples)
         sets = (name for side in split(sub, ("in",))[1:] for name in variables_in(side) if len(names) == 1)
         reader.lexicon.stacks.update(dict.fromkeys(sets, samples[0]))
@@ -161,23 +163,23 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     return Fold(span, reduction, indices, conditions, term, binder.backwards)
 
 
-def _targets(reader: Reader, samples: tuple[Name, ...], body: Run, span: Span) -> tuple[Name, ...]:
-    r"""The y of `\mathbb{E}_{s,a}[(y - Q(s, a))^2]`, which has a value for each sample."""
-    lexicon, inside = reader.lexicon, {id(item) for item in descend(body)}
-    mentions = [mention for mention in reader.eq.right if mention.stem.base in LETTERS.sample_target]
-    outside = {mention.name() for mention in mentions if id(mention.item) not in inside}
-    taken = outside | {*samples, *reader.bound} | lexicon.text.arguments | lexicon.text.called
-    uses = (lexicon.resolve(mention.item, reader.eq) for mention in mentions if mention.name() not in taken)
-    names = dict.fromkeys(use.name for use in uses if not use.positions and not use.name.font)
-    bound = reader.eq.bound | reader.eq.samples
-    return tuple(
-        name
-        for name in names
-        if name not in bound and not lexicon.is_given(name) and name not in lexicon.stated.arrays
-        if reader.choices.whether(
-            TARGET.about(name.python), span, "one for each sample", "one for all", cost("target.sampled")
-        )
+def _takes_every_pair(
+    reader: Reader, reduction: Folding, samples: tuple[Name, ...], sub: Run, body: Run
+) -> bool:
+    r"""`x, y \in S` may be a sample with its label, or any two members."""
+    members = split(sub, ("in",))
+    if reduction in _AVERAGES or len(members) != 2 or len(samples) != 2 or not has(members[0], (",",)):
+        return False
+    first, second = samples
+    bars = (group.body for item in descend(body) if (group := bracket(item, ("|", "||"))))
+    present = features(
+        "pairs",
+        base=True,
+        namesakes=first.base == second.base,
+        distance=any(len(inner) == 3 and {*map(plain_name, inner[::2])} == {first, second} for inner in bars),
     )
+    question = PAIRS.about(show(sub))
+    return reader.choices.whether(question, extent(sub), "every pair", "one pair for each sample", present)
 
 
 def _with_later_conditions(reader: Reader, sub: Run, names: set[Name], span: Span) -> Run:
@@ -238,4 +240,4 @@ def read_listing(reader: Reader, item: Item) -> Term:
 
 def _is_numbered(index: Index, listing: Fold) -> bool:
     """A letter that counts, or one that runs over some of the positions, as a node's neighbours do."""
-    return is_counter(index.name) or (bool(listing.conditions) and not index.sampled)
+    return is_counter(index.name) or (bool(listing.conditions or index.group) and not index.sampled)

@@ -14,10 +14,11 @@ from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import features
 from translator.meaning.terms.conditions import read_condition, read_membership, set_range
 from translator.meaning.vocabulary.habits import is_counter
-from translator.meaning.vocabulary.names import Name, label, plain_name
+from translator.meaning.vocabulary.names import Name, label, plain_name, position_of, stem_of
 from translator.meaning.vocabulary.notation import (
     COMPARISONS,
     RELATIONS,
+    names_in,
     range_parts,
     set_builder,
     variables_in,
@@ -98,6 +99,12 @@ def _read_part(
     built = set_builder(sides[1][0]) if relations == ["in"] and len(sides[1]) == 1 else None
     if built and not counts and len(sampled := variables_in(sides[0])) == 1:
         return [_filter(reader, sampled[0], *built)]
+    if relations == ["in"] and not counts and _is_one_of_several(reader, sides[1]):
+        members = waiting + named or list(ranges.values())[:1]  # x in C_k, or x_i in C_k
+        positions = [position_of(bounds.sampled[0]) if bounds.sampled else bounds.name for bounds in members]
+        return [
+            read_membership(reader, [Ref(extent(part), name)], sides[1]) for name in dict.fromkeys(positions)
+        ]
     if relations[0] == "sim" or (relations == ["in"] and not counts):
         for bounds in waiting + named or ranges.values():
             bounds.group = plain_name(only(sides[1])) or Name(label(sides[1]))
@@ -115,6 +122,14 @@ def _read_part(
     if ordered and any(_variable(side, ranges) for side in sides):
         return _inequalities(reader, ranges, sides, relations)
     return [read_condition(reader, part, extent(part))]
+
+
+def _is_one_of_several(reader: Reader, run: Run) -> bool:
+    """Whether the set changes with an index, so that it cannot be a whole axis."""
+    if not run or stem_of(run[0]) is None or (len(run) > 1 and not bracket(only(run[1:]))):
+        return False
+    passed = names_in(run[1:]) & reader.eq.indices
+    return bool(passed or reader.lexicon.resolve(run[0], reader.eq).positions)
 
 
 def _filter(reader: Reader, sample: Name, variable: Name, conditions: Run) -> Term:

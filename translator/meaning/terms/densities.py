@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.ranks.faces import BOLD_LOWERCASE, face_of
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.terms.arguments import is_placeholder, read_arguments
 from translator.meaning.terms.cursor import Cursor
@@ -14,7 +15,7 @@ from translator.meaning.vocabulary.habits import is_model
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
 from translator.meaning.vocabulary.surface import bracket, has, only, show, split
-from translator.meaning.vocabulary.terms import Builtin, Term
+from translator.meaning.vocabulary.terms import Builtin, Identity, Product, Term, refs_in
 from translator.syntax.tree import Group, Run
 
 if TYPE_CHECKING:
@@ -64,4 +65,12 @@ def read_gaussian(reader: Reader, cursor: Cursor, group: Group) -> Term:
             args = (reader.expression(point, span), *args)
     if len(args) != 3:
         raise not_a_computation("a distribution", span)
+    *others, spread = args
+    if type(spread) is Product and type(spread.args[1]) is Identity and _is_bold_vector(spread.args[0]):
+        args = (*others, Builtin(spread.span, spread.args[:1], "diag"))
     return with_scripts(reader, Builtin(span, args, "gaussian"), cursor.run[start + 1])
+
+
+def _is_bold_vector(variance: Term) -> bool:
+    r"""`\boldsymbol{\sigma}^2 I` has the variances on its diagonal."""
+    return any(face_of(ref.name) is BOLD_LOWERCASE for ref in refs_in(variance))

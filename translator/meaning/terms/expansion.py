@@ -19,7 +19,7 @@ from translator.meaning.terms.variables import Variables, as_series, is_series, 
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.habits import is_constant, is_greek, is_parameter, this_step
-from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels
+from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels, position_of
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
     Argument,
@@ -67,7 +67,7 @@ class Expander:
         self.variables = Variables(self)
         self._needs = self._contextual_needs()
         folds = (term for term in walk(*(d.body for d in schedule.order)) if type(term) is Fold)
-        self._counts = {i.high.name for fold in folds for i in fold.indices if type(i.high) is Ref}
+        self._counts = {ref.name for fold in folds for i in fold.indices for ref in _sizes_in(i)}
 
     def _contextual_needs(self) -> dict[Definition, set[Name]]:
         """For each definition, the names in it that a call or a binder around its use may give a meaning."""
@@ -144,9 +144,8 @@ class Expander:
                 )
             low, high = (bound and self.term(bound, seen, user) for bound in (index.low, index.high))
             fresh.append(new := replace(index, low=low, high=high))
-            seen.update(
-                (name, Sample(new) if index.sampled else new) for name in index.sampled or (index.name,)
-            )
+            seen.update(dict.fromkeys(index.sampled, Sample(new)))
+            seen[position_of(index.sampled[0]) if index.sampled else index.name] = new
         return tuple(fresh)
 
     def term(self, term: Term, seen: Environment, user: Definition) -> Term:
@@ -364,6 +363,10 @@ class Expander:
         }
         body = self.term(definition.body, inner, definition)
         return Inlined(span, (body,), site) if definition in self._alone else body
+
+
+def _sizes_in(index: Index) -> list[Ref]:
+    return refs_in(*(bound for bound in index.bounds if not any(type(t) is Subscript for t in walk(bound))))
 
 
 def _is_tuple(argument: Term) -> bool:

@@ -116,7 +116,8 @@ def read_matrix(reader: Reader, table: Table) -> Term:
         )
     if not table.rows:
         raise error("malformed", "this matrix is empty", span)
-    cells, width = reader.each(runs_in(table), span), len(table.rows[0])
+    cells = tuple(reader.expression(cell, span) if cell else Num(span, 0) for cell in runs_in(table))
+    width = len(table.rows[0])
     if len(table.rows) == 1:
         return Join(span, cells, Joining.ROW)
     return Join(span, cells, Joining.COLUMN) if width == 1 else Blocks(span, cells, width)

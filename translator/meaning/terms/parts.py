@@ -28,11 +28,12 @@ from translator.meaning.vocabulary.terms import (
     apply,
     refs_in,
 )
+from translator.syntax.tree import Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
-MINUS = Topic("the subscript {}", Effect.TERMS)
+SUBSCRIPT = Topic("the subscript {}", Effect.TERMS)
 _SELECTORS = {mark: COMPARISONS[mark] for mark in ("<", "<=", ">", ">=", "!=")} | dict.fromkeys(
     ("-", "setminus", "lnot"), "ne"
 )
@@ -47,13 +48,22 @@ def read_part(reader: Reader, array: Ref, pieces: list[Piece]) -> Term | None:
     index = Index(span, Name(COUNTER, detail="part"))
     member, ends = Ref(span, index.name), split(run, (":",))
     conditions: tuple[Term, ...] = ()
+    before, after = read_positions(reader, pieces[:place]), read_positions(reader, pieces[place + 1 :])
+    if len(ends) == 2 and plain_name(only(ends[0])) in reader.bound and _is_a_rank(reader, run):
+        return Subscript(span, (array, *before, reader.expression(ends[0], span), *after))
     if len(ends) == 2:
         index = replace(index, low=reader.expression(ends[0], span), high=reader.expression(ends[1], span))
     else:
         conditions = (apply(span, _SELECTORS[sign(run[0])], member, reader.expression(run[1:], span)),)
-    before, after = read_positions(reader, pieces[:place]), read_positions(reader, pieces[place + 1 :])
     element = Subscript(span, (array, *before, member, *after))
     return as_list(reader, Fold(span, Folding.EACH, (index,), conditions, element), span)
+
+
+def _is_a_rank(reader: Reader, run: Run) -> bool:
+    """`x_{i:n}` is also the i-th of n values."""
+    present = features("suffix", base=True, of_time=label(run[:1]) in LETTERS.time)
+    question, ranked = SUBSCRIPT.about(show(run)), "one member of a stack that is given in order"
+    return not reader.choices.whether(question, extent(run), "all from there on", ranked, present)
 
 
 def _selects(reader: Reader, piece: Piece) -> bool:
@@ -65,9 +75,13 @@ def _selects(reader: Reader, piece: Piece) -> bool:
         return all(ends) and any(names_in(end).isdisjoint(reader.bound) for end in ends)
     if sign(run[0]) == "-" and plain_name(only(run[1:])):
         present = features("all_but", base=True, of_sample=label(run[1:]) in LETTERS.left_out)
-        question = MINUS.about(show(run))
+        question = SUBSCRIPT.about(show(run))
         return reader.choices.whether(question, extent(run), "all but that one", "a position", present)
     return len(run) > 1 and sign(run[0]) in _SELECTORS.keys() - {"-"}
+
+
+def moves(reader: Reader, listing: Fold) -> bool:
+    return any(ref.name in reader.bound for ref in refs_in(*listing.indices[0].bounds))
 
 
 def as_list(reader: Reader, listing: Fold, span: Span) -> Join:

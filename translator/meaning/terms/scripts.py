@@ -153,11 +153,8 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
             term = replace(term, look=term.name._replace(font=""))  # an entry, where a bold x_i is a vector
         term = Subscript(span, (_maybe_convolved(reader, term, pieces), *read_positions(reader, pieces)))
     sample = plain_name(only(unwrap(sup))) if unwrap(sup) != sup else None
-    if (
-        sample
-        and sample in reader.eq.indices
-        and (sample.base in LETTERS.sure_index or sample in reader.eq.bound)
-    ):
+    counted = sample and sample in reader.eq.indices and sample in reader.eq.bound
+    if sample and (counted or sample.base in LETTERS.sure_index):
         return Subscript(span, (term, Ref(span, sample)))
     return raise_to(reader, term, sup, span)
 

@@ -190,3 +190,8 @@ class Namer:
             name = f"{wanted.rstrip('_')}_{self._next[wanted]}"
         self.taken.add(name)
         return name
+
+
+def position_of(sample: Name) -> Name:
+    """The index that runs over a sample's stack."""
+    return Name(COUNTER, detail=f"of {sample.python}")

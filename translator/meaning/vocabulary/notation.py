@@ -39,7 +39,7 @@ SUCH_THAT = frozenset({"mid", ":", "forall", "for"})
 SET_OPERATORS = frozenset({"cup", "cap", "setminus"})
 CALL_BRACKETS = ("(", "[", "{", "")
 # No index nests this deep, and spelling out each storey of a tower of powers would take cubic time.
-_DEEPEST_INDEX = 8
+_MAX_INDEX_DEPTH = 8
 
 NOT_COMPUTATIONS = {
     "lim": "a limit", "limsup": "a limit", "liminf": "a limit", "sup": "a supremum", "inf": "an infimum",
@@ -100,7 +100,7 @@ def range_parts(sub: Run) -> list[Run]:
         if separator and goes_on and parts and has(parts[-1], ("=",)) and not has(piece, RELATIONS):
             parts[-1] += (separator, *piece)
         elif piece:
-            parts.append(piece)
+            parts.append(piece[1:] if piece[1:] and sign(piece[0]) == "forall" else piece)
     return parts
 
 
@@ -201,7 +201,7 @@ def names_in(run: Run) -> set[Name]:
     found: set[Name] = set()
     primed: set[int] = set()
     for item in descend(run):
-        name = None if id(item) in primed or _nests(item, _DEEPEST_INDEX) else plain_name(item)
+        name = None if id(item) in primed or _nests(item, _MAX_INDEX_DEPTH) else plain_name(item)
         if name is None:
             continue
         found.add(name)

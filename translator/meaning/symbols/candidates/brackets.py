@@ -139,12 +139,15 @@ class _Brackets:
             {c.name for c in found} for found in (counted, stated, lettered)
         )
         indexed = set()
+        pairs = (pair for member in members for run in runs_within(member) for pair in pairwise(run))
+        conditional = {plain_name(a) for a, b in pairs if (group := bracket(b)) and has(group.body, ("mid",))}
         for call in (call for call in calls if call.name in counted_names | stated_names | lettered_names):
             present = features(
                 "round_bracket",
                 base=True,
                 summed=call.name in counted_names,
                 given=call.name in stated_names,
+                conditional=call.name in conditional,
                 beside_another=positions and call.name in lettered_names,
             )
             if self._ask(call.name, call.group, present):

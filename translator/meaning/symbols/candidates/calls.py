@@ -46,7 +46,7 @@ def is_call(
         lexicon.function_name(name, group) in lexicon.functions and name not in stated.arrays
     )
     if function or not body:
-        return function
+        return function or is_word(name)
     lone, lettered = _is_lone(body), name.letter in LETTERS.function
     operand = name in lexicon.text.operands and not (lone and lettered)
     operand = operand and not ((lettered or is_capital(name)) and name in lexicon.text.only_passed)
@@ -70,6 +70,9 @@ def is_call(
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,
+        density=name.base in LETTERS.density
+        and group.span in lexicon.text.under_logarithms
+        and not complement,
         convolved=is_lag(group, lexicon.text.items),
         kernel=name.base in LETTERS.kernel and not (name.font or raised) and _is_offset(lexicon, body),
         labelled_loss=name.base in LETTERS.loss_function
@@ -99,9 +102,10 @@ def _is_deviation_at(name: Name, raised: bool) -> bool:
 
 
 def _is_lone(body: Run) -> bool:
-    """One symbol or number, which nobody brackets for a product."""
-    stem = stem_of(only(body))
-    return stem.kind is not Kind.DERIVATIVE if stem else type(only(body)) is Number
+    """One symbol, number or list, which nobody brackets for a product."""
+    stem, item = stem_of(only(body)), only(body)
+    listed = type(item) is Group and item.open in ("[", "{")
+    return stem.kind is not Kind.DERIVATIVE if stem else listed or type(item) is Number
 
 
 def _is_nested(body: Run) -> bool:
@@ -188,6 +192,7 @@ def _is_logistic(lexicon: Lexicon, eq: EquationFacts, group: Group) -> bool:
         logistic=True,
         beside_mean=_is_deviation(lexicon, eq),
         of_time=timed and Name(label(group.body)) not in lexicon.stated.arrays & lexicon.values,
+        of_weights=(stem_of(only(group.body)) or Name("")).base in LETTERS.named_weight,
         any_activation=layer and not any(map(_suggests_gates, lexicon.text.items)),
     )
     question = FUNCTION.about(rf"\sigma({label(group.body)})" if timed else r"\sigma")

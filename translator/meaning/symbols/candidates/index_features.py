@@ -16,7 +16,7 @@ from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Pl
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name
-from translator.meaning.vocabulary.notation import names_in
+from translator.meaning.vocabulary.notation import names_in, reduction_of
 from translator.meaning.vocabulary.surface import (
     Kind,
     at,
@@ -25,10 +25,12 @@ from translator.meaning.vocabulary.surface import (
     has,
     is_imaginary,
     only,
+    scripts_of,
     sign,
     spell,
     word,
 )
+from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Fraction, Number, Run
 
 
@@ -56,7 +58,7 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
                     letters[name].spans.append(mention.item.span)
     if not letters:
         return {}
-    finder = _Finder(text, eq)
+    finder, on_left = _Finder(text, eq), [scripts_of(head.symbol)[0] for head in eq.heads]
     for name, evidence in letters.items():
         matched = name in eq.free and name in finder.on_right
         evidence.add(
@@ -69,6 +71,10 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
                 component=not text.bound
                 and any(_are_components(name, found) for found in text.labels.values()),
                 summed_elsewhere=finder.is_summed_elsewhere(name),
+                upright=finder.is_upright(name),
+                conditional=any(name in names_in(sub) and has(sub, ("mid",)) for sub in on_left),
+                an_array=name.base not in LETTERS.sure_index and name in finder.indexed,
+                bounds_a_join=name in finder.join_bounds,
                 node=name.base in LETTERS.node and name in eq.free and name in eq.in_bounds,
             )
         )
@@ -93,6 +99,15 @@ class _Finder:
             piece for mention in carriers for piece in mention.pieces if not is_class_label(piece.variable)
         )
         self.on_right = {name for piece in pieces for name in piece.names}
+        joins = (
+            group.body[0]
+            for run in eq.runs()
+            for item in run
+            if (group := bracket(item, ("[",))) and group.body
+        )
+        ends = (scripts_of(first)[1] for first in joins if reduction_of(first, first) is Folding.EACH)
+        self.join_bounds = {name for end in ends for name in names_in(end)}
+        self.indexed = {m.stem for m in eq.right if any(p.names & eq.bound for p in m.at(Place.SUB))}
         self._names_a_sample = cache(self._only_names_a_sample)
         self._picks_from_nothing = cache(self._only_picks_from_nothing)
 
@@ -101,6 +116,8 @@ class _Finder:
         in_arguments = {
             id(item) for head in eq.heads if head.arguments for item in descend(head.arguments.body)
         }
+        described = (item for item in descend(eq.equation.members[0]) if eq.target == 0 and not eq.heads)
+        in_arguments |= {id(item) for item in described if bracket(only(scripts_of(item)[1]))}
         for mention in eq.left:
             keyed = mention.name() in self.keys and mention.stem.base
             if keyed or id(mention.item) in in_arguments or mention in self.text.nested:
@@ -120,6 +137,14 @@ class _Finder:
                             features("index", recombined=recombined, blocks=recombined and self._has_block())
                             + self._free(name, piece, mention, len(pieces)),
                         )
+
+    def is_upright(self, letter: Name) -> bool:
+        uses = [p.run[0] for mention in self.eq.mentions for p in mention.pieces if p.variable == letter]
+        return (
+            letter.base not in LETTERS.sure_index
+            and all(getattr(u, "font", "") == "roman" for u in uses)
+            and bool(uses)
+        )
 
     def is_summed_elsewhere(self, letter: Name) -> bool:
         r"""`J^t = ...` beside `\sum_t J^t`."""
@@ -281,7 +306,7 @@ class _Finder:
         return (
             not whole
             and letter not in self.text.defined
-            and all(len(m.at(*INDEX_PLACES)) == 1 for m in users)
+            and not any(_has_other_position(mention, letter) for mention in users)
         )
 
     def _is_label_of(self, stem: Name) -> bool:
@@ -336,6 +361,11 @@ def _is_phase(run: Run) -> bool:
     return any(
         is_imaginary(part) for item in run for part in (item.numerator if type(item) is Fraction else (item,))
     )
+
+
+def _has_other_position(mention: Mention, letter: Name) -> bool:
+    others = (piece for piece in mention.at(*INDEX_PLACES) if letter not in piece.names)
+    return any(len(label(piece.run)) < 3 for piece in others)
 
 
 def _has_one_sure_index(mention: Mention) -> bool:

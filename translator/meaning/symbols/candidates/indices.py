@@ -138,6 +138,7 @@ class Indices:
             if position in chosen:
                 siblings = (name for other in mention.at(piece.place) for name in other.letters)
                 free = (name for name in siblings if name.base.islower() and name in eq.free)
+                free = (name for name in free if not _names_one_sample(name, eq))
                 yield from ((name, features("index", beside_index=True)) for name in free)
             elif (
                 piece.place is not Place.RAISED
@@ -147,6 +148,9 @@ class Indices:
                 letters = [name for name in piece.letters if _may_fill_axis(name, mention, eq)]
                 if piece.variable or all(map(is_counter, letters)):
                     yield from ((name, features("index", on_axis=True)) for name in letters)
+
+    def _is_size(self, mention: Mention) -> bool:
+        return self.text.is_keyed(mention) or mention.name() in self.text.sizes
 
     def _is_named(self, mention: Mention) -> bool:
         """A key names it with its scripts, or it is a size such as d_k."""
@@ -184,10 +188,20 @@ class Indices:
             return False
         if _is_spelt_label(mention, piece) or eq.spells_label(mention, piece):
             return False
-        if not piece.names.isdisjoint(eq.bound) and mention.stem.base not in LETTERS.differential:
+        scales = mention.stem.base in LETTERS.differential and (
+            id(mention.item) in self.text.under_roots or mention.exponent or self._is_size(mention)
+        )
+        if not piece.names.isdisjoint(eq.bound) and not scales:
             return True
         kept_by_key = any(mention.name({n}) in keys for n in range(len(mention.pieces)) if n != position)
         return not self._is_named(mention) and (not kept_by_key or mention.name({position}) in keys)
+
+
+def _names_one_sample(letter: Name, eq: EquationFacts) -> bool:
+    """The i of `L(x^{(i)}) = ...`, which only an argument has."""
+    carriers = [(m, piece) for m in eq.left for piece in m.pieces if letter in piece.names]
+    heads = [head.symbol for head in eq.heads]
+    return all(piece.place is Place.PAREN and m.item not in heads for m, piece in carriers)
 
 
 def _is_spelt_label(mention: Mention, piece: Piece) -> bool:
@@ -240,4 +254,13 @@ def steps_in(text: Occurrences) -> set[Name]:
         summed.update(
             n for m in eq.right for piece in m.pieces if piece.names & eq.bound for n in piece.names
         )
-    return (recurrent | (shifted - summed)) - text.bound
+    return (recurrent | ((shifted | _of_earlier_states(text)) - summed)) - text.bound
+
+
+def _of_earlier_states(text: Occurrences) -> set[Name]:
+    """The i of `W s_{i-1}` or `f(s_{i-1})`, where no s_i stands anywhere."""
+    states = (mention for mention in text.mentions if mention.stem.base in LETTERS.state)
+    reads = [(m, piece, name) for m in states for piece in m.at(Place.SUB) for name in piece.letters]
+    current = {(m.stem, name) for m, piece, name in reads if label(piece.run) != f"{name.base}m1"}
+    earlier = ((m, name) for m, _, name in reads if (m.stem, name) not in current)
+    return {name for mention, name in earlier if mention in text.factors or id(mention.item) in text.passed}

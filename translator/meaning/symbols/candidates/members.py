@@ -57,7 +57,9 @@ def _flaws(lexicon: Lexicon, eq: EquationFacts, member: Term, number: int) -> Fe
     )
     return features(
         "member",
-        fresh=new_names or renamed or not names,
+        fresh=new_names
+        or renamed
+        or not (names or lexicon.text.arguments & {r.name for r in refs_in(member)}),
         unknown=unknown and (stated.keys or stated.arrays),
         supplied=foreign or any(name.kind is Kind.DERIVATIVE for name in unknown),
         numerical=any(map(_is_numerical, terms)),

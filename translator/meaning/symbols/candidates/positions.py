@@ -14,7 +14,7 @@ from translator.meaning.symbols.candidates.indices import Indices
 from translator.meaning.symbols.candidates.order import ranking_bracket
 from translator.meaning.symbols.mentions import Mention, Piece, Place, is_class_label
 from translator.meaning.symbols.occurrences import Occurrences
-from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.habits import is_capital, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import OPERATORS
 from translator.meaning.vocabulary.surface import (
@@ -128,11 +128,13 @@ def _digit(indices: Indices, mention: Mention, position: int, chosen: set[int]) 
         return keyed
     bold, subs = array._replace(font="bold"), mention.at(Place.SUB)
     digits = len(subs) > 1 and all(whole_number(piece.run) is not None for piece in subs)
+    is_member = is_capital(mention.stem) and len(subs) == 1  # as in X_1^{(c)}
     return keyed + features(
         "position",
         of_bold=not array.font and bold in text.whole and bold not in text.defined,
         of_matrix=digits and mention.stem in text.whole and mention.stem not in text.defined,
-        beside_index=chosen and (array in text.whole or (position > min(chosen) and not stepped)),
+        beside_index=chosen
+        and (array in text.whole or (position > min(chosen) and not (stepped or is_member))),
     )
 
 

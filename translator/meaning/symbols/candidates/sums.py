@@ -11,8 +11,8 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.vocabulary.habits import is_capital, is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import RELATIONS, SEPARATORS, uses
-from translator.meaning.vocabulary.surface import at, bottom_up, descend, only, show, split
+from translator.meaning.vocabulary.notation import RELATIONS, SEPARATORS, is_expectation, uses
+from translator.meaning.vocabulary.surface import at, bottom_up, descend, only, scripts_of, show, split
 from translator.syntax.tree import Item, Letter, Run, Scripted, Sign
 
 TYPED_SUM = Topic("the letter {}", Effect.TERMS)
@@ -45,7 +45,8 @@ def _is_sum(text: Run, run: Run, position: int, choices: Choices) -> bool:
     body = split(run[position + 1 :], RELATIONS | SEPARATORS)[0]
     if index is None or not uses(body[:2], {index}):
         return False
-    earlier = (other for other in descend(text) if other.span.end <= item.span.start)
+    drawn = {id(part) for e in descend(text) if is_expectation(e, e) for part in descend(scripts_of(e)[0])}
+    earlier = (o for o in descend(text) if o.span.end <= item.span.start and id(o) not in drawn)
     following = stem_of(at(body, 0))
     present = features(
         "typed_sum",

@@ -174,8 +174,10 @@ class Superscripts:
             "power_index",
             base=True,
             of_number=number,
+            passed=id(mention.item) in self.text.passed and raised.base in LETTERS.layer_index,
             of_network=mention.name() in self.text.applied and stem.base.isupper() and not stem.font,
             of_weights=weights,
+            beside_labels=self._on_left and _is_array(stem),
             of_plain_weight=plain and stem.base in LETTERS.weight_vector,
             sample=sample and not number and not weights,
         )

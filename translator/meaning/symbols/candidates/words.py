@@ -23,6 +23,7 @@ from translator.meaning.vocabulary.surface import (
     fold_case,
     has,
     is_letter,
+    last_of,
     only,
     rebuild,
     runs_in,
@@ -190,7 +191,7 @@ class Words:
             defined=text in self.defined and (len(text) > 2 or one_case),
             differential=_is_differential(text) and any(map(_is_differential, self.defined)),
             increments=_is_differential(text) and strange and len(self.increments) > 1,
-            called_capitals=capitals and (len(text) > 2 or (strange and call and has(call.body, (",",)))),
+            called_capitals=capitals and (len(text) > 2 or (strange and call and _is_argument(call))),
             beside_acronyms=len(text) > 2 and text.isupper() and strange and self.acronyms - {text},
             before_function=call and text[1:] in LETTERS.prefix_function and not is_known(fold_case(text)),
             mixed_pair=len(text) == 2 and not one_case and text not in LETTERS.short_word,
@@ -216,6 +217,13 @@ class Words:
         )
         pair = (run[position], following)
         return self.choices.whether(WORD_OR_PRODUCT.about(show(pair)), extent(pair), NAME, PRODUCT, present)
+
+
+def _is_argument(group: Group) -> bool:
+    """Several things, or another call."""
+    return has(group.body, (",",)) or (
+        bracket(last_of(group.body)) is not None and not any(map(sign, group.body))
+    )
 
 
 def _is_defined(run: Run, start: int, end: int) -> bool:
