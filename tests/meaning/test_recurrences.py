@@ -274,6 +274,12 @@ ROWS = {
         returns(r, 0.9),
     ),
     "no state": (r"y = W x_t", {"scan": "t"}, {"x": X, "W": W}, X @ W.T),
+    "a function of the state's letter": (
+        r"f(x) = x^2 - a, x_{n+1} = x_n - f(x_n) / f'(x_n)",
+        {"scan": "n"},
+        {"a": 2.0, "x_0": 1.0, "steps": 2},
+        [3 / 2, 17 / 12],
+    ),
     "half steps": (
         r"p_0 = 1, p_{n+1/2} = 2 p_n, p_{n+1} = p_{n+\frac12} + p_n",
         {},
@@ -331,6 +337,7 @@ def test_a_start_is_required_if_nothing_else_gives_the_shape():
     [
         (r"u_t = u_{t-1} + u_{t+1}", {"scan": "t"}, "both earlier and later"),
         (r"x_{k|k} = 2 x_{k-1|k-1} + x_{k|N}", {"scan": "k"}, "neither an estimate nor its prediction"),
+        (r"h_t = h_{t-1} + s x_t, s = \sum_k h_k", {"scan": "t"}, "need each other"),
         (STEP, {"scan": "k"}, "no script of the formula holds k"),
         (r"y = x + \epsilon", {"roles": {"epsilon": "random"}}, "nothing says how epsilon is drawn"),
     ],

@@ -35,7 +35,7 @@ def elements_read(definition: Definition, letter: Name | None) -> set[Element]:
         return None
 
     rewritten(definition.body, note)
-    return found
+    return {read for read in found if read[0] not in (definition.parameters or ())}
 
 
 def element_defined(definition: Definition, letter: Name | None) -> Element:

@@ -20,7 +20,7 @@ from translator.meaning.flow.ordering import Element, element_defined, elements_
 from translator.meaning.flow.places import as_term, at_bound, axis_of, element_read, place_of, summed_reads
 from translator.meaning.flow.steps import Action, Repetition, fixing, rewritten, substituting, terms_in
 from translator.meaning.shapes.linear import is_negative
-from translator.meaning.terms.ordering import check_single
+from translator.meaning.terms.ordering import check_single, cycle_error
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import COUNTER, LAST_STEP, STEPS, Name
@@ -134,7 +134,10 @@ class Recurrences:
             for read in self.reads[d]
             if read[0] in names and (lag := self._lag(read)) and lag.terms
         ]
-        if not lagging or not all(self.places[definition] for definition in group):
+        wholes = [d for d in group if not self.places[d]]
+        if lagging and wholes and not any(d.assigns or (d.name, None) in self.reads[d] for d in group):
+            raise cycle_error(group)
+        if not lagging or wholes:
             return [self._centred(self._padded(d, set(), False)) for d in in_order(group, None)]
         signs = {self._is_ahead(read) for read in lagging}
         if len(signs) > 1:
