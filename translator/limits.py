@@ -13,6 +13,7 @@ MAX_EXPANDED_TOKENS = 400_000
 MAX_TERMS = 300_000  # after local functions are written out at their calls
 MAX_TERM_DEPTH = 600  # operators applied one upon another, as in a long product
 MAX_SCRIPT_PIECES = 24  # indices, labels and primes on one symbol
+MAX_LABEL_DEPTH = 8  # a script that nests further is arithmetic, never a name
 MAX_ATTEMPTS = 24  # whole readings tried after the cheapest one fails
 MAX_TABLE_ROWS = 600  # combinations of ranks kept at one step of the search
 MAX_CONSTANT_BITS = 1024

@@ -150,3 +150,13 @@ def test_the_questions_can_be_printed():
         f"call.function_letter {translator.meaning.choices.weights.WEIGHTS['call.function_letter']}"
         in printed.stdout
     )
+
+
+def test_a_question_spells_a_list_with_its_dots():
+    formula = translator.translate(r"p(y_1, \dots, y_K) = \prod_{k=1}^K a_k = \prod_{k=1}^K \exp(y_k)")
+    questions = {question for other in formula.alternatives() for question in other.readings}
+    assert r"the chain of p(y_1, \dots, y_K)" in questions
+
+
+def test_a_result_that_goes_straight_to_another_function_is_no_assumption():
+    assert not translator.translate(r"D(\mathbf{x}) = \mathcal{A}(f(\mathbf{x}))").assumptions

@@ -13,8 +13,9 @@ from translator.meaning.attempt import Attempt
 from translator.meaning.choices.assumptions import assumptions_of
 from translator.meaning.choices.questions import CAP, CLOSE, FAR_FETCHED, Doubt, Effect, Question
 from translator.meaning.choices.table import questions_table
-from translator.meaning.choices.weights import LETTERS, WEIGHTS
+from translator.meaning.choices.weights import LETTERS, features, weigh
 from translator.meaning.program.fingerprints import fingerprint
+from translator.meaning.program.roles import ROLE
 from translator.meaning.ranks.problem import RANK, RESULT_RANK
 from translator.meaning.settling import Settled, best_reading, budget_of
 from translator.meaning.vocabulary.kinds import RANK_NAMES
@@ -91,7 +92,8 @@ class Rivals:
             )
             return any(usage.rank_matters(name, symbol.role) for name, symbol in named)
         if question.topic is RESULT_RANK:
-            return any(call in usage.tight or self._spreads(call) for call in self._calls(question))
+            seen = (call for call in self._calls(question) if not usage.goes_straight_on(call))
+            return any(call in usage.tight or self._spreads(call) for call in seen)
         if not self._budget:
             return True
         self._budget -= 1
@@ -112,27 +114,24 @@ class Rivals:
         with stack_room():
             self.attempt.price_rank_rivals(CAP)
             changes = [
-                (
-                    margin + WEIGHTS["search.equal_value"]
-                    if question.topic.effect is Effect.INPUTS
-                    else margin,
-                    str(question),
-                    answer,
-                )
+                (margin, self._delay(question, answer), str(question), answer)
                 for question in choices.doubts
                 if str(question) not in choices.given
                 for answer, margin in choices.rivals(question).items()
                 if margin <= CAP
             ]
-            for margin, question, answer in sorted(changes, key=lambda change: change[0])[
-                : 2 * budget_of(self._task)
-            ]:
+            changes.sort(key=lambda change: change[0] + change[1])
+            for margin, delay, question, answer in changes[: 2 * budget_of(self._task)]:
                 other = best_reading(
                     self._task, {**choices.given, question: answer}, min(_MAX_REPAIRS, budget_of(self._task))
                 )
                 if not other.attempt.failure:
                     found.append(
-                        (max(other.attempt.cost - self.attempt.cost, margin // 2), {question: answer}, other)
+                        (
+                            max(other.attempt.cost - self.attempt.cost, margin // 2) + delay,
+                            {question: answer},
+                            other,
+                        )
                     )
             seen, best = {fingerprint(self.attempt.assembly.program)}, []
             for _, change, other in sorted(found, key=lambda entry: entry[0]):
@@ -140,6 +139,21 @@ class Rivals:
                     seen.add(mark)
                     best.append((change, self._analysis_of(other)))
         return iter(best[:_MAX_ALTERNATIVES])
+
+    def _delay(self, question: Question, answer: str) -> int:
+        """What puts an alternative behind those that are likelier to mend a wrong reading."""
+        symbols = self.attempt.assembly.symbols.items()
+        name, symbol = next(((n, s) for n, s in symbols if n.python == question.subject), (None, None))
+        loose = name and symbol and self.attempt.usage.is_loose(name, symbol.role)
+        return weigh(
+            features(
+                "search",
+                equal_value=question.topic.effect is Effect.INPUTS,
+                other_role=question.topic is ROLE,
+                same_calls=question.topic is RANK and loose,
+                other_terms=question.topic.effect is Effect.TERMS,
+            )
+        )
 
     def table(self) -> str:
         _ = self.assumptions

@@ -29,6 +29,8 @@ def assumptions_of(
         close = [] if question.topic.effect is Effect.INPUTS else _rivals(doubt, CLOSE)
         forced = repaired and wording in choices.forced
         odd = any(other.oddness >= FAR_FETCHED for other in doubts)
+        if forced and question.topic.effect is Effect.INPUTS:  # its likelier rivals have failed
+            doubt = doubt._replace(costs={doubt.answer: 0}, consequence="that something can be computed")
         if forced or odd or any(matters(question, answer) for answer in close):
             found[wording] = _diagnostic(doubt)
     return sorted(found.values(), key=lambda diagnostic: diagnostic.start)

@@ -272,12 +272,10 @@ class Assembler:
         )
 
     def _is_gradient(self, name: Name) -> bool:
-        derived = any(other.kind is Kind.DERIVATIVE for other in self.roles)
-        return (
-            name.kind is Kind.DERIVATIVE
-            if derived
-            else name.base in LETTERS.gradient and name not in self.functions
-        )
+        if name.kind is Kind.DERIVATIVE:
+            return True
+        lettered = name.base in LETTERS.gradient and name not in self.functions
+        return lettered and all(other.kind is not Kind.DERIVATIVE for other in self.roles)
 
     def _symbols(self, inputs: dict[Name, Input]) -> dict[Name, Symbol]:
         context, measures = self.context, self.measures

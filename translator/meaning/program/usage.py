@@ -108,6 +108,15 @@ class Usage:
                 pending.append(user)
         return False
 
+    def goes_straight_on(self, call: Term) -> bool:
+        """Whether only a supplied function sees this result, with no other argument to line it up with."""
+        user = self._users.get(call)
+        return (
+            type(user) is FunctionCall
+            and user not in self.ranked.pointwise_calls
+            and (len(user.args) == 1 or not free_indices(user))
+        )
+
     def user_of(self, name: Name) -> Term | None:
         """The operation around a symbol's first use, beyond its indices and transposes."""
         term: Term | None = next(iter(self.uses.get(name, ())), None)

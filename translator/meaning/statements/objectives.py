@@ -65,6 +65,8 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
 
 def _take_definitions(clauses: Clauses) -> None:
     """Where nothing is optimised, "such that" only says what a name stands for."""
+    if not clauses.constraints:
+        return
     members = [member for equation in clauses.equations for member in equation.members[1:]]
     used = {plain_name(item) for member in members for item in descend(member)} - {None}
     for constraint in list(clauses.constraints):

@@ -14,7 +14,6 @@ from translator.diagnostics import error
 from translator.limits import MAX_SCRIPT_PIECES
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.names import (
-    COUNTER,
     SQUARED,
     Name,
     join_labels,
@@ -23,9 +22,10 @@ from translator.meaning.vocabulary.names import (
     stem_of,
     unnamed_signs,
 )
-from translator.meaning.vocabulary.notation import names_in
+from translator.meaning.vocabulary.notation import is_too_deep, names_in
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
+    COUNTER,
     at,
     has,
     is_letter,
@@ -242,7 +242,7 @@ def _read_superscript(sup: Run, mention: Mention) -> None:
     if labelled and type(first) is Group and (not euler or len(first.body) <= 1 or _counts_steps(first.body)):
         mention.pieces += [_piece(part, Place.PAREN) for part in split(first.body, (",",)) if part]
         sup = _after_comma(sup)
-    if euler or not sup:
+    if euler or not sup or any(map(is_too_deep, sup)):
         mention.exponent = sup
     elif has(sup, (",",)):
         mention.pieces += [_piece(part, Place.PAREN) for part in split(sup, (",",)) if part]

@@ -36,7 +36,6 @@ from translator.meaning.symbols.mentions import (
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
-    COMPARISONS,
     SET_OPERATORS,
     SUCH_THAT,
     binder_variables,
@@ -64,7 +63,7 @@ from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Number, Root, Run, Scripted, Sign
 
 _MAX_IMPLIED = 40  # items after a bare sum that may show its index
-_COMPARING = {"-", ",", "cdot", *COMPARISONS}
+_COMPARING = {"-", ",", "cdot", "<", ">", "<=", ">="}
 
 
 @dataclass

@@ -22,8 +22,8 @@ from translator.meaning.symbols.mentions import Place
 from translator.meaning.terms.parts import read_part
 from translator.meaning.terms.scripts import raise_symbol, read_positions
 from translator.meaning.vocabulary.habits import is_capital
-from translator.meaning.vocabulary.names import COUNTER, Name
-from translator.meaning.vocabulary.surface import core, scripts_of, show, spell, split, word
+from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.surface import COUNTER, core, scripts_of, show, spell, split, word
 from translator.meaning.vocabulary.terms import (
     Builtin,
     Conjugate,
@@ -81,7 +81,7 @@ def read_symbol(reader: Reader, item: Item) -> Term:
 def _is_entry_of_raised(reader: Reader, found: Resolved, item: Item) -> bool:
     """`A^{-1}_{ij}` is usually no reciprocal."""
     (sub, sup), name = scripts_of(item), found.look
-    inverted = spell(found.exponent) == "- 1"
+    inverted = len(found.exponent) == 2 and spell(found.exponent) == "- 1"
     pair = [piece.place for piece in found.positions] == [Place.SUB] * 2
     sliced = any(piece.is_whole_axis for piece in found.positions)
     transposed = found.transposed and not found.exponent and not sliced

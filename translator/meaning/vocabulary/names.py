@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from translator.ir.reserved import RESERVED
+from translator.meaning.vocabulary.surface import COUNTER as COUNTER
 from translator.meaning.vocabulary.surface import Kind, Phrase, descend, runs_in, sign
 from translator.syntax.tree import Accent, Item, Letter, Number, Run, Scripted, Sign, Word
 
@@ -36,7 +37,6 @@ PREFIXES = ("Delta", "delta")  # accents that are written before their letter
 _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho", "sigma", "pi", "kappa")}
 _NOT_IDENTIFIER = re.compile(r"[^0-9A-Za-z]+")
 SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
-COUNTER = "k#"  # an index that we introduce; no typed letter can clash with it
 SQUARED = "sq"  # the label of a square that is one symbol
 HESSIAN = "hessian"  # how the name of a second derivative starts
 AXIS = "k"  # an axis whose size has no name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from translator.limits import MAX_LABEL_DEPTH
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
@@ -38,8 +39,6 @@ OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
 SUCH_THAT = frozenset({"mid", ":", "forall", "for"})
 SET_OPERATORS = frozenset({"cup", "cap", "setminus"})
 CALL_BRACKETS = ("(", "[", "{", "")
-# No index nests this deep, and spelling out each storey of a tower of powers would take cubic time.
-_MAX_INDEX_DEPTH = 8
 
 NOT_COMPUTATIONS = {
     "lim": "a limit", "limsup": "a limit", "liminf": "a limit", "sup": "a supremum", "inf": "an infimum",
@@ -201,7 +200,7 @@ def names_in(run: Run) -> set[Name]:
     found: set[Name] = set()
     primed: set[int] = set()
     for item in descend(run):
-        name = None if id(item) in primed or _nests(item, _MAX_INDEX_DEPTH) else plain_name(item)
+        name = None if id(item) in primed or is_too_deep(item) else plain_name(item)
         if name is None:
             continue
         found.add(name)
@@ -213,8 +212,9 @@ def names_in(run: Run) -> set[Name]:
     return found
 
 
-def _nests(item: Item, depth: int) -> bool:
-    return not depth or any(_nests(inner, depth - 1) for run in runs_in(item) for inner in run)
+def is_too_deep(item: Item, depth: int = MAX_LABEL_DEPTH) -> bool:
+    """Whether it nests further than any index or label does."""
+    return not depth or any(is_too_deep(inner, depth - 1) for run in runs_in(item) for inner in run)
 
 
 def uses(run: Run, names: set[Name]) -> bool:

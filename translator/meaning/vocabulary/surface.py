@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from itertools import pairwise
 
 from translator.diagnostics import NOWHERE, Span
 from translator.meaning.choices.weights import LETTERS
@@ -27,6 +28,8 @@ from translator.syntax.tree import (
 )
 
 CONJUGATE = "conjugate"  # the sign that ends the superscript of what is conjugated
+COUNTER = "k#"  # an index that we introduce; no typed letter can clash with it
+_JOINTS = {"sum": "+", "prod": "cdot", "prod_reversed": "cdot", "bigodot": "odot"}
 _MAX_DIGITS = 17  # beyond these a number is a float
 
 
@@ -237,9 +240,28 @@ def show(run: Run) -> str:
     """The run as LaTeX, for people."""
 
     def written(items: Run) -> Run:
-        return tuple(part for item in items for part in _as_written(item))
+        return tuple(part for item in _with_dots(items) for part in _as_written(item))
 
     return to_latex(bottom_up(run, written))
+
+
+def _with_dots(run: Run) -> Run:
+    """A list, sum or product over our own counter, as its first and last members."""
+    for position, (binder, body) in enumerate(pairwise(run)):
+        sub, sup = scripts_of(binder)
+        if type(body) is Group and sub[2:] and is_letter(sub[0], (COUNTER,)) and sup:
+            joint = Sign(binder.span, _JOINTS.get(sign(core(binder)), ","))
+            first, last = (_with_counter(body.body, end) for end in (sub[2:], sup))
+            listed = (*first, joint, Sign(binder.span, "dots"), joint, *last)
+            return (*run[:position], *listed, *_with_dots(run[position + 2 :]))
+    return run
+
+
+def _with_counter(run: Run, value: Run) -> Run:
+    def put(items: Run) -> Run:
+        return tuple(part for item in items for part in (value if is_letter(item, (COUNTER,)) else (item,)))
+
+    return bottom_up(run, put)
 
 
 def _as_written(item: Item) -> Run:
