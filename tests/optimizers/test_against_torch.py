@@ -1,5 +1,6 @@
 """Optimizers that are read from a text take the same steps as those of torch.optim."""
 
+import re
 from functools import partial
 
 import pytest
@@ -89,3 +90,35 @@ def test_the_same_steps_though_gradients_are_missing_at_times(name, optimize):
     assert ours.param_groups[0]["lr"] == theirs(parameters()).param_groups[0]["lr"]
     run = partial(take_steps, steps=range(12), skipped=lambda step, number: number == 1 and step % 3 == 0)
     torch.testing.assert_close(run(ours), run(theirs(parameters())), rtol=1e-10, atol=1e-12)
+
+
+DECAYING = {"gamma": 0.1, "epsilon": 1e-3, "lambda_": 0.2}
+MOMENTS = DECAYING | {"beta_1": 0.8, "beta_2": 0.9}
+OPTIONS = {"lr": 0.1, "eps": 1e-3, "weight_decay": 0.2}
+DOCUMENTED = [
+    (
+        "SGD",
+        {"gamma": 0.1, "lambda_": 0, "mu": 0.7, "tau": 0.4},
+        {"lr": 0.1, "momentum": 0.7, "dampening": 0.4},
+    ),
+    ("Adam", MOMENTS | {"amsgrad": True}, TORCH_CONSTANTS | {"amsgrad": True}),
+    ("AdamW", MOMENTS | {"maximize": True}, TORCH_CONSTANTS | {"maximize": True}),
+    ("RAdam", MOMENTS, TORCH_CONSTANTS),
+    ("RAdam", MOMENTS | {"decoupled_weight_decay": True}, TORCH_CONSTANTS | {"decoupled_weight_decay": True}),
+    ("Adadelta", DECAYING | {"rho": 0.8}, OPTIONS | {"rho": 0.8}),
+    (
+        "RMSprop",
+        DECAYING | {"alpha": 0.8, "mu": 0.5, "centered": True},
+        OPTIONS | {"alpha": 0.8, "momentum": 0.5, "centered": True},
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "constants", "options"), DOCUMENTED)
+def test_the_box_in_a_docstring_takes_the_steps_of_its_class(name, constants, options):
+    theirs = getattr(torch.optim, name)
+    latex = re.search(r"\\begin\{aligned\}.*?\\end\{aligned\}", theirs.__doc__, re.DOTALL)[0]
+    ours = translator.translate(latex).optimizer(parameters(), **constants)
+    torch.testing.assert_close(
+        take_steps(ours, range(9)), take_steps(theirs(parameters(), **options), range(9))
+    )

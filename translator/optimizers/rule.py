@@ -8,9 +8,9 @@ from enum import Enum, auto
 from functools import cached_property
 
 from translator.diagnostics import NOWHERE, Diagnostic, Span, TranslationError, error
-from translator.ir.blocks import Block, Draw
+from translator.ir.blocks import Block, Draw, If, Scan, While
 from translator.ir.nodes import Axis, Call, Input, Node, Output, Program, Read, Size, SizeBinding
-from translator.ir.steps import all_nodes, all_steps, assigned, axes_by_name, reads
+from translator.ir.steps import all_nodes, all_steps, assigned, axes_by_name, reads, results
 from translator.ir.walk import walk
 from translator.optimize.blocks.naming import NewNames
 from translator.optimize.blocks.pruning import pruned
@@ -82,7 +82,24 @@ class Rule:
         found |= {step.name for step in all_steps(block) if isinstance(step, Draw)}
         found |= {setting.name for setting in self.settings if setting.role == "function"}
         found |= {name for name, axes in axes_by_name(as_program(block)).items() if axes}
-        sources = {name: mentioned(needed_for(block, [name])) for name in assigned(block)}
+        blocks = [
+            block,
+            *(
+                arm
+                for step in all_steps(block)
+                if isinstance(step, If)
+                for arm in (step.then, step.otherwise)
+            ),
+        ]
+        sources = {
+            name: mentioned(needed_for(own, [name]))
+            for own in blocks
+            for step in own
+            for name in results(step)
+        }
+        # What a loop assigns within itself is taken to depend on all that the loop reads.
+        loops = (step for step in all_steps(block) if isinstance(step, Scan | While))
+        sources = {name: mentioned((loop,)) for loop in loops for name in assigned((loop,))} | sources
         sources |= {state.name: {state.start, state.update} for state in self.states}
         while more := {name for name, read in sources.items() if read & found} - found:
             found |= more
@@ -95,11 +112,11 @@ class Rule:
         ours, theirs = ([getattr(axis.size, "name", "") for axis in s.axes] for s in (state, self.parameter))
         return ours == theirs
 
-    def program(self, block: Block, results: Iterable[str]) -> Program:
+    def program(self, block: Block, names: Iterable[str]) -> Program:
         """A function that computes these names. It takes the parameter, and whatever else it needs."""
-        results = list(results)
-        block = needed_for(block, results)
-        used = {self.parameter.name, *results, *mentioned(block)}
+        wanted = list(names)
+        block = needed_for(block, wanted)
+        used = {self.parameter.name, *wanted, *mentioned(block)}
         used |= {size.name for binding in self.sizes for size in walk(binding.value) if type(size) is Size}
         used |= {s.name for s in self.settings if s.role == "random" and has_draws(block)}
         arguments = [
@@ -110,7 +127,7 @@ class Rule:
             *self.settings,
         ]
         inputs = tuple(argument for argument in arguments if argument.name in used)
-        outputs = tuple(Output(name, name) for name in results)
+        outputs = tuple(Output(name, name) for name in wanted)
         return Program(self.name, self.latex, inputs, self.sizes, (), block, outputs)
 
     def _argument(self, name: str, axes: tuple[Axis, ...]) -> Input:
@@ -132,8 +149,8 @@ class Rule:
         return replace(self, remarks=(*self.remarks, *sentences))
 
 
-def as_program(block: Block, results: Iterable[str] = ()) -> Program:
-    return Program("", "", (), (), (), block, tuple(Output(name, name) for name in results))
+def as_program(block: Block, wanted: Iterable[str] = ()) -> Program:
+    return Program("", "", (), (), (), block, tuple(Output(name, name) for name in wanted))
 
 
 def name_of(node: Node | None) -> str:
@@ -141,8 +158,8 @@ def name_of(node: Node | None) -> str:
     return node.name if isinstance(node, Read) else ""
 
 
-def needed_for(block: Block, results: Iterable[str]) -> Block:
-    return pruned(as_program(block, results)).statements
+def needed_for(block: Block, wanted: Iterable[str]) -> Block:
+    return pruned(as_program(block, wanted)).statements
 
 
 def mentioned(block: Block) -> set[str]:

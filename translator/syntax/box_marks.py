@@ -21,7 +21,17 @@ _HINT = re.compile(
 
 def is_box(text: str) -> bool:
     """Whether a text is an algorithm box, whole or without its environment."""
+    return _has_box_commands(text) or is_aligned_box(text)
+
+
+def _has_box_commands(text: str) -> bool:
     return bool(_HINT.search(text) and re.search(_BOX, text))
+
+
+def is_aligned_box(text: str) -> bool:
+    """It is one formula, with the keywords of a loop in bold."""
+    has_loop = r"\textbf{do}" in text and (r"\textbf{for}" in text or r"\textbf{while}" in text)
+    return has_loop and r"\begin{align" in text and not _has_box_commands(text)
 
 
 def is_box_environment(name: str) -> bool:

@@ -31,7 +31,7 @@ from translator.meaning.flow.reading import BoxReader
 from translator.meaning.flow.recurrences import Recurrences
 from translator.meaning.flow.results import takes_gradients, with_last_states, without_empty_return
 from translator.meaning.flow.stages import with_stages_stepped
-from translator.meaning.flow.starts import filled_first, with_numbered_starts, with_whole_fills
+from translator.meaning.flow.starts import filled_first, flags_in, with_numbered_starts, with_whole_fills
 from translator.meaning.flow.steps import (
     Action,
     Alternative,
@@ -264,6 +264,7 @@ def plan_box(outline: Outline, lexicon: Lexicon, as_optimizer: bool) -> Plan:
         if name.letter in LETTERS.optimised and (as_optimizer or takes_gradients(actions))
     }
     plan.defaults = {name: value for name, value in plan.defaults.items() if name not in stated}
+    plan.defaults |= dict.fromkeys(flags_in(actions) if as_optimizer else (), 0.0)
     plan.defaults |= {name: value for item, value in outline.defaults if (name := plain_name(item))}
     borrowed = [d for number, eq in box.equations[NO_LINE] for d in read_definitions(lexicon, eq, number)]
     named = {d: replace(d, title=title, leading=(*leading, *listed)) for d in plan.results}

@@ -9,10 +9,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 from translator.meaning.flow.places import axis_of, element_read, place_of
-from translator.meaning.flow.steps import Action, Repetition, changed, definitions_in, terms_in
+from translator.meaning.flow.steps import (
+    Action,
+    Alternative,
+    Repetition,
+    changed,
+    definitions_in,
+    terms_in,
+    within,
+)
 from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.terms import Num, Ref, number_of, refs_in
+from translator.meaning.vocabulary.terms import Num, Ref, applies, number_of, parts, refs_in, walk
 
 
 def with_whole_fills(actions: list[Action]) -> list[Action]:
@@ -56,6 +65,13 @@ def with_numbered_starts(actions: list[Action]) -> list[Action]:
 
 def _assigns(loop: Repetition, name: Name) -> bool:
     return not loop.backwards and any(definition.name == name for definition in definitions_in(loop.body))
+
+
+def flags_in(actions: list[Action]) -> set[Name]:
+    """Words that switch a branch on, as in `if nesterov`. They are off unless the caller says otherwise."""
+    conditions = (action.condition for action in within(actions) if type(action) is Alternative)
+    tested = (parts(term)[0] for term in walk(*conditions) if applies(term, "nonzero"))
+    return {term.name for term in tested if type(term) is Ref and is_word(term.name)}
 
 
 def filled_first(actions: list[Action]) -> set[Name]:

@@ -10,7 +10,9 @@ from dataclasses import replace
 
 from translator.diagnostics import Span, TranslationError, error
 from translator.limits import MAX_DEPTH
+from translator.syntax.box_marks import is_aligned_box
 from translator.syntax.boxes import commands as b
+from translator.syntax.boxes.aligned import as_lines
 from translator.syntax.boxes.commands import Line
 from translator.syntax.boxes.lines import END, BoxStream, Lines, extent
 from translator.syntax.boxes.steps import header, step, text_of, without_keywords
@@ -36,8 +38,9 @@ _ENDS_BODY = (Line.CLOSE, Line.UNTIL, Line.ELSE, Line.ELSE_IF)
 
 
 def read_box(text: str, macros: Macros | None) -> Box:
-    stream = BoxStream(tokenize(text), len(text), macros)
-    closed_blocks = bool(re.search(_ALGORITHMIC, re.sub(r"(?<!\\)%.*", "", text)))
+    is_aligned = is_aligned_box(text)
+    stream = BoxStream(as_lines(text) if is_aligned else tokenize(text), len(text), macros)
+    closed_blocks = is_aligned or bool(re.search(_ALGORITHMIC, re.sub(r"(?<!\\)%.*", "", text)))
     lines = Lines(stream, closed_blocks)
     body = _Blocks(lines).body()
     if (stray := stream.peek()).text:
