@@ -84,6 +84,23 @@ ROWS = [
     (r"z = \sum_{i,j} (a_{ij} - \bar{a})^2", {"a": A}, A.var() * A.size),
     (r"z = \sum_{\forall j} \mathrm{clip}_{[2, c]}(p_j)", {"p": p, "c": 5.0}, 17),
     (r"z = \mathrm{sign}(\mathbf{u}) |\mathbf{u}|^2", {"u": u}, u * abs(u)),
+    (r"z = a_\uparrow - a_\downarrow", {"a_uparrow": 5.0, "a_downarrow": 3.0}, 2),
+    (r"z = S u, \quad S^{-1} = A A^\top", {"A": A, "u": u[:3]}, np.linalg.solve(A @ A.T, u[:3])),
+    (
+        r"z = \sum_{i,j} a_{ij} a_{i\cdot} a_{\cdot j} \\ "
+        r"a_{i\cdot} = \sum_j a_{ij} \\ a_{\cdot j} = \sum_i a_{ij}",
+        {"a": A},
+        A.sum(1) @ A @ A.sum(0),
+    ),
+    (r"z = \min_{i=1,2} Q_{\theta_i}(s)", {"s": 2.0, "Q_theta": lambda s: np.array([3 * s, s])}, 2),
+    (r"z_i = k_i \sum_k A_{ik}, \quad k_i = \sum_j A_{ij}", {"A": A}, A.sum(1) ** 2),
+    (r"z = p \, p_m, \quad p_m = \max(p - m, 0)", {"p": 5.0, "m": 2.0}, 15),
+    (r"z_{ij} = |\mathbf{W}_{ij}|", {"W": A}, abs(A)),
+    (
+        r"z = u^\top W v, \quad W \in \mathbb{R}^{2 \times 4 \times 4}",
+        {"u": u, "v": v, "W": np.arange(32.0).reshape(2, 4, 4)},
+        u @ np.arange(32.0).reshape(2, 4, 4) @ v,
+    ),
 ]
 
 

@@ -46,6 +46,7 @@ from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.midway import name_midway_values
 from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.symbols.preparation import prepare, prepare_box, with_draws
+from translator.meaning.symbols.shorthands import write_out_shorthands
 from translator.meaning.symbols.stating import Matcher, stated_by, with_context
 from translator.meaning.symbols.stepping import (
     recurrence_letter,
@@ -188,6 +189,7 @@ class Attempt:
         stated = stated_by(clauses, keys)
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
         write_out_sets([] if outline else clauses.equations)
+        write_out_shorthands([] if outline else clauses.equations)
         functions |= open_derivatives(clauses.equations, self.task.borrowed.spare, stated, self.choices)
         subscript_steps(
             clauses.equations, keys.scan.name if keys.scan else None, stated.functions, self.choices

@@ -80,9 +80,11 @@ SIGN_SPELLINGS = {
     "mapsto": r"\mapsto \longmapsto",
     "implies": r"""\implies \iff \impliedby \Rightarrow \Leftarrow \Leftrightarrow \Longrightarrow
         \Longleftarrow \Longleftrightarrow \therefore \because""",
+    "uparrow": r"\uparrow",
+    "downarrow": r"\downarrow",
     "relation": r"""\bowtie \succ \prec \succeq \preceq \succcurlyeq \preccurlyeq \ll \gg \perp \bot \ni
         \supset \supseteq \lessapprox \gtrapprox \lesssim \gtrsim \asymp \models \vdash \nmid \nleq \ngeq
-        \nsim \uparrow \downarrow \nearrow \searrow \leftrightarrow \longleftrightarrow \leftrightharpoons
+        \nsim \nearrow \searrow \leftrightarrow \longleftrightarrow \leftrightharpoons
         \rightleftharpoons \rightleftarrows \leftrightarrows \hookrightarrow \rightsquigarrow \leadsto
         \hookleftarrow""",
     ",": ",",
@@ -146,7 +148,7 @@ CONNECTIVES = {
 
 RELATIONS = frozenset(
     {"=", ":=", "=:", "!=", "<", ">", "<=", ">=", "approx", "sim", "propto", "equiv", "in", "notin"}
-    | {"subset", "leftarrow", "to", "mapsto", "implies", "relation"}
+    | {"subset", "leftarrow", "to", "mapsto", "implies", "uparrow", "downarrow", "relation"}
 )
 OPERATORS = frozenset(
     {"+", "-", "pm", "cdot", "times", "*", "/", "odot", "circ", "otimes", "oplus", "oslash", "star", "@"}

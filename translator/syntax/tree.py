@@ -68,7 +68,8 @@ class Sign:
     Arithmetic:  + - pm cdot times * / odot circ otimes oplus oslash star @ mod ! %
     Sets, logic: cup cap setminus land lor lnot emptyset forall exists #
     Relations:   = := =: != < > <= >= approx sim propto equiv in notin subset leftarrow to mapsto
-                 implies relation (any other: \succ, \ll, \perp). `:=` is also \triangleq, \doteq, and
+                 implies uparrow downarrow relation (any other: \succ, \ll, \perp).
+                 `:=` is also \triangleq, \doteq, and
                  "def" or a triangle set over `=`; anything else set over or under a relation is dropped.
     Separators:  , ; : . mid (`\mid`, or a bar without a partner) parallel (the same of `\|`)
     Symbols:     dots (any ellipsis, also "...") infty top dagger prime nabla partial _ (from `\_`)

@@ -49,6 +49,7 @@ from translator.meaning.vocabulary.terms import (
     Op,
     Power,
     Product,
+    Subscript,
     Term,
     Transpose,
     applies,
@@ -137,7 +138,9 @@ def _bars_lines(look: Look, of_diagonal: bool, signed: bool) -> Lines:
 def _bars_ranks(problem: RankProblem, term: Bars) -> int:
     variable = problem.visit(term.args[0])
     of_diagonal = type(operand := term.args[0]) is Builtin and operand.function == "diag"
-    priced = rule(_bars_lines, problem.looks[operand], of_diagonal, _is_beside_its_sign(problem, term))
+    is_entry = type(operand) is Subscript and len(operand.args) > 2
+    look = Look.ELEMENT if is_entry else problem.looks[operand]
+    priced = rule(_bars_lines, look, of_diagonal, _is_beside_its_sign(problem, term))
     return NUMBER if variable == NUMBER else problem.relate(term, term.args, (variable,), priced)
 
 

@@ -187,6 +187,8 @@ def _of_matrices(written: _Written) -> Lines:
         yield (kind, MATRIX, kind), MATMUL, FREE
         yield (MATRIX, kind, kind), MATMUL, cost("matrices.stacks")
         yield (kind, COLUMN, kind - 1), MATMUL, cost("matrices.stacks")
+        if written.left is Look.TRANSPOSED:
+            yield (ROW, kind, kind - 1), MATMUL, cost("matrices.stacks")
 
 
 def _scaling_rows(written: _Written, kind: int) -> Lines:

@@ -22,7 +22,7 @@ from translator.meaning.vocabulary.names import (
     stem_of,
     unnamed_signs,
 )
-from translator.meaning.vocabulary.notation import is_too_deep, names_in
+from translator.meaning.vocabulary.notation import RARE_RELATIONS, is_too_deep, names_in
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
     COUNTER,
@@ -38,7 +38,7 @@ from translator.meaning.vocabulary.surface import (
 )
 from translator.syntax.tree import Fraction, Group, Item, Letter, Number, Run, Scripted, Word
 
-_MARKS = ("prime", "*", "star", "+", "-", "circ", "relation")
+_MARKS = ("prime", "*", "star", "+", "-", "circ", *RARE_RELATIONS)
 _PIECE_SEPARATORS = (",", ";", "mid", "to", "leftarrow")
 _MAX_CLUSTER = 5
 WHOLE_AXIS = (":", "cdot", "*")

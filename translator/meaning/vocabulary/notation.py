@@ -25,7 +25,18 @@ from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Sign, Wor
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
 COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "ne", "equiv": "eq"}
-RELATIONS = DEFINES | {*COMPARISONS, "sim", "propto", "in", "notin", "subset", "to", "mapsto", "relation"}
+RARE_RELATIONS = ("uparrow", "downarrow", "relation")
+RELATIONS = DEFINES | {
+    *COMPARISONS,
+    *RARE_RELATIONS,
+    "sim",
+    "propto",
+    "in",
+    "notin",
+    "subset",
+    "to",
+    "mapsto",
+}
 CONNECTIVES = frozenset({"where", "and", "with", "or", "if", "otherwise", "for", "forall", "st", "implies"})
 BREAKS = frozenset({"break", "display", "gap"})
 PUNCTUATION = frozenset({",", ";", "."})

@@ -183,6 +183,7 @@ class _Finder:
         """For a letter on the left, one of `count` there."""
         eq, stem = self.eq, mention.stem
         on_right, in_bounds, whole = name in self.on_right, name in eq.in_bounds, self._is_used_whole(stem)
+        whole = whole and not (stem in eq.values and name in eq.values)  # p_m = p - m defines no part of p
         valued = name in eq.values and (whole or len(mention.pieces) > 1 or piece.variable is None)
         numbered = any(name in other.names for right in eq.right for other in right.at(Place.PAREN))
         counts = in_bounds and not on_right and name in eq.values

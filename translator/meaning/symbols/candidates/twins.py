@@ -27,6 +27,7 @@ Indexed: TypeAlias = tuple[Name, int]  # a name without its indices, and their n
 class Twins:
     def __init__(self, indices: Indices) -> None:
         self.text, self.choices = indices.text, indices.choices
+        self._index_letters = {name for eq in self.text.equations for name in eq.bound}
         self._bold_indices: dict[Name, int] = {}
         self.namesakes: dict[Indexed, Name] = {}  # arrays that keep their subscript in their name
         defined: dict[Indexed, Name] = {}
@@ -61,7 +62,7 @@ class Twins:
         is_size = name in self.text.sizes and name.base in LETTERS.size and not name.font
         is_size = is_size and name not in self.text.stated.keys and name not in eq.indices
         is_value = count and name in eq.values and (not name.font or name in self.text.compared)
-        if count and (is_size or (is_value and self._is_apart(name, mention))):
+        if count and (is_size or name in self._index_letters or (is_value and self._is_apart(name, mention))):
             self.namesakes.setdefault(use, mention.name())
 
     def _is_apart(self, name: Name, mention: Mention) -> bool:

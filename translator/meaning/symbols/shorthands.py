@@ -1,0 +1,124 @@
+r"""Shorthands whose meaning shows only beside the rest of the text, written out.
+
+n_{i\cdot} = \sum_j n_{ij}   ->   n_{i,total2} = \sum_j n_{ij}
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import Equation
+from translator.meaning.symbols.mentions import Mention, Place, Slot, mention_of
+from translator.meaning.vocabulary.names import plain_name, stem_of
+from translator.meaning.vocabulary.notation import bound_by, reduction_of
+from translator.meaning.vocabulary.surface import (
+    at,
+    bottom_up,
+    bracket,
+    descend,
+    extent,
+    is_letter,
+    only,
+    runs_within,
+    scripts_of,
+    sign,
+    spell,
+)
+from translator.syntax.tree import Group, Item, Run, Scripted, Sign, Word
+
+
+def write_out_shorthands(equations: list[Equation]) -> None:
+    _define_inverted(equations)
+    _name_margins(equations)
+    for equation in equations:
+        if any(map(_numbers_a_model, (item for member in equation.members for item in descend(member)))):
+            equation.members[:] = [_index_models(member) for member in equation.members]
+
+
+def _left(equation: Equation) -> Item | None:
+    return only(equation.members[0]) if len(equation.members) > 1 else None
+
+
+def _define_inverted(equations: list[Equation]) -> None:
+    """`S^{-1} = A + B` defines the S that another statement reads."""
+    for equation in equations:
+        left = _left(equation)
+        if type(left) is not Scripted or not stem_of(left) or spell(left.sup) != "- 1" or equation.goals:
+            continue
+        plain = replace(left, sup=None) if left.sub else left.base
+        name, others = plain_name(plain), [other for other in equations if other is not equation]
+        read = (item for other in others for member in other.members[1:] for item in _outermost(member))
+        if name in map(plain_name, read) and name not in map(plain_name, map(_left, others)):
+            inverses = (
+                Scripted(extent(m), Group(extent(m), "(", m), None, left.sup) for m in equation.members[1:]
+            )
+            equation.members[:] = [(plain,), *((inverse,) for inverse in inverses)]
+
+
+def _outermost(run: Run) -> list[Item]:
+    """Every item but the bases of scripts."""
+    items = list(descend(run))
+    bases = {id(item.base) for item in items if type(item) is Scripted}
+    return [item for item in items if id(item) not in bases]
+
+
+def _name_margins(equations: list[Equation]) -> None:
+    """Where the text defines it by a sum, a dot is no whole axis."""
+    margins: set[Slot] = set()
+    for equation in equations:
+        left = _left(equation)
+        head = (
+            mention_of(left) if left and any(sign(part) == "cdot" for part in scripts_of(left)[0]) else None
+        )
+        if head and any(reduction_of(item, None) for item in equation.members[1]):
+            margins.update(_dots(head))
+    for equation in equations if margins else ():
+        equation.members[:] = [bottom_up(m, partial(_with_totals, margins)) for m in equation.members]
+
+
+def _dots(mention: Mention) -> dict[Slot, int]:
+    return {mention.slot(n): n for n, piece in enumerate(mention.pieces) if sign(only(piece.run)) == "cdot"}
+
+
+def _with_totals(margins: set[Slot], run: Run) -> Run:
+    def named(item: Item) -> Item:
+        mention = mention_of(item)
+        dots = _dots(mention) if mention else {}
+        if type(item) is not Scripted or mention is None or not dots or not margins.issuperset(dots):
+            return item
+        kept = [
+            p.run for n, p in enumerate(mention.pieces) if p.place is Place.SUB and n not in dots.values()
+        ]
+        total = Word(item.span, "total" + "".join(str(axis + 1) for _, _, axis, _ in dots))
+        return replace(item, sub=(*(part for own in kept for part in (*own, Sign(item.span, ","))), total))
+
+    return tuple(map(named, run))
+
+
+def _numbers_a_model(item: Item) -> bool:
+    inner = only(scripts_of(item)[0])
+    return type(inner) is Scripted and bool(inner.sub) and is_letter(inner.base, LETTERS.model_label)
+
+
+def _index_models(member: Run) -> Run:
+    r"""In `\min_i Q_{\theta_i}(s, a)`, the θ labels a family of functions, and i picks one."""
+    binders = (
+        item
+        for run in runs_within(member)
+        for n, item in enumerate(run)
+        if reduction_of(item, at(run, n + 1))
+    )
+    bound = {name for binder in binders for name in bound_by(scripts_of(binder)[0])}
+
+    def parted(item: Item, following: Item | None) -> Item:
+        inner = only(scripts_of(item)[0])
+        if not (type(item) is Scripted and type(inner) is Scripted and stem_of(item) and bracket(following)):
+            return item
+        if not _numbers_a_model(item) or plain_name(only(inner.sub or ())) not in bound:
+            return item
+        label = replace(inner, sub=None) if inner.sup else inner.base
+        return replace(item, sub=(label, Sign(inner.span, ","), *(inner.sub or ())))
+
+    return bottom_up(member, lambda run: tuple(parted(item, at(run, n + 1)) for n, item in enumerate(run)))
