@@ -65,6 +65,7 @@ VALUES = {
         {"x": signal, "K": 3},
         np.fft.rfft(signal),
     ),
+    "inverse of a real spectrum": (BLOCKS[1][0][0], {"X": signal}, np.fft.ifft(signal)),
     "correlation": (
         r"z[k] = \sum_{l=0}^{N-1} x_l y_{l-k}^* \quad \text{for } k = -(M-1), \dots, (N-1)",
         {"x": x, "y": y[:3], "M": 3},

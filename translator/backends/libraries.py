@@ -164,6 +164,7 @@ _TORCH = {
     "to_real": "{0}.to({dtype})",
     "to_wide": "{0}.to({wide})",
     "narrow": "{0}.to({dtype})",
+    "inverse_fourier": "torch.fft.ifft({0}, {axis}).resolve_conj()",  # of a real input, it is a lazy view
     "to_complex": "torch.as_tensor({0}, {device}, dtype=torch.promote_types({dtype}, torch.complex64))",
     "to_integer": "{0}.long()",
     "to_mask": "{0} != 0",
