@@ -239,6 +239,11 @@ ROWS = {
         {"y": 0.0, "K": 4},
         8,
     ),
+    "a result for all members": (
+        [r"$h_v \gets 2 a_v$ for all $v \in V$", r"\Return $h_v + 1$ for all $v \in V$"],
+        {"a": x},
+        2 * x + 1,
+    ),
     "shorthands": (
         ["$a = b = 1$", r"$a \mathrel{+}= c - 1$", r"$b \mathrel{*}= a + 1$; $b{+}{+}$", r"\Return $b$"],
         {"c": 5.0},

@@ -113,6 +113,13 @@ RULES = {
         {"eta": 0.1},
         lambda p, g, state, t: p - 0.1 * g / state.setdefault("v", g * g),
     ),
+    "a start that reads the gradient which the loop defines": (
+        box(
+            r"\eta, \epsilon_1", r"G = \|g_1\|", r"\theta_t \gets \theta_{t-1} - \eta g_t / (G + \epsilon_1)"
+        ),
+        {"eta": 0.1, "epsilon_1": 0.5},
+        lambda p, g, state, t: p - 0.1 * g / (state.setdefault("G", g.norm()) + 0.5),
+    ),
     "layer by layer": (
         r"""\For{$t=1$ to $T$} \For{each layer $l$} \State $g_t^l \gets \nabla_l L(w_t)$
         \State $w_{t+1}^l \gets w_t^l - \eta g_t^l / \|g_t^l\|$ \EndFor \EndFor""",

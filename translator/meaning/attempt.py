@@ -144,7 +144,7 @@ class Attempt:
         givens = matcher.givens
         if plan:
             givens.defaults = plan.defaults
-            givens.ends = plan.ends
+            givens.ends, givens.runs_in_order = plan.ends, True
             axes = (ends for own in plan.ends.values() for ends in own)
             givens.sizes.update(name for ends in axes for end in ends for name in end.names)
             givens.scalar_arguments.add(STEPS)

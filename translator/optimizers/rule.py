@@ -126,7 +126,9 @@ class Rule:
             Input(self.counter, "size", dtype="integer"),
             *self.settings,
         ]
-        inputs = tuple(argument for argument in arguments if argument.name in used)
+        inputs = tuple(
+            argument for argument in arguments if argument.name in used.difference(assigned(block))
+        )
         outputs = tuple(Output(name, name) for name in wanted)
         return Program(self.name, self.latex, inputs, self.sizes, (), block, outputs)
 

@@ -201,12 +201,12 @@ def _values_and_step(run: Run, outline: Outline) -> tuple[Run, Run]:
         and _letters(run[:-1]) == "range"
         and len(split(call.body, (",",))) < 3
     ):
-        *first, end = split(call.body, (",",))  # as in Python
+        *first, stop = split(call.body, (",",))  # as in Python
         zero, one = Number(call.span, "0"), Number(call.span, "1")
         return (
             *(first[0] if first else (zero,)),
             Sign(call.span, "dots"),
-            *end,
+            *stop,
             Sign(call.span, "-"),
             one,
         ), ()

@@ -114,7 +114,8 @@ def _add_node(node: tree.Node, box: Box, outline: Outline) -> None:
 
 
 def _add_block(node: For | While | Repeat | Loop | Procedure, box: Box, outline: Outline) -> None:
-    stride, until = None, []
+    stride = None
+    until: list[Part] = []
     if type(node) is For:
         head, until = cut_at(_parts_in(node.head, box, outline), re.compile(r"\buntil\b", re.I))
         stride = add_for(head, node.span, outline)

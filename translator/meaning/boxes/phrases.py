@@ -28,9 +28,10 @@ from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import DEFINES, RELATIONS, listing_range
 from translator.meaning.vocabulary.outline import Cue, Line, Outline
 from translator.meaning.vocabulary.surface import at, bracket, core, has, only, sign, split, trimmed, unwrap
-from translator.syntax.tree import Item, Number, Run, Sign
+from translator.syntax.tree import Item, Number, Run, Scripted, Sign, Word
 
 _NUMBERS = {"zero": "0", "zeros": "0", "zeroes": "0", "one": "1", "ones": "1"}
+_FOR_ALL = re.compile(r"\bfor (?:all|each|every)\b")
 _WHERE = re.compile(r"\b(?:where|such that|s\.t\.)")
 
 
@@ -66,7 +67,7 @@ def _value_set(talk: Talk, rest: list[Part]) -> Run:
 def add_return(parts: list[Part], span: Span, outline: Outline) -> None:
     """Words may say what the values are. Those that pick among them are not carried out."""
     values: list[Run] = []
-    parts, meaning = cut_at(parts, _WHERE)
+    parts, meaning = cut_at(_for_all(parts, span, outline), _WHERE)
     for part in meaning:
         if type(part) is tuple and is_statement(part):
             outline.add(Cue.STEP, span, part)
@@ -81,6 +82,18 @@ def add_return(parts: list[Part], span: Span, outline: Outline) -> None:
         elif LETTERS.selector.intersection(words_of([part])):
             outline.doubted.append(span_of([part]))
     outline.add(Cue.RETURN, span, *values)
+
+
+def _for_all(parts: list[Part], span: Span, outline: Outline) -> list[Part]:
+    r"""`$h_v$ for all $v \in V$` is one array, which is assigned first."""
+    before, after = cut_at(parts, _FOR_ALL)
+    values, ranges = ([trimmed(part) for part in side if type(part) is tuple] for side in (before, after))
+    if len(values) != 1 or len(ranges) != 1 or is_statement(values[0]) or not plain_name(at(ranges[0], 0)):
+        return parts
+    result = Word(span, "result")
+    element = Scripted(span, result, ranges[0][:1], None)
+    outline.add(Cue.STEP, span, (element, Sign(span, "="), *values[0], Sign(span, "forall"), *ranges[0]))
+    return [(result,)]
 
 
 def values_in(run: Run) -> list[Run]:

@@ -19,6 +19,7 @@ from translator.meaning.vocabulary.notation import (
     SEPARATORS,
     is_binder,
     is_expectation,
+    names_in,
 )
 from translator.meaning.vocabulary.outline import LOOPS, Cue, Guess, Line, Outline
 from translator.meaning.vocabulary.surface import (
@@ -42,12 +43,12 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Fraction, Group, Item, Letter, Run, Sign, Word
+from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Sign, Word
 
 
 def as_update_rule(box: Outline) -> Outline:
     """Its `guesses` are only those that are new."""
-    outline = replace(box, lines=list(box.lines), guesses=[])
+    outline = replace(box, lines=list(box.lines), guesses=[], lengths=[])
     outline.rewrite(lambda run: with_plain_gradients(_unprojected(run, outline), box))
     outline.lines += _numbers(box)
     if _is_one_step(outline):
@@ -68,14 +69,17 @@ def _is_one_step(outline: Outline) -> bool:
 
 def _numbers(box: Outline) -> list[Line]:
     """Declares the settings to be numbers, though they could be arrays in a function."""
-    scripted = {stem_of(item) for item in descend(box.items) if scripts_of(item)[0]}
-    settings = {
-        item.text: item
-        for item in descend(box.items)
-        if type(item) is Letter and item.text in LETTERS.hyperparameter and not item.font
-        if stem_of(item) not in scripted | box.assigned
-    }
-    return [Line(Cue.STEP, item.span, (as_number(item),)) for item in settings.values()]
+    stems = ((item, stem_of(item)) for item in descend(box.items))
+    items = [item for item, stem in stems if stem and stem.is_just(LETTERS.hyperparameter)]
+    bases = {id(item.base) for item in items if type(item) is Scripted}
+    varying = box.assigned | {stem_of(item) for item in items if names_in(scripts_of(item)[0])}
+    settings = (item for item in items if id(item) not in bases and stem_of(item) not in varying)
+    unraised = (
+        replace(item, sup=None) if type(item) is Scripted and item.sub else core(item) for item in settings
+    )
+    return [
+        Line(Cue.STEP, item.span, (as_number(item),)) for item in {spell((i,)): i for i in unraised}.values()
+    ]
 
 
 def _unprojected(run: Run, outline: Outline) -> Run:

@@ -98,7 +98,7 @@ class Families:
     choices: Choices
     sizes: Collection[Name]  # those of declared shapes
     given: Container[Name]  # arrays that are surely there before any loop
-    tables: Container[Name]  # those of them that are filled piece by piece
+    tables: Container[Name]  # arrays that are filled piece by piece, and so always in place
     unstarted: set[Name] = field(default_factory=set)
     finals: dict[Name, Name] = field(default_factory=dict)
     owners: dict[Name, Name] = field(default_factory=dict)  # each element's array
@@ -134,7 +134,8 @@ class _Loop:
         self.direction = -1 if loop.backwards else 1
         self.families: dict[Name, Family] = {}
         for definition in definitions_in(loop.body):
-            if (axis := axis_of(definition.positions, letter)) is not None:
+            axis = axis_of(definition.positions, letter)
+            if axis is not None and definition.name not in whole.tables:
                 self._add(definition, axis)
 
     def _add(self, definition: Definition, axis: int) -> None:
@@ -243,16 +244,16 @@ class _Loop:
         terms = terms_in(self.loop.body)
         indexed = sum(1 for term in terms if (read := element_read(term)) and read[0] == family.name)
         used_whole = indexed < sum(1 for term in terms if type(term) is Ref and term.name == family.name)
-        is_partial = not self._covers_all(family.name)
+        is_partial = not self._covers_all()
         return bool(family.held) or family.has_history or family.has_fixed or used_whole or is_partial
 
-    def _covers_all(self, name: Name) -> bool:
+    def _covers_all(self) -> bool:
         """It runs from 1 to n or from 0 to n - 1, and nothing says that the array is longer."""
         loop, sizes = self.loop, self.whole.sizes
         is_left = any(
             type(action) is Exit and action.leaves is not Leaves.STEP for action in within(loop.body)
         )
-        if is_left or loop.condition is not None or name in self.whole.tables:
+        if is_left or loop.condition is not None:
             return False
         first, last = (end and value_of(end) for end in (loop.low, loop.high))
         if not first or not last:

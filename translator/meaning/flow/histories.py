@@ -18,6 +18,7 @@ from translator.meaning.flow.steps import (
     Action,
     Repetition,
     assign,
+    changed,
     definitions_in,
     rewritten,
     substituting,
@@ -26,10 +27,12 @@ from translator.meaning.flow.steps import (
 from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.polynomials import Poly
+from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
     Add,
     Fold,
     Folding,
+    FunctionCall,
     Num,
     Product,
     Ref,
@@ -134,7 +137,32 @@ def _combined(fold: Fold, total: Term, new: Term) -> Term:
 
 def with_gradient_states(actions: list[Action]) -> list[Action]:
     """For an optimizer, which is given one gradient at a time."""
-    return [_with_gradient_state(action) if type(action) is Repetition else action for action in actions]
+    done: list[Action] = []
+    for action in actions:
+        if type(action) is Repetition:
+            done = [*_with_first_gradient(done, action), _with_gradient_state(action)]
+        else:
+            done.append(action)
+    return done
+
+
+def _with_first_gradient(before: list[Action], loop: Repetition) -> list[Action]:
+    """A start may read `g_0`, though only the first step says what that is."""
+    if not loop.letter or not loop.first:
+        return before
+    at_first = substituting({loop.letter: as_term(loop.first, loop.span)})
+    firsts = {
+        (step.name, place_of(rewritten(step.positions[0], at_first))): rewritten(step.body, at_first)
+        for step in loop.body
+        if type(step) is Definition and len(step.positions) == 1
+        if type(step.body) is FunctionCall and step.body.name.kind is Kind.DERIVATIVE
+    }
+
+    def change(term: Term, _: frozenset[Name]) -> Term | None:
+        read = element_read(term)
+        return firsts.get((read[0], place_of(read[1][0]))) if read and len(read[1]) == 1 else None
+
+    return changed(before, change)
 
 
 def _with_gradient_state(loop: Repetition) -> Repetition:

@@ -103,7 +103,7 @@ def _plan(
     tables: Collection[Name] = (),
 ) -> Plan:
     raised, sizes = lexicon.indices.raised_states, lexicon.stated.sizes
-    families = Families(raised, lexicon.choices, sizes, {*given, *tables}, tables)
+    families = Families(raised, lexicon.choices, sizes, given, tables)
     actions = _with_inner_bounds(actions, {})
     named = with_last_states(families.name_elements(actions), families)
     returned = next((a.values for a in within(named) if type(a) is Exit and a.values), ())
@@ -219,16 +219,15 @@ def _stated_start(definitions: list[Definition], letter: Name) -> list[Action]:
     folds = (term for term in terms_in(definitions) if type(term) is Fold)
     ranges = [index for definition in definitions for index in definition.ranges if index.name == letter]
     ranges += [i for fold in folds for i in fold.indices if i.high and value_of(i.high) == Poly.of(letter)]
-    return [assign(letter, index.low) for index in ranges if index.low and number_of(index.low) is not None][
-        :1
-    ]
+    first = next((index.low for index in ranges if index.low and number_of(index.low) is not None), None)
+    return [assign(letter, first)] if first else []
 
 
 def plan_box(outline: Outline, lexicon: Lexicon, as_optimizer: bool) -> Plan:
     box = BoxReader(outline, lexicon)
     actions, title, leading = _main(box)
     actions = Inliner(box.procedures).inlined(actions)
-    actions = with_written_positions(without_empty_return(actions, lexicon.choices))
+    actions = with_written_positions(without_empty_return(actions, outline.given, lexicon.choices))
     actions = with_positions_from_zero(_without_drawn_starts(actions, lexicon), outline, lexicon.choices)
     actions = with_running_totals(with_numbered_starts(with_whole_fills(actions)))
     actions = with_gradient_states(actions) if as_optimizer else actions

@@ -12,6 +12,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.flow.families import Families
 from translator.meaning.flow.steps import Action, Exit, definitions_in, terms_in, within
+from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import FunctionCall, Ref, Term
 
@@ -22,12 +23,12 @@ def takes_gradients(actions: list[Action]) -> bool:
     return any(type(term) is FunctionCall and term.name.kind is Kind.DERIVATIVE for term in terms_in(actions))
 
 
-def without_empty_return(actions: list[Action], choices: Choices) -> list[Action]:
+def without_empty_return(actions: list[Action], given: set[Name], choices: Choices) -> list[Action]:
     """One that only names what the box never assigns, such as `x^*`, would hand an input back."""
     last, assigned = actions[-1] if actions else None, {d.name for d in definitions_in(actions)}
     if type(last) is not Exit or not last.values or not assigned:
         return actions
-    if any(type(value) is not Ref or value.name in assigned for value in last.values):
+    if any(type(value) is not Ref or value.name in assigned | given for value in last.values):
         return actions
     if sum(type(action) is Exit and bool(action.values) for action in within(actions)) > 1:
         return actions

@@ -89,7 +89,7 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
     name, signature = call.name, problem.givens.signature_of(call.name)
     user, indices = problem.users.get(call), [i for i in free_indices(call) if i not in problem.counters]
     entry = is_entry_of_call(user) and parts(user or call)[0] is call
-    if problem.is_looping and variables and name.kind is Kind.DERIVATIVE and not entry:
+    if problem.givens.runs_in_order and variables and name.kind is Kind.DERIVATIVE and not entry:
         problem.gradient_calls.add(call)
         return variables[0]
     if len(variables) == 1 and not entry and (signature.is_pointwise if signature else _is_activation(name)):

@@ -155,8 +155,8 @@ class Assembler:
             filter(None, (context.sizes.resolve(size).name for size in context.returned))
         )
         for size, like in context.likely if any(a.definition.regions for a in self.assignments) else ():
-            if (name := context.sizes.resolve(size).name) and is_anonymous(name):
-                measures.likely.setdefault(name, like)
+            if (unknown := context.sizes.resolve(size).name) and is_anonymous(unknown):
+                measures.likely.setdefault(unknown, like)
         context.output.size, context.output.length = measures.node, measures.length
 
         def order(name: Name) -> tuple[int, int, int]:

@@ -43,8 +43,10 @@ def slot_of(array: Term, axis: int) -> Hashable:
 class Origins:
     """An axis starts at the lowest position read from it. Indices and axes that meet share a default."""
 
-    def __init__(self, assignments: list[Assignment], linear: Callable[[Term], Linear | None]) -> None:
-        self._linear = linear
+    def __init__(
+        self, assignments: list[Assignment], linear: Callable[[Term], Linear | None], runs_in_order: bool
+    ) -> None:
+        self._linear, self._runs_in_order = linear, runs_in_order
         self._parent: dict[Hashable, Hashable] = {}
         self._lowest: dict[Hashable, Poly] = {}
         self._always_ahead: dict[Hashable, bool] = {}  # read only as R_{t+k+1} is, so that there is no R_0
@@ -55,7 +57,6 @@ class Origins:
         }
         definitions = [assignment.definition for assignment in assignments]
         self._in_place |= {d.name.stem for d in definitions if d.duty is Duty.COLLECT and d.regions[1:]}
-        self._is_in_order = any(definition.name.version for definition in definitions)
         for assignment in assignments:
             for index in (*assignment.definition.counters, *assignment.indices):
                 self._note_bounds(index)
@@ -124,7 +125,7 @@ class Origins:
                 self._note_read(slot, form)
 
     def _note_read(self, slot: Hashable, form: Linear) -> None:
-        if self._is_in_order and not form.factors and form.rest.name:
+        if self._runs_in_order and not form.factors and form.rest.name:
             self._starts.append((slot, 1))  # as for a bound
         steps = [factor.constant for factor in form.factors.values()]
         strided = bool(set(steps) - {1, -1})

@@ -55,6 +55,7 @@ class Givens:
     sizes: set[Name] = field(default_factory=set)
     scalar_arguments: set[Name] = field(default_factory=set)  # passed, so never read from a shape
     ends: dict[Name, list[Ends]] = field(default_factory=dict)  # of an input's first axes
+    runs_in_order: bool = False  # the text is a box, or has loops
     defaults: dict[Name, float] = field(default_factory=dict)  # of inputs that may be left out
     complexes: set[Name] = field(default_factory=set)
     sampled: set[Name] = field(default_factory=set)
