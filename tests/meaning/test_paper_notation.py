@@ -165,6 +165,7 @@ def test_what_an_objective_is_over_may_be_a_function():
     [
         (r"L(\theta) = \log p_\theta(x), d = L(\theta') - L(\theta)", "does not say how theta enters"),
         (r"y = G(u)(x)", "cannot call the result of a call"),
+        (r"\mathrm{softmax}(S, \text{dim} = 0)", "takes no keyword dim"),
         (r"\|P - Q\|_{TV}", "the norm TV is not supported"),
         (r"z \leftarrow x \\ \text{for } i = 1, \dots, N: \\ z \leftarrow f(z)", "which lines this loop"),
     ],
@@ -190,10 +191,105 @@ def test_two_members_of_one_set_are_every_pair():
     assert found == pytest.approx(sum(np.linalg.norm(X[i] - X[j]) for i, j in pairs))
 
 
-def test_a_dot_between_directions_is_a_cosine():
-    found = run(r"\frac{p}{\|p\|} \cdot \frac{z}{\|z\|}", p=X[0], z=X[1])
+@pytest.mark.parametrize("latex", [r"\frac{p}{\|p\|} \cdot \frac{z}{\|z\|}", r"\cos\langle p, z \rangle"])
+def test_spellings_of_a_cosine(latex):
+    found = run(latex, p=X[0], z=X[1])
     assert found == pytest.approx(torch.cosine_similarity(*torch.tensor(X[:2]), dim=0).item())
 
 
 def test_a_bracketed_index_on_a_call_is_a_position():
     assert run(r"g(x)^{(i)}", x=X[0], g=np.exp, i=2) == pytest.approx(math.exp(X[0, 2]))
+
+
+TIMES, RATINGS = np.arange(7.0), RNG.normal(size=(5, 4))
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "expected"),
+    [
+        (r"\sum_{y \in \{-1, 1\}} \exp(y z)", {"z": 0.3}, 2 * math.cosh(0.3)),
+        (r"d = \max_{s \in \{-1, 1\}} \|x - s y\|", {"x": X[0], "y": X[0]}, 2 * np.linalg.norm(X[0])),
+        (r"\sum_{x \in X, x > 0} x", {"x": Y}, Y[Y > 0].sum()),
+        (r"\sum_{i=1}^n x_i - \sum_{i=n+1}^m x_i", {"x": Y, "n": 3}, Y[:3].sum() - Y[3:].sum()),
+        (r"\sum_{i: t_i \le t} d_i", {"t_i": TIMES, "t": 2.5, "d": Y}, Y[:3].sum()),
+        (
+            r"\sum_{i \in M} x_i - \sum_{i \notin M} x_i",
+            {"x": Y, "M": CLUSTERS[0]},
+            Y[::2].sum() - Y[1::2].sum(),
+        ),
+        (r"\sum_c \sum_{i \in c} w_c x_i", {"c": CLUSTERS, "w": np.eye(2)[1], "x": Y}, Y[1::2].sum()),
+        (
+            r"\sum_{a \in A, b \in B} \|a - b\|",
+            {"a": X, "b": NODES},
+            sum(np.linalg.norm(a - b) for a in X for b in NODES),
+        ),
+        (
+            r"\sum_{(u,i) \in \mathcal{K}} (r_{ui} - q_i^T p_u)^2",
+            {"K": RATINGS > 0, "r": RATINGS, "q": WEIGHTS, "p": NODES},
+            sum((RATINGS[u, i] - WEIGHTS[i] @ NODES[u]) ** 2 for u, i in np.argwhere(RATINGS > 0)),
+        ),
+    ],
+)
+def test_a_sum_takes_just_what_its_range_says(latex, values, expected):
+    assert run(latex, **values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "expected"),
+    [
+        (
+            r"\frac{\sum_{i=1}^k s_i}{\sum_{i=1}^d s_i}",
+            {"s": TOKENS, "k": 2},
+            TOKENS[:2].sum() / TOKENS.sum(),
+        ),
+        (r"\frac{1}{k} \sum_{i=1}^k x_{(i)}", {"x": Y, "k": 3}, np.mean(sorted(Y)[:3])),
+    ],
+)
+def test_a_sum_of_the_first_few_takes_their_number(latex, values, expected):
+    assert run(latex, **values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("latex", "values"),
+    [
+        (r"\mathbb{E}_p[f] - \mathbb{E}_q[f]", {"f": Y, "f_q": TOKENS}),
+        (r"\mathbb{E}[y - 1 \mid T = 1] - \mathbb{E}[y - 1 \mid T = 0]", {"y": Y, "y_T_0": TOKENS}),
+    ],
+)
+def test_two_distributions_have_samples_of_their_own(latex, values):
+    assert run(latex, **values) == pytest.approx(Y.mean() - TOKENS.mean())
+
+
+def test_a_drawn_letter_is_not_the_free_one():
+    found = run(r"A = f(a) - \mathbb{E}_{a \sim \pi}[f(a)]", a=Y[:3], a_pi=X, f=lambda a: a.sum(-1))
+    assert found == pytest.approx(Y[:3].sum() - X.sum(1).mean())
+
+
+@pytest.mark.parametrize(
+    ("latex", "expected"),
+    [
+        (r"[x]_0^1", np.clip(Y, 0, 1)),
+        (r"[2 x]_{-0.5}^{0.5}", np.clip(2 * Y, -0.5, 0.5)),
+        (r"\mathbb{1}_{[0, 1]}(x)", (Y >= 0) & (Y <= 1)),
+        (r"\exp -x^2/2", np.exp(-(Y**2) / 2)),
+        (r"\sin x / x", np.sinc(Y / np.pi)),
+    ],
+)
+def test_shorthands(latex, expected):
+    np.testing.assert_allclose(run(latex, x=Y), expected)
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch"])
+def test_a_cross_between_vectors_in_space(backend):
+    function = translator.translate(r"c = a \times b, a, b \in \mathbb{R}^3").compile(backend)
+    convert = torch.tensor if backend == "torch" else np.array
+    np.testing.assert_allclose(function(convert(X), convert(NODES[0])), np.cross(X, NODES[0]))
+
+
+def test_a_matrix_may_be_defined_by_its_inverse():
+    found = run(r"S_N^{-1} = \alpha I + X^\top X, \mathbf{m} = S_N X^\top \mathbf{t}", X=X, t=Y, alpha=0.5)
+    np.testing.assert_allclose(found, np.linalg.solve(0.5 * np.eye(3) + X.T @ X, X.T @ Y))
+
+
+def test_a_condition_in_brackets_is_no_second_result():
+    assert run(r"y = x^2 \quad (x > 0)", x=3.0) == 9

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from translator.ir.nodes import Contract, Kernel, Node, Operand
 from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.operators.cross import cross_product, is_cross_product
 from translator.meaning.operators.entry import Operator, TermKey, look_of_matrices, plain_look
 from translator.meaning.ranks.looks import LOWERCASE, MATRIX_LOOKS, SETTINGS, Look
 from translator.meaning.ranks.network import NUMBER
@@ -266,6 +267,8 @@ def _elaborate(context: Elaborator, term: Product) -> Value:
 
 
 def _pointwise(context: Elaborator, term: Product, left: Value, right: Value) -> Value:
+    if term.sign is Times.CROSS and is_cross_product(context, term, left, right):
+        return cross_product(context, left, right)
     result = combine(
         context, term, [left, right], lambda nodes: multiply(*nodes), "multiply {} by {}, element by element"
     )

@@ -30,6 +30,8 @@ from translator.meaning.vocabulary.names import AXIS, Name
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
+    Builtin,
+    Fold,
     Index,
     Num,
     Op,
@@ -38,6 +40,7 @@ from translator.meaning.vocabulary.terms import (
     Var,
     free_indices,
     symbol_of,
+    walk,
 )
 
 SET = Topic("the set {}", Effect.NUMBERS)
@@ -95,6 +98,7 @@ class Elaborator:
         arguments = givens.scalar_arguments | {
             n for a in assignments for n in a.definition.leading if n.base in LETTERS.count_argument
         }
+        arguments |= _counts_of_sorted(assignments)
         self.ranges = Ranges(self.sizes, self.origins, arguments, ranked.symbols.keys() | givens.sizes)
         for name in (name for name in givens.ends if ranked.symbols.get(name)):
             for axis, (length, (first, last)) in enumerate(
@@ -371,3 +375,15 @@ class Elaborator:
                 assignment.definition.span,
             )
         return layout.statement
+
+
+def _counts_of_sorted(assignments: list[Assignment]) -> set[Name]:
+    """The k of a sum of the k smallest: nobody sorts to add them all."""
+    folds = (term for each in assignments for term in walk(*each.roots) if type(term) is Fold)
+    ordered = (fold for fold in folds if any(map(_is_sorted, walk(fold.body))))
+    highs = (index.high for fold in ordered for index in fold.indices)
+    return {high.name for high in highs if type(high) is Ref and high.name.base in LETTERS.first_few}
+
+
+def _is_sorted(term: Term) -> bool:
+    return type(term) is Builtin and term.function in ("sort", "sort_descending")

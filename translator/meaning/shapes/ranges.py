@@ -148,9 +148,12 @@ class Ranges:
                 if found.start is None and (ready is None or ready(found)):
                     self._settle(found)
 
-    def _urgency(self, found: Range) -> tuple[bool, bool, bool]:
+    def _urgency(self, found: Range) -> tuple[bool, ...]:
+        """The first to be settled names its array's length. A bound where another sum starts does not."""
         name = found.high.name if found.high else None
-        return found.free, name is None, name is None or name.base not in LETTERS.length
+        midway = any(other.low and name in other.low.names for other in self._pending)
+        letter = name.base if name else ""
+        return found.free, name is None, midway, letter not in LETTERS.length, letter in LETTERS.first_few
 
     def _is_anchored(self, found: Range) -> bool:
         alone = [len(access.position.factors) == 1 for access in found.accesses]

@@ -40,6 +40,7 @@ from translator.meaning.vocabulary.surface import (
     sign,
     spell,
     split,
+    unwrap,
     whole_number,
     word,
 )
@@ -135,6 +136,8 @@ def _classify(lead: str, piece: Run, clauses: Clauses) -> None:
     span, rest = extent(piece), _without_declaration(_without_prose(piece), clauses)
     if rest is None:
         return
+    if clauses.equations and has(unwrap(rest, ("(",)), COMPARISONS):
+        rest = unwrap(rest, ("(",))  # a condition in brackets, after the formula
     if _explains_ones(rest):
         clauses.remarks.append((rest, "a reminder of the notation"))
         return

@@ -12,7 +12,14 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import Clauses, Equation, not_a_computation
 from translator.meaning.vocabulary.habits import is_counter, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import CALL_BRACKETS, DEFINES, OPERATORS, bound_by, names_in
+from translator.meaning.vocabulary.notation import (
+    CALL_BRACKETS,
+    DEFINES,
+    OPERATORS,
+    bound_by,
+    listed_values,
+    names_in,
+)
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -138,6 +145,8 @@ def are_candidates(names: list[Name], sub: Run) -> bool:
     over = split(sub, ("in",))[1:]
     if not over:
         return all(name.base in LETTERS.choice and not name.font for name in names)
+    if listed_values(sub):
+        return True
     among = split(over[0], (",", "st", ":"))[0]
     members = plain_name(only(unwrap(among, ("|",))))  # a misprint, but a common one
     listed = members is not None and members.font != "bb" and members.base not in LETTERS.continuous_set

@@ -36,6 +36,7 @@ from translator.meaning.symbols.mentions import (
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model
 from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
+    COMPARISONS,
     SET_OPERATORS,
     SUCH_THAT,
     binder_variables,
@@ -43,8 +44,10 @@ from translator.meaning.vocabulary.notation import (
     is_bare_sum,
     listing_range,
     names_in,
+    range_parts,
     reduction_of,
     set_builder,
+    variables_in,
 )
 from translator.meaning.vocabulary.surface import (
     at,
@@ -97,6 +100,7 @@ class EquationFacts:
     bound: set[Name] = field(default_factory=set)
     samples: set[Name] = field(default_factory=set)
     in_bounds: set[Name] = field(default_factory=set)
+    tupled: set[Name] = field(default_factory=set)  # bound together, as in a sum over (h, r, t)
     values: set[Name] = field(default_factory=set)  # operands on the right
     indices: set[Name] = field(default_factory=set)
     free: list[Name] = field(default_factory=list)  # the names in the left side's scripts, in order
@@ -137,6 +141,8 @@ class Occurrences:
         self.called: set[Name] = set()
         self.applied: set[Name] = set()  # to one symbol, which nobody brackets for a product
         self.sets: set[Name] = set()
+        self.complemented: set[Name | None] = set()  # sets that a sum runs outside of
+        self._compared_in_bounds: set[Name] = set()
         self.factors: set[Mention] = set()  # side by side with another operand
         self.nested: set[Mention] = set()  # inside another's script, like the τ_i of α_{τ_i}
         self.class_labels: set[Mention] = set()  # used as positions, like the y_i of f_{y_i}
@@ -203,13 +209,13 @@ class Occurrences:
     @cached_property
     def compared(self) -> set[Name]:
         r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `x_i^\top x`."""
-        found = set()
+        found, counted = set(self._compared_in_bounds), self.bound | {Name(name.sub) for name in self.bound}
         for run in (run for eq in self.equations for run in eq.runs()):
             for first, second in pairwise(item for item in run if sign(item) not in _COMPARING):
                 pair = [m for m in map(self._mentions.get, map(id, (first, second))) if m]
                 if len(pair) == 2 and pair[0].stem == pair[1].stem:
                     whole, member = sorted(pair, key=lambda mention: len(mention.at(*INDEX_PLACES)))
-                    if any(piece.variable in self.bound for piece in member.at(*INDEX_PLACES)):
+                    if any(piece.variable in counted for piece in member.at(*INDEX_PLACES)):
                         found.add(whole.unraised())
         return found
 
@@ -306,6 +312,7 @@ class Occurrences:
     ) -> None:
         sub, sup = scripts_of(item)
         self.sets.update(name for a, b in pairwise(sub) if sign(a) == "in" and (name := plain_name(b)))
+        self.complemented.update(plain_name(b) for a, b in pairwise(sub) if sign(a) == "notin")
         counted = (bracket(part, ("|",)) for part in sup)
         self.sets.update(name for bars in counted if bars and (name := plain_name(at(bars.body, 0))))
         sure, possible = binder_variables(sub)
@@ -313,16 +320,13 @@ class Occurrences:
         tests = (pair for part in sub if (built := set_builder(part)) for pair in pairwise(built[1]))
         called = {plain_name(name) for name, after in tests if bracket(after)}
         eq.in_bounds |= names_in(sub + sup) - set(sure) - called
+        self._compared_in_bounds.update(filter(None, map(_set_against_members, range_parts(sub))))
+        together = bracket(at(sub, 0)) if sure and reduction is not Folding.MEAN else None
+        eq.tupled.update(variables_in((together,)) if together else ())
         for script in (sub, sup):
-            self._inside_script(
-                tuple(
-                    part
-                    for part in script
-                    if type(part) is not Letter and (is_compound(part) or not scripts_of(part)[1])
-                ),
-                eq,
-                found,
-            )
+            parts = (part for part in script if type(part) is not Letter)
+            parts = (part for part in parts if is_compound(part) or not scripts_of(part)[1])
+            self._inside_script(tuple(part for part in parts if part is not together), eq, found)
 
     def _add_compound(self, item: Item, eq: EquationFacts, found: list[Mention]) -> None:
         listed = listing_range(item)
@@ -370,6 +374,12 @@ class Occurrences:
         self._collect(run, eq, found)
         self.class_labels.update(inner for inner in found[count:] if is_class_label(inner.name()))
         return found[count:]
+
+
+def _set_against_members(condition: Run) -> Name | None:
+    r"""The t of `t_i \le t`."""
+    names = sorted(filter(None, (plain_name(only(side)) for side in split(condition, COMPARISONS))))
+    return names[0] if len(names) == 2 and names[1].sub and names[1]._replace(sub="") == names[0] else None
 
 
 def _is_operation(head: Head, eq: EquationFacts) -> bool:

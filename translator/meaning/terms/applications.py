@@ -18,7 +18,7 @@ from translator.meaning.symbols.heads import same_arguments, subscript_parameter
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.terms.arguments import is_placeholder, read_arguments, with_joined_arguments
 from translator.meaning.terms.builtins import read_known
-from translator.meaning.terms.conditions import read_condition
+from translator.meaning.terms.conditions import read_condition, read_membership
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.densities import is_gaussian, read_divergence, read_gaussian
 from translator.meaning.terms.groups import is_list
@@ -48,7 +48,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.meaning.vocabulary.terms import Builtin, FunctionCall, Indexing, Ref, Subscript, Term, apply
-from translator.syntax.tree import Group, Item, Letter, Number, Scripted, Word
+from translator.syntax.tree import Group, Item, Letter, Number, Run, Scripted, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -178,9 +178,23 @@ def _indicator(reader: Reader, cursor: Cursor) -> Term | None:
         condition, cursor.position = sub, start + 1
     elif group and has(group.body, RELATIONS | {"land", "lor"}):
         condition, cursor.position = group.body, start + 2
+    elif sub and group and group.open == "(" and _names_a_set(scripts_of(item)[0], one):
+        element = reader.expression(group.body, group.span)
+        cursor.position = start + 2
+        return apply(
+            cursor.since(start), "indicator", read_membership(reader, [element], scripts_of(item)[0])
+        )
     else:
         return None
     return apply(cursor.since(start), "indicator", read_condition(reader, condition, cursor.since(start)))
+
+
+def _names_a_set(sub: Run, under_one: bool) -> bool:
+    """An interval, a list, or under a 1 a capital that is no size."""
+    name, group = plain_name(only(sub)), bracket(only(sub), ("[", "(", "{"))
+    if name:
+        return under_one and name.base.isupper() and (name.font == "cal" or name.base not in LETTERS.size)
+    return group is not None and has(group.body, (",",))
 
 
 def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term:

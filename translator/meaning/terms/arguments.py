@@ -11,7 +11,7 @@ from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
 from translator.meaning.symbols.candidates.calls import is_call
-from translator.meaning.symbols.candidates.reach import ends_argument
+from translator.meaning.symbols.candidates.reach import divides_argument, ends_argument
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.parts import as_list, moves
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
@@ -31,6 +31,7 @@ from translator.meaning.vocabulary.surface import (
 )
 from translator.meaning.vocabulary.terms import (
     POSITIONS,
+    Divide,
     Fold,
     FunctionCall,
     Indexing,
@@ -149,6 +150,16 @@ def read_bare_argument(reader: Reader, cursor: Cursor, function: str) -> Term:
             break
         right = reader.factor(cursor)
         term = Product(cursor.since(start), (term, right))
+    taken, below = cursor.run[start : cursor.position], cursor.following
+    if (
+        not alone
+        and sign(cursor.item) == "/"
+        and below
+        and divides_argument(function, taken, below, reader.choices)
+    ):
+        cursor.take()
+        right = reader.factor(cursor)
+        term = Divide(cursor.since(start), (term, right))
     return Neg(term.span, (term,)) if negative else term
 
 

@@ -16,10 +16,11 @@ from translator.meaning.symbols.candidates.reach import body_end, takes_power_in
 from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.cursor import Cursor
+from translator.meaning.terms.listed import WRITTEN_OUT, written_out
 from translator.meaning.terms.samples import drawn_too
 from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_counter
-from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.names import Name, join_labels, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     BACKWARDS,
     SUCH_THAT,
@@ -27,6 +28,7 @@ from translator.meaning.vocabulary.notation import (
     compared_variables,
     implied_indices,
     is_expectation,
+    listed_values,
     listing_range,
     names_in,
     reduction_of,
@@ -80,6 +82,7 @@ class _Binder(NamedTuple):
     sub: Run
     sup: Run
     backwards: bool = False
+    given: Run = ()  # the condition of an expectation
 
 
 def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
@@ -96,8 +99,9 @@ def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
     group = bracket(cursor.item, ("[", "(", "{")) if reduction in _AVERAGES else None
     if group and not takes_power_inside(item, cursor.item, reader.choices):
         brackets = cursor.take()
+        body, given = _without_condition(reader, group.body)
         return with_scripts(
-            reader, _fold(reader, binder, _unconditioned(reader, group.body), cursor.since(start)), brackets
+            reader, _fold(reader, binder._replace(given=given), body, cursor.since(start)), brackets
         )
     first = cursor.position
     names = _bound_names(reader, binder.sub, cursor.run[first : term_end(cursor.run, first)])
@@ -105,11 +109,11 @@ def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
     return _fold(reader, binder, cursor.run[first : cursor.position], cursor.since(start))
 
 
-def _unconditioned(reader: Reader, body: Run) -> Run:
+def _without_condition(reader: Reader, body: Run) -> tuple[Run, Run]:
     sides = split(body, ("mid",))
     if len(sides) > 1:
         reader.choices.assume(CONDITION_MET.about(show(sides[-1])), extent(body), "met by the samples given")
-    return sides[0]
+    return sides[0], sides[-1] if len(sides) > 1 else ()
 
 
 def _bound_names(reader: Reader, sub: Run, body: Run) -> list[Name]:
@@ -130,8 +134,10 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     reduction, sub = binder.reduction, binder.sub
     names = [] if reduction in _AVERAGES and not sub else _bound_names(reader, sub, body)
     if reduction in _AVERAGES and not any(_is_used(reader, name, body) for name in names):
-        return read_moment(reader, reduction, names, body, span)
+        return read_moment(reader, reduction, names, body, span, _source(binder))
     samples = tuple(name for name in names if name not in reader.eq.indices and not _is_counted(sub))
+    if len(names) == len(samples) == 1 and reduction in WRITTEN_OUT and (values := listed_values(sub)):
+        return written_out(reader, reduction, samples[0], values, body, span)
     if reduction in EXTREMES and (not names or (samples and not are_candidates(list(samples), sub))):
         raise not_a_computation("an optimisation problem", span)
     if not names:
@@ -163,12 +169,25 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     return Fold(span, reduction, indices, conditions, term, binder.backwards)
 
 
+def _source(binder: _Binder) -> Name | None:
+    """What tells the samples of this average from those of another: its distribution and its condition."""
+    distribution = split(binder.sub, ("sim",))[-1]
+    if any(map(is_counter, variables_in(distribution))) and not binder.given:
+        return None
+    text = join_labels(label(run) for run in (distribution, binder.given) if run)
+    return Name(text) if text else None
+
+
 def _takes_every_pair(
     reader: Reader, reduction: Folding, samples: tuple[Name, ...], sub: Run, body: Run
 ) -> bool:
     r"""`x, y \in S` may be a sample with its label, or any two members."""
     members = split(sub, ("in",))
-    if reduction in _AVERAGES or len(members) != 2 or len(samples) != 2 or not has(members[0], (",",)):
+    if reduction in _AVERAGES or len(samples) < 2 or EVERY_INPUT in samples:
+        return False
+    if len(members) == len(samples) + 1:  # each has a set of its own
+        return True
+    if len(members) != 2 or len(samples) != 2 or not has(members[0], (",",)):
         return False
     first, second = samples
     bars = (group.body for item in descend(body) if (group := bracket(item, ("|", "||"))))
@@ -210,13 +229,15 @@ def _is_used(reader: Reader, name: Name, body: Run) -> bool:
     )
 
 
-def read_moment(reader: Reader, reduction: Folding, names: list[Name], body: Run, span: Span) -> Term:
+def read_moment(
+    reader: Reader, reduction: Folding, names: list[Name], body: Run, span: Span, source: Name | None = None
+) -> Term:
     """An average that names no variable of its body: over named axes, an array's own axis, or every input."""
     term = reader.expression(body, span)
     if all(name in reader.lexicon.stated.sizes for name in names) and (names or type(term) is Ref):
         return Moment(span, (term, *(Ref(span, name) for name in names)), reduction)
     reader.choices.assume(AVERAGE.about(show(body)), span, OVER_EVERY_INPUT)
-    return Fold(span, reduction, (Index(span, _SAMPLE, sampled=(EVERY_INPUT,)),), (), term)
+    return Fold(span, reduction, (Index(span, _SAMPLE, sampled=(EVERY_INPUT,), group=source),), (), term)
 
 
 def read_listing(reader: Reader, item: Item) -> Term:

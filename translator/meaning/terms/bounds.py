@@ -18,6 +18,7 @@ from translator.meaning.vocabulary.names import Name, label, plain_name, positio
 from translator.meaning.vocabulary.notation import (
     COMPARISONS,
     RELATIONS,
+    SET_OPERATORS,
     names_in,
     range_parts,
     set_builder,
@@ -30,8 +31,10 @@ from translator.meaning.vocabulary.surface import (
     has,
     last_of,
     only,
+    show,
     sign,
     split,
+    unwrap,
     whole_number,
 )
 from translator.meaning.vocabulary.terms import Add, Evaluated, Index, Num, Ref, Term, apply
@@ -40,6 +43,7 @@ from translator.syntax.tree import Item, Run
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
+STACK = Topic("the values of {}", Effect.NUMBERS)
 SETS = Topic("the sets {}", Effect.TERMS)
 
 
@@ -106,6 +110,10 @@ def _read_part(
             read_membership(reader, [Ref(extent(part), name)], sides[1]) for name in dict.fromkeys(positions)
         ]
     if relations[0] == "sim" or (relations == ["in"] and not counts):
+        if has(unwrap(sides[1]), SET_OPERATORS):
+            reader.choices.assume(
+                STACK.about(show(sides[0])), extent(part), f"the members of {show(sides[1])}, stacked"
+            )
         for bounds in waiting + named or ranges.values():
             bounds.group = plain_name(only(sides[1])) or Name(label(sides[1]))
         return []
@@ -128,7 +136,7 @@ def _is_one_of_several(reader: Reader, run: Run) -> bool:
     """Whether the set changes with an index, so that it cannot be a whole axis."""
     if not run or stem_of(run[0]) is None or (len(run) > 1 and not bracket(only(run[1:]))):
         return False
-    passed = names_in(run[1:]) & reader.eq.indices
+    passed = (names_in(run[1:]) & reader.eq.indices) or plain_name(run[0]) in reader.eq.bound
     return bool(passed or reader.lexicon.resolve(run[0], reader.eq).positions)
 
 
@@ -185,6 +193,8 @@ def _is_whole_axis(reader: Reader, name: Name, item: Item) -> bool:
     lexicon = reader.lexicon
     if lexicon.resolve(item, reader.eq).positions or name in lexicon.stated.keys:
         return False
+    if name in reader.eq.bound or name in lexicon.text.complemented:
+        return False
     question = SETS.about(", ".join(sorted(other.python for other in lexicon.text.sets | {name})))
     present = features("sets", base=True, alone=lexicon.text.sets <= {name})
     return reader.choices.whether(question, item.span, "whole axes", "boolean masks", present)
@@ -192,7 +202,7 @@ def _is_whole_axis(reader: Reader, name: Name, item: Item) -> bool:
 
 def _variable(side: Run, ranges: dict[Name, Bounds]) -> Bounds | None:
     names = variables_in(side) if len(side) == 1 else []
-    return next((ranges[name] for name in names if name in ranges), None)
+    return next((ranges[name] for name in names if name in ranges and not ranges[name].sampled), None)
 
 
 def _inequalities(

@@ -32,6 +32,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
 )
 from translator.meaning.vocabulary.terms import (
+    Builtin,
     Divide,
     Folding,
     Join,
@@ -48,7 +49,7 @@ from translator.meaning.vocabulary.terms import (
     apply,
     listing_in,
 )
-from translator.syntax.tree import Group, Run
+from translator.syntax.tree import Group, Run, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -73,6 +74,8 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
         sub = (cursor.take(),)
     group = bracket(cursor.item, CALL_BRACKETS)
     brackets = cursor.take() if group else None
+    if group:
+        _refuse_keywords(group, spelling)
     args = _arguments(reader, group, spelling) if group else (read_bare_argument(reader, cursor, spelling),)
     span = cursor.since(start)
     inverted = sign(at(sup, 0)) == "-" and whole_number(sup[1:]) == 1
@@ -82,11 +85,21 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
     elif (inverted and spelling != "diag") or sign(at(sup, 0)) == "prime":
         message = f"the {'inverse' if inverted else 'derivative'} of {spelling} is not supported"
         raise error("not-supported", message, item.span, "write it out")
+    if spelling == "cos" and type(args[0]) is Builtin and bracket(cursor.run[cursor.position - 1], ("<",)):
+        args = args[0].args  # the angle between them
     if spelling == "cos" and len(args) == 2:
         spelling = "cosine"
     read = _of_arrays if spelling in SPELLINGS else _of_elements
     term = raise_to(reader, read(reader, spelling, args, sub, span), sup, span)
     return with_scripts(reader, term, brackets) if brackets else term
+
+
+def _refuse_keywords(group: Group, spelling: str) -> None:
+    """The number in `dim=1` counts the author's batch axes too, which we cannot know."""
+    for part in split(group.body, (",", ";"))[1:]:
+        if has(part, ("=",)) and type(part[0]) is Word:
+            help = r"name the axis with an index, as in \mathrm{softmax}_j(s_{ij}) or \sum_i x_{ij}"
+            raise error("not-supported", f"{spelling} takes no keyword {part[0].text}", extent(part), help)
 
 
 def _arguments(reader: Reader, group: Group, spelling: str) -> tuple[Term, ...]:

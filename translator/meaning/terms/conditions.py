@@ -142,7 +142,8 @@ def _in_named_set(reader: Reader, elements: list[Term], run: Run, span: Span) ->
         raise error("not-supported", f"cannot test membership of {show(run)}", span)
     if found.name in reader.lexicon.values and found.name.font != "cal":
         raise error("not-supported", f"{show(run)} is defined as a value, not as a set", span)
-    positions = [*read_positions(reader, found.positions), *args, *elements]
+    own = [Ref(span, found.name)] if found.name in reader.eq.bound else []  # the c of a sum over classes
+    positions = [*own, *read_positions(reader, found.positions), *args, *elements]
     mask = Ref(run[0].span, found.name._replace(kind=Kind.SET))
     return apply(span, "nonzero", Subscript(span, (mask, *positions)))
 

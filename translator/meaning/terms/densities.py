@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import LETTERS
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.ranks.faces import BOLD_LOWERCASE, face_of
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.terms.arguments import is_placeholder, read_arguments
@@ -15,12 +16,23 @@ from translator.meaning.vocabulary.habits import is_model
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
 from translator.meaning.vocabulary.surface import bracket, has, only, show, split
-from translator.meaning.vocabulary.terms import Builtin, Identity, Product, Term, refs_in
+from translator.meaning.vocabulary.terms import (
+    Builtin,
+    Identity,
+    Num,
+    Power,
+    Product,
+    Term,
+    factors_in,
+    refs_in,
+    symbol_of,
+)
 from translator.syntax.tree import Group, Run
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
+SPREAD = Topic("the spread {}", Effect.NUMBERS)
 DIVERGENCE = Topic("the arguments of KL", Effect.NUMBERS)
 
 
@@ -68,9 +80,29 @@ def read_gaussian(reader: Reader, cursor: Cursor, group: Group) -> Term:
     *others, spread = args
     if type(spread) is Product and type(spread.args[1]) is Identity and _is_bold_vector(spread.args[0]):
         args = (*others, Builtin(spread.span, spread.args[:1], "diag"))
+    elif symbol_of(spread):
+        args = (*others, as_variance(reader, spread, density=True))
     return with_scripts(reader, Builtin(span, args, "gaussian"), cursor.run[start + 1])
 
 
 def _is_bold_vector(variance: Term) -> bool:
     r"""`\boldsymbol{\sigma}^2 I` has the variances on its diagonal."""
     return any(face_of(ref.name) is BOLD_LOWERCASE for ref in refs_in(variance))
+
+
+def as_variance(reader: Reader, spread: Term, density: bool = False) -> Term:
+    """A sigma without a square may be the standard deviation."""
+
+    def squared(factor: Term) -> Term:
+        symbol = symbol_of(factor)
+        if symbol is None or symbol.name.letter not in LETTERS.deviation or symbol.name.sup:
+            return factor
+        question, present = (
+            SPREAD.about(symbol.name.python),
+            features("drawn_sigma", base=True, density=density),
+        )
+        if reader.choices.whether(question, factor.span, "the standard deviation", "the variance", present):
+            return Power(factor.span, (factor, Num(factor.span, 2)))
+        return factor
+
+    return reduce(lambda left, right: Product(spread.span, (left, right)), map(squared, factors_in(spread)))

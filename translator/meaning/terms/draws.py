@@ -10,8 +10,8 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from translator.diagnostics import error
-from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.terms.densities import as_variance
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ARGUMENT_SEPARATORS
 from translator.meaning.vocabulary.surface import (
@@ -34,7 +34,6 @@ from translator.meaning.vocabulary.terms import (
     Identity,
     Neg,
     Noise,
-    Num,
     Ones,
     Power,
     Product,
@@ -46,7 +45,6 @@ from translator.meaning.vocabulary.terms import (
     factors_in,
     number_of,
     parts,
-    symbol_of,
 )
 from translator.syntax.tree import Group, Run
 
@@ -55,7 +53,6 @@ if TYPE_CHECKING:
 
 
 NOISE = "noise"
-SPREAD = Topic("the spread {}", Effect.NUMBERS)
 
 
 class Law(NamedTuple):
@@ -145,27 +142,12 @@ def _parameters(group: Group | None) -> list[Run]:
     return split(unwrap(group.body, ("[", "(")), (",", ";", "mid")) if group else []
 
 
-def _as_variance(reader: Reader, spread: Term) -> Term:
-    """A sigma without a square is more often the standard deviation."""
-
-    def squared(factor: Term) -> Term:
-        symbol = symbol_of(factor)
-        if symbol is None or symbol.name.letter not in LETTERS.deviation or symbol.name.sup:
-            return factor
-        question, present = SPREAD.about(symbol.name.python), features("drawn_sigma", base=True)
-        if reader.choices.whether(question, factor.span, "the standard deviation", "the variance", present):
-            return Power(factor.span, (factor, Num(factor.span, 2)))
-        return factor
-
-    return reduce(lambda left, right: Product(spread.span, (left, right)), map(squared, factors_in(spread)))
-
-
 def read_draw(reader: Reader, run: Run, law: Law, noise: Term) -> tuple[Term, Term]:
     """The noise's own definition, and the value drawn."""
     span = extent(run)
     parameters = reader.each(_parameters(bracket(at(run, 1), ("(", "[", "{"))), span)
     if law.build is _normal:
-        parameters = (*parameters[:-1], _as_variance(reader, parameters[-1]))
+        parameters = (*parameters[:-1], as_variance(reader, parameters[-1]))
     value = law.build(noise, *parameters)
     if type(value) is Total:
         reader.choices.note("a category is drawn as a position counted from 0")

@@ -15,11 +15,12 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.terms.binders import EVERY_INPUT
 from translator.meaning.terms.environments import Environment, Passed, Sample
 from translator.meaning.terms.ordering import Schedule
+from translator.meaning.terms.sources import Sources
 from translator.meaning.terms.variables import Variables, as_series, is_series, variables_of
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition
 from translator.meaning.vocabulary.habits import is_constant, is_greek, is_parameter, this_step
-from translator.meaning.vocabulary.names import SUPPLIED, Name, join_labels, position_of
+from translator.meaning.vocabulary.names import SUPPLIED, Name, position_of
 from translator.meaning.vocabulary.surface import Kind
 from translator.meaning.vocabulary.terms import (
     Argument,
@@ -62,7 +63,7 @@ class Expander:
         self.arguments: list[tuple[Definition, Name, Term]] = []  # each use of one, written out
         self.widened: list[Span] = []  # averages that have become ones over every input
         self._calls: Counter[Definition] = Counter()
-        self._sources: dict[Name, Name] = {}
+        self._sources = Sources(definition.body for definition in schedule.order)
         self._count = self._depth = 0
         self.variables = Variables(self)
         self._needs = self._contextual_needs()
@@ -229,10 +230,8 @@ class Expander:
         whole = Ref(span, self.schedule.versioned[found[0]] if found else ref.name, ref.look)
         if not isinstance(meaning, Sample):
             return whole
-        source = meaning.over.group
-        if source and not found and self._sources.setdefault(ref.name, source) != source:
-            # Samples of x from two distributions are two inputs.
-            whole = Ref(span, ref.name._replace(sub=join_labels((ref.name.sub, source.python))))
+        if not found and (stack := self._sources.stack(ref.name, meaning.over)) != ref.name:
+            whole = Ref(span, stack)
         return Subscript(span, (whole, Var(span, meaning.over)), Indexing.SAMPLE)
 
     def _argument(self, ref: Ref, given: Passed) -> Term:

@@ -18,10 +18,11 @@ from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_pieces
 from translator.meaning.vocabulary.habits import is_capital
-from translator.meaning.vocabulary.names import plain_name
-from translator.meaning.vocabulary.notation import RELATIONS
+from translator.meaning.vocabulary.names import label, plain_name
+from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
+    bracket,
     extent,
     has,
     is_letter,
@@ -30,8 +31,10 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     show,
     sign,
+    spell,
     split,
     unwrap,
+    whole_number,
 )
 from translator.meaning.vocabulary.terms import (
     Add,
@@ -143,6 +146,11 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
     if type(brackets) is not Scripted:
         return term
     span, (sub, sup) = term.span.to(brackets.span), scripts_of(brackets)
+    if bracket(brackets, ("[",)) and _are_limits(sub, sup):
+        low, high = reader.each((sub, sup), span)
+        return apply(span, "minimum", apply(span, "maximum", term, low), high)
+    if bracket(brackets, ("<",)) and label(sub) in LETTERS.frobenius:
+        sub = ()
     if sign(only(sub)) == "+":
         term = apply(span, "maximum", term, Num(span, 0))
     elif sub:
@@ -157,6 +165,13 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
     if sample and (counted or sample.base in LETTERS.sure_index):
         return Subscript(span, (term, Ref(span, sample)))
     return raise_to(reader, term, sup, span)
+
+
+def _are_limits(sub: Run, sup: Run) -> bool:
+    """`[x]_0^1` and `[x]_{-c}^{c}` are clipped: neither is a power of an entry."""
+    unsigned = [spell(tuple(item for item in run if sign(item) not in ADDITIVE)) for run in (sub, sup)]
+    mirrored = has(sub, ("-",)) and not has(sup, ("-",)) and unsigned[0] == unsigned[1] != ""
+    return mirrored or (whole_number(sub) == 0 and whole_number(sup) == 1)
 
 
 def _maybe_convolved(reader: Reader, term: Term, pieces: list[Piece]) -> Term:

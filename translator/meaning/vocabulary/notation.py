@@ -243,3 +243,12 @@ def uses(run: Run, names: set[Name]) -> bool:
         elif not names.isdisjoint(names_in((item,))):
             return True
     return False
+
+
+def listed_values(sub: Run) -> list[Run]:
+    r"""Of `x \in \{a, b\}`."""
+    if len(sub) != 3 or sign(sub[1]) != "in" or type(sub[2]) is not Group or not bracket(sub[2], ("{",)):
+        return []
+    values = split(sub[2].body, (",",))
+    spelt_out = all(values) and not has(sub[2].body, ("dots", ".", *RELATIONS, *SUCH_THAT))
+    return values if spelt_out and len(values) > 1 else []

@@ -76,6 +76,7 @@ class Indices:
             if name.sub in LETTERS.sure_index and name.stem not in in_scripts:  # over x_i, for every i
                 eq.indices.add(Name(name.sub))
             drawn = name in eq.samples and (len(eq.samples) > 1 or name in eq.values)
+            drawn = drawn or (name in eq.tupled & eq.values and in_scripts.isdisjoint(eq.tupled))
             present = features(
                 "binder",
                 base=True,

@@ -23,6 +23,7 @@ from translator.meaning.vocabulary.notation import (
     is_bare_sum,
     is_binder,
     is_expectation,
+    names_in,
     reduction_of,
     uses,
 )
@@ -155,6 +156,18 @@ def ends_argument(function: str, taken: Run, following: Item, choices: Choices) 
     )
     question = AFTER.about(f"{show((following,))} after {function} {show(taken[-2:])}")
     return choices.whether(question, following.span, _FACTOR, "in its argument", present)
+
+
+def divides_argument(function: str, taken: Run, below: Item, choices: Choices) -> bool:
+    r"""`\exp -x/2`, against `\sin x / x`."""
+    present = features(
+        "divisor",
+        base=True,
+        negative=sign(taken[0]) == "-",
+        of_its_own=is_known(word(below)) or is_binder(below) or plain_name(below) in names_in(taken),
+    )
+    question = AFTER.about(f"/ {show((below,))} after {function} {show(taken[-2:])}")
+    return choices.whether(question, below.span, "in its argument", "a divisor of its value", present)
 
 
 def is_base_of_logarithm(

@@ -61,7 +61,8 @@ class Twins:
             self._bold_indices[name] = count
         is_size = name in self.text.sizes and name.base in LETTERS.size and not name.font
         is_size = is_size and name not in self.text.stated.keys and name not in eq.indices
-        is_value = count and name in eq.values and (not name.font or name in self.text.compared)
+        is_value = name in eq.values and not name.font
+        is_value = is_value or (name in self.text.compared and name in eq.values | eq.in_bounds)
         if count and (is_size or name in self._index_letters or (is_value and self._is_apart(name, mention))):
             self.namesakes.setdefault(use, mention.name())
 

@@ -116,7 +116,10 @@ class Words:
             item = run[position]
             end = _word_end(run, position)
             if end > position + 1:
-                joined += map(self._inside, self._letters(run[position:end], at(run, end), script))
+                joined += map(
+                    self._inside,
+                    self._letters(run[position:end], at(run, end), script, at(run, position - 1)),
+                )
             elif self._is_difference(run, position):
                 end += 1
                 joined.append(self._inside(_difference(item, run[position + 1])))
@@ -133,12 +136,13 @@ class Words:
             return Scripted(item.span, base, sub, sup)
         return rebuild(item, self.join)
 
-    def _letters(self, letters: Run, following: Item | None, script: bool) -> Run:
+    def _letters(self, letters: Run, following: Item | None, script: bool, before: Item | None) -> Run:
         text, call = "".join(map(_piece, letters)), bracket(following, ("(", "[", "{"))
         known = is_known(fold_case(text)) and (call is not None or len(text) > 2)
         stated = features("word", keyed=text in self.keyed, underscore="_" in text, function=known)
         if script:
             question, present = WORD_IN_SCRIPT.about(text), stated + self._in_script(text)
+            present += features("word_in_script", of_set=sign(before) in ("in", "notin") and len(text) > 2)
         else:
             question, present = WORD_OR_PRODUCT.about(text), stated + self._in_line(text, call)
             present += self._scripted(text, letters[-1], call)
