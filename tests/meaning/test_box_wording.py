@@ -244,6 +244,13 @@ ROWS = {
         {"a": x},
         2 * x + 1,
     ),
+    "two stages that take turns in one array": (
+        looping(
+            "$s_{2i-1} = f(y)$", "$s_{2i} = f(s_{2i-1})$", r"$y \gets y + s_{2i}$", head="$i = 1$ to $M$"
+        ),
+        {"y": 0.5, "f": np.sin, "M": 2},
+        iterated(lambda y, _: y + np.sin(np.sin(y)), 0.5, range(2)),
+    ),
     "shorthands": (
         ["$a = b = 1$", r"$a \mathrel{+}= c - 1$", r"$b \mathrel{*}= a + 1$; $b{+}{+}$", r"\Return $b$"],
         {"c": 5.0},

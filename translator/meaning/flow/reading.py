@@ -188,7 +188,9 @@ class BoxReader:
         }
         names = [ref.name for ref in stacks if ref.name not in stepped]
         for ref in (ref for ref in stacks if ref.name in names):
-            self.choices.assume(FRESH.about(ref.name.python), ref.span, "given by the caller, stacked first")
+            self.choices.assume(
+                FRESH.about(ref.name.python), ref.span, "one member of a stack that the caller gives"
+            )
         if not names or not loop.condition:
             position = Poly.of(loop.letter or RESULT) - ((loop.low and value_of(loop.low)) or 0)
             return [replace(loop, body=_of_each(loop.body, names, as_term(position, loop.span)))]

@@ -75,7 +75,9 @@ def _needs_table(name: Name, actions: list[Action]) -> bool:
     loop = next(iter(moving.values()))
     steps = {own[0] for own in places if own[0] and loop.letter in own[0].names}
     is_started_within = any(d not in moving for d in definitions_in(loop.body) if d in writes)
-    overlaps = writes[0] in moving and len({place_of(d.positions[0]) for d in writes}) > 1
+    written = {place for d in writes if (place := place_of(d.positions[0]))}
+    are_interleaved = any(loop.letter and stride_of(place, loop.letter) not in (0, 1) for place in written)
+    overlaps = writes[0] in moving and len(written) > 1 and not are_interleaved
     return is_started_within or overlaps or (len(steps) == 1 and len(moving) < len(writes))
 
 
