@@ -101,6 +101,10 @@ ROWS = [
         {"u": u, "v": v, "W": np.arange(32.0).reshape(2, 4, 4)},
         u @ np.arange(32.0).reshape(2, 4, 4) @ v,
     ),
+    (r"z = \sum_{i,j} n_{ij} n_{i\cdot} n_{\cdot j}", {"n": A}, A.sum(1) @ A @ A.sum(0)),
+    (r"z = \sum_i \phi(x_i)^\top \phi(x)", {"x": p, "x_i": A, "phi": np.sin}, (np.sin(A) @ np.sin(p)).sum()),
+    (r"z = \log 1/\delta + \log n / n", {"delta": 0.1, "n": 3.0}, np.log(10) + np.log(3) / 3),
+    (r"z = \sum_i p_i \log p_i / q_i", {"p": p, "q": p + 1}, p @ np.log(p / (p + 1))),
 ]
 
 
@@ -120,6 +124,7 @@ def test_refusal(latex):
     [
         r"z = \mathbb{E}_{x \sim p} [x - m]^2",
         r"z = H(x) \mathbf{u}",
+        r"z = \log n/k",
         r"z = a - b \bmod 4",
         r"2\frac{1}{2} c",
         r"\begin{matrix} a^2 \\ \cos b \end{matrix}",

@@ -208,10 +208,11 @@ class Occurrences:
 
     @cached_property
     def compared(self) -> set[Name]:
-        r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `x_i^\top x`."""
+        r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `f(x_i)^\top f(x)`."""
         found, counted = set(self._compared_in_bounds), self.bound | {Name(name.sub) for name in self.bound}
         for run in (run for eq in self.equations for run in eq.runs()):
-            for first, second in pairwise(item for item in run if sign(item) not in _COMPARING):
+            operands = [item for item in run if sign(item) not in _COMPARING]
+            for first, second in (*pairwise(operands), *_arguments_of_twin_calls(operands)):
                 pair = [m for m in map(self._mentions.get, map(id, (first, second))) if m]
                 if len(pair) == 2 and pair[0].stem == pair[1].stem:
                     whole, member = sorted(pair, key=lambda mention: len(mention.at(*INDEX_PLACES)))
@@ -380,6 +381,19 @@ def _set_against_members(condition: Run) -> Name | None:
     r"""The t of `t_i \le t`."""
     names = sorted(filter(None, (plain_name(only(side)) for side in split(condition, COMPARISONS))))
     return names[0] if len(names) == 2 and names[1].sub and names[1]._replace(sub="") == names[0] else None
+
+
+def _arguments_of_twin_calls(run: list[Item]) -> Iterator[tuple[Item, Item]]:
+    """The a and the b of `f(a) f(b)`."""
+    for f, a, g, b in zip(run, run[1:], run[2:], run[3:], strict=False):
+        first, second = bracket(a), bracket(b)
+        if (
+            first
+            and second
+            and len(first.body) == len(second.body) == 1
+            and stem_of(f) == stem_of(g) is not None
+        ):
+            yield first.body[0], second.body[0]
 
 
 def _is_operation(head: Head, eq: EquationFacts) -> bool:

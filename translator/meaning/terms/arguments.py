@@ -155,7 +155,7 @@ def read_bare_argument(reader: Reader, cursor: Cursor, function: str) -> Term:
         not alone
         and sign(cursor.item) == "/"
         and below
-        and divides_argument(function, taken, below, reader.choices)
+        and divides_argument(function, cursor.run[: max(start - 1, 0)], taken, below, reader.choices)
     ):
         cursor.take()
         right = reader.factor(cursor)

@@ -23,7 +23,17 @@ from translator.meaning.terms.parts import read_part
 from translator.meaning.terms.scripts import raise_symbol, read_positions
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.surface import COUNTER, core, scripts_of, show, spell, split, word
+from translator.meaning.vocabulary.surface import (
+    COUNTER,
+    core,
+    only,
+    scripts_of,
+    show,
+    sign,
+    spell,
+    split,
+    word,
+)
 from translator.meaning.vocabulary.terms import (
     Builtin,
     Conjugate,
@@ -45,6 +55,7 @@ from translator.syntax.tree import Item
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
+DOT = Topic("the dot under {}", Effect.TERMS)
 RAISED = Topic("what is raised in {}", Effect.TERMS)
 
 
@@ -73,9 +84,25 @@ def read_symbol(reader: Reader, item: Item) -> Term:
     term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
     if not term and len(positions) == 1:
         term = _ranked(reader, found, positions[0], item)
+    term = term or _margin(reader, found, positions, item)
     if not term and _is_entry_of_raised(reader, found, item):
         return Subscript(span, (raise_symbol(reader, _input(found, (), span), found, span), *positions))
     return raise_symbol(reader, term or _input(found, positions, span), found, span)
+
+
+def _margin(reader: Reader, found: Resolved, positions: tuple[Term, ...], item: Item) -> Term | None:
+    r"""Statisticians write `n_{i\cdot}` for the total of row i."""
+    dots = [axis for axis, piece in enumerate(found.positions) if sign(only(piece.run)) == "cdot"]
+    present = features("dot", base=True, of_counts=found.look.is_just(LETTERS.table))
+    if not dots or not reader.choices.whether(
+        DOT.about(found.name.python), item.span, "a total", "a whole axis", present
+    ):
+        return None
+    summed = {axis: Index(item.span, Name(COUNTER, sub=str(axis))) for axis in dots}
+    places = (
+        Ref(item.span, summed[axis].name) if axis in summed else place for axis, place in enumerate(positions)
+    )
+    return Fold(item.span, Folding.SUM, tuple(summed.values()), (), _input(found, tuple(places), item.span))
 
 
 def _is_entry_of_raised(reader: Reader, found: Resolved, item: Item) -> bool:

@@ -38,6 +38,7 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     show,
     sign,
+    spell,
     whole_number,
     word,
 )
@@ -158,12 +159,14 @@ def ends_argument(function: str, taken: Run, following: Item, choices: Choices) 
     return choices.whether(question, following.span, _FACTOR, "in its argument", present)
 
 
-def divides_argument(function: str, taken: Run, below: Item, choices: Choices) -> bool:
+def divides_argument(function: str, before: Run, taken: Run, below: Item, choices: Choices) -> bool:
     r"""`\exp -x/2`, against `\sin x / x`."""
     present = features(
         "divisor",
         base=True,
         negative=sign(taken[0]) == "-",
+        of_one=whole_number(taken) == 1,
+        own_weight=spell(before[-len(taken) :]) == spell(taken),
         of_its_own=is_known(word(below)) or is_binder(below) or plain_name(below) in names_in(taken),
     )
     question = AFTER.about(f"/ {show((below,))} after {function} {show(taken[-2:])}")
