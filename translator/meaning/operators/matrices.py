@@ -285,7 +285,7 @@ def _ones_ranks(problem: RankProblem, term: Ones) -> int:
 
 
 def _ones_lines(sized: bool, transposed: bool) -> Lines:
-    ruled_out = {(MATRIX,): sized, (ROW,): sized or transposed}
+    ruled_out: dict[tuple[int, ...], bool] = {(MATRIX,): sized, (ROW,): sized or transposed}
     return (line for line in _ONES if not ruled_out.get(line[0]))
 
 

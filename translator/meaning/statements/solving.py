@@ -5,23 +5,12 @@ r"""Left sides that are one step away from a name.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
 from itertools import pairwise
 
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import (
-    bracket,
-    extent,
-    only,
-    runs_within,
-    scripts_of,
-    spell,
-    unwrap,
-    word,
-)
-from translator.syntax.tree import Fraction, Group, Run, Scripted, Word
+from translator.meaning.vocabulary.surface import bracket, extent, only, runs_within, spell, unwrap, word
+from translator.syntax.tree import Fraction, Group, Run, Word
 
 _LOGARITHMS = ("log", "ln")
 
@@ -29,30 +18,20 @@ _LOGARITHMS = ("log", "ln")
 def solve_left_sides(equations: list[Equation]) -> None:
     for equation in equations:
         equation.members[:] = _solved_for_latest(equation.members)
-        if len(equation.members) != 2:
+        if not _is_of_logarithm(equation.members):
             continue
         left, right = equation.members
-        whole = Group(extent(right, extent(left)), "(", right)
-        others = (member for other in equations if other is not equation for member in other.members[1:])
-        if _is_of_logarithm(left) and _is_used(name := unwrap(left[1:]), others):
-            equation.members[:] = [name, (Word(left[0].span, "exp"), whole)]
-        elif (name := _inverted(left)) and _is_used(name, others):
-            equation.members[:] = [name, (Scripted(whole.span, whole, None, scripts_of(left[0])[1]),)]
+        others = [member for other in equations if other is not equation for member in other.members[1:]]
+        if _is_used(name := unwrap(left[1:]), others):
+            equation.members[:] = [name, (Word(left[0].span, "exp"), Group(extent(right), "(", right))]
 
 
-def _inverted(left: Run) -> Run:
-    """The S_N of `S_N^{-1}`."""
-    item = only(left)
-    if type(item) is not Scripted or spell(item.sup or ()) != "- 1":
-        return ()
-    return (replace(item, sup=None) if item.sub else item.base,)
+def _is_of_logarithm(members: list[Run]) -> bool:
+    left = members[0]
+    return len(members) == len(left) == 2 and type(left[0]) is Word and word(left[0]) in _LOGARITHMS
 
 
-def _is_of_logarithm(left: Run) -> bool:
-    return len(left) == 2 and type(left[0]) is Word and word(left[0]) in _LOGARITHMS
-
-
-def _is_used(name: Run, members: Iterable[Run]) -> bool:
+def _is_used(name: Run, members: list[Run]) -> bool:
     """Otherwise than under a logarithm."""
     pairs = (pair for member in members for run in runs_within(member) for pair in pairwise((None, *run)))
     plain = (item for before, item in pairs if item and word(before) not in _LOGARITHMS)
