@@ -1,10 +1,13 @@
 """What the server says of a formula or a paper."""
 
+import gc
 import json
 import shlex
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -126,6 +129,20 @@ def test_a_role_is_offered_only_where_there_is_one_to_choose(site):
     parts = {symbol["name"]: symbol["part"] for symbol in view["symbols"]}
     expected = {"x": None, "rng": "generator", "epsilon": None, "h": "step", "y": "result"}
     assert {name: parts[name] for name in expected} == expected
+
+
+def test_requests_at_the_same_time_get_the_same_answer(site):
+    def let_another_thread_run(*_):
+        time.sleep(0.001)
+
+    expected = site.ask("formula", latex="y = W x")
+    gc.callbacks.append(let_another_thread_run)
+    try:
+        with ThreadPoolExecutor(3) as pool:
+            answers = list(pool.map(lambda _: site.ask("formula", latex="y = W x"), range(24)))
+    finally:
+        gc.callbacks.remove(let_another_thread_run)
+    assert answers == [expected] * 24
 
 
 def test_a_fault_of_ours_is_an_error_on_the_page(site, monkeypatch):

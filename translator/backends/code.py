@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple, Protocol
 
 from translator.ir.nodes import Apply, Const, Node
+from translator.python_trees import expression_tree
 
 # Loosest first. Python binds the next three alike: a CHAIN is a PRODUCT with only @, and a SCALING one with
 # only * and /. Telling them apart lets brackets go where a reader needs them, and nowhere else.
@@ -90,7 +91,7 @@ def template(text: str) -> Template:
     fields = re.findall(r"\{(\w+)\}", text)
     numbers = [int(name) for name in fields if name.isdigit()]
     holes = [CHOICE] * (max(numbers, default=-1) + 1)
-    root = ast.parse(re.sub(r"\{(\w+)\}", r"hole_\1", text), mode="eval").body
+    root = expression_tree(re.sub(r"\{(\w+)\}", r"hole_\1", text))
     for parent in ast.walk(root):
         for child, precedence in _demands(parent):
             if isinstance(child, ast.Name) and child.id.removeprefix("hole_").isdigit():

@@ -14,6 +14,7 @@ from functools import cache
 from translator.ir.functions import FUNCTIONS
 from translator.ir.nodes import Apply, Const, Node
 from translator.optimize.algebra import apply, negative, number
+from translator.python_trees import expression_tree
 
 NONE, UNKNOWN = "0", "?"
 
@@ -38,7 +39,7 @@ def slope(node: Apply, place: int) -> Node:
 
 @cache
 def _parsed(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body
+    return expression_tree(text)
 
 
 def _number(tree: ast.expr, names: Mapping[str, Node]) -> Node:

@@ -17,6 +17,7 @@ from translator.ir.nodes import Program
 from translator.ir.steps import all_steps
 from translator.meaning import Analysis
 from translator.optimize import optimize
+from translator.python_trees import module_tree
 from translator.runtime import load_function
 
 Results = dict[str, Array]
@@ -48,11 +49,11 @@ def compiled(program: Program, library: Library, *, as_written: bool = False) ->
 
 
 def _with_bounded_loops(source: str, name: str) -> str:
-    module = ast.parse(source)
+    module = module_tree(source)
     (function,) = [node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name]
     for loop in [node for node in ast.walk(function) if isinstance(node, ast.While)]:
-        loop.body[:0] = ast.parse(_COUNTING).body
-    function.body[:0] = ast.parse(f"_steps_left = {_MOST_STEPS}").body
+        loop.body[:0] = module_tree(_COUNTING).body
+    function.body[:0] = module_tree(f"_steps_left = {_MOST_STEPS}").body
     return ast.unparse(module)
 
 

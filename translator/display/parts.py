@@ -18,6 +18,7 @@ from translator.diagnostics import Diagnostic, TranslationError
 from translator.display.mathml import Caption, mathml
 from translator.limits import stack_room
 from translator.meaning.analysis import Analysis, Symbol, shape_text
+from translator.python_trees import module_tree
 from translator.syntax import Macros, parse, to_latex, tree
 
 _CITATION = re.compile(r"(from .+?:\d+: )([^…]+)", re.S)
@@ -117,7 +118,7 @@ def function(name: str, code: str, whole: str, literal: Callable[[], str] | None
 
 
 def _definition(name: str, code: str) -> str:
-    for node in ast.parse(code).body:
+    for node in module_tree(code).body:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             lines, docstring = code.split("\n"), node.body[0]
             return "\n".join(

@@ -15,6 +15,7 @@ from translator.formula import BACKENDS
 from translator.ir.nodes import Program
 from translator.limits import stack_room
 from translator.linking import linked
+from translator.python_trees import module_tree
 
 _DERIVATIONS = "Derivations: steps of the paper's arguments that happen to compute something."
 
@@ -73,7 +74,7 @@ def _docstring_title(equation: Equation) -> str:
 
 def _with_heading(source: str, function: str) -> str:
     """Above this function, and above the class of its results if it has one."""
-    nodes = ast.parse(source).body
+    nodes = module_tree(source).body
     at = next(at for at, node in enumerate(nodes) if getattr(node, "name", "") == function)
     before = nodes[at - 1]
     first = before if isinstance(before, ast.ClassDef) and not before.name.startswith("_") else nodes[at]

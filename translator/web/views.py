@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +19,7 @@ from translator.documents.settings import Entry
 from translator.formula import Formula
 from translator.meaning import Symbol
 from translator.meaning.analysis import shape_text
+from translator.python_trees import module_tree
 from translator.syntax import read_macros
 from translator.web import recipes
 from translator.web.drawing import drawn
@@ -187,7 +187,7 @@ def _lines(formula: Formula, style: Style) -> list[str]:
 
 def _before_helpers(code: str) -> str:
     """A module ends with its private helpers, which are the same for every formula. The page folds them."""
-    public = [node for node in ast.parse(code).body if not getattr(node, "name", "_").startswith("_")]
+    public = [node for node in module_tree(code).body if not getattr(node, "name", "_").startswith("_")]
     return "".join(line + "\n" for line in code.split("\n")[: public[-1].end_lineno]) if public else code
 
 

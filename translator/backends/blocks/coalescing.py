@@ -17,6 +17,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from translator.python_trees import module_tree
+
 Rows = list[tuple[str, str]]  # code, and its comment
 
 _NAME_OR_STRING = re.compile(r'"[^"\n]*"|(?<![\w.])[^\W\d]\w*\b(?!=[^=])')
@@ -25,12 +27,12 @@ _NAME_OR_STRING = re.compile(r'"[^"\n]*"|(?<![\w.])[^\W\d]\w*\b(?!=[^=])')
 def coalesced(rows: Rows, arguments: set[str]) -> Rows:
     """`arguments` have their values before the first row, and keep their names."""
     source = "\n".join(code for code, _ in rows)
-    body = ast.parse(source).body
+    body = module_tree(source).body
     lifetimes = _Lifetimes(body)
     names = _shared_names(lifetimes, arguments | lifetimes.at_the_start)
     source = _NAME_OR_STRING.sub(lambda found: names.get(found[0], found[0]), source)
     renamed = [(code, comment) for code, (_, comment) in zip(source.split("\n"), rows, strict=True)]
-    return list(_without_idle_rows(ast.parse(source).body, renamed))
+    return list(_without_idle_rows(module_tree(source).body, renamed))
 
 
 def _names(node: ast.AST) -> set[str]:
