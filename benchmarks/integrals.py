@@ -17,6 +17,7 @@ from benchmarks.measuring import Target, race, table
 USUAL = (0.3, 1.0, 2.5, 7.0)
 WIDE = (1e-4, 0.03, 1.0, 40.0, 1e4)
 LIMITS = {"float64": 1e-7, "float32": 1e-3}
+TABULATED = ("numpy", "torch")  # JAX takes seconds to compile each row, so the tests run only some on it.
 
 
 class Row(NamedTuple):
@@ -189,7 +190,7 @@ def run(options):
     for title, rows in GROUPS.items():
         lines.append([title, str(sum(len(row.points) for row in rows))])
         for dtype, limit in LIMITS.items():
-            found = [errors(row, backend, dtype) for row in rows for backend in ("numpy", "torch", "jax")]
+            found = [errors(row, backend, dtype) for row in rows for backend in TABULATED]
             found = np.concatenate(found)
             given = found[~np.isnan(found)]
             lines[-1] += [f"{given.max():.0e}" if given.size else "", f"{np.isnan(found).mean():.0%}"]

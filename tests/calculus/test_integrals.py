@@ -49,6 +49,14 @@ def test_jax_differentiates_by_bounds_and_parameters():
     np.testing.assert_allclose(by_a, (3 * math.exp(-2) - 1) / 4, 1e-4)
 
 
+def test_jax_differentiates_a_series():
+    function = translator.translate(
+        r"y = \sum_{k=0}^\infty \frac{x^k}{k!} + \sum_{k=1}^\infty k^{-x-2}"
+    ).compile("jax")
+    slope = (special.zeta(3 + 1e-6) - special.zeta(3 - 1e-6)) / 2e-6
+    assert jax.jit(jax.grad(function))(1.0) == pytest.approx(math.e + slope, 1e-3)
+
+
 ARRAYS = [
     (r"y = \int_a^b t^2 dt", {"a": x, "b": np.array([[1.0], [4.0]])}, ([[1], [64]] - x**3) / 3),
     (r"y = \int_0^x dt / (1 + t)", {"x": x}, np.log1p(x)),
