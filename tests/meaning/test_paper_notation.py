@@ -293,3 +293,22 @@ def test_a_matrix_may_be_defined_by_its_inverse():
 
 def test_a_condition_in_brackets_is_no_second_result():
     assert run(r"y = x^2 \quad (x > 0)", x=3.0) == 9
+
+
+def test_a_window_is_cut_short_at_the_ends():
+    latex = r"\sum_{t=1}^T \sum_{-c \le j \le c, j \ne 0} w_{t+j} w_t"
+    near = [(t, s) for t in range(6) for s in range(6) if 0 < abs(t - s) <= 2]
+    assert run(latex, w=TOKENS, c=2) == pytest.approx(sum(TOKENS[t] * TOKENS[s] for t, s in near))
+
+
+def test_a_sum_may_run_over_functions():
+    found = run(r"\sum_{o \in O} a_o o(x)", a=X[0, :2], x=0.3, o=lambda x: np.array([np.sin(x), np.exp(x)]))
+    assert found == pytest.approx(X[0, 0] * math.sin(0.3) + X[0, 1] * math.exp(0.3))
+
+
+def test_a_scaling_law_is_of_numbers():
+    assert run(r"E + A / N^\alpha", E=1.5, A=8.0, N=4.0, alpha=0.5) == pytest.approx(5.5)
+
+
+def test_a_time_that_the_right_side_lacks_is_a_label():
+    np.testing.assert_allclose(run(r"A_{i,t} = r_i - \sum_j r_j", r=Y), Y - Y.sum())

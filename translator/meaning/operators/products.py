@@ -223,6 +223,8 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
         first = Look.LOWER_VECTOR  # x_i W
     elif first is second is Look.ELEMENT and term.sign is Times.DOT and _share_no_index(left, right):
         first = second = Look.LOWER_VECTOR  # q_i · k_j
+    elif second is Look.WEIGHT and type(left) is Divide and type(left.args[0]) is Num:
+        first = Look.ELEMENT  # a coefficient, as in (1 / c_i) W
     elif term.sign is Times.DOT and _is_direction(left) and _is_direction(right):
         first = second = Look.VECTOR  # a cosine
     elif term.sign is Times.NONE and type(left) is Product and left.sign is Times.TENSOR:

@@ -83,7 +83,9 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
     products = [term for term in terms if type(term) is Product]
     sizes = any(len({n for n in _capitals_in(p) if n.base in LETTERS.extent}) > 2 for p in products)
     sizes = sizes or sum(p.sign is Times.CROSS and bool(_capitals_in(p)) for p in products) > 1
-    if not (numbers or counts or sizes) or not any(type(t) is Product and _capitals_in(t) for t in terms):
+    scaling = any(type(term) is Divide and _is_scaling_law(term) for term in terms)
+    multiplied = any(map(_capitals_in, products))
+    if not scaling and not (multiplied and (numbers or counts or sizes)):
         return False
     present = features(
         "capitals",
@@ -92,6 +94,7 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
         more_numbers=len(numbers) > 1,
         powers_of_counts=counts,
         extents=sizes,
+        scaling_law=scaling,
         vectors=any(name.base in LETTERS.sample_vector for name in names),
         inverses=any(type(t) is Power and number_of(t.args[1]) == -1 for t in terms) and len(numbers) < 2,
     )
@@ -110,6 +113,15 @@ def _used_as_numbers(term: Term) -> Iterator[Ref]:
         base = parts(operand)[0] if type(operand) is Power else operand
         if type(base) is Ref:
             yield base
+
+
+def _is_scaling_law(quotient: Divide) -> bool:
+    r"""`A / N^\alpha` or `N_c / N`."""
+    top, bottom = quotient.args
+    base, *exponent = parts(bottom) if type(bottom) is Power else (bottom,)
+    if type(top) is not Ref or type(base) is not Ref or not (is_capital(top.name) and is_capital(base.name)):
+        return False
+    return base.name.is_just(LETTERS.size) and (top.name.stem == base.name or bool(refs_in(*exponent)))
 
 
 def _has_count(product: Product) -> bool:

@@ -177,7 +177,8 @@ class Ranges:
         loose: list[Access] = []
         for access in (access for access in found.accesses if not self._is_table(access)):
             several = len(access.position.factors) > 1
-            if several and any(self._is_open_ended(self.of[index]) for index in access.position.factors):
+            meeting = [self.of[index] for index in access.position.factors]
+            if several and (any(map(self._is_open_ended, meeting)) or _is_window_at_ends(meeting)):
                 loose.append(access)
                 self._guard(access)
             elif not self._is_last(found, access):
@@ -434,6 +435,13 @@ class Ranges:
             raise error(
                 "shape-mismatch", message, span, "check the order of the subscripts against the shapes"
             )
+
+
+def _is_window_at_ends(meeting: list[Range]) -> bool:
+    """A window from -c around each position from 1: what falls outside is left out."""
+    lows = [found.low for found in meeting if not found.free and found.low is not None and not found.shift]
+    lagging = [low for low in lows if low.names and is_negative(low)]
+    return len(lows) == len(meeting) == 2 and len(lagging) == 1 and (ONE in lows or ZERO in lows)
 
 
 def _is_whole(size: Poly) -> bool:

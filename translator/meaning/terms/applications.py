@@ -227,6 +227,8 @@ def _called(
 ) -> tuple[Term, tuple[Term, ...]]:
     """The call, and the positions to take of its result."""
     lexicon, positions = reader.lexicon, read_positions(reader, found.positions)
+    if name in reader.bound and name in reader.eq.indices:  # a sum over operations
+        return FunctionCall(span, read_arguments(reader, group), name), (*positions, Ref(span, name))
     if name in lexicon.functions:
         head, eq = lexicon.functions[name]
         updated = eq.equation.span.start > span.start and any(mention.name() == name for mention in eq.right)

@@ -171,7 +171,8 @@ def _are_limits(sub: Run, sup: Run) -> bool:
     """`[x]_0^1` and `[x]_{-c}^{c}` are clipped: neither is a power of an entry."""
     unsigned = [spell(tuple(item for item in run if sign(item) not in ADDITIVE)) for run in (sub, sup)]
     mirrored = has(sub, ("-",)) and not has(sup, ("-",)) and unsigned[0] == unsigned[1] != ""
-    return mirrored or (whole_number(sub) == 0 and whole_number(sup) == 1)
+    named = label(sub).lower().endswith("min") and label(sup).lower().endswith("max")
+    return mirrored or named or (whole_number(sub) == 0 and whole_number(sup) == 1)
 
 
 def _maybe_convolved(reader: Reader, term: Term, pieces: list[Piece]) -> Term:

@@ -67,6 +67,9 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
                 base=True,
                 one_sided=not matched,
                 iteration=is_counter(name) and name in text.iterations and name not in text.bound,
+                unused=name in eq.free
+                and name not in finder.on_right | eq.in_bounds | eq.values
+                and name.base in LETTERS.time,
                 odd_letter=not (matched or is_counter(name)),
                 component=not text.bound
                 and any(_are_components(name, found) for found in text.labels.values()),

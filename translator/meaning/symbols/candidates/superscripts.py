@@ -72,7 +72,8 @@ class Superscripts:
             answers = {Raised.INDEX: cost("position.of_state"), Raised.LABEL: FREE}
         else:
             stepped = not use.piece.names.isdisjoint(eq.equation.counters) and has(use.piece.run, ADDITIVE)
-            counted = stepped or (letter in eq.indices and type(use.piece.run[0]) is not Scripted)
+            plain = type(use.piece.run[0]) is not Scripted or (letter is not None and letter.sup == "prime")
+            counted = stepped or (letter in eq.indices and plain)
             argument = mention.name(chosen) in text.arguments and letter is not None
             named = (argument or mention.name(chosen) in text.named) and not (counted and letter in eq.bound)
             running = letter and (use.base in eq.bound or use.base in self._integrated)
@@ -177,6 +178,7 @@ class Superscripts:
             passed=id(mention.item) in self.text.passed and raised.base in LETTERS.layer_index,
             of_network=mention.name() in self.text.applied and stem.base.isupper() and not stem.font,
             of_weights=weights,
+            earlier_step=raised.sup and any(name.sup == raised.base for name in self._by_stem[stem]),
             beside_labels=self._on_left and _is_array(stem),
             of_plain_weight=plain and stem.base in LETTERS.weight_vector,
             sample=sample and not number and not weights,
