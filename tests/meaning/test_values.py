@@ -105,6 +105,14 @@ ROWS = [
     (r"z = \sum_i \phi(x_i)^\top \phi(x)", {"x": p, "x_i": A, "phi": np.sin}, (np.sin(A) @ np.sin(p)).sum()),
     (r"z = \log 1/\delta + \log n / n", {"delta": 0.1, "n": 3.0}, np.log(10) + np.log(3) / 3),
     (r"z = \sum_i p_i \log p_i / q_i", {"p": p, "q": p + 1}, p @ np.log(p / (p + 1))),
+    (r"z = \sum_{i,j} w_{ij}^2 / W, \quad W = \sum_{i,j} w_{ij}", {"w": A}, (A**2).sum() / A.sum()),
+    (r"z = \|M\|_F / \sum_{i,j} M_{ij}", {"M": A}, np.linalg.norm(A) / A.sum()),
+    (r"z = \sum_{i,j} |\delta_{ij}|", {"delta": A}, abs(A).sum()),
+    (r"z = \sum_k w_{rk} e_{sk}", {"w_r": u, "e_s": v}, u @ v),
+    (r"z = \sum_{i=1}^n d_{n,i}, \quad d_{n,i} = 2 u_i", {"u": u}, 2 * u.sum()),
+    (r"z = \sum_i a_{i*}^2, \quad a_{i*} = \sum_j a_{ij}", {"a": A}, (A.sum(1) ** 2).sum()),
+    (r"z = \|t_i - t_j\|", {"t_i": u, "t_j": v}, np.linalg.norm(u - v)),
+    (r"z = \sigma^w + \sigma^b", {"sigma_w": 2.0, "sigma_b": 3.0}, 5),
 ]
 
 

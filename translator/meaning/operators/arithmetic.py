@@ -129,7 +129,18 @@ def _add_ranks(problem: RankProblem, term: Add) -> int:
         problem.constraints.append(
             Constraint((variable, result), rule(_unspread, cost("spread.beside_ones")), term)
         )
+    for variable in variables if _are_namesakes(term.args) else ():
+        problem.constraints.append(
+            Constraint((variable, result), rule(_unspread, cost("spread.namesake")), term)
+        )
     return result
+
+
+def _are_namesakes(operands: tuple[Term, ...]) -> bool:
+    """`t_i - t_j`."""
+    signless = [operand.args[0] if type(operand) is Neg else operand for operand in operands]
+    names = [operand.name for operand in signless if type(operand) is Ref and len(operand.name.sub) == 1]
+    return len(operands) == len(names) == 2 and names[0].stem == names[1].stem and names[0] != names[1]
 
 
 def _unspread(price: Features) -> Lines:

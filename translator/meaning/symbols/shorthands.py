@@ -28,6 +28,8 @@ from translator.meaning.vocabulary.surface import (
 )
 from translator.syntax.tree import Group, Item, Run, Scripted, Sign, Word
 
+_DOTS = ("cdot", "*")
+
 
 def write_out_shorthands(equations: list[Equation]) -> None:
     _define_inverted(equations)
@@ -69,17 +71,19 @@ def _name_margins(equations: list[Equation]) -> None:
     margins: set[Slot] = set()
     for equation in equations:
         left = _left(equation)
-        head = (
-            mention_of(left) if left and any(sign(part) == "cdot" for part in scripts_of(left)[0]) else None
-        )
-        if head and any(reduction_of(item, None) for item in equation.members[1]):
+        head = mention_of(left) if left and any(sign(part) in _DOTS for part in scripts_of(left)[0]) else None
+        if (
+            head
+            and len(head.at(Place.SUB)) > 1
+            and any(reduction_of(item, None) for item in equation.members[1])
+        ):
             margins.update(_dots(head))
     for equation in equations if margins else ():
         equation.members[:] = [bottom_up(m, partial(_with_totals, margins)) for m in equation.members]
 
 
 def _dots(mention: Mention) -> dict[Slot, int]:
-    return {mention.slot(n): n for n, piece in enumerate(mention.pieces) if sign(only(piece.run)) == "cdot"}
+    return {mention.slot(n): n for n, piece in enumerate(mention.pieces) if sign(only(piece.run)) in _DOTS}
 
 
 def _with_totals(margins: set[Slot], run: Run) -> Run:

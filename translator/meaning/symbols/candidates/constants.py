@@ -16,7 +16,7 @@ from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
-from translator.meaning.vocabulary.surface import is_letter, only, scripts_of, show, word
+from translator.meaning.vocabulary.surface import at, core, is_letter, only, scripts_of, show, sign, word
 from translator.syntax.tree import Group, Item
 
 CONSTANT = Topic("{}", Effect.TERMS)
@@ -57,10 +57,16 @@ def _is_policy(lexicon: Lexicon, name: Name) -> bool:
 def is_kronecker(lexicon: Lexicon, found: Resolved, item: Item) -> bool:
     if not found.name.is_just(LETTERS.kronecker) or len(found.positions) != 2:
         return False
-    present = features("constant", kronecker=True)
+    present = features("constant", kronecker=True, measured=any(map(_measures_delta, lexicon.text.items)))
     return lexicon.choices.whether(
         CONSTANT.about(show((item,))), item.span, "the Kronecker delta", _INPUT, present
     )
+
+
+def _measures_delta(item: Item) -> bool:
+    if type(item) is not Group or not item.body or not is_letter(core(item.body[0]), LETTERS.kronecker):
+        return False
+    return (item.open == "|" and len(item.body) == 1) or sign(at(item.body, 1)) in ("<", ">", "<=", ">=")
 
 
 def is_identity(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> bool:

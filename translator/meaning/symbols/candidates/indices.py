@@ -138,7 +138,11 @@ class Indices:
         for position, piece in enumerate(mention.pieces):
             if position in chosen:
                 siblings = (name for other in mention.at(piece.place) for name in other.letters)
-                free = (name for name in siblings if name.base.islower() and name in eq.free)
+                free = (
+                    name
+                    for name in siblings
+                    if name.base.islower() and name in eq.free and not self._is_idle_size(name, eq)
+                )
                 free = (name for name in free if not _names_one_sample(name, eq))
                 yield from ((name, features("index", beside_index=True)) for name in free)
             elif (
@@ -152,6 +156,15 @@ class Indices:
 
     def _is_size(self, mention: Mention) -> bool:
         return self.text.is_keyed(mention) or mention.name() in self.text.sizes
+
+    def _is_idle_size(self, letter: Name, eq: EquationFacts) -> bool:
+        """The n of `d_{n,i} = ...`, which ends a range elsewhere and plays no part on this right side."""
+        used = any(letter in piece.names for mention in eq.right for piece in mention.pieces)
+        return (
+            letter in self.text.sizes - self.text.bound
+            and not used
+            and letter not in eq.in_bounds | eq.values
+        )
 
     def _is_named(self, mention: Mention) -> bool:
         """A key names it with its scripts, or it is a size such as d_k."""
@@ -176,8 +189,21 @@ class Indices:
                 mention.pieces[n] for n in members - chosen if not is_compound(mention.pieces[n].run[0])
             )
             together = all(may_count(name, eq) or name in eq.free for piece in others for name in piece.names)
-            chosen = chosen | members if together else chosen - members
+            if together:
+                chosen |= members
+            elif not self._is_all_that_is_summed(mention, members & chosen, eq):
+                chosen -= members
         return chosen
+
+    def _is_all_that_is_summed(self, mention: Mention, held: set[int], eq: EquationFacts) -> bool:
+        r"""In `\sum_k w_{rk}` the k is an index although the r is a label, since nothing else has it."""
+        letters = {mention.pieces[n].variable for n in held}
+        if len(mention.at(Place.SUB)) != 2 or not letters <= eq.bound or not letters.isdisjoint(eq.values):
+            return False
+        uses = ((m, piece) for m in eq.right for piece in m.pieces if not letters.isdisjoint(piece.names))
+        return all(
+            not all(may_count(n, eq) for p in m.cluster_of(piece) for n in p.names) for m, piece in uses
+        )
 
     def _holds_index(self, mention: Mention, position: int, eq: EquationFacts) -> bool:
         piece, keys = mention.pieces[position], self.text.stated.keys

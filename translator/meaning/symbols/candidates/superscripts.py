@@ -191,6 +191,9 @@ class Superscripts:
         of_constant = _is_scalar(stem) and raised.base in LETTERS.power_of_constant
         guessed = not (known or array or of_constant)
         others = {name.sup for name in self._by_stem[stem] if len(name.sup) == 1 and name.sup.isalpha()}
+        labelled = any(
+            not self._is_known(Name(other)) for other in others - LETTERS.power_of_constant - LETTERS.index
+        )
         return features(
             "power_letter",
             base=True,
@@ -200,7 +203,7 @@ class Superscripts:
             of_count=stem.is_just(LETTERS.counted) and len(mention.pieces) == 1 and not known,
             of_weights=known and stem.base in LETTERS.weight,
             always_labelled=stem.font == "cal" or stem.base in LETTERS.named_weight,
-            siblings=(use.chosen or array) and len(others) > 1 and raised not in self.text.values,
+            siblings=(use.chosen or array or labelled) and len(others) > 1 and raised not in self.text.values,
             letter=guessed and raised.base in LETTERS.power and raised not in self._on_arrays,
             usual=guessed and raised.base in LETTERS.usual_power,
             step=guessed

@@ -69,10 +69,11 @@ class Twins:
     def _is_apart(self, name: Name, mention: Mention) -> bool:
         """`n_k / n`: the whole letter may be a number of its own."""
         stated, in_box = self.text.stated, any(eq.equation.line != NO_LINE for eq in self.text.equations)
+        counts = LETTERS.length if len(mention.pieces) < 2 else LETTERS.length & LETTERS.sample_count
         present = features(
             "twin",
             apart=True,
-            count=name.base in LETTERS.length and name not in stated.declared,
+            count=name.base in counts and name not in stated.declared,
             unlisted=in_box and name not in stated.declared | self.text.defined,
             compared=name in self.text.compared,
             both_keyed={name, mention.name()} <= stated.keys,
@@ -102,7 +103,15 @@ class Twins:
         if count > 1 and not is_word(name):
             capital = name._replace(base=name.base.capitalize())
             twins += [capital._replace(font="bold"), capital]
-        return next((twin for twin in twins if twin in self.text.whole and twin not in self.text.sizes), None)
+        whole = (twin for twin in twins if twin in self.text.whole and twin not in self.text.sizes)
+        return next((twin for twin in whole if not self._is_total_of(twin, name)), None)
+
+    def _is_total_of(self, twin: Name, name: Name) -> bool:
+        r"""`W = \sum_{i,j} w_{ij}` has no entries."""
+        definers = (eq for eq in self.text.equations if eq.bound and [m.name() for m in eq.left] == [twin])
+        return twin in self.text.defined and any(
+            twin not in eq.values and any(m.stem == name for m in eq.right) for eq in definers
+        )
 
     def in_bold(self, name: Name, span: Span) -> Name:
         r"""Authors drop the bold here and there: `|\Sigma|` beside `\boldsymbol{\Sigma}^{-1}`."""
