@@ -68,6 +68,7 @@ def is_call(
         two_elements=indexed,
         raised_matrix=raised and name.base in LETTERS.greek_matrix,
         complement=complement and is_greek(name) and (name.sub or raised) and not is_model(name),
+        power_before_number=complement and raised and not is_greek(name),
         applied=name in lexicon.text.applied and not name.font and not lone,
         lone_argument=lone,
         density=name.base in LETTERS.density
