@@ -312,3 +312,13 @@ def test_a_scaling_law_is_of_numbers():
 
 def test_a_time_that_the_right_side_lacks_is_a_label():
     np.testing.assert_allclose(run(r"A_{i,t} = r_i - \sum_j r_j", r=Y), Y - Y.sum())
+
+
+def test_an_extreme_runs_over_a_set_that_is_an_argument():
+    found = run(r"d(X, Y) = 2 \max_{x \in X} \min_{y \in Y} \|x - y\|", x=X, y=NODES)
+    assert found == pytest.approx(2 * max(min(np.linalg.norm(x - y) for y in NODES) for x in X))
+
+
+def test_a_label_on_the_left_is_no_position_among_those_summed():
+    found = run(r"\sigma_p^2 = \sum_i w_i^2 \sigma_i", w=X[0], sigma=X[1])
+    assert found == pytest.approx(X[0] ** 2 @ X[1])

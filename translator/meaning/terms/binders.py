@@ -36,6 +36,7 @@ from translator.meaning.vocabulary.notation import (
     variables_in,
 )
 from translator.meaning.vocabulary.surface import (
+    at,
     bracket,
     core,
     descend,
@@ -138,7 +139,10 @@ def _fold(reader: Reader, binder: _Binder, body: Run, span: Span) -> Term:
     samples = tuple(name for name in names if name not in reader.eq.indices and not _is_counted(sub))
     if len(names) == len(samples) == 1 and reduction in WRITTEN_OUT and (values := listed_values(sub)):
         return written_out(reader, reduction, samples[0], values, body, span)
-    if reduction in EXTREMES and (not names or (samples and not are_candidates(list(samples), sub))):
+    given = plain_name(at(sub, 2)) in reader.lexicon.text.arguments and sign(at(sub, 1)) == "in"
+    if reduction in EXTREMES and (
+        not names or (samples and not given and not are_candidates(list(samples), sub))
+    ):
         raise not_a_computation("an optimisation problem", span)
     if not names:
         if sub or reduction not in (Folding.SUM, Folding.PRODUCT):

@@ -69,7 +69,7 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
                 iteration=is_counter(name) and name in text.iterations and name not in text.bound,
                 unused=name in eq.free
                 and name not in finder.on_right | eq.in_bounds | eq.values
-                and name.base in LETTERS.time,
+                and (name.base in LETTERS.time or not is_counter(name)),
                 odd_letter=not (matched or is_counter(name)),
                 component=not text.bound
                 and any(_are_components(name, found) for found in text.labels.values()),

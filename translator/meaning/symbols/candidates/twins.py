@@ -59,7 +59,9 @@ class Twins:
         name, count = use
         if count and name.font == "bold":
             self._bold_indices[name] = count
-        is_size = name in self.text.sizes and name.base in LETTERS.size and not name.font
+        is_size = (
+            name in self.text.sizes and name.base in LETTERS.size | LETTERS.element_index and not name.font
+        )
         is_size = is_size and name not in self.text.stated.keys and name not in eq.indices
         is_value = name in eq.values and not name.font
         is_value = is_value or (name in self.text.compared and name in eq.values | eq.in_bounds)
