@@ -322,3 +322,26 @@ def test_an_extreme_runs_over_a_set_that_is_an_argument():
 def test_a_label_on_the_left_is_no_position_among_those_summed():
     found = run(r"\sigma_p^2 = \sum_i w_i^2 \sigma_i", w=X[0], sigma=X[1])
     assert found == pytest.approx(X[0] ** 2 @ X[1])
+
+
+def test_a_mask_blends_element_by_element():
+    mask, other = X > 0, X[::-1]
+    np.testing.assert_allclose(
+        run(r"Y = M \cdot X + (1 - M) \cdot Z", M=mask, X=X, Z=other), np.where(mask, X, other)
+    )
+
+
+def test_the_norm_of_a_masked_difference_is_of_its_entries():
+    found = run(r"\|M \odot (X - Z)\|_2^2", M=X > 0, X=X, Z=X[::-1])
+    assert found == pytest.approx(((X - X[::-1])[X > 0] ** 2).sum())
+
+
+def test_a_repeated_index_is_summed():
+    found = run(r"y_i = W_{ij} x_j + b_i", W=WEIGHTS, x=X[0], b=Y[:4])
+    np.testing.assert_allclose(found, WEIGHTS @ X[0] + Y[:4])
+    found = run(r"D_{il} = A_{ij} B_{kj} C_{kl}", A=X, B=NODES, C=RATINGS)
+    np.testing.assert_allclose(found, X @ NODES.T @ RATINGS)
+
+
+def test_a_letter_under_a_function_varies_in_a_bare_sum():
+    assert run(r"-\sum y \log p", y=Y[:6], p=TOKENS) == pytest.approx(-Y[:6] @ np.log(TOKENS))

@@ -20,6 +20,7 @@ from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.pointwise import combine
 from translator.meaning.shapes.scaling import carry_scale, scale_to_mean
 from translator.meaning.shapes.values import Axes, Value, call, multiply
+from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.kinds import (
     ARRAYS,
     COLUMN,
@@ -32,8 +33,11 @@ from translator.meaning.vocabulary.kinds import (
     VECTORS,
     rank_of,
 )
+from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
+    Add,
     Divide,
+    Neg,
     Norm,
     Num,
     Product,
@@ -59,6 +63,7 @@ class _Written(NamedTuple):
     right: Look
     ends_in_row: bool = False
     gated: bool = False
+    blends: bool = False
 
     def either(self, looks: Container[Look]) -> bool:
         return self.left in looks or self.right in looks
@@ -69,6 +74,11 @@ def _lines(written: _Written) -> Lines:
         yield from _hadamard(FREE, strict=written.sign is Times.HADAMARD)
     elif written.sign is Times.TENSOR:
         yield from _tensor(written)
+    elif written.blends:
+        yield from _hadamard(FREE, strict=False)
+        for kinds, reading, price in _lines(written._replace(blends=False)):
+            if reading != POINTWISE:
+                yield kinds, reading, price + cost("hadamard.blend_as_product")
     else:
         if written.sign is not Times.AT:
             yield from _scaling(written)
@@ -239,7 +249,25 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
     gated = term.sign is Times.TENSOR and any(
         applies(factors_in(arg)[-1], *LETTERS.gating) for arg in term.args
     )
-    return _Written(term.sign, first, second, gated=gated)
+    return _Written(term.sign, first, second, gated=gated, blends=_is_part_of_blend(term, user))
+
+
+def _is_part_of_blend(term: Product, user: Term | None) -> bool:
+    """`M X + (1 - M) Z`, where M looks like an array."""
+    if type(user) is not Add or term.sign is Times.AT:
+        return False
+    factors = [factor for part in user.args if type(part) is Product for factor in part.args]
+    plain = {factor.name for factor in factors if type(factor) is Ref}
+    masks = {name for name in map(_complemented, factors) if name in plain}
+    own = (arg.name if type(arg) is Ref else _complemented(arg) for arg in term.args)
+    return any(name and name in masks and (name.font == "bold" or is_capital(name)) for name in own)
+
+
+def _complemented(term: Term) -> Name | None:
+    match term:
+        case Add(args=(Num(value=1), Neg(args=(Ref(name=name),)))):
+            return name
+    return None
 
 
 def _is_direction(term: Term) -> bool:

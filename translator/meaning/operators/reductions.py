@@ -39,6 +39,7 @@ from translator.meaning.vocabulary.terms import (
     POSITIONS,
     Add,
     Builtin,
+    Elementwise,
     Folding,
     FunctionCall,
     Index,
@@ -50,6 +51,7 @@ from translator.meaning.vocabulary.terms import (
     Product,
     Ref,
     Softmax,
+    Times,
     Total,
     Transpose,
     Var,
@@ -128,6 +130,7 @@ def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
             base=True,
             spectral=order in (None, 2),
             residual=order == 2 and type(term.args[0]) is Add,
+            masked=order == 2 and type(term.args[0]) is Product and term.args[0].sign is Times.HADAMARD,
             least_squares=order == 2 and type(term.args[0]) is Add and _is_minimised(context),
         )
     return context.choices.ask(MEANING_OF.about(context.quote(term.span)), term.span, answers) == _INDUCED
@@ -258,7 +261,8 @@ _TO_SCALAR = rows(gives(VECTORS, SCALAR), gives(GRIDS, SCALAR, cost("whole.many_
 def _total_ranks(problem: RankProblem, term: Total) -> int:
     result = _TO_SCALAR(problem, term)
     # In `\sum x y`, every plain letter varies.
-    for factor in factors_in(term.args[0]) if type(term.args[0]) is Product else ():
+    for whole in factors_in(term.args[0]) if type(term.args[0]) is Product else ():
+        factor = whole.args[0] if type(whole) is Elementwise and len(whole.args) == 1 else whole
         if type(factor) is Ref and problem.looks[factor] in LOWERCASE:
             problem.prefer(problem.variables[factor], rule(by_rank, cost("rank.scalar_in_bare_sum"), FREE))
     return result

@@ -20,6 +20,7 @@ from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.chains import read_chain
 from translator.meaning.terms.descriptions import RESULT, describe
 from translator.meaning.terms.draws import NOISE, law_of, read_draw, read_sampler
+from translator.meaning.terms.einstein import with_implied_sums
 from translator.meaning.terms.reader import Reader
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.definitions import Definition
@@ -48,7 +49,7 @@ def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[D
     body, aliases, goal = read_chain(reader)
     if goal:
         return [_objective(reader, body, goal, number)]
-    count = len(eq.heads)
+    body, count = with_implied_sums(reader, body), len(eq.heads)
     definitions = [
         _define(reader, head, _component(body, place, count)) for place, head in enumerate(eq.heads)
     ]
