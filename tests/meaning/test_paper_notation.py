@@ -345,3 +345,5 @@ def test_a_repeated_index_is_summed():
 
 def test_a_letter_under_a_function_varies_in_a_bare_sum():
     assert run(r"-\sum y \log p", y=Y[:6], p=TOKENS) == pytest.approx(-Y[:6] @ np.log(TOKENS))
+    p, q = TOKENS / TOKENS.sum(), np.full(6, 1 / 6)
+    assert run(r"\sum p \log \frac{p}{q}", p=p, q=q) == pytest.approx(scipy.stats.entropy(p, q))

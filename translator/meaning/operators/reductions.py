@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import partial
 from typing import cast
 
@@ -38,7 +39,9 @@ from translator.meaning.vocabulary.polynomials import ONE, Poly
 from translator.meaning.vocabulary.terms import (
     POSITIONS,
     Add,
+    Bars,
     Builtin,
+    Divide,
     Elementwise,
     Folding,
     FunctionCall,
@@ -48,9 +51,12 @@ from translator.meaning.vocabulary.terms import (
     Neg,
     Norm,
     NormKind,
+    Num,
+    Power,
     Product,
     Ref,
     Softmax,
+    Term,
     Times,
     Total,
     Transpose,
@@ -260,12 +266,22 @@ _TO_SCALAR = rows(gives(VECTORS, SCALAR), gives(GRIDS, SCALAR, cost("whole.many_
 
 def _total_ranks(problem: RankProblem, term: Total) -> int:
     result = _TO_SCALAR(problem, term)
-    # In `\sum x y`, every plain letter varies.
-    for whole in factors_in(term.args[0]) if type(term.args[0]) is Product else ():
-        factor = whole.args[0] if type(whole) is Elementwise and len(whole.args) == 1 else whole
-        if type(factor) is Ref and problem.looks[factor] in LOWERCASE:
-            problem.prefer(problem.variables[factor], rule(by_rank, cost("rank.scalar_in_bare_sum"), FREE))
+    for ref in dict.fromkeys(_varying(problem, term.args[0])):
+        problem.prefer(problem.variables[ref], rule(by_rank, cost("rank.scalar_in_bare_sum"), FREE))
     return result
+
+
+def _varying(problem: RankProblem, body: Term) -> Iterator[Ref]:
+    r"""In `\sum a b`, every plain factor varies. Deeper inside, the usual letters for data do."""
+    factors = factors_in(body) if type(body) is Product else []
+    yield from (ref for ref in factors if type(ref) is Ref and problem.looks[ref] in LOWERCASE)
+    terms = list(walk(body))
+    if all(
+        isinstance(t, Num | Ref | Add | Neg | Product | Divide | Power | Elementwise | Bars) for t in terms
+    ):
+        raised = {ref.name for term in terms if type(term) is Power for ref in refs_in(term.args[1])}
+        data = (ref for ref in refs_in(body) if ref.name.base in LETTERS.summed_data and not ref.name.sub)
+        yield from (ref for ref in data if ref.name not in raised)
 
 
 def _total(context: Elaborator, term: Total) -> Value:
