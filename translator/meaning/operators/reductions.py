@@ -267,7 +267,8 @@ _TO_SCALAR = rows(gives(VECTORS, SCALAR), gives(GRIDS, SCALAR, cost("whole.many_
 def _total_ranks(problem: RankProblem, term: Total) -> int:
     result = _TO_SCALAR(problem, term)
     for ref in dict.fromkeys(_varying(problem, term.args[0])):
-        problem.prefer(problem.variables[ref], rule(by_rank, cost("rank.scalar_in_bare_sum"), FREE))
+        odd = cost("rank.scalar_in_bare_sum")
+        problem.prefer(problem.variables[ref], rule(by_rank, odd, FREE, odd))
     return result
 
 
