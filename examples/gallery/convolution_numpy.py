@@ -9,12 +9,12 @@ def convolution(X: np.ndarray, W: np.ndarray) -> np.ndarray:
     """
     X, W = _floats(X, W)
     _check(
-        "X: (..., n, m); W: (p, q)",
-        X,
-        W,
+        "X: (..., n, m); W: (p, q)", X, W,
         required={
-            "an array is too short for its shifts: need 1 <= n + 1 - p": lambda n, p: n + 1 - p >= 1,
-            "an array is too short for its shifts: need 1 <= m + 1 - q": lambda m, q: m + 1 - q >= 1,
+            "an array is too short for its shifts: need 1 <= n + 1 - p":
+            lambda n, p: n + 1 - p >= 1,
+            "an array is too short for its shifts: need 1 <= m + 1 - q":
+            lambda m, q: m + 1 - q >= 1,
         },
     )
     p, q = W.shape

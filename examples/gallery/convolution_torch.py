@@ -11,12 +11,12 @@ def convolution(X: torch.Tensor, W: torch.Tensor) -> torch.Tensor:
     """
     X, W = _floats(X, W)
     _check(
-        "X: (..., n, m); W: (p, q)",
-        X,
-        W,
+        "X: (..., n, m); W: (p, q)", X, W,
         required={
-            "an array is too short for its shifts: need 1 <= n + 1 - p": lambda n, p: n + 1 - p >= 1,
-            "an array is too short for its shifts: need 1 <= m + 1 - q": lambda m, q: m + 1 - q >= 1,
+            "an array is too short for its shifts: need 1 <= n + 1 - p":
+            lambda n, p: n + 1 - p >= 1,
+            "an array is too short for its shifts: need 1 <= m + 1 - q":
+            lambda m, q: m + 1 - q >= 1,
         },
     )
     return _any_batch(3, F.conv2d, X[..., None, :, :], W[None, None])[..., 0, :, :]

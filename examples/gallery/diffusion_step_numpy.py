@@ -22,12 +22,8 @@ def diffusion_step(
     x_t, z, alpha_t, alpha_bar_t, sigma_t = _floats(x_t, z, alpha_t, alpha_bar_t, sigma_t)
     _refuse_complex(alpha_t, alpha_bar_t)
     _check(
-        "x_t: (..., n); z: (..., n); alpha_t: (); alpha_bar_t: (); sigma_t: ()",
-        x_t,
-        z,
-        alpha_t,
-        alpha_bar_t,
-        sigma_t,
+        "x_t: (..., n); z: (..., n); alpha_t: (); alpha_bar_t: (); sigma_t: ()", x_t, z, alpha_t,
+        alpha_bar_t, sigma_t,
     )
     n = x_t.shape[-1]
     dtype = np.result_type(x_t, z)

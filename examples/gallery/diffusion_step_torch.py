@@ -21,12 +21,8 @@ def diffusion_step(
     """
     x_t, z, alpha_t, alpha_bar_t, sigma_t = _floats(x_t, z, alpha_t, alpha_bar_t, sigma_t)
     _check(
-        "x_t: (..., n); z: (..., n); alpha_t: (); alpha_bar_t: (); sigma_t: ()",
-        x_t,
-        z,
-        alpha_t,
-        alpha_bar_t,
-        sigma_t,
+        "x_t: (..., n); z: (..., n); alpha_t: (); alpha_bar_t: (); sigma_t: ()", x_t, z, alpha_t,
+        alpha_bar_t, sigma_t,
     )
     n = x_t.shape[-1]
     epsilon_theta = _returning(epsilon_theta, "epsilon_theta", n, like=(x_t,))

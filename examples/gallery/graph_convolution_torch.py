@@ -17,7 +17,9 @@ def graph_convolution(A: torch.Tensor, X: torch.Tensor, W: torch.Tensor) -> torc
     A_tilde = A + torch.eye(n, dtype=A.dtype, device=A.device)  # (..., n, n)
     d = A_tilde.sum(dim=-1, keepdim=True)  # (..., n, 1)
     sqrt_d = torch.sqrt(torch.abs(d))  # (..., n, 1)
-    return torch.relu(A_tilde @ (X @ W / sqrt_d) / sqrt_d if p < m else (A_tilde @ (X / sqrt_d) / sqrt_d) @ W)
+    return torch.relu(
+        A_tilde @ (X @ W / sqrt_d) / sqrt_d if p < m else (A_tilde @ (X / sqrt_d) / sqrt_d) @ W
+    )
 
 
 _passed = set()  # the calls of _check that need no second look

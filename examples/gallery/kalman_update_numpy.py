@@ -9,7 +9,9 @@ class Result(NamedTuple):
     P_prime: np.ndarray
 
 
-def kalman_update(P: np.ndarray, R: np.ndarray, x: np.ndarray, z: np.ndarray, H: np.ndarray) -> Result:
+def kalman_update(
+    P: np.ndarray, R: np.ndarray, x: np.ndarray, z: np.ndarray, H: np.ndarray
+) -> Result:
     r"""S = H P H^\top + R \\
     K = P H^\top S^{-1} \\
     x' = x + K (z - H x) \\

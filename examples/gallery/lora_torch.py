@@ -1,7 +1,9 @@
 import torch
 
 
-def lora(x: torch.Tensor, W_0: torch.Tensor, B: torch.Tensor, A: torch.Tensor, alpha: float) -> torch.Tensor:
+def lora(
+    x: torch.Tensor, W_0: torch.Tensor, B: torch.Tensor, A: torch.Tensor, alpha: float
+) -> torch.Tensor:
     r"""h = W_0 x + \frac{\alpha}{r} B A x, \quad
     W_0 \in \mathbb{R}^{d \times k}, B \in \mathbb{R}^{d \times r}, A \in \mathbb{R}^{r \times
     k}

@@ -45,21 +45,7 @@ def lstm_cell(
         "x_t: (..., n); h_tm1: (..., m); c_tm1: (..., m); W_i: (m, n); U_i: (m, m); b_i: (m,); "
         "W_f: (m, n); U_f: (m, m); b_f: (m,); W_g: (m, n); U_g: (m, m); b_g: (m,); W_o: (m, n); "
         "U_o: (m, m); b_o: (m,)",
-        x_t,
-        h_tm1,
-        c_tm1,
-        W_i,
-        U_i,
-        b_i,
-        W_f,
-        U_f,
-        b_f,
-        W_g,
-        U_g,
-        b_g,
-        W_o,
-        U_o,
-        b_o,
+        x_t, h_tm1, c_tm1, W_i, U_i, b_i, W_f, U_f, b_f, W_g, U_g, b_g, W_o, U_o, b_o,
     )
 
     i_t = scipy.special.expit(x_t @ W_i.T + h_tm1 @ U_i.T + b_i)  # (..., m)

@@ -15,13 +15,8 @@ def multi_head_attention(
     """
     X, W_O, W_Q, W_K, W_V = _floats(X, W_O, W_Q, W_K, W_V)
     _check(
-        "X: (..., n, m); W_O: (p * h, q); W_Q: (h, m, d_k); W_K: (h, m, d_k); W_V: (h, m, p)",
-        X,
-        W_O,
-        W_Q,
-        W_K,
-        W_V,
-        derived={"p * h": lambda p, h: p * h},
+        "X: (..., n, m); W_O: (p * h, q); W_Q: (h, m, d_k); W_K: (h, m, d_k); W_V: (h, m, p)", X,
+        W_O, W_Q, W_K, W_V, derived={"p * h": lambda p, h: p * h},
     )
     h = W_Q.shape[0]
     d_k = W_Q.shape[2]

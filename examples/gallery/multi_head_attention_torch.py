@@ -17,13 +17,8 @@ def multi_head_attention(
     X, W_O, W_Q, W_K, W_V = _floats(X, W_O, W_Q, W_K, W_V)
     _refuse_complex(X, W_Q, W_K, W_V)
     _check(
-        "X: (..., n, m); W_O: (p * h, q); W_Q: (h, m, d_k); W_K: (h, m, d_k); W_V: (h, m, p)",
-        X,
-        W_O,
-        W_Q,
-        W_K,
-        W_V,
-        derived={"p * h": lambda p, h: p * h},
+        "X: (..., n, m); W_O: (p * h, q); W_Q: (h, m, d_k); W_K: (h, m, d_k); W_V: (h, m, p)", X,
+        W_O, W_Q, W_K, W_V, derived={"p * h": lambda p, h: p * h},
     )
 
     query = torch.einsum("...nm,hmd->...hnd", X, W_Q)  # (..., h, n, d_k)

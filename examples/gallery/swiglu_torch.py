@@ -2,7 +2,9 @@ import torch
 import torch.nn.functional as F
 
 
-def swiglu(x: torch.Tensor, W_3: torch.Tensor, W_1: torch.Tensor, W_2: torch.Tensor) -> torch.Tensor:
+def swiglu(
+    x: torch.Tensor, W_3: torch.Tensor, W_1: torch.Tensor, W_2: torch.Tensor
+) -> torch.Tensor:
     r"""\mathrm{SwiGLU}(x) = W_3 (\mathrm{SiLU}(W_1 x) \odot (W_2 x))
 
     x: (..., n), W_3: (m, p), W_1: (p, n), W_2: (p, n) -> (..., m)

@@ -86,6 +86,7 @@ def _composed(before: list[Item], brackets: Item, choices: Choices) -> Run:
         bracketed=outer,
         of_arrays=all(stem and stem.font == "bold" for stem in stems),
         an_argument=outer and len(before) > 1 and is_known(word(before[-2])),
+        of_expression=len(argument.body) > 1 and not has(argument.body, (",", ";")),
         function_letters=usual and not any(s and s.font == "bold" for s in stems),
     )
     if not choices.whether(COMPOSITION.about(show(chain)), extent(chain), "composition", POINTWISE, present):

@@ -193,11 +193,19 @@ def _is_logistic(lexicon: Lexicon, eq: EquationFacts, group: Group) -> bool:
         logistic=True,
         beside_mean=_is_deviation(lexicon, eq),
         of_time=timed and Name(label(group.body)) not in lexicon.stated.arrays & lexicon.values,
-        of_weights=(stem_of(only(group.body)) or Name("")).base in LETTERS.named_weight,
+        of_weights=(stem_of(only(group.body)) or Name("")).base in LETTERS.named_weight
+        and _is_divisor(eq, group),
         any_activation=layer and not any(map(_suggests_gates, lexicon.text.items)),
     )
     question = FUNCTION.about(rf"\sigma({label(group.body)})" if timed else r"\sigma")
     return lexicon.choices.whether(question, group.span, _LOGISTIC, _SUPPLIED, present)
+
+
+def _is_divisor(eq: EquationFacts, group: Group) -> bool:
+    """Whether the call with this bracket stands under a fraction's line or after a slash."""
+    below = (item.denominator for run in eq.runs() for item in run if type(item) is Fraction)
+    slashed = (part for run in eq.runs() for part in split(run, ("/",))[1:])
+    return any(item.span == group.span for run in (*below, *slashed) for item in descend(run))
 
 
 def _suggests_gates(item: Item) -> bool:
