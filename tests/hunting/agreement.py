@@ -50,6 +50,9 @@ def check(program, backends):
 def _check_dtypes(formula, backends, rng, sample, expected):
     """Each input comes as floats, integers or booleans, and means the numbers that it holds."""
     values = {name: _of_any_dtype(rng, value) for name, value in sample.items()}
+    # A boolean that is added to attention's scores is refused, since it is surely meant as a mask.
+    code = formula.code()
+    values |= {name: value * 1.0 for name, value in values.items() if f"_additive({name}," in code}
     with np.errstate(all="ignore"):
         wanted = expected({name: value.astype(float) for name, value in values.items()})
     # Whole numbers land on the poles and ties that random ones miss.
