@@ -254,13 +254,13 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
 
 def _is_part_of_blend(term: Product, user: Term | None) -> bool:
     """`M X + (1 - M) Z`, where M looks like an array."""
-    if type(user) is not Add or term.sign is Times.AT:
+    own = (arg.name if type(arg) is Ref else _complemented(arg) for arg in term.args)
+    arrays = {name for name in own if name and (name.font == "bold" or is_capital(name))}
+    if not arrays or type(user) is not Add or term.sign is Times.AT:
         return False
     factors = [factor for part in user.args if type(part) is Product for factor in part.args]
     plain = {factor.name for factor in factors if type(factor) is Ref}
-    masks = {name for name in map(_complemented, factors) if name in plain}
-    own = (arg.name if type(arg) is Ref else _complemented(arg) for arg in term.args)
-    return any(name and name in masks and (name.font == "bold" or is_capital(name)) for name in own)
+    return not (arrays & plain).isdisjoint(map(_complemented, factors))
 
 
 def _complemented(term: Term) -> Name | None:

@@ -147,8 +147,7 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
         return term
     span, (sub, sup) = term.span.to(brackets.span), scripts_of(brackets)
     if bracket(brackets, ("[",)) and _are_limits(sub, sup):
-        low, high = reader.each((sub, sup), span)
-        return apply(span, "minimum", apply(span, "maximum", term, low), high)
+        return apply(span, "clip", term, *reader.each((sub, sup), span))
     if bracket(brackets, ("<",)) and label(sub) in LETTERS.frobenius:
         sub = ()
     if sign(only(sub)) == "+":
