@@ -10,16 +10,18 @@ import copyreg
 import functools
 import hashlib
 import linecache
+import re
 import sys
 import threading
 import weakref
 from collections.abc import Callable, Mapping
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 FORMAT = 1
 
 _EXTRAS = {"torch": "torch", "jax": "jax", "jaxlib": "jax"}
+_HELPER = re.compile(r"(?<=\n\n\n)(?=def _)")
 _lock = threading.RLock()
 _loaded: weakref.WeakValueDictionary[str, ModuleType] = weakref.WeakValueDictionary()
 
@@ -96,7 +98,12 @@ def _execute(source: str) -> ModuleType:
     namespace["__this_module__"] = module
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     weakref.finalize(module, linecache.cache.pop, filename, None).atexit = False
-    _run(compile(source, filename, "exec", dont_inherit=True), namespace)
+    own, *helpers = _HELPER.split(source)
+    _run(compile(own, filename, "exec", dont_inherit=True), namespace)
+    lines = own.count("\n")
+    for helper in helpers:
+        _run(_moved(_compiled(helper), filename, lines), namespace)
+        lines += helper.count("\n")
     for value in list(namespace.values()):
         if isinstance(value, type) and issubclass(value, tuple):
             value.__reduce__ = _result_reducer(source)  # type: ignore[method-assign]
@@ -104,6 +111,18 @@ def _execute(source: str) -> ModuleType:
         # torch.compile finds a function's globals, and `inspect` a class's source, by importing the module.
         sys.modules[name] = module
     return module
+
+
+@functools.lru_cache(maxsize=256)
+def _compiled(helper: str) -> CodeType:
+    """Most of a module is helpers that other modules have too."""
+    return compile(helper, "<helper>", "exec", dont_inherit=True)
+
+
+def _moved(code: CodeType, filename: str, lines: int) -> CodeType:
+    """As if it had been compiled so many lines down this file."""
+    inner = tuple([_moved(c, filename, lines) if type(c) is CodeType else c for c in code.co_consts])
+    return code.replace(co_filename=filename, co_firstlineno=code.co_firstlineno + lines, co_consts=inner)
 
 
 def _run(code: Any, namespace: dict[str, Any]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from translator.backends.arguments import conversions
@@ -160,17 +161,24 @@ def quoted(lines: list[str], indent: str) -> str:
     return f'{indent}{"r" * raw}"""{text}' + ('"""' if on_one_line else f'\n{indent}"""')
 
 
+@lru_cache(maxsize=256)
+def _names_in_helper(source: str) -> frozenset[str]:
+    return frozenset(names_in(source.replace('"""', '"')))
+
+
 def module_source(
     programs: list[Program], definitions: list[Definition], library: Library, module: Globals
 ) -> str:
     """The definitions, with the imports and the helpers that they mention."""
     mentioned = names_in("\n".join(definition.code for definition in definitions))
-    helpers = {module.respell(name): source for name, source in helpers_of(library.name).items()}
+    helpers = helpers_of(library.name)
+    if module.renamed:
+        helpers = {module.respell(name): source for name, source in helpers.items()}
     carried: dict[str, str] = {}
     while wanted := [name for name in helpers if name in mentioned and name not in carried]:
         for name in wanted:
             carried[name] = module.respell(helpers[name])
-            mentioned |= names_in(carried[name].replace('"""', '"'))
+            mentioned |= _names_in_helper(carried[name])
     groups = [
         "\n".join(
             module.importing(name, line)

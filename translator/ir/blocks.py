@@ -10,14 +10,14 @@ assigns is seen outside only through its carries, collections and merges.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from translator.diagnostics import NOWHERE, Span
+from translator.frozen import by_value
 from translator.ir.nodes import Axis, Node, Statement
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Carry:
     """A state. The body reads it as `name`, and what follows the loop as `final`.
 
@@ -32,7 +32,7 @@ class Carry:
     final: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Collected:
     """`source` at every step, stacked first, in the order of the axis even if the loop runs backwards."""
 
@@ -40,7 +40,7 @@ class Collected:
     source: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Scan:
     """One step for each position along `axis`. In the body it is fixed: statements vary along it unlisted."""
 
@@ -52,7 +52,7 @@ class Scan:
     span: Span = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class While:
     """`condition` is a boolean scalar, and may read the carries. Each sample stops on its own."""
 
@@ -62,7 +62,7 @@ class While:
     span: Span = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Merge:
     """`name[axes]` after a branch. Each value may read what its own block has assigned."""
 
@@ -72,7 +72,7 @@ class Merge:
     otherwise: Node
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class If:
     """`condition` is a boolean scalar, and holds for each sample on its own."""
 
@@ -87,7 +87,7 @@ class If:
 Distribution: TypeAlias = Literal["normal", "uniform", "gumbel", "beta"]
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Draw:
     """`name[axes]`, independent for each element, each sample of the batch and each step of a loop.
 

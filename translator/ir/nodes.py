@@ -8,16 +8,17 @@ Nodes compare by identity, and one node may be shared by several parents.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from translator.diagnostics import NOWHERE, Span
+from translator.frozen import by_identity, by_value
 
 if TYPE_CHECKING:
     from translator.ir.blocks import Block
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Axis:
     """Positions 0 to size - 1. `name` is only a hint for printing, and need not be unique.
 
@@ -33,20 +34,20 @@ def _union(*groups: tuple[Axis, ...], without: tuple[Axis, ...] = ()) -> tuple[A
     return tuple({axis: None for group in groups for axis in group if axis not in without})
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Node:
     """`free` lists the axes that the value varies along, in order of first appearance."""
 
     free: tuple[Axis, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "free", self._free())
+        self.free = self._free()  # type: ignore[misc]
 
     def _free(self) -> tuple[Axis, ...]:
         return ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Const(Node):
     """A number. `math.pi`, `math.e` and `math.inf` print by name.
 
@@ -60,14 +61,14 @@ class Const(Node):
         def __init__(self, value: complex) -> None: ...
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Size(Node):
     """A Python integer: one of the program's `sizes`, or an input with the role "size"."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Dimension(Node):
     """The length of an input's axis, counted without batch axes. Only in a `SizeBinding`."""
 
@@ -75,7 +76,7 @@ class Dimension(Node):
     axis: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Entry(Node):
     """A whole number in an input with the role "size", as in `stride[0]`. Only in a `SizeBinding`."""
 
@@ -83,7 +84,7 @@ class Entry(Node):
     position: int
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Position(Node):
     """The integer position along an axis, from 0."""
 
@@ -93,7 +94,7 @@ class Position(Node):
         return (self.axis,)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Delta(Node):
     """The identity matrix: 1.0 where the positions along two distinct axes agree, else 0.0."""
 
@@ -104,7 +105,7 @@ class Delta(Node):
         return (self.row, self.column)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Read(Node):
     """An input or an earlier statement, with one axis for each of its own. A repeated axis is a diagonal."""
 
@@ -115,7 +116,7 @@ class Read(Node):
         return _union(self.axes)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Take(Node):
     """`operand` with `axis` fixed at an integer `position`: an element, a slice, a window or a gather.
 
@@ -133,7 +134,7 @@ class Take(Node):
         return _union(*groups, self.position.free)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Apply(Node):
     """A function of `ir.functions`, element by element. "add" and "mul" take any number of arguments.
 
@@ -147,7 +148,7 @@ class Apply(Node):
         return _union(*(argument.free for argument in self.arguments))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Contract(Node):
     """The sum over `axes` of the product of `factors`. With one factor it is a plain sum."""
 
@@ -164,7 +165,7 @@ Reduction: TypeAlias = Literal[
 ]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Reduce(Node):
     """A reduction over the points where the boolean `mask` holds. A "sum" without a mask is a Contract.
 
@@ -180,7 +181,7 @@ class Reduce(Node):
         return _union(self.operand.free, self.mask.free if self.mask else (), without=self.axes)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Operand:
     """An argument that is taken whole along `core`, in that order. It may be constant along some of them."""
 
@@ -192,7 +193,7 @@ def _outer(operands: tuple[Operand, ...]) -> tuple[Axis, ...]:
     return _union(*(_union(operand.value.free, without=operand.core) for operand in operands))
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Kernel(Node):
     """An operation of `ir.kernels` on whole axes, repeated over every other axis like a NumPy gufunc.
 
@@ -207,7 +208,7 @@ class Kernel(Node):
         return _union(_outer(self.operands), self.result)
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Link:
     """Marks a Call of a generated function in the same module.
 
@@ -219,7 +220,7 @@ class Link:
     uses: tuple[int | None, ...]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Call(Node):
     """A function that the caller supplies. Axes other than the core ones reach it as leading axes.
 
@@ -238,7 +239,7 @@ class Call(Node):
         return _union(_outer(self.operands), self.result)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Pullback(Call):
     """A derivative of a supplied function, which only `calculus` makes.
 
@@ -249,7 +250,7 @@ class Pullback(Call):
     places: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Derivative(Node):
     """The derivative of `operand` by the element at `axes` of `variable`, an input or an earlier statement.
 
@@ -265,14 +266,14 @@ class Derivative(Node):
         return _union(self.operand.free, self.axes)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Dummy(Node):
     """The variable of the Integral or Series that holds this very node. `name` is a hint for printing."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Integral(Node):
     """Of `operand`, as `variable` goes from `low` to `high`. Either may be an infinite Const."""
 
@@ -285,7 +286,7 @@ class Integral(Node):
         return _union(self.operand.free, self.low.free, self.high.free)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Series(Node):
     """The sum of `operand`, as `variable` goes from `low` in steps of 1 for ever."""
 
@@ -301,7 +302,7 @@ Role: TypeAlias = Literal["data", "parameter", "constant", "size", "index", "fun
 Dtype: TypeAlias = Literal["boolean", "integer", "real", "complex"]
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Input:
     """An argument of the generated function. Only data is batched.
 
@@ -338,7 +339,7 @@ class Input:
         return self.default is not None and bool(self.shape)
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class SizeBinding:
     """A named size, from Dimension, Entry, Const, Apply and earlier sizes."""
 
@@ -346,7 +347,7 @@ class SizeBinding:
     value: Node
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Requirement:
     """A boolean on sizes that the checks enforce, beyond each input having its shape."""
 
@@ -354,7 +355,7 @@ class Requirement:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Statement:
     """`name[axes] = value`. The value may be constant along some of the axes. Names are assigned once."""
 
@@ -364,7 +365,7 @@ class Statement:
     span: Span = NOWHERE
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Output:
     """`name` is the field of the result; `source` is the statement, named otherwise after `v = f(v)`."""
 
@@ -372,7 +373,7 @@ class Output:
     source: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Program:
     """Every name is a distinct Python identifier outside `ir.reserved`. `latex` is the user's raw text.
 

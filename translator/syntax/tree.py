@@ -10,10 +10,10 @@ its arguments keep their own.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from translator.diagnostics import Span
+from translator.frozen import by_value
 
 # "bold" is \mathbf, \bm, \boldsymbol, \pmb, \bf and \textbf; "cal" is \mathcal and \mathscr; "bb" is
 # \mathbb, \mathds and \mathbbm; "roman" is \mathrm, \text and \operatorname. In nested fonts
@@ -21,7 +21,7 @@ from translator.diagnostics import Span
 Font: TypeAlias = Literal["", "bold", "cal", "bb", "frak", "sans", "roman"]
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Letter:
     r"""One letter: "x", or a command's name for the others ("alpha", "Sigma", "ell", "varepsilon").
 
@@ -35,7 +35,7 @@ class Letter:
     tight: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Word:
     r"""Text of two or more characters set as one unit, stripped, with `\_` as "_".
 
@@ -51,7 +51,7 @@ class Word:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Number:
     """Digits with an optional point and exponent: "2", "0.5", "1e-6". `tight` as for a Letter."""
 
@@ -61,7 +61,7 @@ class Number:
     tight: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Sign:
     r"""Any other symbol, by one canonical name for all its spellings.
 
@@ -85,7 +85,7 @@ class Sign:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Accent:
     r"""`name` is hat, tilde, bar, vec, dot, ddot, check, breve, underline, overrightarrow or overleftarrow.
 
@@ -98,7 +98,7 @@ class Accent:
     body: Run
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Scripted:
     r"""A base, never itself Scripted unless through a Group, with its scripts.
 
@@ -113,7 +113,7 @@ class Scripted:
     sup: Run | None
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Group:
     r"""A delimited run. `open` is one of ( [ { | || < floor ceil [[, or "" for TeX's invisible braces.
 
@@ -130,28 +130,28 @@ class Group:
     body: Run
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Fraction:
     span: Span
     numerator: Run
     denominator: Run
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Binomial:
     span: Span
     top: Run
     bottom: Run
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Root:
     span: Span
     body: Run
     degree: Run | None
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Brace:
     r"""`\underbrace` or `\overbrace`. The label may be a shape; one that cannot be parsed is empty."""
 
@@ -160,7 +160,7 @@ class Brace:
     label: Run
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Table:
     r"""Rows of cells, without empty rows.
 

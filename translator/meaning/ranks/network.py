@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from translator.diagnostics import NOWHERE, Span
@@ -17,7 +18,8 @@ NUMBER = 0  # the variable of everything that is surely a scalar
 _QUICK = WEIGHTS["search.quick"]
 _DEAREST = 2 * CAP
 
-Domains: TypeAlias = dict[int, set[Hashable]]
+Domain: TypeAlias = frozenset[Hashable]
+Domains: TypeAlias = dict[int, Domain]
 
 
 class Constraint(NamedTuple):
@@ -52,38 +54,41 @@ def best_solution(constraints: list[Constraint]) -> Solution | Stuck | None:
 
 def solve_within(constraints: list[Constraint], ceiling: int) -> Solution | Stuck | None:
     """Without the rows that cost more than the ceiling, or that their operands rule out."""
+    ceiling = min(ceiling, _DEAREST)
     domains: Domains = {}
     factors: list[Factor] = []
     for constraint in constraints:
-        scope, costs = _restricted(constraint, domains, min(ceiling, _DEAREST))
+        scope = constraint.scope
+        places, costs, left = _restricted(
+            constraint.rule,
+            ceiling,
+            tuple(map(domains.get, scope)),
+            tuple(map(scope.index, scope)),
+            scope.index(NUMBER) if NUMBER in scope else None,
+        )
         if not costs:
             return Stuck(constraint, domains)
-        domains.update(zip(scope, map(set, zip(*costs, strict=True)), strict=True))
+        domains.update(zip(scope, left, strict=True))
         if scope != (NUMBER,):
-            factors.append(_without_numbers(scope, costs))
+            factors.append((tuple([scope[place] for place in places]), costs))
     return solve(factors)
 
 
-def _restricted(constraint: Constraint, domains: Domains, ceiling: int) -> Factor:
-    scope, costs = constraint.scope, constraint.rule.costs
-    rows = [row for row, price in costs.items() if price <= ceiling]
-    for place, variable in enumerate(scope):
-        if (domain := domains.get(variable)) is not None:
+@lru_cache(maxsize=4096)
+def _restricted(
+    rule: Rule, ceiling: int, domains: tuple[Domain | None, ...], firsts: tuple[int, ...], number: int | None
+) -> tuple[list[int], Costs, list[Domain]]:
+    """The places that the solver needs, the costs over them, and what is left of each domain.
+
+    `firsts` has the first place of each variable: one that stands twice, as in x x, has one kind.
+    The place `number` goes, since the variable of the sure scalars would tie the whole formula together.
+    """
+    rows = [row for row, price in rule.costs.items() if price <= ceiling]
+    for place, (domain, first) in enumerate(zip(domains, firsts, strict=True)):
+        if first != place:
+            rows = [row for row in rows if row[place] == row[first]]
+        elif domain is not None:
             rows = [row for row in rows if row[place] in domain]
-    if len(set(scope)) == len(scope):
-        return scope, {row: costs[row] for row in rows}
-    # A variable that stands twice, as in x x, has one kind.
-    firsts = tuple(map(scope.index, scope))
-    distinct = list(dict.fromkeys(firsts))
-    consistent = (row for row in rows if row == tuple(row[n] for n in firsts))
-    return tuple(scope[n] for n in distinct), {
-        tuple(row[n] for n in distinct): costs[row] for row in consistent
-    }
-
-
-def _without_numbers(scope: tuple[int, ...], costs: Costs) -> Factor:
-    """The variable of the sure scalars would otherwise tie the whole formula together."""
-    if NUMBER not in scope:
-        return scope, costs
-    place = scope.index(NUMBER)
-    return scope[:place] + scope[place + 1 :], {row[:place] + row[place + 1 :]: c for row, c in costs.items()}
+    places = [place for place in dict.fromkeys(firsts) if place != number]
+    costs = {tuple([row[place] for place in places]): rule.costs[row] for row in rows}
+    return places, costs, list(map(frozenset, zip(*rows, strict=True)))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from translator.frozen import by_identity
 from translator.meaning.choices.weights import FREE, Features, features, weigh
 from translator.meaning.ranks.solver import Costs, Row
 from translator.meaning.vocabulary.kinds import ARRAYS, KINDS, ROW, SCALAR, VECTORS, kinds_of, rank_of
@@ -22,7 +23,8 @@ Line: TypeAlias = tuple[tuple[int, ...], str, Features]  # the operands' kinds a
 Lines: TypeAlias = Iterator[Line]
 
 
-class Rule(NamedTuple):
+@by_identity
+class Rule:
     """A row ends in its reading only if the rule has several."""
 
     costs: Costs

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum, auto
 from itertools import pairwise
 
 from translator.diagnostics import NOWHERE, Span
+from translator.frozen import by_value
 from translator.meaning.choices.weights import LETTERS
 from translator.syntax import to_latex
 from translator.syntax.tree import (
@@ -45,7 +46,7 @@ class Kind(IntEnum):
     ANY = auto()  # a size written as a dot
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Phrase(Word):
     r"""Several items that are one name, such as `\nabla_\theta L`. `detail` tells equal texts apart."""
 
@@ -213,7 +214,10 @@ def is_letter(item: Item | None, letters: Container[str]) -> bool:
 
 
 def bottom_up(run: Run, change: Callable[[Run], Run]) -> Run:
-    return change(tuple(rebuild(item, lambda inner: bottom_up(inner, change)) for item in run))
+    def changed(items: Run) -> Run:
+        return change(tuple([item if isinstance(item, LEAVES) else rebuild(item, changed) for item in items]))
+
+    return changed(run)
 
 
 def as_item(run: Run, span: Span) -> Item:

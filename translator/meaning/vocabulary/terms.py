@@ -8,11 +8,12 @@ Terms are frozen and compare by identity. Each class of `Op` has its entry in `o
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from typing import TypeAlias
 
 from translator.diagnostics import Span
+from translator.frozen import by_identity
 from translator.meaning.vocabulary.names import Name
 
 
@@ -78,13 +79,13 @@ class NormKind(Enum):
     MAX = auto()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Num:
     span: Span
     value: int | float
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Ref:
     """A symbol. `look` is the name as written here, if that differs: `x` in `x_i` for a bold x."""
 
@@ -93,7 +94,7 @@ class Ref:
     look: Name | None = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Index:
     """A bound or free index. It runs over the samples of `sampled`, or the members of the set `group`."""
 
@@ -111,7 +112,7 @@ class Index:
         return [bound for bound in (self.low, self.high) if bound]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Var:
     """A use of an index. Until definitions are expanded, these are Refs."""
 
@@ -119,7 +120,7 @@ class Var:
     index: Index
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Fold:
     """A sum or its like."""
 
@@ -131,7 +132,7 @@ class Fold:
     backwards: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Op:
     span: Span
     args: tuple[Term, ...] = ()
@@ -177,61 +178,61 @@ class Slice(Op):
     """A first and a last position."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class FunctionCall(Op):
     """A function defined in the formula, or one that the caller supplies.
 
     `groups` counts the terms in each argument, if any is a tuple.
     """
 
-    name: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+    name: Name = Name("")
     groups: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Elementwise(Op):
     """A row of `ir.functions`."""
 
     function: str = ""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Builtin(Op):
     """A function of whole arrays that only its own entry looks into, such as a trace."""
 
     function: str = ""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Product(Op):
     sign: Times = Times.NONE
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Power(Op):
     pointwise: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Subscript(Op):
     """An array, then its positions."""
 
     style: Indexing = Indexing.WRITTEN
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Join(Op):
     style: Joining = Joining.CONCAT
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Blocks(Op):
     """The cells of a matrix, row by row."""
 
     width: int = 1
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Component(Op):
     """The share of one name, from 0, in a tuple on the left."""
 
@@ -239,14 +240,14 @@ class Component(Op):
     count: int = 1
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Norm(Op):
     """An operand, and maybe an order."""
 
     kind: NormKind = NormKind.PLAIN
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Softmax(Op):
     """An operand, and maybe the index that it runs over. `axis` is set if a subscript names it."""
 
@@ -254,7 +255,7 @@ class Softmax(Op):
     axis: int | None = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Moment(Op):
     """Of an operand, over its own axis or over those whose sizes follow it."""
 
@@ -262,7 +263,7 @@ class Moment(Op):
     unbiased: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Total(Op):
     """Over all the entries of an operand."""
 
@@ -270,52 +271,52 @@ class Total(Op):
     unbiased: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Inlined(Op):
     """The body of a local function, written out at the call numbered `site`."""
 
     site: int = 0
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Argument(Op):
     """What such a call gives for a parameter, which has this `rank` when the function is read alone."""
 
     site: int = 0
-    name: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+    name: Name = Name("")
     rank: int = 0
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Noise(Op):
     """A draw from one of the IR's standard distributions, with its parameters."""
 
     distribution: str = ""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Derivative(Op):
     """Of an operand, by a symbol or an element of one. It is written with a `nabla`, or as a quotient."""
 
     nabla: bool = False
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Evaluated(Op):
     """A term, then the values that `names` have in it. It is gone once definitions are expanded."""
 
     names: tuple[Name, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Integral(Op):
     """An integrand and its two bounds; or a summand and its first position, for a sum without end."""
 
-    variable: Name = Name("")  # noqa: RUF009 (a Name is immutable)
+    variable: Name = Name("")
     site: int = 0
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@by_identity
 class Running(Op):
     """The variable of the Integral with this `site`."""
 
@@ -338,8 +339,10 @@ def walk(*terms: Term) -> Iterator[Term]:
     while pending:
         term = pending.pop()
         yield term
-        if type(term) is not Ref:
-            pending.extend(reversed(parts(term)))
+        if isinstance(term, Op):
+            pending += term.args[::-1]
+        elif type(term) is Fold:
+            pending += parts(term)[::-1]
 
 
 def with_terms(term: Term, replacement: Callable[[Term], Term | None]) -> Term:

@@ -9,11 +9,12 @@ Comments, line numbers and layout are gone. Spans point into the box's text, as 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import TypeAlias
 
 from translator.diagnostics import Span
+from translator.frozen import by_value
 from translator.syntax.macros import Macros
 from translator.syntax.tokens import Token
 
@@ -25,7 +26,7 @@ class Style(Enum):
     NAME = auto()  # small capitals or sans serif, as functions and variables are set
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Words:
     r"""A stretch of text in one style, stripped, with single spaces. `\To` and `\KwTo` are a bold "to"."""
 
@@ -34,7 +35,7 @@ class Words:
     style: Style = Style.PLAIN
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Math:
     r"""A formula, inline or displayed, or only part of one: `$x \gets$`. Its macros are not expanded."""
 
@@ -44,7 +45,7 @@ class Math:
     display: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Call:
     r"""`\Call{name}{arguments}`. A call that is typed out is Words and Math."""
 
@@ -53,7 +54,7 @@ class Call:
     arguments: Pieces
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Reference:
     r"""`\ref`, `\eqref` and their like: the label of an equation or of another box."""
 
@@ -61,14 +62,14 @@ class Reference:
     label: str
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class NewLine:
     r"""A `\\` within one step or header, which may end a statement or only wrap it."""
 
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Unknown:
     """A command among the words that is neither known nor defined. Its arguments follow as pieces."""
 
@@ -87,7 +88,7 @@ class Role(Enum):
     OTHER = auto()  # such as "Initialize:" or "Variables:"
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Header:
     r"""A line such as `\Require ...` or `\textbf{Input:} ...`. `title` is as printed, less the colon."""
 
@@ -97,7 +98,7 @@ class Header:
     pieces: Pieces
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Step:
     r"""One line, never empty. One that is not `numbered` (`\Statex`) often continues the line above."""
 
@@ -106,7 +107,7 @@ class Step:
     numbered: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Return:
     """Also a step whose first word is "return"."""
 
@@ -114,17 +115,17 @@ class Return:
     value: Pieces
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Break:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Continue:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class For:
     """`each` is true of "for all" and "for each"."""
 
@@ -134,14 +135,14 @@ class For:
     each: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class While:
     span: Span
     condition: Pieces
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Repeat:
     """The body runs first: `until` the condition holds, or else while it does."""
 
@@ -151,13 +152,13 @@ class Repeat:
     until: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Loop:
     span: Span
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Branch:
     """The `condition` of "else" is None."""
 
@@ -166,13 +167,13 @@ class Branch:
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class If:
     span: Span
     branches: tuple[Branch, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Procedure:
     r"""`\Procedure{name}{parameters}` has a Call for its head. algorithm2e's heads are free text."""
 
@@ -181,7 +182,7 @@ class Procedure:
     body: Body
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Block:
     """Any other block that the paper defines, such as "in parallel"."""
 
@@ -197,7 +198,7 @@ Node: TypeAlias = (
 Body: TypeAlias = tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@by_value
 class Box:
     """Headers stand in the body where they were written. `macros` are those given, and the box's own."""
 
