@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("version", "diagnostics", "encoding", "limits", "python_trees", "syntax", "ir"),
+    *("version", "diagnostics", "encoding", "frozen", "limits", "python_trees", "syntax", "ir"),
     *("meaning.analysis", "meaning.snippets", "meaning.choices", "meaning.vocabulary"),
     *("meaning.ranks", "meaning.shapes", "meaning.operators"),
     *("meaning.statements", "meaning.boxes", "meaning.symbols", "meaning.terms", "meaning.flow"),

@@ -82,7 +82,7 @@ def test_an_unknown_command_names_the_nearest(typed, nearest):
 
 
 @pytest.mark.parametrize(
-    "name", [r"\input", r"\kbordermatrix", r"\circledast", r"\cancel", r"\begin{tikzcd}"]
+    "name", [r"\input", r"\kbordermatrix", r"\circledcirc", r"\cancel", r"\begin{tikzcd}"]
 )
 def test_known_but_not_supported(name):
     found = refusal(f"a {name}{{b}}")

@@ -41,7 +41,13 @@ def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
     if use != Use.PASSED or counters:
         asked.append(f"like={tuple_text(scope.precision.models() if use != Use.EXACT else [])}")
     arguments = grouped(node, [value.text for value in values], tuple_text)
-    code = Code(f"{alias_of(scope, node.function, tuple(asked))}({', '.join(arguments)})")
+    alias = alias_of(scope, node.function, () if node.part else tuple(asked))
+    code = Code(f"{alias}({', '.join(arguments)})")
+    if node.part:
+        results = code.text if counters else _results(scope, code.text)
+        settings = [results, f'"{node.function}"', *map(str, node.part), *asked]
+        settings += [] if node.result else ["entry=True"]
+        code = Code(f"{scope.module.respell('_part')}({', '.join(settings)})")
     for axis, counter in reversed(counters.items()):
         layout = (axis, *layout)
         results = Code(f"[{code.text} for {counter} in range({scope.size(axis).text})]")

@@ -125,6 +125,8 @@ def _of_whole_axes(do: Arithmetic, node: Kernel | Call, cotangent: Cotangent, pl
 def _of_call(do: Arithmetic, node: Call, g: Node, place: int) -> kernels.Along:
     if any(count > 1 for count in node.groups) or any(map(selection_in, node.operands)):
         raise refusal(f"of {node.function}, which takes a tuple or a part of a sequence")
+    if node.part:
+        raise refusal(f"of {node.function}, which gives several results")
     inside, outside = do.monomial(g).split(node.result)
     axes = tuple(map(fresh, node.operands[place].core))
     places = (*node.places, place) if isinstance(node, Pullback) else (place,)

@@ -39,13 +39,14 @@ _MAY_MATTER = re.compile(r"[\\=:∈≔≜←]")
 class Setting(NamedTuple):
     """`operators` are macros that give signs the meaning which the prose gives them.
 
-    `variables` are letters that it takes from their usual meaning.
+    `variables` are letters that it takes from their usual meaning, and `images` are no identities.
     `lead` is the sentence that leads to a display.
     """
 
     context: Context
     operators: tuple[Snippet, ...]
     variables: tuple[Snippet, ...] = ()
+    images: tuple[Snippet, ...] = ()
     lead: str = ""
 
 
@@ -307,7 +308,8 @@ def _setting(
     defined = {name for piece in groups["functions"] for name in piece.outline.functions}
     unusual = (piece for piece in stated if piece.kind in ("variable", "supplied"))
     variables = tuple(piece.snippet for piece in unusual if defined.isdisjoint(piece.outline.declares))
-    return Setting(context, operators, variables)
+    images = tuple(piece.snippet for piece in stated if piece.kind == "image")
+    return Setting(context, operators, variables, images)
 
 
 def _first_of_each_topic(pieces: Iterable[_Piece]) -> list[_Piece]:

@@ -13,7 +13,7 @@ from translator.documents.context import Setting
 from translator.documents.kinds import Kind
 from translator.documents.pieces import Math, Rivals
 from translator.formula import Formula, translate_in_context
-from translator.meaning import Options
+from translator.meaning import Options, as_an_input
 from translator.syntax import Macros, Repair, parse, read_macros, repair
 
 _UNUSUAL_ROLES = {"I": "data", r"\sigma": "function"}
@@ -130,6 +130,11 @@ def translate_text(
                 wider = replace(options, roles={variable.latex: role, **options.roles})
                 formula, options = translate_in_context(latex, wider, macros, setting.context), wider
                 notes.append(f"{variable.latex} is an argument, as the prose at {variable.origin} explains")
+    for image in (image for image in setting.images if not has_symbol(formula, image.latex)):
+        with suppress(TranslationError):  # as when no I was taken for the identity
+            wider = replace(options, readings={**as_an_input(image.latex, macros), **options.readings})
+            formula, options = translate_in_context(latex, wider, macros, setting.context), wider
+            notes.append(f"{image.latex} is an argument, as the prose at {image.origin} explains")
     if options.strict and assumed:
         raise TranslationError(assumed[0], latex)
     return doubts.amended(formula, notes=notes, assumed=assumed, answers=answers)

@@ -35,6 +35,7 @@ _ELEMENTWISE = re.compile(r"\b\w+[- ]?wise ")
 _PLURALS = {"matrices": "matrix", "vectors": "vector", "scalars": "scalar", "constants": "constant"} | {
     "hyperparameters": "hyperparameter",
     "hyper-parameters": "hyperparameter",
+    **{f"{noun}s": noun for noun in ("network", "convolution", "function", "MLP", "encoder", "image")},
 }
 
 

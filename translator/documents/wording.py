@@ -15,8 +15,8 @@ from translator.syntax.tree import Letter, Run, sign_of, walk
 # "rank" gives no sizes; "function" is a definition; "operator" is a macro that replaces a sign.
 # Two hold only in a "where" clause: "sign" is such a macro for a sign that papers use in many ways, and
 # "variable" is a letter that would be taken for a constant, or for the sigmoid.
-# "supplied" says the same of a call, such as σ(A), and lasts.
-Kind = Literal["shape", "rank", "function", "operator", "sign", "variable", "supplied"]
+# "supplied" says the same of a call, such as σ(A), and lasts. So does "image", of an I.
+Kind = Literal["shape", "rank", "function", "operator", "sign", "variable", "supplied", "image"]
 
 
 class Worded(NamedTuple):
@@ -94,8 +94,9 @@ _ACTIVATION_ENDS = re.compile(
     r"|,? ?(?:and|while) (?:we|(?:[\w-]+ ){1,4}(?:is|are|denotes?))\b)"
 )
 _ANOTHER_SIGMOID = re.compile(r"\b(?:hard|scaled|shifted|inverse|derivative|log)\b[^.,;]{0,20}(?i:sigmoid)")
-_OPERATORS = (r"\otimes", r"\oplus", r"\circ", r"\star", r"\ast", r"\bullet", r"\circledast", r"\diamond")
-_COMMON_SIGNS = {r"\cdot": r"\@cdot", r"(\cdot)": r"\@cdot", r"\times": r"\@times", "*": r"\@ast"}
+_OPERATORS = (r"\otimes", r"\oplus", r"\circ", r"\star", r"\bullet", r"\circledast", r"\diamond")
+_COMMON_SIGNS = {r"\cdot": r"\@cdot", r"(\cdot)": r"\@cdot", r"\times": r"\@times"}
+_ASTERISKS = ("*", r"\ast")
 _ELEMENTWISE = r"(?:element|entry|point|component|channel)[- ]?wise"
 _SAME_PRODUCT = r"(?:\(?(?:or )?(?:Hadamard|Schur)\)?|vector|scalar|(?<!channel.wise )matrix)"
 _OPERATION_ENDS = (
@@ -108,6 +109,7 @@ _OPERATIONS = {
         (r"\odot", rf"Hadamard|{_ELEMENTWISE} (?:{_SAME_PRODUCT} )?(?:product|multiplication)"),
         ("+", rf"{_ELEMENTWISE} (?:\w+ )?(?:addition|sum(?:mation)?)"),
         (r"\oplus", r"(?:[\w-]+ )?concatenation"),
+        (r"\circledast", r"(?:(?:\dD|\d-D|standard|spatial|discrete) )?convolution(?:al)?"),
     )
 }
 
@@ -135,6 +137,24 @@ _DECLARED_CONSTANT = re.compile(
     r"(\\pi|e|I|\\sigma)\s*(?:\\in\b.*|(?<=sigma)(?P<call>\(\s*(?:\\cdot|[A-Za-z])\s*\)))?", re.S
 )
 
+_SCRIPT = r"[_^](?:\w|\\[a-zA-Z]+|\{(?:[^{}]|\{[^{}]*\})*\})"
+_LETTER_I = re.compile(
+    rf"((?:I|\\(?:mathbf|bm|boldsymbol|textbf)\s*(?:\{{I\}}|I))(?:{_SCRIPT}){{0,2}})\s*(?:\\in\b.*)?", re.S
+)
+_IMAGE = r"(?:image|frame|photo(?:graph)?|picture|video)s?"
+_IMAGE_AFTER = re.compile(rf"{_IS}{_ADJECTIVES}{_IMAGE}\b")
+_IMAGE_BEFORE = re.compile(rf"\b{_IMAGE},? (?:(?:denoted )?(?:as|by) )?\Z")
+# Weights multiply, and the other letters left out may be functions that we know.
+_CALLABLE = re.compile(
+    rf"(?P<name>(?![WUBIN])[A-Za-z](?:{_SCRIPT}){{0,2}})\s*(?P<dot>\(\s*(?:\\cdot|\.|\\bullet)\s*\))?"
+)
+_NETWORK = (
+    r"(?:(?:sub-?)?network|MLP|perceptron|encoder|decoder|generator|discriminator|critic|classifier|backbone"
+    r"|convolution|module|function)s?"
+)
+_NETWORK_AFTER = re.compile(rf"{_IS}{_ADJECTIVES}{_NETWORK}(?={_ENDS}| (?:that|with|to|for|from)\b)")
+_NETWORK_BEFORE = re.compile(rf"\b(?<!of the )(?<!of ){_NETWORK} \Z")
+
 
 def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worded]:
     """What the words on both sides of an inline formula declare."""
@@ -147,6 +167,8 @@ def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worde
             yield from _sized(math, before, left)
         elif _HAS_SIZE.fullmatch(left) or (_IS_A.fullmatch(left) and _NOUN.match(right)):
             yield from _sized(before, math, right) if words_after(formulas, number - 1) else ()
+    yield from _function(math, left, right)
+    yield from _image(math, left, right)
     described = _description(math, left, right)
     yield from described
     is_explained = any(statement.topic == r"\sigma" for statement in described)
@@ -157,12 +179,26 @@ def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worde
         yield from _not_as_usual(math, letter, right)
 
 
+def _function(math: Math, left: str, right: str) -> Iterator[Worded]:
+    """`$P(\\cdot)$`, or a symbol that is called a network, so that a bracket after it is a call."""
+    symbol = _CALLABLE.fullmatch(math.latex)
+    if symbol and (symbol["dot"] or _NETWORK_AFTER.match(right) or _NETWORK_BEFORE.search(left)):
+        yield Worded(math, rf"{symbol['name']} : \cdot \to \cdot", "rank")
+
+
+def _image(math: Math, left: str, right: str) -> Iterator[Worded]:
+    """An I that is no identity, from here on."""
+    letter = _LETTER_I.fullmatch(math.latex)
+    if letter and (_IMAGE_AFTER.match(right) or _IMAGE_BEFORE.search(left)):
+        yield Worded(math, letter[1], "image", f"image {letter[1]}")
+
+
 def _description(math: Math, left: str, right: str) -> list[Worded]:
     if (symbol := _PLAIN_SYMBOL.fullmatch(math.latex)) and not right.startswith("-"):
         return _activation(math, symbol[1], right) or list(_of_a_kind(math, symbol[1], left, right))
     if value := _VALUE.fullmatch(math.latex):
         return [Worded(math, _KINDS["scalar"].format(value[1]), "rank")]
-    return list(_operation(math, right)) if math.latex in _OPERATORS or math.latex in _COMMON_SIGNS else []
+    return list(_operation(math, right)) if math.latex in (*_OPERATORS, *_ASTERISKS, *_COMMON_SIGNS) else []
 
 
 def counted_by(display: Math, items: Run) -> Iterator[Worded]:
@@ -205,11 +241,16 @@ def _activation(math: Math, symbol: str, right: str) -> list[Worded]:
 
 def _operation(math: Math, right: str) -> Iterator[Worded]:
     for sign, description in _OPERATIONS.items():
-        if description.match(right) and sign != math.latex:
-            if math.latex in _OPERATORS:
-                yield Worded(math, rf"\let{math.latex}{sign}", "operator", math.latex)
-            else:
-                yield Worded(math, rf"\def{_COMMON_SIGNS[math.latex]}{{{sign}}}", "sign", math.latex)
+        # A star already reads as the cross-correlation that deep learning calls a convolution.
+        is_read_so = sign == math.latex or (math.latex, sign) == (r"\star", r"\circledast")
+        if is_read_so or not description.match(right):
+            continue
+        if math.latex in _OPERATORS:
+            yield Worded(math, rf"\let{math.latex}{sign}", "operator", math.latex)
+        elif math.latex in _ASTERISKS:
+            yield Worded(math, rf"\def\@ast{{{sign}}}", "operator" if sign == r"\circledast" else "sign", "*")
+        else:
+            yield Worded(math, rf"\def{_COMMON_SIGNS[math.latex]}{{{sign}}}", "sign", math.latex)
 
 
 def _sized(symbol: Math, sizes: Math, noun: str) -> Iterator[Worded]:

@@ -389,8 +389,16 @@ class _Interpreter:
                 if isinstance(operand.value, Read) and self._is_object(operand.value):
                     parts.insert(place, self._objects[operand.value.name])
             places = node.places if isinstance(node, Pullback) else ()
-            return pulled_back(self._objects[node.function], places)(*grouped(node, parts, tuple))
+            result = pulled_back(self._objects[node.function], places)(*grouped(node, parts, tuple))
+            return _part_of(result, *node.part, is_entry=not node.result) if node.part else result
         # Their operands do not tell the result's shape.
         if node.name in ("windows", "shifted", "scatter", "convolved"):
             parts = [*parts, np.asarray(self._size(node.result[-1]))]
         return LITERAL_KERNELS[node.name](*parts)
+
+
+def _part_of(result: Any, number: int, count: int, is_entry: bool) -> Any:
+    if isinstance(result, tuple | list):
+        return result[number]
+    part = np.split(np.asarray(result), count, axis=-1)[number]
+    return part.squeeze(-1) if is_entry else part

@@ -227,6 +227,8 @@ class Call(Node):
     `groups` counts the operands in each argument, if any is a tuple. An operand that is "only"(mask, x) is x
     at just those positions of one core axis where the mask holds. Its length may vary, so the function is
     then called once for each position of the mask's other axes.
+
+    `part` is (k, n) for the k-th of n results, from 0. They come as a tuple, or side by side in an array.
     """
 
     function: str
@@ -234,6 +236,7 @@ class Call(Node):
     result: tuple[Axis, ...] = ()
     groups: tuple[int, ...] = ()
     link: Link | None = None
+    part: tuple[int, int] | None = None
 
     def _free(self) -> tuple[Axis, ...]:
         return _union(_outer(self.operands), self.result)

@@ -149,7 +149,7 @@ class Matcher:
     def _call(self, pattern: Call, node: Call, axes: Axes, found: Bindings) -> Bindings | None:
         # The callee must check the result's shape wherever the caller would have.
         checked = [sum(axis.size is not None for axis in side.result) for side in (pattern, node)]
-        if node.link or pattern.groups != node.groups or checked[0] < checked[1]:
+        if node.link or (pattern.groups, pattern.part) != (node.groups, node.part) or checked[0] < checked[1]:
             return None
         result = self._input(Read(pattern.function), Read(node.function), axes, found)
         return result and self._operands(pattern, node, axes, result)

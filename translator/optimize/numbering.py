@@ -85,7 +85,7 @@ class Numbering:
             operands = [(self.value(node.operand), (node.axis,)), (self.value(node.position), ())]
             return self._combine(("take", node.clamp), operands)
         if isinstance(node, Kernel | Call):
-            name = node.name if isinstance(node, Kernel) else (node.function, node.groups, node.link)
+            name = node.name if isinstance(node, Kernel) else _identity(node)
             cores = [axis for operand in node.operands for axis in operand.core]
             sizes = [axis.size and self.value(axis.size).number for axis in (*cores, *node.result)]
             places = node.places if isinstance(node, Pullback) else ()
@@ -131,6 +131,10 @@ class Numbering:
 
     def _intern(self, key: Hashable, axes: tuple[Axis, ...]) -> Value:
         return Value(self._numbers.setdefault(key, len(self._numbers)), axes)
+
+
+def _identity(call: Call) -> Hashable:
+    return call.function, call.groups, call.link, call.part
 
 
 def _number(value: Value) -> int:

@@ -181,7 +181,7 @@ class Elements:
 
     def _whole_axes(self, node: Kernel | Call, at: Indices) -> Any:
         if isinstance(node, Call):
-            if node.result or any(operand.core for operand in node.operands):
+            if node.result or node.part or any(operand.core for operand in node.operands):
                 raise self._refusal(f"the function {node.function}, which takes or gives an array")
             operands = [self.element(operand.value, at) for operand in node.operands]
             return sympy.Function(node.function)(*grouped(node, operands, sympy.Tuple.fromiter))

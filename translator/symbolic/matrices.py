@@ -95,7 +95,7 @@ class Matrices(Elements):
             value = _OF_MATRICES[node.name](*(self._operand(operand, at) for operand in node.operands))
             indices = [at[axis] for axis in node.result]
             return sympy.matrices.expressions.matexpr.MatrixElement(value, *indices) if indices else value
-        if isinstance(node, Call) and not node.result and all(len(part.core) <= 2 for part in node.operands):
+        if isinstance(node, Call) and _gives_a_number(node):
             # Unless it is told, SymPy takes a function of a matrix for something that does not commute.
             facts = {"real": True} if any(operand.core for operand in node.operands) else {}
             operands = [self._operand(part, at) for part in node.operands]
@@ -253,3 +253,8 @@ class Matrices(Elements):
         else:
             joined = sympy.BlockMatrix([[block] for block in blocks])
         return joined if node.result[0] is row else joined.T
+
+
+def _gives_a_number(call: Call) -> bool:
+    """Of nothing larger than matrices."""
+    return not call.result and not call.part and all(len(operand.core) <= 2 for operand in call.operands)

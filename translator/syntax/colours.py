@@ -61,16 +61,20 @@ def accented(letter: Terminal) -> list[Terminal]:
 
 
 def _symbols(run: Run) -> Iterator[tuple[Letter, str]]:
-    """Each symbol outside scripts: its letter, and how it is spelt without a superscript."""
+    """Each symbol outside scripts: its letter, and how it is spelt without any superscript but its primes."""
     pending = list(run)
     while pending:
         item = pending.pop()
         if letter := _letter_of(item):
-            yield letter, to_latex([replace(item, sup=None) if isinstance(item, Scripted) else item])
+            yield letter, to_latex([_with_only_primes(item) if isinstance(item, Scripted) else item])
         elif isinstance(item, Scripted):
             pending.append(item.base)
         else:
             pending += [inner for part in runs_of(item) for inner in part]
+
+
+def _with_only_primes(item: Scripted) -> Scripted:
+    return replace(item, sup=tuple(mark for mark in item.sup or () if sign_of(mark) == "prime") or None)
 
 
 def _letter_of(item: Item) -> Letter | None:

@@ -46,6 +46,7 @@ SIGN_SPELLINGS = {
     "oplus": r"\oplus",
     "oslash": r"\oslash",
     "star": r"\star",
+    "convolve": r"\circledast",
     "@": "@",
     "mod": r"\bmod \mod",
     "!": "!",
@@ -152,7 +153,7 @@ RELATIONS = frozenset(
 )
 OPERATORS = frozenset(
     {"+", "-", "pm", "cdot", "times", "*", "/", "odot", "circ", "otimes", "oplus", "oslash", "star", "@"}
-    | {"mod", "cup", "cap", "setminus", "land", "lor"}
+    | {"convolve", "mod", "cup", "cap", "setminus", "land", "lor"}
 )
 SEPARATORS = frozenset({",", ";", ":", ".", *CONNECTIVES.values()})
 SCRIPTED_SIGNS = frozenset({"sum", "prod", "int", "nabla", "partial", "bigcup", "bigcap"})
@@ -343,7 +344,7 @@ REFUSED = _by_spelling(
     {
         "would read a file": r"\input \include \includegraphics \lstinputlisting",
         "makes a matrix with labels": r"\kbordermatrix \bordermatrix",
-        "has no single agreed meaning": r"""\circledast \circledcirc \ominus \boxtimes \boxplus \boxdot
+        "has no single agreed meaning": r"""\circledcirc \ominus \boxtimes \boxplus \boxdot
             \diamond \square \Box \triangle \vartriangle \bigtriangleup \sqcup \bigsqcup \uplus \coprod
             \bigvee \bigwedge \ddagger \ddag \sharp \clubsuit \spadesuit ?""",
         "strikes a term out": r"\cancel \bcancel \xcancel \cancelto \sout",

@@ -24,7 +24,7 @@ from translator.syntax.tree import Letter, Number
 
 _BARE_CONNECTIVE = re.compile(r"(where|otherwise|and|with|for|if|or|else)(?=\s|\\[ ,;\\]|~|\\end|$)|s\.t\.")
 _CONNECTIVE_INITIALS = frozenset("woafies")
-_LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|\\[a-z]+)")
+_LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|px|pc|sp|\\[a-z]+)")
 # A document defines these macros where its prose says what the sign means.
 _REDEFINABLE = {"cdot": r"\@cdot", "times": r"\@times", "*": r"\@ast"}
 _WORD_SPACES = {SPACE: "", r"\,": "", r"\!": "", "\\ ": " ", "~": " ", r"\;": " ", r"\:": " ", "-": "-"}
@@ -190,6 +190,8 @@ def _space(reader: Reader, first: Token) -> None:
         span = span.to(pending.pop().span)
     if width >= c.GAP_WIDTH:
         reader.emit("SPACE", span, "gap")
+    elif width >= c.SPACES["~"] and not reader.in_script:
+        reader.emit("SPACE", span, "newline")  # either parts two definitions, and nothing else
     elif width < 0:
         _overprint(reader, width)
 

@@ -156,6 +156,12 @@ def _opened_in_words(reader: Reader) -> bool:
     return not reader.brackets and words.count("(") > words.count(")")
 
 
+def _is_within_a_name(reader: Reader) -> bool:
+    r"""The hyphen of `SI\text{-}SNR`, but not a short minus, as in `t\text{-}1` or `a\text{-}b`."""
+    after_letter = bool(reader.out) and reader.out[-1].kind == "LETTER" and not reader.in_script
+    return after_letter and bool(re.match(r"[A-Z][A-Za-z]|[a-z]{3}", reader.stream.ahead(3)))
+
+
 def _emit_piece(reader: Reader, characters: list[Token], connective: bool = False) -> None:
     text = "".join(token.text for token in characters)
     span = characters[0].span.to(characters[-1].span)
@@ -165,6 +171,9 @@ def _emit_piece(reader: Reader, characters: list[Token], connective: bool = Fals
         reader.out.append(Terminal("NUMBER", Number(span, text.lower(), reader.font)))
     elif text in ALPHANUMERIC:
         reader.emit_character(Token(text, *span))
+    elif text == "-" and _is_within_a_name(reader):
+        reader.emit("SIGN", span, "_")
+        reader.stream.pending[-1] = reader.stream.pending[-1]._replace(tight=True)
     elif text in c.SIGNS or text == "...":
         reader.emit("SIGN", span, c.SIGNS.get(text, "dots"))
     elif len(text) == 1 and (text in "()[]|" or (not text.isascii() and latex_for(text))):

@@ -1,4 +1,4 @@
-"""Guards for a supplied function that is called once for each position."""
+"""For a supplied function that is called once for each position, or that gives several results."""
 
 _ANY_LIBRARY = '''
 def _unbatched(mask, rank, function):
@@ -17,6 +17,20 @@ def _indexable(array, name, axis, length):
     if len(shape) < -axis or shape[axis] != length:
         raise ValueError(f"{name} has shape {shape}, expected {length} along axis {axis}")
     return array
+
+
+def _part(results, name, number, count, *sizes, like=None, entry=False):
+    """One of `count` results, which come as a tuple, or side by side along an array's last axis."""
+    if isinstance(results, (tuple, list)):
+        if len(results) != count:
+            raise ValueError(f"{name} returned {len(results)} results, expected {count}")
+        return _returning(lambda: results[number], name, *sizes, like=like)()
+    shape = tuple(getattr(results, "shape", ()))
+    if not shape or shape[-1] % count or (entry and shape[-1] != count):
+        raise ValueError(f"{name} returned shape {shape}, expected {count} results or as many equal parts")
+    width = shape[-1] // count
+    place = number if entry else slice(number * width, (number + 1) * width)
+    return _returning(lambda: results[..., place], name, *sizes, like=like)()
 '''
 
 SOURCES = {"numpy jax torch": _ANY_LIBRARY}

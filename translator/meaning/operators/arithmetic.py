@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -30,8 +30,10 @@ from translator.meaning.vocabulary.terms import (
     Elementwise,
     Fold,
     Folding,
+    FunctionCall,
     Identity,
     Neg,
+    Norm,
     Ones,
     Op,
     Product,
@@ -46,6 +48,7 @@ from translator.meaning.vocabulary.terms import (
     is_listing,
     number_of,
     refs_in,
+    symbol_of,
 )
 
 _SPREAD = {
@@ -73,6 +76,7 @@ def _broadcast(left: Look, right: Look, additive: bool) -> Lines:
                 element_on_whole=on_whole,
                 element_on_product=additive and look is Look.ELEMENT and other is Look.MATRICES,
                 number_on_matrix=on_matrix and kind in GRIDS,
+                result_on_matrix=additive and look is Look.CALL and kind in GRIDS,
             )
             yield (*(SCALAR, kind)[::order], kind), "", _SPREAD.get(look, cost("spread.symbol")) + more
             for smaller in ARRAYS:
@@ -115,25 +119,37 @@ def _add_ranks(problem: RankProblem, term: Add) -> int:
             lone = not bias.name.font and any(map(_ends_in_bold_weights, term.args))
             looks[number] = Look.CONSTANT if lone else Look.BIAS
     result = agreeing(problem, term, variables, looks)
-    states = [any(type(f) is Ref and f.name in problem.carries for f in factors_in(arg)) for arg in term.args]
-    others = (
-        v
-        for v, state, look in zip(variables, states, looks, strict=True)
-        if not state and look is not Look.BIAS
-    )
-    for variable in filter(None, others) if any(states) else ():
-        problem.constraints.append(
-            Constraint((variable, result), rule(_unspread, cost("spread.over_state")), term)
-        )
-    for variable in filter(None, variables) if any(map(_has_ones, term.args)) else ():
-        problem.constraints.append(
-            Constraint((variable, result), rule(_unspread, cost("spread.beside_ones")), term)
-        )
-    for variable in variables if _are_namesakes(term.args) else ():
-        problem.constraints.append(
-            Constraint((variable, result), rule(_unspread, cost("spread.namesake")), term)
-        )
+    for feature, unspread in _not_to_be_spread(problem, term, variables, looks):
+        for variable in unspread:
+            problem.constraints.append(Constraint((variable, result), rule(_unspread, cost(feature)), term))
     return result
+
+
+def _not_to_be_spread(
+    problem: RankProblem, term: Add, variables: list[int], looks: list[Look]
+) -> Iterator[tuple[str, Iterable[int]]]:
+    """Operands that should have the sum's own rank, by the feature that says why."""
+    if problem.carries:
+        states = [any(type(f) is Ref and f.name in problem.carries for f in factors_in(a)) for a in term.args]
+        operands = zip(variables, states, looks, strict=True)
+        others = [v for v, state, look in operands if v and not state and look is not Look.BIAS]
+        yield "spread.over_state", others if any(states) else ()
+    if any(map(_has_ones, term.args)):
+        yield "spread.beside_ones", filter(None, variables)
+    if _are_namesakes(term.args):
+        yield "spread.namesake", variables
+    user = problem.users.get(term)
+    if type(user) is Norm and len(variables) == 2 and not {Look.BIAS, Look.NUMBER}.intersection(looks):
+        yield "spread.under_norm", filter(None, variables)
+    if type(user) is FunctionCall and len(variables) == 2 and _is_perturbation(*term.args):
+        yield "spread.perturbation", variables
+
+
+def _is_perturbation(point: Term, change: Term) -> bool:
+    r"""`x + \delta`."""
+    symbol = symbol_of(point)
+    is_input = symbol is not None and symbol.name.base in LETTERS.perturbed
+    return is_input and type(change) is Ref and change.name.letter in LETTERS.perturbation
 
 
 def _are_namesakes(operands: tuple[Term, ...]) -> bool:

@@ -19,15 +19,16 @@ from translator.meaning.ranks.network import NUMBER, Constraint
 from translator.meaning.ranks.problem import RESULT_RANK, RankProblem
 from translator.meaning.ranks.rows import Lines, by_rank, cost, one_of, rule
 from translator.meaning.shapes.elaborator import Elaborator
-from translator.meaning.shapes.values import Value
+from translator.meaning.shapes.values import Axes, Value
 from translator.meaning.vocabulary.definitions import Assignment
 from translator.meaning.vocabulary.givens import Shape
-from translator.meaning.vocabulary.habits import is_capital, is_model, is_word
+from translator.meaning.vocabulary.habits import is_capital, is_model, is_parameter, is_word
 from translator.meaning.vocabulary.kinds import GRIDS, KINDS, MATRIX, SCALAR, VECTORS, kinds_of, rank_of
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.surface import Kind, fold_case
 from translator.meaning.vocabulary.terms import (
     Add,
+    Component,
     FunctionCall,
     Indexing,
     Product,
@@ -81,7 +82,18 @@ def gives_a_score(call: FunctionCall) -> bool:
     name = call.name
     if name.font == "bold" or (name.base in LETTERS.scalar_if_binary and len(call.args) < 2):
         return False
+    if name.letter in LETTERS.circle and _count_inputs(call) == 1:  # a policy that gives its action
+        return False
     return name.letter in LETTERS.scalar_function or fold_case(name.base) in LETTERS.scalar_function
+
+
+def _count_inputs(call: FunctionCall) -> int:
+    return sum(not (type(arg) is Ref and is_parameter(arg.name)) for arg in call.args)
+
+
+def _may_give_an_array(call: FunctionCall) -> bool:
+    r"""`q_\phi(c)`, unlike `Q(s, a)` and `V(s)`."""
+    return is_model(call.name) and call.name.base in LETTERS.density and _count_inputs(call) == 1
 
 
 def _ranks(problem: RankProblem, call: FunctionCall) -> int:
@@ -98,8 +110,9 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
     result = problem.results[call] = problem.fresh()
     message = not problem.free.isdisjoint(indices)  # from each neighbour to one node
     expected = _Gives.ANYTHING if not indices or message or type(user) is FunctionCall else _Gives.SUMMAND
-    expected = _Gives.SCORE if entry or gives_a_score(call) else expected
-    if indices and not _is_of_tokens(call):
+    scores = gives_a_score(call) and not (type(user) is FunctionCall and _may_give_an_array(call))
+    expected = _Gives.SCORE if entry or scores else expected
+    if indices and not _is_of_tokens(call) and not _is_embedding(name):
         _expect_vectors(problem, call, variables)
     for listing in filter(None, map(listing_in, () if gives_a_score(call) else call.args)):
         problem.prefer(problem.variables[listing], rule(by_rank, cost("supplied.scalar_members"), FREE))
@@ -134,6 +147,12 @@ def _is_between_vectors(problem: RankProblem, call: FunctionCall) -> bool:
 def is_entry_of_call(term: Term | None) -> bool:
     """`f(x)_i`."""
     return type(term) is Subscript and term.style is not Indexing.FAMILY and not kept_positions(term)
+
+
+def _is_embedding(name: Name) -> bool:
+    """It takes the number of a word."""
+    is_table = name.font == "bold" and name.base in LETTERS.embedding_table
+    return is_table or not LETTERS.embedding.isdisjoint(map(fold_case, (name.base, name.sub)))
 
 
 def _is_of_tokens(call: FunctionCall) -> bool:
@@ -217,6 +236,19 @@ def _elaborate(context: Elaborator, term: FunctionCall) -> Value:
         for ours, theirs in (*stated, (shape, signature.result)):
             _agree(context, term, ours, theirs or (), signature.span)
     return Value(shape, lambda axes: Call(names[term.name], tuple(o() for o in operands), axes, term.groups))
+
+
+def part_of_call(context: Elaborator, term: FunctionCall, part: Component) -> Value:
+    """One of the results in `h, c = f(x)`."""
+    operands = [_passed(context, arg)[1] for arg in term.args]
+    shape = context.fresh_shape(part)
+    context.returned += shape
+
+    def at(axes: Axes) -> Call:
+        name, passed = context.output.names[term.name], tuple(operand() for operand in operands)
+        return Call(name, passed, axes, term.groups, part=(part.number, part.count))
+
+    return Value(shape, at)
 
 
 def _passed(context: Elaborator, argument: Term) -> tuple[Value, Callable[[], Operand]]:

@@ -89,7 +89,8 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
     else:
         sample = term.style is Indexing.SAMPLE
         step = not sample and _picks_a_step(problem, positions)
-        problem.expect(base, len(positions), sample=sample, step=step)
+        in_trajectory = not sample and _picks_a_trajectory(problem, base, positions)
+        problem.expect(base, len(positions), sample=sample, step=step or in_trajectory)
         problem.steps.update([term] if step and len(positions) == 1 else [])
     if type(base) is Ref:
         problem.variables[base], problem.looks[base] = (
@@ -101,6 +102,17 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
     bracket = type(base) is not Ref and not is_sample(base)
     priced = rule(_lines, len(positions), len(kept), leaves, capital, bracket)
     return problem.relate(term, (base,), (problem.variables[base],), priced)
+
+
+def _picks_a_trajectory(problem: RankProblem, array: Ref, positions: tuple[Term, ...]) -> bool:
+    """Which one an `s_{i,t}` is from says no more about its face than which step of a loop."""
+    if len(positions) != 2:
+        return False
+    is_drawn = type(positions[0]) is Var and bool(positions[0].index.sampled)
+    is_timed = any(
+        index.name.base in LETTERS.time for position in positions for index in free_indices(position)
+    )
+    return is_drawn or (is_timed and array.name in problem.opaque)
 
 
 def _picks_a_step(problem: RankProblem, positions: tuple[Term, ...]) -> bool:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from translator.diagnostics import Span, error
 from translator.ir.nodes import Axis, Const, Kernel, Node, Operand, Position, Take
 from translator.meaning.choices.questions import Effect, Topic
-from translator.meaning.choices.weights import FREE, Features, features
+from translator.meaning.choices.weights import FREE, LETTERS, Features, features
+from translator.meaning.operators.calls import part_of_call
 from translator.meaning.operators.entry import (
     Operator,
     Spelling,
@@ -44,6 +45,7 @@ from translator.meaning.vocabulary.terms import (
     Builtin,
     Component,
     Fold,
+    FunctionCall,
     Index,
     Join,
     Joining,
@@ -59,8 +61,11 @@ JOINED_AXIS = Topic("the axis that joins {}", Effect.NUMBERS)
 _TABLES = (Joining.ROW, Joining.COLUMN)
 
 
-def _join_lines(style: Joining, look: Look, listed: bool) -> Lines:
-    """One part against the whole. A `listed` part stands for many, as in x_1, ..., x_n."""
+def _join_lines(style: Joining, look: Look, listed: bool, tokens: bool) -> Lines:
+    """One part against the whole. A `listed` part stands for many, as in x_1, ..., x_n.
+
+    `tokens` says that a model of sequences takes the whole.
+    """
     table, along = style in _TABLES, ROW if style is Joining.ROW else COLUMN
     for whole in VECTORS:
         facing = features("join", across=table and whole != along, row=not table and whole == ROW)
@@ -71,6 +76,7 @@ def _join_lines(style: Joining, look: Look, listed: bool) -> Lines:
                 part_across=(table or look is Look.TRANSPOSED) and part != along,
                 part_turned=part != whole,
                 listed_end_to_end=listed and style is Joining.COMMA,
+                tokens_end_to_end=tokens,
             )
             yield (part, whole), END_TO_END, facing + price
     for part in VECTORS:
@@ -92,18 +98,27 @@ def _as_entry(style: Joining, look: Look) -> Features:
 
 def _join_ranks(problem: RankProblem, term: Join) -> int:
     variables, result = [problem.visit(arg) for arg in term.args], problem.fresh()
+    if tokens := _is_sequence_of_tokens(term, problem.users.get(term)):
+        problem.tokens.add(term)
     for number, (arg, variable) in enumerate(zip(term.args, variables, strict=True)):
         listed = is_listing(arg)
         entry = parts(arg)[-1] if listed else arg
         style = (
             Joining.CONCAT if listed and type(entry) is Join and term.style is Joining.COMMA else term.style
         )
-        priced = rule(_join_lines, style, problem.looks[entry], listed)
+        priced = rule(_join_lines, style, problem.looks[entry], listed, tokens)
         if number and len(priced.readings) > 1:  # one question for the whole list
             problem.constraints.append(Constraint((variable, result, problem.fresh()), priced, term, (arg,)))
         else:
             problem.relate(term, (arg,), (variable,), priced, result)
     return result
+
+
+def _is_sequence_of_tokens(term: Join, user: Term | None) -> bool:
+    r"""`\mathrm{BERT}([x_1, \dots, x_n])`."""
+    if type(user) is not FunctionCall or term.style is Joining.CONCAT or not any(map(is_listing, term.args)):
+        return False
+    return any(model in user.name.base.lower() for model in LETTERS.sequence_model)
 
 
 def _block_lines() -> Lines:
@@ -165,7 +180,7 @@ def _join_axis(context: Elaborator, term: Join, parts: list[_Part], rank: int) -
     if term.style in (*_TABLES, Joining.ENTRIES):
         return rank - 1 if term.style is Joining.ROW else rank - 2
     stacked = [part for part in parts if len(part.value.shape) < rank]
-    listed = bool(stacked) and term.style is Joining.COMMA
+    listed = bool(stacked) and term.style is Joining.COMMA and term not in context.ranked.tokens
     present = features(
         "axis",
         joined=not stacked,
@@ -260,9 +275,18 @@ def _block(context: Elaborator, term: Term, cell: Value, height: Poly, width: Po
     )
 
 
+def _gives_parts(context: Elaborator, call: FunctionCall) -> bool:
+    """Whether it may return a tuple, since nothing says that it gives one array."""
+    signature, ranked = context.givens.signature_of(call.name), context.ranked
+    is_shaped = call in ranked.pointwise_calls or call in ranked.gradient_calls
+    return not is_shaped and (signature is None or signature.result is None)
+
+
 def _component(context: Elaborator, term: Component) -> Value:
     """One of the names in a tuple on the left: an entry of a vector, or an equal part of the last axis."""
     number, count = term.number, term.count
+    if type(called := term.args[0]) is FunctionCall and _gives_parts(context, called):
+        return part_of_call(context, called, term)
     whole = context.value(term.args[0])
     entries = context.rank(term) < len(whole.shape)
     width = ONE if entries else context.sizes.fresh()

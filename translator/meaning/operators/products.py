@@ -49,6 +49,7 @@ from translator.meaning.vocabulary.terms import (
     factors_in,
     free_indices,
     parts,
+    symbol_of,
 )
 
 KRONECKER = "a Kronecker product"
@@ -206,6 +207,12 @@ def _scaling_rows(written: _Written, kind: int) -> Lines:
     for vector in VECTORS:
         for look, kinds in ((written.left, (vector, kind)), (written.right, (kind, vector))):
             constant = look is Look.CONSTANT
+            if (
+                look is Look.GATE
+                and written.sign in (Times.DOT, Times.CROSS)
+                and not written.either((Look.WEIGHT,))
+            ):
+                yield (*kinds, kind), POINTWISE, cost("matrices.gate")
             if constant or written.sign is Times.STAR or kinds[1] in TENSORS:
                 yield (
                     (*kinds, kind),
@@ -233,6 +240,8 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
         first = Look.LOWER_VECTOR  # x_i W
     elif first is second is Look.ELEMENT and term.sign is Times.DOT and _share_no_index(left, right):
         first = second = Look.LOWER_VECTOR  # q_i · k_j
+    elif term.sign is Times.DOT and _are_query_and_key(left, right):
+        first = second = Look.LOWER_VECTOR
     elif second is Look.WEIGHT and type(left) is Divide and type(left.args[0]) is Num:
         first = Look.ELEMENT  # a coefficient, as in (1 / c_i) W
     elif term.sign is Times.DOT and _is_direction(left) and _is_direction(right):
@@ -268,6 +277,11 @@ def _complemented(term: Term) -> Name | None:
         case Add(args=(Num(value=1), Neg(args=(Ref(name=name),)))):
             return name
     return None
+
+
+def _are_query_and_key(left: Term, right: Term) -> bool:
+    symbols = [symbol.name for symbol in map(symbol_of, (left, right)) if symbol and not symbol.name.font]
+    return {name.base for name in symbols} == LETTERS.query_and_key
 
 
 def _is_direction(term: Term) -> bool:

@@ -25,6 +25,7 @@ from translator.meaning.ranks.problem import RankProblem
 from translator.meaning.ranks.rows import MATMUL, Line, Lines, by_rank, cost, gives, keeps, rule
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.values import Axes, Value, call
+from translator.meaning.vocabulary.habits import is_parameter
 from translator.meaning.vocabulary.kinds import (
     ARRAYS,
     GRIDS,
@@ -66,6 +67,7 @@ from translator.meaning.vocabulary.terms import (
     number_of,
     parts,
     refs_in,
+    symbol_of,
     walk,
 )
 
@@ -136,10 +138,29 @@ def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
             base=True,
             spectral=order in (None, 2),
             residual=order == 2 and type(term.args[0]) is Add,
+            absolute_error=order == 1 and _is_residual(term.args[0]),
+            squared_error=order == 2 and _is_residual(term.args[0]) and _is_squared(context, term),
+            penalty=order == 2 and _is_all_parameters(term.args[0]) and _is_squared(context, term),
             masked=order == 2 and type(term.args[0]) is Product and term.args[0].sign is Times.HADAMARD,
             least_squares=order == 2 and type(term.args[0]) is Add and _is_minimised(context),
         )
     return context.choices.ask(MEANING_OF.about(context.quote(term.span)), term.span, answers) == _INDUCED
+
+
+def _is_residual(term: Term) -> bool:
+    """A difference, or what a mask leaves of one."""
+    masked = type(term) is Product and term.sign is Times.HADAMARD
+    return masked or (type(term) is Add and any(type(arg) is Neg for arg in term.args))
+
+
+def _is_all_parameters(term: Term) -> bool:
+    symbol = symbol_of(term)
+    return symbol is not None and is_parameter(symbol.name)
+
+
+def _is_squared(context: Elaborator, norm: Norm) -> bool:
+    terms = walk(*(body for assignment in context.defined.values() for body in assignment.bodies))
+    return any(type(term) is Power and term.args[0] is norm for term in terms)
 
 
 def _is_minimised(context: Elaborator) -> bool:

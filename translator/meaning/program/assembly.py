@@ -46,10 +46,13 @@ class Assembly:
     inputs: tuple[Symbol, ...]
     outputs: tuple[Symbol, ...]
     stacks: dict[Name, Name]
+    written: dict[Name, Name]  # arrays, by how they are written with their indices
     sequences: dict[Name, Name] = field(default_factory=dict)  # `h_t` stands for the result h
 
     def symbol(self, key: Key) -> Symbol | None:
         name = find(key, {name: symbol.name for name, symbol in self.symbols.items()}, self.stacks)
+        if name is None and key.name and self.written.get(key.name) in self.symbols:
+            name = self.written[key.name]
         return name and self.symbols[self.sequences.get(name.original, name)]
 
 
@@ -192,7 +195,12 @@ class Assembler:
             replace(symbols[name], name=out.name) for name, out in zip(results, outputs, strict=True)
         )
         return Assembly(
-            program, symbols, tuple(symbols[name] for name in inputs), returned, self.lexicon.stacks
+            program,
+            symbols,
+            tuple(symbols[name] for name in inputs),
+            returned,
+            self.lexicon.stacks,
+            self.lexicon.indexed,
         )
 
     def _name_lengths(self) -> None:

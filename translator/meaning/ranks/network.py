@@ -17,6 +17,7 @@ from translator.meaning.vocabulary.terms import Term
 NUMBER = 0  # the variable of everything that is surely a scalar
 _QUICK = WEIGHTS["search.quick"]
 _DEAREST = 2 * CAP
+_MAX_KEPT = 4096
 
 Domain: TypeAlias = frozenset[Hashable]
 Domains: TypeAlias = dict[int, Domain]
@@ -74,7 +75,7 @@ def solve_within(constraints: list[Constraint], ceiling: int) -> Solution | Stuc
     return solve(factors)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_MAX_KEPT)
 def _restricted(
     rule: Rule, ceiling: int, domains: tuple[Domain | None, ...], firsts: tuple[int, ...], number: int | None
 ) -> tuple[list[int], Costs, list[Domain]]:

@@ -18,6 +18,7 @@ from translator.meaning.vocabulary.terms import (
     Divide,
     Elementwise,
     Fold,
+    FunctionCall,
     Neg,
     Num,
     Power,
@@ -35,26 +36,44 @@ from translator.meaning.vocabulary.terms import (
 )
 
 CAPITALS = Topic("the capitals", Effect.TERMS)
+_ARITHMETIC = Num | Ref | Var | Add | Neg | Divide | Product | Power | Elementwise | FunctionCall
 
 
 def numbers_among_capitals(assignments: list[Assignment], givens: Givens, choices: Choices) -> set[Name]:
     bodies = [body for assignment in assignments for body in assignment.bodies]
     refs = refs_in(*bodies)
     capitals = {ref.name for ref in refs if is_capital(ref.name) and not ref.name.font}
+    sure = _before_sums(bodies) | _losses(assignments) | _extents(bodies)
     if not any(ref.name.font == "bold" and is_capital(ref.name) for ref in refs):
         if capitals and _are_all_numbers(bodies, givens, choices):
             return capitals
-        return capitals & (_before_sums(bodies) | _losses(assignments))
+        return capitals & sure
     # Where matrices are bold, a plain capital is one only if it is used as one.
     measured = {ref for term in walk(*bodies) if applies(term, "sqrt") for ref in _compared(parts(term)[0])}
     unmeasured = {ref.name for ref in refs if ref not in measured}
-    return capitals & ((capitals - unmeasured) | _before_sums(bodies) | _losses(assignments))
+    return capitals & ((capitals - unmeasured) | sure)
 
 
 def _before_sums(bodies: list[Term]) -> set[Name]:
     r"""The C of `C \sum_j x_j`."""
     products = (term.args for term in walk(*bodies) if type(term) is Product and type(term.args[1]) is Fold)
     return {left.name for left, _ in products if type(left) is Ref and left.name.is_just(LETTERS.constant)}
+
+
+def _extents(bodies: list[Term]) -> set[Name]:
+    r"""The H and the W of `\frac{1}{HW}`."""
+    divisors = (factors_in(term.args[1]) for term in walk(*bodies) if type(term) is Divide)
+    products = ([factor for factor in factors if type(factor) is not Num] for factors in divisors)
+    return {
+        ref.name
+        for factors in products
+        if len(factors) > 1 and all(map(_is_extent, factors))
+        for ref in refs_in(*factors)
+    }
+
+
+def _is_extent(term: Term) -> bool:
+    return type(term) is Ref and term.name.base in LETTERS.extent | LETTERS.sample_count
 
 
 def _losses(assignments: list[Assignment]) -> set[Name]:
@@ -71,9 +90,10 @@ def _compared(term: Term) -> list[Ref]:
 
 def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bool:
     terms = list(walk(*bodies))
-    if not all(
-        isinstance(t, Num | Ref | Var | Add | Neg | Divide | Product | Power | Elementwise) for t in terms
-    ):
+    if not all(isinstance(term, _ARITHMETIC) for term in terms):
+        return False
+    discounted = any(map(_is_discounted, terms))
+    if not discounted and any(type(term) is FunctionCall for term in terms):
         return False
     names = {ref.name for ref in refs_in(*bodies)}
     if any(name.font or any(given.shape for given in givens.shapes_of(name)) for name in names):
@@ -85,7 +105,7 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
     sizes = sizes or sum(p.sign is Times.CROSS and bool(_capitals_in(p)) for p in products) > 1
     scaling = any(type(term) is Divide and _is_scaling_law(term) for term in terms)
     multiplied = any(map(_capitals_in, products))
-    if not scaling and not (multiplied and (numbers or counts or sizes)):
+    if not scaling and not (multiplied and (numbers or counts or sizes or discounted)):
         return False
     present = features(
         "capitals",
@@ -95,6 +115,7 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
         powers_of_counts=counts,
         extents=sizes,
         scaling_law=scaling,
+        discounted=discounted,
         vectors=any(name.base in LETTERS.sample_vector for name in names),
         inverses=any(type(t) is Power and number_of(t.args[1]) == -1 for t in terms) and len(numbers) < 2,
     )
@@ -122,6 +143,15 @@ def _is_scaling_law(quotient: Divide) -> bool:
     if type(top) is not Ref or type(base) is not Ref or not (is_capital(top.name) and is_capital(base.name)):
         return False
     return base.name.is_just(LETTERS.size) and (top.name.stem == base.name or bool(refs_in(*exponent)))
+
+
+def _is_discounted(term: Term) -> bool:
+    r"""`\gamma V_{t+1}` or `e^{-rT}`."""
+    if applies(term, "exp"):
+        return {ref.name.python for ref in refs_in(term)} >= LETTERS.rate_and_term
+    names = [factor.name for factor in factors_in(term) if type(factor) is Ref]
+    is_later_value = (name.base in LETTERS.discounted and name.sub in LETTERS.time_label for name in names)
+    return any(name.is_just(LETTERS.discount) for name in names) and any(is_later_value)
 
 
 def _has_count(product: Product) -> bool:

@@ -15,6 +15,7 @@ from translator.meaning.ranks.faces import (
     CAPITAL,
     DATA_CAPITAL,
     DERIVATIVE,
+    GREEK_VECTOR,
     SIZE,
     VECTOR_LETTER,
     Face,
@@ -90,6 +91,7 @@ class RankProblem:
         self.pointwise_calls: set[Term] = set()
         self.gradient_calls: set[Term] = set()  # shaped like their first argument
         self.gradients: set[Name] = set()  # defined as such a call
+        self.tokens: set[Term] = set()  # lists that a model of sequences takes
         self.carries: set[Name] = set()
         self.is_looping = False
         self.results: dict[Term, int] = {}  # of each call, without any axis of a family
@@ -269,6 +271,8 @@ class RankProblem:
         return Look.LOWER if ref.name in self.noise else self._face(ref.look or ref.name).look
 
     def _face(self, name: Name) -> Face:
+        if name in self.givens.optimised and name.letter in LETTERS.optimised_vector and not name.font:
+            return GREEK_VECTOR
         return SIZE if name in self.givens.numbers else face_of(name)
 
 

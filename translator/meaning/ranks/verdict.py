@@ -45,6 +45,7 @@ class Ranked:
     readings: dict[Term, str]
     pointwise_calls: set[Term]
     gradient_calls: set[Term]
+    tokens: set[Term]
 
     def is_pointwise(self, term: Term) -> bool:
         if type(term) is FunctionCall:
@@ -63,6 +64,7 @@ def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:
         problem.only_reading | readings,
         problem.pointwise_calls,
         problem.gradient_calls,
+        problem.tokens,
     )
 
 

@@ -30,7 +30,8 @@ def combine(
     for number, value in enumerate(values):
         places = _places(context, term, number, value, widest, shape)
         for place, size in zip(places, value.shape, strict=True):
-            if context.sizes.same(shape[place], ONE) and context.sizes.resolve(size).constant:
+            # With three axes or more, a length of 1 is only ever written in order to be spread.
+            if context.sizes.same(shape[place], ONE) and (shape[2:] or context.sizes.resolve(size).constant):
                 shape[place] = size
             elif not _is_spread(context, size, shape[place]) and not context.sizes.equate(shape[place], size):
                 pair = [(term.args[n], values[n]) for n in sorted((widest, number))]

@@ -11,6 +11,7 @@ from itertools import pairwise
 from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators import is_known
 from translator.meaning.statements.declarations import (
     Declaration,
     from_bars,
@@ -18,8 +19,15 @@ from translator.meaning.statements.declarations import (
     is_complex_space,
     space,
 )
-from translator.meaning.statements.regrouping import inline_cases
-from translator.meaning.statements.rows import is_prose, is_range, open_systems, pieces_of, rows_of
+from translator.meaning.statements.regrouping import inline_cases, without_constants
+from translator.meaning.statements.rows import (
+    is_prose,
+    is_range,
+    open_systems,
+    pieces_of,
+    rows_of,
+    without_loose_stops,
+)
 from translator.meaning.vocabulary.givens import Signature
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
@@ -105,8 +113,8 @@ def not_a_computation(kind: str, span: Span) -> TranslationError:
 def split_clauses(run: Run, choices: Choices) -> Clauses:
     clauses = Clauses()
     constrained = False  # from "subject to" until "where"
-    for row in rows_of(open_systems(run), choices):
-        for lead, piece in pieces_of(inline_cases(row)):
+    for row in rows_of(open_systems(without_loose_stops(run)), choices):
+        for lead, piece in pieces_of(inline_cases(without_constants(row, choices))):
             constrained = lead == "st" or (constrained and lead not in ("where", "with"))
             if not constrained:
                 _classify(lead, piece, clauses)
@@ -223,6 +231,8 @@ def _add_statement(piece: Run, clauses: Clauses) -> None:
     piece = _without_arrow(piece)
     members = split(piece, RELATIONS)
     relations = [sign(item) for item in piece if sign(item) in RELATIONS]
+    if relations[:2] in (["sim", "="], ["sim", ":="]) and _is_computed_law(members[2]):
+        members, relations = members[1:], relations[1:]
     if relations == ["="] and (declaration := from_bars(members[0], members[1])):
         clauses.declarations.append(declaration)
         return
@@ -243,6 +253,11 @@ def _add_statement(piece: Run, clauses: Clauses) -> None:
     clauses.equations.append(Equation(members, relations))
 
 
+def _is_computed_law(run: Run) -> bool:
+    r"""The right side of `a \sim \pi(s) = \mathrm{softmax}(W s)`, unlike `\mathcal{N}(0, I)`."""
+    return is_known(word(at(run, 0))) and word(run[0]) not in LETTERS.distribution
+
+
 def _note_claim(piece: Run, members: list[Run], relation: str, defining: int, clauses: Clauses) -> bool:
     """Remark on what follows the first `defining` relations, and say whether something is left to compute."""
     if relation == "sim":
@@ -252,7 +267,7 @@ def _note_claim(piece: Run, members: list[Run], relation: str, defining: int, cl
         clauses.remarks.append((piece, INEQUALITY))
         if not defining:
             _govern(piece, clauses)
-        return bool(defining) and whole_number(members[defining + 1]) is not None
+        return bool(defining) and (has(piece, (":=",)) or whole_number(members[defining + 1]) is not None)
     clauses.remarks.append((piece, _STATED.get(relation, "a relation")))
     bounded_fraction = relation == "in" and type(at(members[0], 0)) is Fraction and not clauses.equations
     return bool(defining) or bounded_fraction

@@ -166,6 +166,8 @@ def from_signature(run: Run) -> Signature | None:
     ends = split(sides[-1], ("to", "mapsto"))
     if len(sides) != 2 or len(ends) != 2 or not sides[0] or stem_of(sides[0][0]) is None:
         return None
+    if sign(only(ends[0])) == "cdot":  # it only says that the name is a function
+        return Signature(sides[0][:1], (), None, extent(run))
     domains = split(unwrap(ends[0]), ("times", ","))
     complexes = tuple(map(is_complex_space, (*domains, ends[1])))
     return Signature(sides[0][:1], tuple(map(space, domains)), space(ends[1]), extent(run), "", complexes)

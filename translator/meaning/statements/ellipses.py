@@ -3,8 +3,11 @@ r"""`\ldots` between like terms, rewritten as a sum, a product or a list over an
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.patterns import Pattern
+from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, SEPARATORS
 from translator.meaning.vocabulary.surface import at, bottom_up, extent, has, runs_in, sign
 from translator.meaning.vocabulary.surface import split as split_at
@@ -23,7 +26,28 @@ _MAX_FACTORS = 6
 
 
 def continue_patterns(run: Run) -> Run:
-    return bottom_up(run, _rewrite)
+    return bottom_up(bottom_up(run, _with_outcomes_listed), _rewrite)
+
+
+def _with_outcomes_listed(run: Run) -> Run:
+    r"""Nobody multiplies the words in `p(w_t \mid w_1 \cdots w_{t-1})`."""
+    items = list(run)
+    for position, (function, group) in enumerate(pairwise(run), 1):
+        stem = stem_of(function)
+        if stem and stem.base in LETTERS.density and type(group) is Group and has(group.body, ("dots",)):
+            items[position] = replace(group, body=_with_commas(group.body))
+    return tuple(items)
+
+
+def _with_commas(run: Run) -> Run:
+    """Between the dots and the members of one sequence."""
+    listed = list(run[:1])
+    for before, item in pairwise(run):
+        stems = {stem_of(near) for near in (before, item) if sign(near) != "dots"}
+        if len(stems) == 1 and None not in stems:
+            listed.append(Sign(item.span, ","))
+        listed.append(item)
+    return tuple(listed)
 
 
 def _rewrite(run: Run) -> Run:

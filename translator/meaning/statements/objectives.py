@@ -5,6 +5,7 @@ r"""An optimisation problem over continuous values gives its objective.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
@@ -37,7 +38,7 @@ from translator.meaning.vocabulary.surface import (
     unwrap,
     word,
 )
-from translator.syntax.tree import Item, Run
+from translator.syntax.tree import Group, Item, Run
 
 OPTIMISED = Topic("what {} ranges over", Effect.TERMS)
 OBJECTIVE = "objective"
@@ -48,6 +49,7 @@ _DIRECTIONS = _SOLVE | {"min": "minimised", "argmin": "minimised", "max": "maxim
 def take_objectives(clauses: Clauses, choices: Choices) -> None:
     """Strip the leading minima and maxima that run over no candidates, and record what they asked for."""
     for equation in clauses.equations:
+        _drop_name_of_objective(equation)
         for number, member in enumerate(equation.members):
             goals = []
             while _is_optimised(member, bool(clauses.constraints), choices):
@@ -68,6 +70,17 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
         raise not_a_computation("an optimisation problem", extent(clauses.constraints[0]))
     if clauses.constraints:
         _drop_what_only_constraints_use(clauses)
+
+
+def _drop_name_of_objective(equation: Equation) -> None:
+    r"""`\min_x \{ f(x) := x^2 \}` becomes `\min_x \{ x^2 \}`."""
+    for number, member in enumerate(equation.members):
+        *leading, group = member
+        if type(group) is not Group or not leading or any(word(item) not in _DIRECTIONS for item in leading):
+            continue
+        name, *bodies = split(group.body, DEFINES)
+        if bodies and bodies[-1] and stem_of(at(name, 0)) and len(name) <= 2:
+            equation.members[number] = (*leading, replace(group, body=bodies[-1]))
 
 
 def _take_definitions(clauses: Clauses) -> None:

@@ -31,9 +31,10 @@ from translator.meaning.vocabulary.surface import (
     trimmed,
     word,
 )
-from translator.syntax.tree import Group, Item, Run, Scripted, Table
+from translator.syntax.tree import Group, Item, Run, Scripted, Sign, Table
 
 COMPOSITION = Topic("the ring in {}", Effect.TERMS)
+PROPORTION = Topic("the proportionality of {}", Effect.NUMBERS)
 RUNNING = Topic("{}", Effect.TERMS)
 
 
@@ -139,3 +140,12 @@ def inline_cases(row: Run) -> Run:
         return row
     cases = ((trimmed(values[0]), condition), (other, row[otherwise : otherwise + 1]))
     return (*left, row[len(left)], Table(extent(row[len(left) + 1 :]), "cases", cases))
+
+
+def without_constants(row: Run, choices: Choices) -> Run:
+    r"""`\log p \propto -x^2` gives what people code as a loss. A density would need its normaliser."""
+    left = split(row, RELATIONS)[0] if has(row, ("propto",)) else ()
+    if word(at(left, 1 if sign(at(left, 0)) == "-" else 0)) not in ("log", "ln"):
+        return row
+    choices.assume(PROPORTION.about(show(left)), extent(row), "an equality, with the constants left out")
+    return tuple(Sign(item.span, "=") if sign(item) == "propto" else item for item in row)

@@ -48,6 +48,12 @@ def is_prose(item: Item) -> bool:
     return sentence or not _NAME.fullmatch(item.text)
 
 
+def without_loose_stops(run: Run) -> Run:
+    r"""The stop of `\text{s.t}.` ends no sentence."""
+    pairs = zip((None, *run), run, strict=False)
+    return tuple([item for before, item in pairs if sign(item) != "." or sign(before) != "st"])
+
+
 def open_systems(run: Run) -> Run:
     """Equations under one big brace are just several statements."""
     opened: list[Item] = []

@@ -8,15 +8,28 @@ from __future__ import annotations
 from itertools import pairwise
 
 from translator.meaning.statements.clauses import Equation
-from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.surface import bracket, extent, only, runs_within, spell, unwrap, word
-from translator.syntax.tree import Fraction, Group, Run, Word
+from translator.meaning.vocabulary.names import plain_name, stem_of
+from translator.meaning.vocabulary.surface import (
+    Phrase,
+    bracket,
+    descend,
+    extent,
+    has,
+    only,
+    runs_within,
+    spell,
+    split,
+    unwrap,
+    word,
+)
+from translator.syntax.tree import Fraction, Group, Item, Run, Sign, Word
 
 _LOGARITHMS = ("log", "ln")
 
 
 def solve_left_sides(equations: list[Equation]) -> None:
-    for equation in equations:
+    for equation in list(equations):
+        equations += _exponentials_of_parts(equation, equations)
         equation.members[:] = _solved_for_latest(equation.members)
         if not _is_of_logarithm(equation.members):
             continue
@@ -24,6 +37,27 @@ def solve_left_sides(equations: list[Equation]) -> None:
         others = [member for other in equations if other is not equation for member in other.members[1:]]
         if _is_used(name := unwrap(left[1:]), others):
             equation.members[:] = [name, (Word(left[0].span, "exp"), Group(extent(right), "(", right))]
+
+
+def _exponentials_of_parts(equation: Equation, equations: list[Equation]) -> list[Equation]:
+    r"""In `(\mu, \log\sigma) = f(x)`, the second part gets a name, and σ is its exponential."""
+    left = unwrap(equation.members[0], ("", "(", "["))
+    if len(equation.members) != 2 or not has(left, (",",)):
+        return []
+    others = [member for other in equations if other is not equation for member in other.members[1:]]
+    used = {stem_of(item) for member in others for item in descend(member)}
+    named: list[Item] = []
+    added = []
+    for part in split(left, (",",)):
+        inner = unwrap(part[1:])
+        if len(part) == 2 and word(part[0]) in _LOGARITHMS and (name := plain_name(only(inner))):
+            part = (Phrase(extent(part), f"log_{name.python}", part),)
+            exponential = (Word(part[0].span, "exp"), Group(part[0].span, "(", part))
+            added += [Equation([inner, exponential], ["="])] if name.stem in used else []
+        named += [*part, Sign(extent(left), ",")]
+    if len(named) <= len(left):
+        equation.members[0] = tuple(named[:-1])
+    return added
 
 
 def _is_of_logarithm(members: list[Run]) -> bool:

@@ -22,7 +22,15 @@ from translator.meaning.symbols.heads import head_of, overload
 from translator.meaning.symbols.mentions import Mention, Place, is_class_label, mention_of
 from translator.meaning.vocabulary.givens import Shape
 from translator.meaning.vocabulary.kinds import MAX_RANK
-from translator.meaning.vocabulary.names import SQUARED, Name, count_name, identifier, plain_name
+from translator.meaning.vocabulary.names import (
+    INVERSE,
+    SQUARED,
+    Name,
+    count_name,
+    identifier,
+    join_labels,
+    plain_name,
+)
 from translator.meaning.vocabulary.polynomials import Poly
 from translator.meaning.vocabulary.surface import Kind, bracket, sign, spell
 from translator.syntax import Macros, parse
@@ -63,6 +71,8 @@ def read_key(text: str, macros: Macros | None) -> Key:
     key = Key(text, run, mention, mention.name() if mention else None, spelling)
     if head and head.arguments and key.name:
         key.name = overload(key.name, head.arguments)
+    elif len(run) == 1 and (raised := mention_of(run[0])) and spell(raised.exponent) == "- 1":
+        key.name = raised.name()._replace(sup=join_labels((raised.name().sup, INVERSE)))
     elif len(run) == 1 and sign(run[0]) == "emptyset":
         key.name = Name("emptyset")
     elif len(run) == 1 and (bars := bracket(run[0], ("|",))) and len(bars.body) == 1:

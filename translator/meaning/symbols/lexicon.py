@@ -46,6 +46,7 @@ class Lexicon:
             Name, Name
         ] = {}  # other names for an array: a set of samples, or its elements' letter
         self.spellings: dict[Name, tuple[Mention, set[int]]] = {}  # each with the pieces that are no labels
+        self.indexed: dict[Name, Name] = {}  # arrays, by their names with the indices as labels
         self.uses: dict[Name, list[Resolved]] = defaultdict(list)
         self.functions: dict[Name, tuple[Head, EquationFacts]] = {}  # those that the text defines
         self.values: set[Name] = set()  # everything else that it defines
@@ -124,6 +125,8 @@ class Lexicon:
         if not chosen or (look, len(chosen)) in self.twins.namesakes:
             look = name
         self.spellings.setdefault(name, (mention, chosen | dropped))
+        if chosen:
+            self.indexed.setdefault(mention.name(dropped), name)
         if look != name:
             self.stacks.setdefault(look, name)
         positions = [mention.pieces[position] for position in sorted(chosen)]

@@ -32,6 +32,7 @@ from translator.meaning.vocabulary.surface import (
     last_of,
     only,
     sign,
+    spell,
     split,
     unwrap,
     whole_number,
@@ -119,6 +120,10 @@ class Mention:
 
     def cluster_of(self, piece: Piece) -> list[Piece]:
         return [other for other in self.pieces if piece.cluster and other.cluster == piece.cluster]
+
+    def spelling_around(self, piece: Piece) -> str:
+        """Its whole cluster, as a label."""
+        return label(tuple(item for other in self.cluster_of(piece) for item in other.run))
 
     def slot(self, position: int) -> Slot:
         """Mentions of one array put the same axis in the same slot."""
@@ -242,7 +247,9 @@ def _read_superscript(sup: Run, mention: Mention) -> None:
     if labelled and type(first) is Group and (not euler or len(first.body) <= 1 or _counts_steps(first.body)):
         mention.pieces += [_piece(part, Place.PAREN) for part in split(first.body, (",",)) if part]
         sup = _after_comma(sup)
-    if euler or not sup or any(map(is_too_deep, sup)):
+    if _is_kernel_size(sup) and not euler:
+        mention.pieces.append(Piece(sup, Place.MARK))
+    elif euler or not sup or any(map(is_too_deep, sup)):
         mention.exponent = sup
     elif has(sup, (",",)):
         mention.pieces += [_piece(part, Place.PAREN) for part in split(sup, (",",)) if part]
@@ -250,6 +257,14 @@ def _read_superscript(sup: Run, mention: Mention) -> None:
         mention.pieces.append(_piece(sup, Place.RAISED))
     else:
         mention.exponent = sup
+
+
+def _is_kernel_size(sup: Run) -> bool:
+    r"""Nobody writes `7 \times 7` or `k \times k` for an exponent."""
+    sides = [only(side) for side in split(sup, ("times",))]
+    if len(sides) < 2 or not all(sides):
+        return False
+    return all(type(side) is Number for side in sides) or len({spell((side,)) for side in sides if side}) == 1
 
 
 def _is_mark(sup: Run) -> bool:

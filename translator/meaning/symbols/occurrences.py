@@ -76,6 +76,7 @@ class Stated:
     keys: set[Name] = field(default_factory=set)
     declared: set[Name] = field(default_factory=set)  # by the text itself
     arrays: set[Name] = field(default_factory=set)  # with a shape, from anywhere
+    oblong: set[Name] = field(default_factory=set)  # declared with a shape that no square matrix has
     scalars: set[Name] = field(default_factory=set)  # declared as numbers
     values: set[Name] = field(default_factory=set)  # with a role other than a function's
     data: set[Name] = field(default_factory=set)  # with that role, which a function may have too
@@ -146,6 +147,7 @@ class Occurrences:
         self.factors: set[Mention] = set()  # side by side with another operand
         self.nested: set[Mention] = set()  # inside another's script, like the τ_i of α_{τ_i}
         self.class_labels: set[Mention] = set()  # used as positions, like the y_i of f_{y_i}
+        self.ends: dict[Name, set[Name]] = defaultdict(set)  # for each index, the names in its upper bounds
         self._mentions: dict[int, Mention] = {}
         self.equations = [self._facts(equation) for equation in equations]
         self.mentions = [mention for eq in self.equations for mention in eq.mentions]
@@ -239,6 +241,20 @@ class Occurrences:
         return {id(argument) for group in calls if group for argument in argument_items(group)}
 
     @cached_property
+    def seen_by_supplied(self) -> set[Name]:
+        r"""The names among those items, but for the covariance in `\mathcal{N}(0, I)`."""
+        pairs = (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run))
+        calls = ((stem, bracket(after)) for item, after in pairs if (stem := stem_of(item)))
+        of_laws = {
+            id(argument)
+            for stem, group in calls
+            if group and (stem.base in LETTERS.normal or stem.base.lower() in LETTERS.normal_law)
+            for argument in argument_items(group)
+        }
+        passed = self.passed - of_laws
+        return {mention.name() for mention in self.mentions if id(mention.item) in passed}
+
+    @cached_property
     def outcomes(self) -> set[Name | None]:
         r"""The y of `\pi_\theta(y \mid x)`."""
         pairs = (pair for eq in self.equations for run in eq.runs() for pair in pairwise(run))
@@ -318,8 +334,11 @@ class Occurrences:
         self.sets.update(name for bars in counted if bars and (name := plain_name(at(bars.body, 0))))
         sure, possible = binder_variables(sub)
         (eq.samples if reduction is Folding.MEAN else eq.bound).update(sure or possible)
+        if len(sure) == 1:
+            self.ends[sure[0]].update(filter(None, map(plain_name, sup)))
         tests = (pair for part in sub if (built := set_builder(part)) for pair in pairwise(built[1]))
-        called = {plain_name(name) for name, after in tests if bracket(after)}
+        laws = pairwise(sub) if reduction is Folding.MEAN else ()
+        called = {plain_name(name) for name, after in (*tests, *laws) if bracket(after)}
         eq.in_bounds |= names_in(sub + sup) - set(sure) - called
         self._compared_in_bounds.update(filter(None, map(_set_against_members, range_parts(sub))))
         together = bracket(at(sub, 0)) if sure and reduction is not Folding.MEAN else None

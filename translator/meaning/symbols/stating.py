@@ -45,6 +45,11 @@ def stated_by(clauses: Clauses, keys: Keys) -> Stated:
         declared=declared,
         arrays=declared | keys.arrays(),
         scalars={name for d in clauses.declarations if not d.shape and (name := plain_name(only(d.subject)))},
+        oblong={
+            name
+            for d in clauses.declarations
+            if len(d.shape) > 1 and d.shape != d.shape[:1] * 2 and (name := plain_name(only(d.subject)))
+        },
         values=keys.with_role("data", "parameter", "constant", "size"),
         data=keys.with_role("data"),
         functions=signed | keys.with_role("function"),
@@ -80,8 +85,10 @@ class Matcher:
         self._steps: dict[Name, list[Name]] = defaultdict(list)
         for name in names if clauses.declarations else ():
             self._steps[this_step(name)].append(name)
-        signatures = {named: s for s in clauses.signatures if (named := plain_name(s.subject[0]))}
+        telling = (signature for signature in clauses.signatures if signature.arguments)
+        signatures = {named: s for s in telling if (named := plain_name(s.subject[0]))}
         givens = self.givens = Givens(signatures=signatures, sampled=set(clauses.sampled))
+        givens.optimised = {name for equation in clauses.equations for name in equation.optimised}
         givens.numbered_samples = {
             name
             for name, (mention, used) in lexicon.spellings.items()
@@ -166,6 +173,8 @@ class Matcher:
                 continue
             if declaration.is_complex:
                 self.givens.complexes.add(name)
+            if origin and stacked and self._runs_over_entries(name, mention, shape):
+                stacked = 0
             # From elsewhere, the shape of x is that of each x_i, unless it starts with their number.
             if origin and shape and not stacked and shape[0].name not in self._lexicon.text.operands:
                 stacked = self._lexicon.family_axes(name)
@@ -173,6 +182,17 @@ class Matcher:
                 stacked = self._is_of_one_sample(name, shape, declaration.span)
             reason = f"declared at {origin}" if origin else "declared"
             shapes[name].append(_given(shape, stacked, reason, declaration.span)._replace(origin=origin))
+
+    def _runs_over_entries(self, name: Name, declared: Mention, shape: Shape) -> bool:
+        r"""With `y_i \in R^c` on another page, the y_k of a sum to c is an entry, and no member."""
+        letters = {piece.variable for use in self._lexicon.uses.get(name, ()) for piece in use.positions}
+        if (
+            len(shape) != 1
+            or len(letters) != 1
+            or any(piece.variable in letters for piece in declared.pieces)
+        ):
+            return False
+        return any(shape[0].name in self._lexicon.text.ends.get(letter, ()) for letter in letters if letter)
 
     def _is_of_one_sample(self, name: Name, shape: Shape, span: Span) -> bool:
         first = shape[0].name if shape else None

@@ -16,6 +16,7 @@ from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.calls import is_call, letter_function
 from translator.meaning.symbols.heads import same_arguments, subscript_parameter, takes_square_brackets
 from translator.meaning.symbols.lexicon import Resolved
+from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.arguments import is_placeholder, read_arguments, with_joined_arguments
 from translator.meaning.terms.builtins import read_known
 from translator.meaning.terms.conditions import read_condition, read_membership
@@ -24,7 +25,7 @@ from translator.meaning.terms.densities import is_gaussian, read_divergence, rea
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_symbol, read_positions, with_scripts
 from translator.meaning.terms.specials import read_special
-from translator.meaning.vocabulary.names import Name, join_labels, label, plain_name, stem_of
+from translator.meaning.vocabulary.names import INVERSE, Name, join_labels, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     ARGUMENT_SEPARATORS,
     CALL_BRACKETS,
@@ -36,6 +37,7 @@ from translator.meaning.vocabulary.surface import (
     at,
     bracket,
     core,
+    descend,
     has,
     is_letter,
     only,
@@ -82,19 +84,28 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         return known
     if group is None:
         return None
-    uniform = found.name.font == "cal" and found.name.base in LETTERS.uniform
-    if spelling in LETTERS.distribution or (uniform and label(group.body) not in LETTERS.drawn):
+    if spelling in LETTERS.distribution or _is_uniform(found.name, group):
         raise not_a_computation("a distribution", item.span)
     given = plain_name(item) in lexicon.stated.functions or plain_name(item) in lexicon.functions
     if group.open != "(" and not (given or takes_square_brackets(found.name, group)):
         return None
     raised = type(cursor.following) is Scripted or bool(found.exponent)
     indexed = bool(found.positions and scripts_of(cursor.following)[0])
+    mark = only(scripts_of(cursor.following)[1])
+    turned = is_transpose(mark) or is_letter(mark, LETTERS.plain_transpose)
     if not own.isdisjoint(lexicon.functions) or is_call(
-        lexicon, found.name, group, raised, found.transposed, indexed
+        lexicon, found.name, group, raised, found.transposed, indexed, turned
     ):
         return _call(reader, cursor, found, group)
     return None
+
+
+def _is_uniform(name: Name, group: Group) -> bool:
+    r"""`\mathcal{U}(0, 1)`, but no operator with a label or with arrays for its argument."""
+    if name.font != "cal" or name.base not in LETTERS.uniform or name.sub or name.sup:
+        return False
+    stems = filter(None, map(stem_of, descend(group.body)))
+    return label(group.body) not in LETTERS.drawn and all(stem.font != "bold" for stem in stems)
 
 
 def _is_overridden(reader: Reader, item: Item, own: set[Name], group: Group | None) -> bool:
@@ -162,7 +173,7 @@ def _family(reader: Reader, item: Item) -> Name | None:
     r"""The definition `\text{Swish}_\beta` that a call of `\text{Swish}_1` means."""
     stem = stem_of(item)
     for name, (head, eq) in reader.lexicon.functions.items() if scripts_of(item)[0] else ():
-        if name.stem == stem and subscript_parameter(head.symbol) in eq.values:
+        if name.stem == stem and eq is not reader.eq and subscript_parameter(head.symbol) in eq.values:
             return name
     return None
 
@@ -207,7 +218,7 @@ def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term
         raise not_a_computation("a divergence between distributions", span)
     inverted = sign(at(found.exponent, 0)) == "-" and whole_number(found.exponent[1:]) == 1
     if inverted and (not name.base[0].isupper() or name.base in LETTERS.invertible or name.font == "cal"):
-        name, found = name._replace(sup=join_labels((name.sup, "inv"))), found._replace(exponent=())
+        name, found = name._replace(sup=join_labels((name.sup, INVERSE))), found._replace(exponent=())
     term, positions = _called(reader, item, name, found, group, span)
     if type(term) is FunctionCall and (after := bracket(cursor.item)) and _is_argument_list(after):
         raise error(

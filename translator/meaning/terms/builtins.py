@@ -32,6 +32,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
 )
 from translator.meaning.vocabulary.terms import (
+    Add,
     Builtin,
     Divide,
     Folding,
@@ -178,11 +179,22 @@ def _with_subscript(reader: Reader, function: str, args: tuple[Term, ...], sub: 
         and len(args) == 1
         and len(ends := split(interval.body if interval else sub, (",",))) == 2
     ):
-        return apply(span, "clip", *args, *reader.each(ends, span))
+        first, second = reader.each(ends, span)
+        if not interval and _is_centre_and_radius(reader, first, second, span):
+            first, second = Add(span, (first, Neg(span, (second,)))), Add(span, reader.each(ends, span))
+        return apply(span, "clip", *args, first, second)
     if function == "silu" and len(args) == 1:
         scaled = Product(span, (reader.expression(sub, span), args[0]), Times.POINTWISE)
         return Product(span, (args[0], apply(span, "sigmoid", scaled)), Times.POINTWISE)
     raise error("not-supported", f"cannot read the subscript of {function}", extent(sub), "remove it")
+
+
+def _is_centre_and_radius(reader: Reader, first: Term, second: Term, span: Span) -> bool:
+    r"""Papers on adversarial examples write `\mathrm{Clip}_{x, \epsilon}` for x ± ε."""
+    if type(first) is not Ref or type(second) is not Ref or second.name.letter not in LETTERS.smoothing:
+        return False
+    answers = ["a centre and a radius", "its two bounds"]
+    return _usual(reader, SETTING.about("subscript of clip"), span, answers) == answers[0]
 
 
 def _hidden_setting(reader: Reader, row: Function, spelling: str, span: Span) -> Term:

@@ -10,7 +10,13 @@ from translator.meaning.statements.rows import is_prose
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.names import COUNTER, Name, count_name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import COMPARISONS, RELATIONS, SET_OPERATORS, set_builder
+from translator.meaning.vocabulary.notation import (
+    COMPARISONS,
+    OPERATORS,
+    RELATIONS,
+    SET_OPERATORS,
+    set_builder,
+)
 from translator.meaning.vocabulary.surface import (
     Kind,
     at,
@@ -47,6 +53,7 @@ if TYPE_CHECKING:
 _OTHERWISE = ("otherwise", "else", "ow", "o.w.", "o/w", "elsewhere", "others", "otherwise.")
 _PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
 _LEADS = (",", ".", ";", ":", "if", "for", "where", "forall")
+_CONDITIONS = ("if", "for", "otherwise", ",")  # what may part a value from its condition
 _OPPOSITE = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "=": "!=", "!=": "=", "in": "notin", "notin": "in"}
 
 
@@ -210,7 +217,7 @@ def _count_members(reader: Reader, bars: Group) -> Term:
 
 
 def read_cases(reader: Reader, table: Table) -> Term:
-    rows = [_branch(row, table.span) for row in table.rows]
+    rows = [_branch(row, table.span) for row in _with_continued_rows(table.rows)]
     if not rows:
         raise error("malformed", "there are no cases", table.span)
     if any(not condition for _, condition in rows[:-1]):
@@ -226,11 +233,24 @@ def read_cases(reader: Reader, table: Table) -> Term:
     return result
 
 
+def _with_continued_rows(rows: tuple[tuple[Run, ...], ...]) -> list[tuple[Run, ...]]:
+    """A long value may leave its condition, or its last terms, for the next row."""
+    joined: list[tuple[Run, ...]] = []
+    for row in rows:
+        above = joined[-1] if joined else ()
+        is_open = bool(above) and not any(above[1:]) and not has(above[0], _CONDITIONS)
+        if is_open and (not row[0] or sign(row[0][0]) in OPERATORS):
+            joined[-1] = (above[0] + row[0], *row[1:])
+        else:
+            joined.append(row)
+    return joined
+
+
 def _branch(row: tuple[Run, ...], span: Span) -> tuple[Run, Run]:
     """A case's value and its condition, which is empty for "otherwise"."""
     cells = [cell for cell in row if _trim(cell)] or [()]
     value, condition = cells[0], tuple(item for cell in cells[1:] for item in cell)
-    inline = split(value, ("if", "for", "otherwise", ","))[0]
+    inline = split(value, _CONDITIONS)[0]
     value, condition = inline, value[len(inline) :] + condition
     said = [item.text for item in condition if isinstance(item, Word | Sign)]
     if any(fold_case(text).strip(",") in _OTHERWISE for text in said):

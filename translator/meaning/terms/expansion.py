@@ -385,6 +385,7 @@ def _is_drawn(name: Name) -> bool:
         not is_constant(name)
         and not is_parameter(name)
         and name.letter not in LETTERS.mean
+        and not (name.base in LETTERS.weight and len(name.sub) > 2)  # as w_out and b_out are
         and name.kind in (Kind.PLAIN, Kind.DERIVATIVE)
     )
 

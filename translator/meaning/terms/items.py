@@ -116,6 +116,9 @@ def unexpected(item: Item) -> TranslationError:
         return error(code, message, item.span, help)
     if text in RELATIONS:
         return not_a_computation("a relation inside an expression", item.span)
+    if text in MULTIPLICATIVE and type(item) is Scripted:
+        help = "write it as a function of its two operands"
+        return error("not-supported", f"cannot tell what the operator {show((item,))} does", item.span, help)
     if text in ADDITIVE | MULTIPLICATIVE | PUNCTUATION | {"!", "mid", "parallel", ":"}:
         return error(
             "malformed", f"{show((item,))} is out of place here", item.span, "an operand may be missing"

@@ -19,13 +19,14 @@ from translator.meaning.terms.binders import read_binder
 from translator.meaning.terms.calculus import read_calculus
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.items import read_item, unexpected
-from translator.meaning.vocabulary.names import Name
+from translator.meaning.vocabulary.names import CONVOLUTION, Name
 from translator.meaning.vocabulary.notation import ADDITIVE, MULTIPLICATIVE
 from translator.meaning.vocabulary.surface import extent, has, sign, split
 from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
     Divide,
+    FunctionCall,
     Join,
     Neg,
     Num,
@@ -44,6 +45,7 @@ _PRODUCTS = {
 }  # fmt: skip
 _JOINS = ("parallel", "oplus")
 _PER_CENT = 100
+_TO_SUPPLY = "a function to supply, since nothing gives its padding, stride or channels"
 
 
 class Reader:
@@ -98,6 +100,8 @@ class Reader:
             first = cursor.position
             right = self._juxtaposed(cursor, first, self.factor(cursor), top)
             operands = (term, Neg(right.span, (right,)) if negative else right)
+            if written == "convolve":
+                self.choices.assume(SIGN.about("for a convolution"), cursor.since(start), _TO_SUPPLY)
             # Factors are left over only where a denominator has ended before them.
             term = self._juxtaposed(cursor, start, _operation(written, cursor.since(start), operands))
         return term
@@ -169,6 +173,8 @@ class Reader:
 def _operation(written: str, span: Span, operands: tuple[Term, Term]) -> Term:
     if written in _PRODUCTS:
         return Product(span, operands, _PRODUCTS[written])
+    if written == "convolve":
+        return FunctionCall(span, operands, CONVOLUTION)
     if written in ("/", "oslash"):
         return Divide(span, operands)
     return apply(span, "mod", *operands) if written == "mod" else Builtin(span, operands, "correlate")

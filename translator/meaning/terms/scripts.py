@@ -18,7 +18,7 @@ from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_pieces
 from translator.meaning.vocabulary.habits import is_capital
-from translator.meaning.vocabulary.names import label, plain_name
+from translator.meaning.vocabulary.names import CONVOLUTION, label, plain_name
 from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
@@ -41,6 +41,7 @@ from translator.meaning.vocabulary.terms import (
     Builtin,
     Conjugate,
     Divide,
+    FunctionCall,
     Num,
     Power,
     Product,
@@ -160,6 +161,8 @@ def with_scripts(reader: Reader, term: Term, brackets: Item) -> Term:
             term = replace(term, look=term.name._replace(font=""))  # an entry, where a bold x_i is a vector
         term = Subscript(span, (_maybe_convolved(reader, term, pieces), *read_positions(reader, pieces)))
     sample = plain_name(only(unwrap(sup))) if unwrap(sup) != sup else None
+    if type(term) is FunctionCall and is_letter(only(sup), LETTERS.layer):  # f(x)^l is the output of a layer
+        sample = plain_name(only(sup))
     counted = sample and sample in reader.eq.indices and sample in reader.eq.bound
     if sample and (counted or sample.base in LETTERS.sure_index):
         return Subscript(span, (term, Ref(span, sample)))
@@ -176,9 +179,12 @@ def _are_limits(sub: Run, sup: Run) -> bool:
 
 def _maybe_convolved(reader: Reader, term: Term, pieces: list[Piece]) -> Term:
     """Nobody writes `(h * x)_t` for a product of elements."""
-    starred = type(term) is Product and term.sign is Times.STAR and all(map(symbol_of, term.args))
-    if not starred or len(pieces) > 1:
+    signed = type(term) is FunctionCall and term.name == CONVOLUTION
+    starred = signed or (type(term) is Product and term.sign is Times.STAR)
+    if not starred or not all(map(symbol_of, parts(term))) or len(pieces) > 1:
         return term
+    if signed:
+        reader.choices.forget(term.span)
     timed = any(name.base in LETTERS.time for name in pieces[0].names)
     full, causal, circular = CONVOLUTIONS
     answers = {
@@ -190,4 +196,6 @@ def _maybe_convolved(reader: Reader, term: Term, pieces: list[Piece]) -> Term:
     answer = reader.choices.ask(
         ASTERISK.about(" * ".join(ref.name.python for ref in refs_in(term))), term.span, answers
     )
-    return term if answer == POINTWISE else Builtin(term.span, parts(term), answer)
+    if answer == POINTWISE:
+        return Product(term.span, parts(term), Times.STAR)
+    return Builtin(term.span, parts(term), answer)

@@ -58,6 +58,7 @@ class Givens:
     runs_in_order: bool = False  # the text is a box, or has loops
     defaults: dict[Name, float] = field(default_factory=dict)  # of inputs that may be left out
     complexes: set[Name] = field(default_factory=set)
+    optimised: set[Name] = field(default_factory=set)  # the variables of an objective
     sampled: set[Name] = field(default_factory=set)
     numbered_samples: set[Name] = field(default_factory=set)  # written x^{(i)}
     numbers: set[Name] = field(default_factory=set)  # capitals that are likelier numbers than matrices

@@ -38,6 +38,7 @@ _VARIANTS = {f"var{name}": name for name in ("epsilon", "phi", "theta", "rho", "
 _NOT_IDENTIFIER = re.compile(r"[^0-9A-Za-z]+")
 SUPPLIED = -1  # the version of a function that the caller gives, apart from any value of that name
 SQUARED = "sq"  # the label of a square that is one symbol
+INVERSE = "inv"  # the label of a function's inverse
 HESSIAN = "hessian"  # how the name of a second derivative starts
 AXIS = "k"  # an axis whose size has no name
 # Sizes that the formula leaves unnamed take these, in order of first appearance among the arguments.
@@ -88,6 +89,7 @@ class Name(NamedTuple):
 
 STEPS = Name("steps")  # the length of a loop whose end is in words
 LAST_STEP = Name("T")  # of a sequence that runs backwards from an end without a name
+CONVOLUTION = Name("conv")  # the function that a sign for one calls
 GENERATOR = Name("rng")
 
 

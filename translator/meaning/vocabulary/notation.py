@@ -44,7 +44,7 @@ SEPARATORS = CONNECTIVES | BREAKS | PUNCTUATION
 ARGUMENT_SEPARATORS = frozenset({",", ";", "mid", "parallel"})
 ADDITIVE = frozenset({"+", "-", "pm"})
 MULTIPLICATIVE = frozenset(
-    {"cdot", "times", "*", "/", "odot", "circ", "otimes", "oslash", "star", "@", "mod"}
+    {"cdot", "times", "*", "/", "odot", "circ", "otimes", "oslash", "star", "convolve", "@", "mod"}
 )
 OPERATORS = ADDITIVE | MULTIPLICATIVE | {"oplus"}
 SUCH_THAT = frozenset({"mid", ":", "forall", "for"})

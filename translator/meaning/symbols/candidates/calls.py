@@ -14,7 +14,7 @@ from translator.meaning.statements.derivatives import GRADIENT
 from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_model, is_word
-from translator.meaning.vocabulary.names import Name, label, stem_of
+from translator.meaning.vocabulary.names import Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, OPERATORS, RELATIONS, uses
 from translator.meaning.vocabulary.surface import (
     Kind,
@@ -38,9 +38,18 @@ _LOGISTIC, _SUPPLIED = "the logistic function", "a function to supply"
 
 
 def is_call(
-    lexicon: Lexicon, name: Name, group: Group, raised: bool, transposed: bool = False, indexed: bool = False
+    lexicon: Lexicon,
+    name: Name,
+    group: Group,
+    raised: bool,
+    transposed: bool = False,
+    indexed: bool = False,
+    turned: bool = False,
 ) -> bool:
-    """`raised` says that the name or the bracket has a power, and `indexed` that both have indices."""
+    """`raised` says that the name or the bracket has a power, and `indexed` that both have indices.
+
+    The name may be `transposed`, and the bracket `turned`.
+    """
     stated, body = lexicon.stated, group.body
     function = name in stated.functions or (
         lexicon.function_name(name, group) in lexicon.functions and name not in stated.arrays
@@ -85,7 +94,24 @@ def is_call(
         function_letter=lettered or name.font in ("cal", "bb") or is_model(name),
     )
     present += _by_name(name, body, raised)
+    present += _before_transpose(name, body) if turned else FREE
     return lexicon.choices.whether(BRACKET.about(name.python), group.span, _CALL, _PRODUCT, present)
+
+
+def _before_transpose(name: Name, body: Run) -> Features:
+    r"""In `Q^h (K^h)^\top`, the bracket only keeps the transpose apart from a label."""
+    inner = plain_name(only(body))
+    if inner is None or inner.font != name.font or is_greek(name) or is_word(name) or is_word(inner):
+        return FREE
+    capitals = is_capital(name) and is_capital(inner)
+    labelled = (name.sub or name.sup) and (inner.sup or (capitals and inner.sub))
+    return features(
+        "call",
+        transposed_capital=capitals,
+        transposed_label=labelled and is_capital(name) == is_capital(inner),
+        transposed_partner=name.base == inner.base
+        or (name.base.upper() in LETTERS.attention and inner.base.upper() in LETTERS.attention),
+    )
 
 
 def _is_offset(lexicon: Lexicon, body: Run) -> bool:

@@ -12,15 +12,23 @@ from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.ranks.faces import face_of
 from translator.meaning.ranks.looks import Look
+from translator.meaning.symbols.keys import read_key
 from translator.meaning.symbols.lexicon import Lexicon, Resolved
-from translator.meaning.symbols.occurrences import EquationFacts
+from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.surface import at, core, is_letter, only, scripts_of, show, sign, word
+from translator.syntax import Macros
 from translator.syntax.tree import Group, Item
 
 CONSTANT = Topic("{}", Effect.TERMS)
 _INPUT = "an input"
+
+
+def as_an_input(key: str, macros: Macros | None) -> dict[str, str]:
+    """The reading that makes this letter no constant."""
+    name = read_key(key, macros).name
+    return {str(CONSTANT.about(name.python)): _INPUT} if name else {}
 
 
 def is_mathematical_constant(lexicon: Lexicon, name: Name, letters: frozenset[str], span: Span) -> bool:
@@ -75,14 +83,28 @@ def is_identity(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> 
         return False
     if name in text.stated.sizes or name in eq.in_bounds:
         return False
-    worded = len(name.sub.split("_")[0]) > 2
+    siblings = (other for other in text.written if other.base == name.base and other.font == name.font)
     present = features(
         "identity",
         base=True,
-        labelled=worded or name.sub in LETTERS.not_identity_label or name._replace(sub="1") in text.written,
+        labelled=_is_no_identity(text, name) or name._replace(sub="1") in text.written,
+        sibling=any(_is_no_identity(text, other) for other in siblings if other != name),
+        passed=name in text.seen_by_supplied,
+        oblong=name in text.stated.oblong,
         matrices=name.font or name.sub or _has_matrices(lexicon, name),
     )
     return lexicon.choices.whether(CONSTANT.about(name.python), span, "the identity", _INPUT, present)
+
+
+def _is_no_identity(text: Occurrences, name: Name) -> bool:
+    """An I that has an accent, is defined, or has a label that is no size."""
+    if name.accents or name.sup == "prime" or name in text.defined:
+        return True
+    first = name.sub.split("_")[0]
+    if len(first) > 2 or name.sub in LETTERS.not_identity_label:
+        return True
+    sizes = LETTERS.identity_size.union(other.base for other in text.sizes | text.values)
+    return any(letter.isalpha() and letter not in sizes for letter in first)
 
 
 def _has_matrices(lexicon: Lexicon, identity: Name) -> bool:
@@ -108,7 +130,12 @@ def averaged(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> Res
         return None
     indexed = next((use for use in found if use.positions), None)
     plain = indexed or (wanted.base.islower() and not wanted.sub)
-    present = features("bar", base=True, beside_its_letter=plain and not is_greek(name))
+    present = features(
+        "bar",
+        base=True,
+        beside_its_letter=plain and not is_greek(name),
+        passed=not indexed and {name, wanted} <= lexicon.text.only_passed,
+    )
     is_mean = lexicon.choices.whether(
         CONSTANT.about(name.python), span, f"the mean of {wanted.python}", _INPUT, present
     )

@@ -14,7 +14,7 @@ from translator.meaning.operators import is_known
 from translator.meaning.symbols.heads import argument_items
 from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place, is_class_label
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
-from translator.meaning.vocabulary.habits import is_counter
+from translator.meaning.vocabulary.habits import is_capital, is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name
 from translator.meaning.vocabulary.notation import names_in, reduction_of
 from translator.meaning.vocabulary.surface import (
@@ -110,7 +110,8 @@ class _Finder:
         )
         ends = (scripts_of(first)[1] for first in joins if reduction_of(first, first) is Folding.EACH)
         self.join_bounds = {name for end in ends for name in names_in(end)}
-        self.indexed = {m.stem for m in eq.right if any(p.names & eq.bound for p in m.at(Place.SUB))}
+        running = eq.bound | {name for name in eq.free if name.base in LETTERS.sure_index}
+        self.indexed = {m.stem for m in eq.right if any(p.names & running for p in m.at(Place.SUB))}
         self._names_a_sample = cache(self._only_names_a_sample)
         self._picks_from_nothing = cache(self._only_picks_from_nothing)
 
@@ -300,7 +301,8 @@ class _Finder:
         users = (m for m in self.eq.right if [piece.variable for piece in m.pieces] == [letter])
         gate = self._is_label_of(mention.stem) or any(m.stem.is_just(LETTERS.differential) for m in users)
         sample = letter not in text.defined and self._names_a_sample(letter)
-        sample = sample or (self.eq.target is not None and self._picks_from_nothing(letter))
+        defines = self.eq.target is not None or bool(self.eq.equation.goals)
+        sample = sample or (defines and self._picks_from_nothing(letter))
         return features("index", lone=not gate and not sample, names_a_sample=sample and not gate)
 
     def _only_picks_from_nothing(self, letter: Name) -> bool:
@@ -310,7 +312,7 @@ class _Finder:
         return (
             not whole
             and letter not in self.text.defined
-            and not any(_has_other_position(mention, letter) for mention in users)
+            and not any(_has_other_position(mention, letter, self.eq) for mention in users)
         )
 
     def _is_label_of(self, stem: Name) -> bool:
@@ -367,9 +369,15 @@ def _is_phase(run: Run) -> bool:
     )
 
 
-def _has_other_position(mention: Mention, letter: Name) -> bool:
+def _has_other_position(mention: Mention, letter: Name, eq: EquationFacts) -> bool:
+    """A number, an index or a letter of the left side; or any letter, on what may be a matrix."""
     others = (piece for piece in mention.at(*INDEX_PLACES) if letter not in piece.names)
-    return any(len(label(piece.run)) < 3 for piece in others)
+    is_matrix = mention.stem.font != "cal" and (is_capital(mention.stem) or not mention.stem.font)
+    return any(
+        len(label(piece.run)) < 3
+        and (is_matrix or piece.variable is None or piece.variable in eq.indices or piece.variable in eq.free)
+        for piece in others
+    )
 
 
 def _has_one_sure_index(mention: Mention) -> bool:

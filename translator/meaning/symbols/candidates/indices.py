@@ -86,8 +86,11 @@ class Indices:
                     or name.base == COUNTER
                     or name not in eq.values
                     or _has_a_start(name, eq)
+                    or _shares_a_subscript(name, eq)
                 ),
                 index_letter=name in eq.bound and is_counter(name) and name.sup in ("", "prime"),
+                only_passed=name.base in LETTERS.choice
+                and not (name in in_scripts or self.text.ends.get(name)),
                 array=name.font or name.letter in LETTERS.model,
                 drawn=drawn and name.base not in LETTERS.sure_index,
             )
@@ -215,6 +218,8 @@ class Indices:
             return False
         if _is_spelt_label(mention, piece) or eq.spells_label(mention, piece):
             return False
+        if piece.cluster and any(mention.name() in self.text.ends.get(name, ()) for name in piece.names):
+            return False  # the i of a sum that runs to C_{in}
         scales = mention.stem.base in LETTERS.differential and (
             id(mention.item) in self.text.under_roots or mention.exponent or self._is_size(mention)
         )
@@ -233,7 +238,7 @@ def _names_one_sample(letter: Name, eq: EquationFacts) -> bool:
 
 def _is_spelt_label(mention: Mention, piece: Piece) -> bool:
     """Neither `0t` nor `Gen` is arithmetic on an index."""
-    cluster = label(tuple(item for other in mention.cluster_of(piece) for item in other.run))
+    cluster = mention.spelling_around(piece)
     from_zero = len(piece.run) == 2 and whole_number(piece.run[:1]) == 0
     return (
         from_zero
@@ -247,6 +252,12 @@ def _has_a_start(name: Name, eq: EquationFacts) -> bool:
     subs = (scripts_of(item)[0] for run in eq.runs() for item in run if is_binder(item))
     lowered = any(piece.variable == name for mention in eq.right for piece in mention.at(Place.SUB))
     return lowered and any(plain_name(sub[0]) == name and sign(at(sub, 1)) == "=" for sub in subs if sub)
+
+
+def _shares_a_subscript(name: Name, eq: EquationFacts) -> bool:
+    r"""The u and the v of `\sum_{u,v} s_{u,v}`."""
+    subs = ({piece.variable for piece in mention.at(Place.SUB)} for mention in eq.right)
+    return any(name in letters and len(letters) > 1 and letters <= eq.bound for letters in subs)
 
 
 def _may_fill_axis(name: Name, mention: Mention, eq: EquationFacts) -> bool:

@@ -57,7 +57,9 @@ def is_fixed_position(
     ranked = ranked and piece.place is Place.SUB and (mention.stem in text.whole or counted)
     in_box = any(eq.equation.line != NO_LINE for eq in text.equations)
     is_name = defining and not (in_box and mention.slot(position) in indices.axes)
-    if is_name or not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):
+    if is_name or _is_in_spelt_label(mention, piece):
+        return False
+    if not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):
         return False
     on_axis = mention.slot(position) in indices.axes and not drawn
     present = features(
@@ -74,6 +76,11 @@ def is_fixed_position(
     if number is not None and len(str(number)) == 1 and not on_axis:
         present += _digit(indices, mention, position, chosen)
     return indices.choices.whether(question, mention.item.span, "a position", "a label", present)
+
+
+def _is_in_spelt_label(mention: Mention, piece: Piece) -> bool:
+    """The 1 of `L1`."""
+    return mention.spelling_around(piece) in LETTERS.norm_label
 
 
 def is_end_of_sequence(piece: Piece, text: Occurrences) -> bool:
@@ -129,12 +136,14 @@ def _digit(indices: Indices, mention: Mention, position: int, chosen: set[int]) 
     bold, subs = array._replace(font="bold"), mention.at(Place.SUB)
     digits = len(subs) > 1 and all(whole_number(piece.run) is not None for piece in subs)
     is_member = is_capital(mention.stem) and len(subs) == 1  # as in X_1^{(c)}
+    # The 0 of x_0^{(k)} is a label, though the 1 of x_1^{(k)} may number an entry.
+    is_start = whole_number(mention.pieces[position].run) == 0 and len(subs) == 1
+    follows_index = bool(chosen) and position > min(chosen) and not is_start
     return keyed + features(
         "position",
         of_bold=not array.font and bold in text.whole and bold not in text.defined,
         of_matrix=digits and mention.stem in text.whole and mention.stem not in text.defined,
-        beside_index=chosen
-        and (array in text.whole or (position > min(chosen) and not (stepped or is_member))),
+        beside_index=chosen and (array in text.whole or (follows_index and not (stepped or is_member))),
     )
 
 

@@ -31,6 +31,7 @@ from translator.meaning.vocabulary.surface import (
     at,
     bracket,
     core,
+    descend,
     extent,
     has,
     is_letter,
@@ -64,7 +65,7 @@ def body_end(run: Run, start: int, names: set[Name], choices: Choices) -> int:
     """The end of the body of the binder before `start`, which runs for as long as its indices are used."""
     binder, first_term = run[start - 1], term_end(run, start)
     if not names:
-        return _end_of_total(run, start, first_term)
+        return _with_like_terms(run, start, _end_of_total(run, start, first_term), choices)
     # An inner sum's body is in this one.
     names = names.union(*(bound_by(scripts_of(item)[0]) for item in run[start:first_term] if is_binder(item)))
     end = first_term
@@ -102,6 +103,27 @@ def _last_use(run: Run, start: int, end: int, names: set[Name]) -> int:
     if takes_more or has(run[start:last], ("/",)) or sign(at(run, last)) == "!":
         return end
     return last + 1 if last < end and bracket(run[last]) and stem_of(run[last - 1]) else last
+
+
+def _with_like_terms(run: Run, start: int, end: int, choices: Choices) -> int:
+    r"""`\sum y \log p + (1 - y) \log(1 - p)` has no index, but both terms have the same symbols."""
+
+    def symbols(part: Run) -> set[Name]:
+        return {name for item in descend(part) if (name := stem_of(item)) and not is_known(word(item))}
+
+    further, own = end, symbols(run[start:end])
+    while len(own) > 1 and sign(at(run, further)) in ADDITIVE:
+        term = run[further + 1 : term_end(run, further + 1)]
+        if symbols(term) != own or any(map(is_binder, descend(term))):
+            break
+        further += len(term) + 1
+    if further == end:
+        return end
+    question, span = REACH.about(show(run[start - 1 : start])), extent(run[start - 1 : further])
+    goes_on = choices.whether(
+        question, span, "the terms with its symbols", "one term", cost("reach.like_terms")
+    )
+    return further if goes_on else end
 
 
 def _end_of_total(run: Run, start: int, end: int) -> int:

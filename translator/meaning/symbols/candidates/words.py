@@ -7,14 +7,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.operators import is_known
 from translator.meaning.symbols.mentions import is_transpose
-from translator.meaning.vocabulary.notation import BREAKS, DEFINES
+from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.notation import ADDITIVE, BREAKS, DEFINES
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -37,6 +38,7 @@ from translator.syntax.tree import Accent, Group, Item, Letter, Number, Run, Scr
 
 _PRONOUNCEABLE = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[AEIOUaeiou][a-z]+|[A-Za-z][a-z]+[aeiouy]")
 _CAMEL_CASE = re.compile(r"[A-Z]*([A-Z][a-z]{2,})+[A-Z]*[a-z]?")
+_DIMENSIONS = re.compile(r"(?<=[A-Za-z]{3})\d([dD]|x\d)\Z")  # as in Conv2d and Conv3x3
 WORD_OR_PRODUCT = Topic("the letters {}", Effect.TERMS)
 WORD_IN_SCRIPT = Topic("the letters {} in a script", Effect.TERMS)
 _MAX_DECLARED, _MAX_WORD, _MAX_INDICES = 24, 60, 5
@@ -44,21 +46,26 @@ NAME, PRODUCT = "one name", "a product"
 _STARTS_STATEMENT = BREAKS | {"where", "and", "with", ",", ";"}
 
 
-def _piece(item: Item | None) -> str:
-    """What an item would add to a word."""
+def _font_of(item: Item) -> str:
+    base = core(item)
+    return base.font if type(base) is Letter else ""
+
+
+def _piece(item: Item | None, font: str = "") -> str:
+    """What an item would add to a word in this typeface."""
     base = item and core(item)
     if type(base) is Letter:
-        return base.text if len(base.text) == 1 and not base.font else ""
+        return base.text if len(base.text) == 1 and base.font == font else ""
     if type(base) is Number:
         return base.text if base.text.isdigit() else ""
     return "_" if sign(base) == "_" else ""
 
 
-def _word_end(run: Run, start: int) -> int:
+def _word_end(run: Run, start: int, font: str = "") -> int:
     end, first = start + 1, run[start]
-    if type(first) is not Letter or not _piece(first):
+    if type(first) is not Letter or not _piece(first, font):
         return end
-    while end < len(run) and type(run[end - 1]) is not Scripted and _piece(run[end]):
+    while end < len(run) and type(run[end - 1]) is not Scripted and _piece(run[end], font):
         if not (getattr(core(run[end]), "tight", False) or sign(core(run[end])) == "_"):
             break
         end += 1
@@ -100,6 +107,9 @@ class Words:
             ):
                 self.alone.add(base.text)
                 self.declared.update([base.text] if top and _is_declared(run, position) else [])
+            is_increment = top and _is_increment(run, position, LETTERS.increment)
+            if is_increment and _is_defined(run, position, end + 1):
+                self.defined.add(_increment_text(run[position : end + 1]))
             exponent = bracket(at(run, end)) if word(base) == "exp" else None
             if exponent and len(exponent.body) == 2 and is_letter(exponent.body[0], LETTERS.difference):
                 self.alone |= LETTERS.difference  # a step size, as in exp(ΔA)
@@ -120,6 +130,11 @@ class Words:
                     self._inside,
                     self._letters(run[position:end], at(run, end), script, at(run, position - 1)),
                 )
+            elif bracket(at(run, end)) and (accented := _accented_word(item)):
+                joined.append(self._inside(accented))
+            elif styled := self._styled_word(run, position):
+                end = _word_end(run, position, _font_of(item))
+                joined.append(self._inside(styled))
             elif self._is_difference(run, position):
                 end += 1
                 joined.append(self._inside(_difference(item, run[position + 1])))
@@ -127,6 +142,32 @@ class Words:
                 joined.append(self._inside(item))
             position = end
         return tuple(joined)
+
+    def _styled_word(self, run: Run, start: int) -> Item | None:
+        r"""`\mathbf{MLP}(x)` and `\mathcal{KL}(p, q)` have names, but `\mathbf{Wx}` is a product."""
+        font = _font_of(run[start])
+        end = _word_end(run, start, font) if font in ("bold", "cal") else start
+        if end < start + 2:
+            return None
+        letters, call = run[start:end], bracket(at(run, end))
+        text = "".join(_piece(letter, font) for letter in letters)
+        is_long = len(text) > 2
+        if not (is_long or call):
+            return None
+        present = features(
+            "styled_word",
+            base=True,
+            keyed=text in self.keyed,
+            function=is_known(fold_case(text)) and (call or text.islower()),
+            pronounceable=len(text) > 3 and _sounds_like_word(text),
+            short_word=text in LETTERS.short_word,
+            called=call and (is_long or font == "cal"),
+            defined=is_long and _is_defined(run, start, end),
+            before_sum=call and text.isupper() and has(call.body, ADDITIVE),
+            weights=not LETTERS.named_weight.isdisjoint(text[0] + text[-1]),
+        )
+        is_name = self.choices.whether(WORD_OR_PRODUCT.about(text), extent(letters), NAME, PRODUCT, present)
+        return _as_word(text, letters) if is_name else None
 
     def _inside(self, item: Item) -> Item:
         if type(item) is Scripted:
@@ -182,19 +223,23 @@ class Words:
         familiar = all(stated or letter in self.alone for letter, stated in zip(text, given, strict=True))
         strange, one_case = self.alone.isdisjoint(text), text.islower() or text.isupper()
         syllable = len(text) == 3 and strange and _sounds_like_word(text)
+        spoken = syllable and text[1] in LETTERS.vowel
         capitals = call is not None and text.isupper() and not familiar
         return features(
             "word",
             base=True,
             short_word=text in LETTERS.short_word or text in LETTERS.small_greek,
             pronounceable=len(text) > 3 and _sounds_like_word(text),
-            syllable=syllable and text[1] in LETTERS.vowel,
-            odd_syllable=syllable and text[1] not in LETTERS.vowel,
+            syllable=spoken,
+            odd_syllable=syllable and not spoken,
             known_elsewhere=text in self.elsewhere and len(text) > 2,
+            averaged=text.isupper()
+            and any(name.endswith(text) and name[0].islower() for name in self.defined),
             ends_in_digit=text[-1].isdigit(),
             defined=text in self.defined and (len(text) > 2 or one_case),
             differential=_is_differential(text) and any(map(_is_differential, self.defined)),
             increments=_is_differential(text) and strange and len(self.increments) > 1,
+            called_syllable=call and not (spoken or familiar) and _is_called_word(text, call),
             called_capitals=capitals and (len(text) > 2 or (strange and call and _is_argument(call))),
             beside_acronyms=len(text) > 2 and text.isupper() and strange and self.acronyms - {text},
             before_function=call and text[1:] in LETTERS.prefix_function and not is_known(fold_case(text)),
@@ -209,18 +254,36 @@ class Words:
         if not _is_increment(run, position, LETTERS.increment):
             return False
         delta, following = spell(run[position : position + 1]).rpartition(":")[2], core(run[position + 1])
-        text = f"{delta}_{getattr(following, 'text', '')}"
+        text = _increment_text(run[position : position + 2])
         present = features(
             "difference",
             base=True,
             capital=delta in LETTERS.difference,
             keyed=text in self.keyed,
+            defined=text in self.defined,
             corrected_count=position + 2 == len(run) and is_letter(run[-1], LETTERS.corrected_count),
             stands_alone=delta in self.keyed or (delta in self.alone and delta in LETTERS.difference),
             before_call=bracket(at(run, position + 2)) and is_letter(following, LETTERS.differenced_function),
         )
         pair = (run[position], following)
         return self.choices.whether(WORD_OR_PRODUCT.about(show(pair)), extent(pair), NAME, PRODUCT, present)
+
+
+def _accented_word(item: Item) -> Item | None:
+    r"""`\overrightarrow{GRU}`, before its bracket."""
+    accent = core(item)
+    if type(accent) is not Accent or not 2 < len(accent.body) == _word_end(accent.body, 0):
+        return None
+    named = replace(accent, body=(_as_word("".join(map(_piece, accent.body)), accent.body),))
+    return replace(item, base=named) if type(item) is Scripted else named
+
+
+def _is_called_word(text: str, call: Group) -> bool:
+    """`sim(u, v)` or `mlp(x)`, but not `xyp(x, y)` or `abf(x)`."""
+    is_argument = has(call.body, (",",)) or stem_of(only(call.body)) is not None
+    weighs_arguments = set(text[:-1]) <= {stem.base for item in call.body if (stem := stem_of(item))}
+    is_function = text[-1] in LETTERS.function or weighs_arguments
+    return len(text) == 3 and text.isalpha() and text[1:].islower() and is_argument and not is_function
 
 
 def _is_argument(group: Group) -> bool:
@@ -249,6 +312,7 @@ def _is_differential(text: str) -> bool:
 
 
 def _sounds_like_word(text: str) -> bool:
+    text = _DIMENSIONS.sub("", text)
     return len(text) <= _MAX_WORD and bool(_PRONOUNCEABLE.fullmatch(text) or _CAMEL_CASE.fullmatch(text))
 
 
@@ -259,6 +323,10 @@ def _is_increment(run: Run, position: int, letters: Container[str]) -> bool:
         and following is not None
         and isinstance(core(following), Letter | Accent)
     )
+
+
+def _increment_text(pair: Run) -> str:
+    return "_".join(getattr(core(item), "text", "") for item in pair)
 
 
 def _difference(delta: Item, item: Item) -> Item:
@@ -279,7 +347,9 @@ def spelled_out(run: Run) -> str:
     r"""The letters of a key such as `scale` or `\delta N`, as `Words.keyed` holds them."""
     first, last = run[0], core(run[-1])
     if len(run) == 2 and type(first) is Letter and first.text in LETTERS.increment:
-        return f"{first.text}_{getattr(last, 'text', '')}"
+        return _increment_text(run)
     if len(run) == 1 and type(last) is Letter:
         return last.text
-    return "".join(map(_piece, run)) if all(map(_piece, run)) and Scripted not in map(type, run[:-1]) else ""
+    pieces = [_piece(item, _font_of(first)) for item in run]
+    is_word = all(pieces) and Scripted not in map(type, run[:-1])
+    return "".join(pieces) if is_word else ""

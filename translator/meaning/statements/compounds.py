@@ -1,0 +1,32 @@
+r"""Names that hold a sign.
+
+Self-Attention(x) + DCG@K   ->   Self_Attention(x) + DCG_K
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from translator.meaning.choices.weights import LETTERS
+from translator.meaning.vocabulary.surface import at, bracket, core, is_letter, sign, whole_number, word
+from translator.syntax.tree import Item, Run, Scripted, Word
+
+
+def join_compounds(run: Run) -> Run:
+    joined: list[Item] = []
+    for position, item in enumerate(run):
+        first, mark = joined[-2:] if len(joined) > 1 else (None, None)
+        if type(first) is Word and mark and _is_compound(first, mark, item, at(run, position + 1)):
+            name = Word(first.span.to(core(item).span), f"{first.text}_{getattr(core(item), 'text', '')}")
+            span = first.span.to(item.span)
+            joined[-2:] = [replace(item, span=span, base=name) if type(item) is Scripted else name]
+        else:
+            joined.append(item)
+    return tuple(joined)
+
+
+def _is_compound(first: Word, mark: Item, second: Item, following: Item | None) -> bool:
+    if sign(mark) == "@":
+        return whole_number((second,)) is not None or is_letter(second, LETTERS.cut_off)
+    is_called = type(core(second)) is Word and bracket(following) is not None
+    return sign(mark) == "-" and is_called and word(first) in LETTERS.hyphenated
