@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from corpus.cases import case, const, function, in_torch, integers, normal, positive, unit
-from corpus.references import bits, denoiser, layer, mix, policy, relu, sdpa, standardised
+from corpus.references import bits, denoiser, layer, mix, policy, relu, standardised
 from numpy.linalg import norm
 from scipy.special import expit, log_softmax, softmax
 
@@ -54,7 +54,7 @@ case(
         r"\text{value}": normal(5, 3),
         "f_{attn}": function(lambda k, q: (k * q).sum(-1)),
     },
-    expect=lambda k, q, v, f: sdpa(q[None], k, v, scale=1.0)[0],
+    expect=lambda k, q, v, f: softmax([f(key, q) for key in k]) @ v,
     batch=[r"\text{key}", r"\text{query}", r"\text{value}"],
     source="Transformers_and_MHAttention.ipynb",
 )
@@ -79,8 +79,8 @@ case(
     "uva-positional-cases",
     r"$$ PE_{(pos,i)} = \begin{cases} \sin\left(\frac{pos}{10000^{i/d_{\text{model}}}}\right) & \text{if}\hspace{3mm} i \text{ mod } 2=0\\ \cos\left(\frac{pos}{10000^{(i-1)/d_{\text{model}}}}\right) & \text{otherwise}\\ \end{cases} $$",
     inputs={"pos": const(np.arange(5.0)), r"d_{\text{model}}": const(8)},
-    expect=lambda pos, d: np.array(
-        [[f(p / 10000 ** (k / d)) for k in range(0, d, 2) for f in (np.sin, np.cos)] for p in pos]
+    expect=lambda pos, d: np.stack(
+        [f(pos / 10000 ** (k / d)) for k in range(0, d, 2) for f in (np.sin, np.cos)][:d], axis=-1
     ),
     source="Transformers_and_MHAttention.ipynb; pos is given as the array of positions; i counts from 0 up to d_model",
 )
@@ -281,8 +281,8 @@ case(
         r"\mathbf{M}": const(np.tri(5)),
     },
     expect=lambda S, Q, K, V, M: {
-        r"\mathbf{S}_{[t+1]}": (states := S + np.cumsum(V[:, :, None] * K[:, None], axis=0))[-1],
-        r"\mathbf{O}_{[t]}": np.einsum("tab,tb->ta", states, Q),
+        r"\mathbf{S}_{[t+1]}": S + (V[:, :, None] * K[:, None]).sum(0),
+        r"\mathbf{O}_{[t]}": np.einsum("tab,tb->ta", S + np.einsum("ts,sa,sb->tab", M, V, K), Q),
     },
     batch=[r"\mathbf{S}_{[t]}", r"\mathbf{Q}_{[t]}", r"\mathbf{K}_{[t]}", r"\mathbf{V}_{[t]}"],
     source="sustcsonglin/sustcsonglin.github.io _posts/2024-12-03-deltanet-2.md; the reference is the token-by-token form",

@@ -11,7 +11,6 @@ from corpus.cases import case, const, function, in_torch, normal, positive, simp
 from corpus.references import bits, layer, rbf, sq
 from numpy.linalg import inv, norm, solve
 from scipy import stats
-from scipy.spatial import distance
 from scipy.special import expit, softmax
 
 case(
@@ -289,8 +288,10 @@ case(
         "N": const(np.array([2, 3, 4])),
     },
     expect=lambda x, y, N: {
-        r"\bar{\vec{\mu}}": np.stack([x[y == c].mean(0) for c in range(3)]),
-        r"\bar{\vec{\Sigma}}": np.stack([np.cov(x[y == c].T, bias=True) for c in range(3)]),
+        r"\bar{\vec{\mu}}": (means := np.stack([x[y == c].sum(0) / n for c, n in enumerate(N)])),
+        r"\bar{\vec{\Sigma}}": np.stack(
+            [(x[y == c] - m).T @ (x[y == c] - m) / N[c] for c, m in enumerate(means)]
+        ),
     },
     batch=[r"\vec{x}"],
     source="soulmachine/machine-learning-cheat-sheet chapterMVN.tex; part of a display; N holds the class counts",
@@ -310,7 +311,7 @@ where $y_i \triangleq \vec{u}_i^T(\vec{x}-\vec{\mu})$.""",
         r"\vec{u}": lambda rng: np.linalg.qr(rng.normal(size=(4, 4)))[0],
         r"\lambda": positive(4),
     },
-    expect=lambda x, mu, u, lam: distance.mahalanobis(x, mu, inv(u.T @ np.diag(lam) @ u)) ** 2,
+    expect=lambda x, mu, u, lam: (x - mu) @ u.T @ inv(np.diag(lam)) @ u @ (x - mu),
     batch=[r"\vec{x}"],
     source="soulmachine/machine-learning-cheat-sheet chapterMVN.tex; the eigenvectors are stacked as rows",
 )

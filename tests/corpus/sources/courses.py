@@ -22,7 +22,10 @@ case(
         "f": function(lambda x, W: (x[..., None, :] * W).sum(-1)),
     },
     expect=lambda x, y, W, N, margin, lam, f: (
-        len(W) * in_torch(F.multi_margin_loss, x @ W.T, y, margin=margin) + lam * (W**2).sum()
+        (scores := f(x, W)).shape[1]
+        * in_torch(F.multi_margin_loss, scores, y, margin=margin, reduction="sum")
+        / N
+        + lam * (W**2).sum()
     ),
     source="cs231n/linear-classify.md",
 )
@@ -168,7 +171,7 @@ case(
         r"K": const(5),
         r"r_{\theta}": function(reward),
     },
-    expect=lambda x, c, r, K, f: -log_expit(f(c, x) - f(r, x)).mean() / 10,
+    expect=lambda x, c, r, K, f: -log_expit(f(c, x) - f(r, x)).mean() / (K * (K - 1) / 2),
     source="natolambert/rlhf-book book/chapters/05-reward-models.md",
 )
 

@@ -29,7 +29,7 @@ case(
  P(\Vh  \mid  \Vv) = \prod_{j=1}^{n_h} \sigma \big( (2\Vh-1) \odot (\Vc + \MW^\top \Vv) \big)_j .
 \end{align}""",
     inputs={r"\Vh": bits(3), r"\Vv": bits(5), r"\Vc": normal(3), r"\MW": normal(5, 3)},
-    expect=lambda h, v, c, W: stats.bernoulli.pmf(h, expit(c + v @ W)).prod(),
+    expect=lambda h, v, c, W: np.exp(-np.logaddexp(0, (1 - 2 * h) * (c + v @ W)).sum()),
     source="exacity/deeplearningbook-chinese Chapter20/deep_generative_models.tex; macros from math_symbol.tex",
     batch=[r"\Vh", r"\Vv"],
 )
@@ -204,7 +204,7 @@ case(
 \end{equation}""",
     inputs={r"\TEV": normal(3, 5, 9), "w": normal(5, 4, 7, 3, 2, 3)},
     expect=lambda V, w: np.einsum(
-        "ljkmn,ijklmn->ijk", np.lib.stride_tricks.sliding_window_view(V, (2, 3), (1, 2)), w
+        "ljkmn,ijklmn->ijk", np.lib.stride_tricks.sliding_window_view(V, w.shape[-2:], (1, 2)), w
     ),
     batch=[r"\TEV"],
     source="exacity/deeplearningbook-chinese Chapter9/convolutional_networks.tex; macros from math_symbol.tex; indices count from 1",
@@ -223,7 +223,8 @@ g(\TSG, \TSV, s)_{i, j, k, l} = \frac{\partial}{\partial \TEK_{i, j, k, l}} J(\T
 \end{equation}""",
     inputs={r"\TEG": normal(5, 4, 3), r"\TEV": normal(2, 9, 8), "s": const(2)},
     expect=lambda G, V, s: gradient(
-        lambda K: (F.conv2d(torch.tensor(V), K, stride=s) * torch.tensor(G)).sum(), np.zeros((5, 2, 3, 4))
+        lambda K: (F.conv2d(torch.tensor(V), K, stride=s) * torch.tensor(G)).sum(),
+        np.zeros((len(G), len(V), *(V.shape[a] - (G.shape[a] - 1) * s for a in (1, 2)))),
     )[0],
     source="exacity/deeplearningbook-chinese Chapter9/convolutional_networks.tex; macros from math_symbol.tex; indices count from 1; the reference is autograd",
 )

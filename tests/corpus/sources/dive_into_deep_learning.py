@@ -165,7 +165,7 @@ case(
         r"\mathbf{h}": normal(7),
         r"\phi^L": function(layer(5, 4)),
     },
-    expect=lambda x, z, h, f: expit(h[:3] @ x + h[3:] @ f(z)),
+    expect=lambda x, z, h, f: expit(h[: len(x)] @ x + h[len(x) :] @ f(z)),
     source="d2l-ai/d2l-en chapter_recommender-systems/neumf.md",
     batch=[r"\mathbf{x}", r"z^{(L)}"],
 )
@@ -179,7 +179,7 @@ case(
         r"\ell": const(2),
         r"m": const(7),
     },
-    expect=lambda r, g, l, m: np.mean(r[np.arange(7), g] <= l),
+    expect=lambda r, g, l, m: np.mean(r[np.arange(len(g)), g] <= l),
     source="d2l-ai/d2l-en chapter_recommender-systems/neumf.md; g holds item indices",
 )
 

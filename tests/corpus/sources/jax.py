@@ -90,7 +90,7 @@ case(
     "jax-selu",
     r"\mathrm{selu}(x) = \lambda \begin{cases} x, & x > 0\\ \alpha e^x - \alpha, & x \le 0 \end{cases}",
     inputs={"x": normal(7), r"\lambda": const(1.0507009873554805), r"\alpha": const(1.6732632423543772)},
-    expect=lambda x, lam, alpha: via_jax(jax.nn.selu, x),
+    expect=lambda x, lam, alpha: lam * via_jax(jax.nn.elu, x, alpha),
     batch=["x"],
     source="jax.nn.selu",
 )

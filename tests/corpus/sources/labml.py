@@ -6,8 +6,6 @@ import scipy.signal
 import scipy.spatial.transform
 import scipy.special
 import scipy.stats
-import torch
-import torch.distributions as D
 import torch.nn.functional as F
 from corpus.cases import case, const, function, in_torch, normal, positive, unit
 from corpus.references import (
@@ -48,7 +46,7 @@ case(
         r"\lambda": const(0.5),
     },
     expect=lambda T, v, high, low, lam: np.where(
-        T == 1, relu(high - norm(v, axis=1)) ** 2, lam * relu(norm(v, axis=1) - low) ** 2
+        T == 1, relu(high - norm(v, axis=-1)) ** 2, lam * relu(norm(v, axis=-1) - low) ** 2
     ),
     batch=["T", r"\mathbf{v}"],
     source="labml-nn 0.5.1 labml_nn/capsule_networks/__init__.py",
@@ -136,7 +134,7 @@ case(
     r"""$$\hat{W}_{i,j} = \frac{W_{i,j} - \mu_{W_{i,\cdot}}} {\sigma_{W_{i,\cdot}}}$$
 \begin{align} W &\in \mathbb{R}^{O \times I} \\ \mu_{W_{i,\cdot}} &= \frac{1}{I} \sum_{j=1}^I W_{i,j} \\ \sigma_{W_{i,\cdot}} &= \sqrt{\frac{1}{I} \sum_{j=1}^I W^2_{i,j} - \mu^2_{W_{i,\cdot}} + \epsilon} \\ \end{align}""",
     inputs={"W": normal(4, 7), r"\epsilon": const(0.1)},
-    expect=lambda W, eps: in_torch(F.layer_norm, W, (7,), eps=eps),
+    expect=lambda W, eps: in_torch(F.layer_norm, W, W.shape[1:], eps=eps),
     source="labml-nn 0.5.1 labml_nn/normalization/weight_standardization/__init__.py; 2 displays joined",
 )
 
@@ -253,8 +251,10 @@ case(
     r"""\begin{align} \log \Bigg( \frac{\Gamma \Big( \sum_{k=1}^K \tilde{\alpha}_k \Big)} {\Gamma(K) \prod_{k=1}^K \Gamma(\tilde{\alpha}_k)} \Bigg) + \sum_{k=1}^K (\tilde{\alpha}_k - 1) \Big[ \psi(\tilde{\alpha}_k) - \psi(\tilde{S}) \Big] \end{align}
 $\tilde{S} = \sum_{k=1}^K \tilde{\alpha}_k$""",
     inputs={r"\tilde{\alpha}": positive(4), r"\psi": function(scipy.special.digamma)},
-    expect=lambda a, psi: in_torch(
-        lambda a: D.kl_divergence(D.Dirichlet(a), D.Dirichlet(torch.ones_like(a))), a
+    expect=lambda a, psi: (
+        scipy.special.gammaln(a.sum())
+        - scipy.special.gammaln([len(a), *a]).sum()
+        + sum((k - 1) * (psi(k) - psi(a.sum())) for k in a)
     ),
     batch=[r"\tilde{\alpha}"],
     source="labml-nn 0.5.1 labml_nn/uncertainty/evidence/__init__.py; the left side, which has an unclosed bracket, cut; the document's inline definitions appended",
@@ -315,7 +315,12 @@ case(
         r"m": const(4),
         r"\epsilon": unit(),
     },
-    expect=lambda x, S, m, e: in_torch(F.group_norm, x[None], 2, eps=e)[0],
+    expect=lambda x, S, m, e: np.array(
+        [
+            (own - (mean := x[row != 0].sum() / m)) / np.sqrt(((x[row != 0] - mean) ** 2).sum() / m + e)
+            for own, row in zip(x, S, strict=True)
+        ]
+    ),
     source="labmlai/annotated_deep_learning_paper_implementations labml_nn/normalization/group_norm/__init__.py; 2 displays joined; S is a boolean matrix",
     batch=[r"x"],
 )

@@ -65,7 +65,9 @@ case(
         "z": const(QUATERNION[2]),
         "w": const(QUATERNION[3]),
     },
-    expect=lambda *q: scipy.spatial.transform.Rotation.from_quat(q).as_matrix(),
+    expect=lambda x, y, z, w: (
+        np.eye(3) + 2 * w * (cross := np.cross(np.eye(3), [x, y, z])) + 2 * cross @ cross
+    ),
     batch=["x", "y", "z", "w"],
     source="kornia.geometry.liegroup.So3.matrix",
 )
@@ -199,7 +201,7 @@ case(
         "l": positive(),
         "d": function(lambda a, b: np.sqrt(sqnorm(a - b))),
     },
-    expect=lambda a, b, alpha, l, d: (1 + sqnorm((a - b) / l) / (2 * alpha)) ** -alpha,
+    expect=lambda a, b, alpha, l, d: (1 + (d(a, b) / l) ** 2 / (2 * alpha)) ** -alpha,
     batch=["x_i", "x_j"],
     source="sklearn.gaussian_process.kernels.RationalQuadratic; x_i and x_j are the function's two vector arguments",
 )

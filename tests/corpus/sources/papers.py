@@ -68,7 +68,7 @@ def ln_rnn(a, g, b, f):
 
 def retention(Q, K, V, gamma):
     S, out = 0, []
-    for q, k, v in zip(Q, K, V, strict=False):
+    for q, k, v in zip(Q, K, V, strict=True):
         S = gamma * S + np.outer(k, v)
         out.append(q @ S)
     return np.stack(out)
@@ -274,7 +274,7 @@ case(
         r"\vx": function(lambda t: np.sin(np.multiply.outer(t, np.arange(1.0, 4.0)))),
         r"\alpha": function(lambda t: np.exp(-t)),
     },
-    expect=lambda t, x, a: {r"\bar{\vx}": x(t) * np.exp(t / 2), r"\sigma": np.sqrt(np.expm1(t))},
+    expect=lambda t, x, a: {r"\bar{\vx}": x(t) * a(t) ** -0.5, r"\sigma": np.sqrt(1 / a(t) - 1)},
     source="ddim/sections/9_appendix.tex",
 )
 
@@ -894,7 +894,9 @@ case(
         r"\v": normal(7, 3),
         r"\operatorname{sim}": function(lambda q, k: np.exp((q * k).sum(-1) / 2)),
     },
-    expect=lambda q, k, v, sim: sdpa(q, k, v),
+    expect=lambda q, k, v, sim: np.stack(
+        [np.average(v, axis=0, weights=[sim(query, key) for key in k]) for query in q]
+    ),
     batch=[r"\q", r"\k", r"\v"],
     source="rope/roformer_arxiv.tex",
 )

@@ -40,7 +40,7 @@ case(
     "scipy-align-vectors",
     r"L(C) = \frac{1}{2} \sum_{i = 1}^{n} w_i \lVert \mathbf{a}_i - C \mathbf{b}_i \rVert^2 ,",
     inputs={"C": const(ROTATION), "w": positive(7), r"\mathbf{a}": normal(7, 3), r"\mathbf{b}": normal(7, 3)},
-    expect=lambda C, w, a, b: w @ sqnorm(a - scipy.spatial.transform.Rotation.from_matrix(C).apply(b)) / 2,
+    expect=lambda C, w, a, b: w @ sqnorm(a - (C @ b.T).T) / 2,
     batch=[r"\mathbf{a}", r"\mathbf{b}"],
     source="scipy.spatial.transform.Rotation.align_vectors",
 )
@@ -89,7 +89,7 @@ case(
         "y": const(scipy.stats.boxcox(BOXCOX_DATA, 0.4)),
         r"\lambda": const(0.4),
     },
-    expect=lambda x, y, lam: scipy.stats.boxcox_llf(lam, x),
+    expect=lambda x, y, lam: (lam - 1) * np.log(x.prod()) - len(x) * np.log(y.std()),
     source="scipy.stats.boxcox_llf; y is given, and is the transformed x",
 )
 
@@ -97,7 +97,7 @@ case(
     "scipy-cramer-von-mises",
     r"""T = n\omega^2 = \frac{1}{12n} + \sum_{i=1}^n \left[ \frac{2i-1}{2n} - F(x_i) \right]^2""",
     inputs={r"x": lambda rng: np.sort(rng.normal(size=7)), r"F": function(special.ndtr)},
-    expect=lambda x, f: stats.cramervonmises(x, "norm").statistic,
+    expect=lambda x, f: 1 / (12 * len(x)) + sqnorm((np.arange(len(x)) + 0.5) / len(x) - f(x)),
     source="scipy.stats.cramervonmises; x is sorted",
     batch=[r"x"],
 )
@@ -229,7 +229,7 @@ case(
         "m_x": const(1.5),
         "m_y": const(0.5),
     },
-    expect=lambda x, y, mx, my: scipy.stats.pearsonr(x, y).statistic,
+    expect=lambda x, y, mx, my: 1 - distance.cosine(x - mx, y - my),
     source="scipy.stats.pearsonr; m_x and m_y are given, and are the means",
 )
 
@@ -279,7 +279,9 @@ case(
     "scipy-yeojohnson-llf",
     r"""l = -\frac{N}{2} \log(\hat{\sigma}^2) + (\lambda - 1) \sum_i^N \text{sign}(x_i) \log(|x_i| + 1)""",
     inputs={r"x": normal(7), r"\hat{\sigma}": positive(), r"\lambda": normal()},
-    expect=lambda x, s, l: stats.yeojohnson_llf(l, x) + 3.5 * np.log(stats.yeojohnson(x, l).var() / s**2),
+    expect=lambda x, s, l: (
+        stats.yeojohnson_llf(l, x) + len(x) / 2 * np.log(stats.yeojohnson(x, l).var() / s**2)
+    ),
     source="scipy.stats.yeojohnson_llf; the variance of the transformed data is an input",
     batch=[r"x"],
 )

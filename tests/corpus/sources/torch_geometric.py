@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 def gatv2(x, N, Ts, Tt, a, leaky):
     out = []
     for i in range(len(x)):
-        messages = x[[i, *neighbours(N, i)]] @ Tt.T
+        messages = x[np.union1d([i], neighbours(N, i))] @ Tt.T
         out.append(softmax(leaky(Ts @ x[i] + messages) @ a) @ messages)
     return np.stack(out)
 

@@ -13,7 +13,6 @@ from corpus.cases import case, const, function, in_torch, integers, normal, posi
 from corpus.references import (
     bits,
     denoiser,
-    gradient_at,
     layer,
     rbf,
     relu,
@@ -24,7 +23,7 @@ from corpus.references import (
     sqnorm,
 )
 from numpy.linalg import inv, norm
-from scipy import signal, special, stats
+from scipy import signal, special
 from scipy.spatial import distance
 from scipy.spatial.distance import cdist
 from scipy.special import expit, log_softmax, softmax
@@ -241,7 +240,7 @@ case(
 
 $$\hat{x} = x_q \times s$$""",
     inputs={"x": normal(7), "b": const(4)},
-    expect=lambda x, b: (s := abs(x).max() / (2 ** (b - 1) - 1)) * np.rint(x / s),
+    expect=lambda x, b: (s := abs(x).max() / (top := 2 ** (b - 1) - 1)) * np.rint(x / s).clip(-top - 1, top),
     batch=["x"],
     source="public notes on GitHub",
 )
@@ -452,7 +451,7 @@ case(
         r"\operatorname{sim}": function(cosine),
     },
     expect=lambda z, t, N, f: (
-        np.log(others(np.exp(s := (1 - cdist(z, z, "cosine")) / t)).sum(1, keepdims=True)) - s
+        np.log(others(np.exp(s := np.array([[f(a, b) for b in z] for a in z]) / t)).sum(1, keepdims=True)) - s
     ),
     source="public notes on GitHub; i and j are free on both sides",
 )
@@ -461,7 +460,7 @@ case(
     "token-attention-weights",
     r"""\mathbf{A} = \text{softmax}(\mathbf{Q}_ {\text{in}} \mathbf{K}_ {\text{in}}^{\mathsf{T}} / \sqrt{m})""",
     inputs={r"\mathbf{Q}_{\text{in}}": normal(5, 3), r"\mathbf{K}_{\text{in}}": normal(7, 3), r"m": const(3)},
-    expect=lambda Q, K, m: in_torch(F.scaled_dot_product_attention, Q, K, np.eye(7)),
+    expect=lambda Q, K, m: in_torch(F.scaled_dot_product_attention, Q, K, np.eye(len(K))),
     source="public notes on GitHub; m is the width of the queries",
     batch=[r"\mathbf{Q}_{\text{in}}", r"\mathbf{K}_{\text{in}}"],
 )
@@ -475,7 +474,7 @@ case(
         r"\mu": function(lambda x: x.mean(-1, keepdims=True)),
         r"\sigma": function(lambda x: x.std(-1, keepdims=True)),
     },
-    expect=lambda x, y, m, s: stats.zscore(x, axis=-1) * s(y) + m(y),
+    expect=lambda x, y, m, s: (x - m(x)) * (s(y) / s(x)) + m(y),
     source="public notes on GitHub; mu and sigma are inputs",
     batch=[r"x", r"y"],
 )
@@ -544,7 +543,7 @@ case(
         r"z^{(l)}": normal(5),
         r"\sigma'": function(lambda z: expit(z) * expit(-z)),
     },
-    expect=lambda W, d, z, f: gradient_at(lambda z: torch.tensor(d @ W) @ torch.sigmoid(z), z),
+    expect=lambda W, d, z, f: np.diag(f(z)) @ W.T @ d,
     source="public notes on GitHub; the derivative of the activation is an input",
     batch=[r"\delta^{(l+1)}", r"z^{(l)}"],
 )
@@ -564,9 +563,9 @@ case(
 $$\text{where } k(a, b) = \exp\left(-\frac{\|a - b\|^2}{2\sigma^2}\right)$$""",
     inputs={r"x": normal(5, 3), r"y": normal(7, 3), r"\sigma": positive(), r"n": const(5), r"m": const(7)},
     expect=lambda x, y, s, n, m: (
-        others((k := lambda a, b: np.exp(-cdist(a, b, "sqeuclidean") / 2 / s**2))(x, x)).sum() / 20
-        + others(k(y, y)).sum() / 42
-        - 2 * k(x, y).mean()
+        others((k := lambda a, b: np.exp(-cdist(a, b, "sqeuclidean") / 2 / s**2))(x, x)).sum() / (n * n - n)
+        + others(k(y, y)).sum() / (m * m - m)
+        - 2 * k(x, y).sum() / (n * m)
     ),
     source="public notes on GitHub; the kernel from the text appended",
 )
