@@ -8,6 +8,8 @@ from dataclasses import replace
 from itertools import chain, islice, product
 
 from translator.checking.experiment import Convention, Experiment, Scalars
+from translator.checking.inputs import letters
+from translator.checking.inputs.customs import customary
 from translator.checking.inputs.domains import Domain
 from translator.checking.inputs.sizes import Sizes
 from translator.checking.libraries import JAX, NUMPY, Library, library_of
@@ -18,6 +20,7 @@ from translator.checking.subjects.matching import Binding
 _MAX_CUSTOMS = 32
 _EQUAL_LENGTHS = (4, 3, 2)
 _MAX_LENGTH = 1024
+_VECTOR_LENGTH = 5
 
 
 def running(
@@ -27,7 +30,7 @@ def running(
     if not thorough:
         return _first_running(subject, binding, plan, libraries)
     found = []
-    for other in chain(_narrower(plan, is_refused=True), _with_equal_sizes(plan, subject)):
+    for other in chain(_narrower(plan, is_refused=True), _on_vectors(plan), _with_equal_sizes(plan, subject)):
         with suppress(Raised, NoValue):
             found.append(_widened(_first_running(subject, binding, other, libraries), plan))
             if found[-1].agrees or other.has_bound_sizes:
@@ -136,8 +139,8 @@ def customs(plan: Plan, is_refused: bool) -> Iterator[dict[str, Domain]]:
         return
     found = {
         name: options
-        for name, options in plan.oracle.needs.customs(sizes, is_refused).items()
-        if name in plan.drawn and not plan.domains[name].is_whole
+        for name, options in customary(plan.oracle.needs, sizes, is_refused).items()
+        if name in plan.drawn and plan.domains[name].is_whole == plan.oracle.needs.of[name].is_whole
     }
     alone = ({name: option} for name, options in found.items() for option in options)
     yield from islice(alone, _MAX_CUSTOMS)
@@ -162,6 +165,25 @@ def with_equal_sizes(experiment: Experiment) -> Experiment | None:
     """An experiment with all sizes equal in which the code agrees."""
     plans = _with_equal_sizes(experiment.plan, experiment.subject)
     return first_agreeing(replace(experiment, plan=plan) for plan in islice(plans, 1))
+
+
+def alone_with_equal_sizes(experiment: Experiment) -> Experiment | None:
+    """Code that raises unless a matrix is square may run, by accident, on a batch of one."""
+    if not experiment.convention.batch_axes or experiment.plan.rows:
+        return None
+    alone = replace(experiment, convention=replace(experiment.convention, batch_axes=0, batched=()))
+    found = None if _holds(alone, _runs) else with_equal_sizes(alone)
+    return found and _widened(found, experiment.plan)
+
+
+def _on_vectors(plan: Plan) -> Iterator[Plan]:
+    """For code that takes only arrays where the formula works element by element, as an update of θ does."""
+    inputs = plan.oracle.inputs
+    scalars = [name for name in plan.drawn if inputs[name].loose and not inputs[name].shape]
+    arrays = [name for name in scalars if letters.letter_of(name) in letters.PARAMETERS]
+    if not plan.spread and any(not inputs[name].batched for name in arrays):
+        arrays += [name for name in scalars if inputs[name].batched]
+        yield replace(plan, spread=dict.fromkeys(arrays, (_VECTOR_LENGTH,)))
 
 
 def _widened(experiment: Experiment, plan: Plan) -> Experiment:

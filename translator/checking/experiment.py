@@ -11,6 +11,7 @@ import numpy as np
 
 from translator.checking import comparing
 from translator.checking.comparing import TOLERANCES, Part, Tolerance
+from translator.checking.inputs.domains import BITS
 from translator.checking.inputs.sizes import Sizes
 from translator.checking.inputs.stand_ins import StandIn, Supplied
 from translator.checking.libraries import Library, Values, widened
@@ -103,6 +104,8 @@ class Experiment:
         if not isinstance(value, np.ndarray | np.generic):
             return value
         is_whole = self.plan.domains[name].is_whole and name in self.plan.drawn
+        if wholes == "bool" and self.plan.domains[name] != BITS:  # or every count would be 1
+            wholes = "int64"
         if not value.ndim and not is_stored and self._is_python_number(name):
             return int(value) if is_whole else value.item()
         if is_whole and self.oracle.inputs[name].dtype == "real" and not wholes:

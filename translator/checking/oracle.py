@@ -10,6 +10,7 @@ import numpy as np
 
 from translator.backends import generate
 from translator.calculus import worked_out
+from translator.checking.inputs.bounds import Bounds
 from translator.checking.inputs.needs import Needs
 from translator.checking.libraries import NUMPY, Array, Library, Values, widened
 from translator.ir.blocks import While
@@ -63,6 +64,7 @@ class Oracle:
         self.inputs = {given.name: given for given in self.program.inputs}
         self.data = [given.name for given in self.program.inputs if given.batched]
         self.needs = Needs(self.program)
+        self.bounds = Bounds(self.program)
         self._function = compiled(self.program, NUMPY)
 
     def results(self, values: Values) -> Results:

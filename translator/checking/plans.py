@@ -80,10 +80,14 @@ class Plan:
         inputs = self.oracle.program.inputs
         return [i.name for i in inputs if i.name not in given and i.role not in ("size", "function")]
 
-    def draw(self, sizes: Sizes, seed: int, scale: float = 1) -> Values:
+    def draw(self, sizes: Sizes, seed: int, scale: float = 1, kept: Values | None = None) -> Values:
         shapes = self.sizer.shapes(sizes) | dict(self.spread)
-        values = {}
-        for name, given in self.oracle.inputs.items():
+        values = dict(kept or {})
+        fresh = {name: self.domains[name] for name in self.drawn if name not in values}
+        # Scalars first, since an array may depend on one.
+        for name, given in sorted(self.oracle.inputs.items(), key=lambda item: bool(item[1].shape)):
+            if name in values:
+                continue
             if name in self.fixed:
                 values[name] = self.fixed[name]
             elif name in self.rows:
@@ -96,8 +100,8 @@ class Plan:
                 values[name] = StandIn(name, self._calls.get(name, ()), self.domains[name], sizes)
             else:
                 rng = np.random.default_rng((seed, zlib.crc32(name.encode())))
-                values[name] = self._array(given, Request(rng, shapes[name], scale, sizes))
-        return values
+                values[name] = self._array(given, Request(rng, shapes[name], scale, sizes, values))
+        return self.oracle.bounds.in_order({name: values[name] for name in self.oracle.inputs}, fresh)
 
     def _size(self, given: Input, sizes: Sizes) -> Any:
         if not given.shape:
@@ -125,7 +129,7 @@ class Plan:
         """None unless the formula has a value there."""
         try:
             results = self.oracle.results(values)
-            if not all(map(_has_value, results.values())):
+            if not all(map(_has_value, results.values())) or not self.oracle.bounds.hold(values, self.drawn):
                 return None
             moved = self.oracle.results(nudged(values, _NUDGE))
         except (ArithmeticError, ValueError, IndexError, TypeError):
@@ -137,7 +141,7 @@ class Plan:
 
     def sample(self, sizes: Sizes, seed: int, scale: float = 1, kept: Values | None = None) -> Sample | None:
         for retry in range(_RETRIES):
-            values = self.draw(sizes, seed + 1009 * retry, scale) | (kept or {})
+            values = self.draw(sizes, seed + 1009 * retry, scale, kept)
             if found := self.sample_of(values, sizes):
                 return found
         return None

@@ -12,7 +12,7 @@ from translator.checking import calling
 from translator.checking.experiment import Experiment
 from translator.checking.givens import Misfit, plan_for
 from translator.checking.inputs import domains
-from translator.checking.inputs.needs import is_a_count
+from translator.checking.inputs.letters import is_a_count
 from translator.checking.libraries import Library, Values
 from translator.checking.oracle import Oracle
 from translator.checking.plans import NoValue
@@ -66,6 +66,8 @@ class Setup:
         found = list(self._running(layouts, failures, thorough=False))
         if thorough and not any(map(_is_hopeless, failures)):
             found[:0] = self._in_a_better_order(found)
+        if thorough and found and not any(experiment.agrees for experiment in found):
+            found += filter(None, [calling.alone_with_equal_sizes(found[0])])
         if thorough and not found and not any(map(_is_hopeless, failures)):
             if raised := [failure for failure in failures if isinstance(failure, Raised)]:
                 self._task = replace(self._task, libraries=(raised[0].library,))

@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 
 from translator.checking.inputs.sizes import Shape, Sizes, value_of
-from translator.checking.libraries import Array
+from translator.checking.libraries import Array, Values
 from translator.ir.nodes import Node
 
 
 @dataclass(frozen=True)
 class Request:
-    """`scale` widens or narrows a domain that has no bounds."""
+    """`scale` widens or narrows a domain that has no bounds. `others` are the inputs drawn so far."""
 
     rng: np.random.Generator
     shape: Shape
     scale: float
     sizes: Sizes
+    others: Values
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,14 @@ def equal_to(size: str) -> Domain:
     return Domain(f"the size {size}", lambda r: np.full(r.shape, r.sizes[size]), is_whole=True)
 
 
+def parts_of(total: str) -> Domain:
+    def draw(request: Request) -> Any:
+        *leading, parts = request.shape
+        return request.rng.multinomial(int(request.others[total]), np.full(parts, 1 / parts), leading)
+
+    return Domain(f"a set of counts that sum to {total}", draw, is_whole=True)
+
+
 def _simplex(request: Request) -> Any:
     weights = request.rng.uniform(0.2, 1.5, request.shape)
     return weights / weights.sum(-1, keepdims=True)
@@ -119,6 +128,7 @@ ABOVE_ONE = _between("above 1", 1.2, 4, (1, np.inf))
 LARGE = Domain("a large whole number", lambda r: r.rng.integers(10, 20, r.shape), is_whole=True)
 WHOLE = Domain("a whole number", lambda r: r.rng.integers(1, 6, r.shape), is_whole=True)
 FEW = among("0, 1 or 2", 0, 1, 2)
+USUAL_ORDERS = among("1 or 2", 1, 2)
 BITS = among("0 or 1", 0, 1)
 SIGNS = among("-1 or 1", -1, 1)
 SIMPLEX = Domain(

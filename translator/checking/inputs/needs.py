@@ -3,15 +3,14 @@ r"""The domain of each input, from what the formula does with it.
     -\sum_i y_i \log p_i + \log \det \Sigma + z_k   gives   p positive, Σ positive definite, k a label of z
 
 An input is narrowed no further than it must be: a missing `abs` cannot show on positive numbers. Where only
-custom says more, as that p sums to 1, the narrower domain is a second try.
+custom says more, as that p sums to 1, that is left to `customs`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from translator.checking.inputs import domains
+from translator.checking.inputs import domains, letters
 from translator.checking.inputs.domains import Domain
+from translator.checking.inputs.letters import letter_of
 from translator.checking.programs import arguments_of, definitions_of, names_read, nodes_of, number_in
 from translator.ir.nodes import (
     Apply,
@@ -25,6 +24,7 @@ from translator.ir.nodes import (
     Program,
     Read,
     Reduce,
+    Size,
     Take,
 )
 from translator.ir.walk import children, walk
@@ -52,25 +52,6 @@ _NARROWNESS = (
     *(domains.INVERTIBLE, domains.POSITIVE_DEFINITE),
 )
 
-# What letters stand for, by custom.
-_SCALES = frozenset({"sigma", "tau", "lambda", "epsilon", "eps", "nu", "var", "std", "scale"})
-_COVARIANCES = frozenset({"Sigma", "K", "C", "P", "Q", "R", "S", "Lambda", "F", "H"})
-_DISTRIBUTIONS = frozenset({"p", "q", "P", "Q", "pi", "y", "t", "target", "label"})
-_DIAGONALS = frozenset({"D", "Lambda"})
-_WEIGHTS = frozenset({"w", "alpha", "gamma", "weight"})
-_VARIABLES = frozenset({"x", "y", "z", "u", "v", "h", "input"})
-_LABELS = frozenset({"y", "Y", "target", "label"})
-_FLAGS = frozenset({"d", "m", "M", "A", "r", "T", "mask", "done"})
-_COUNTS = frozenset({"n", "N", "k", "K", "m", "M", "d", "D", "p", "t", "T", "C", "B", "L", "H", "i", "j"})
-
-
-def letter_of(name: str) -> str:
-    return name.partition("_")[0]
-
-
-def is_a_count(name: str) -> bool:
-    return letter_of(name) in _COUNTS
-
 
 def is_square(given: Input) -> bool:
     return len(given.shape) >= 2 and repr(given.shape[-1]) == repr(given.shape[-2])
@@ -80,22 +61,22 @@ class Needs:
     """`of` has a domain for every input, and for what each supplied function returns."""
 
     def __init__(self, program: Program) -> None:
-        self._inputs = {given.name: given for given in program.inputs}
+        self.inputs = {given.name: given for given in program.inputs}
         self._definitions = definitions_of(program)
-        self._asked: dict[str, Domain] = {}
+        self.asked: dict[str, Domain] = {}
         self._seen: set[tuple[Node, str]] = set()
         self._limits: dict[str, list[tuple[Node, int]]] = {}
         self._compared: dict[str, list[float]] = {}
         self._paired: set[str] = set()  # compared with something that varies
         self._flags: set[str | None] = set()
         nodes = nodes_of(program)
-        self._exponents = {self._source(part) for node in nodes for part in arguments_of(node, "pow")[1:]}
-        self._logged = {self._source(part) for node in nodes for part in arguments_of(node, "log")}
+        self.exponents = {self._source(part) for node in nodes for part in arguments_of(node, "pow")[1:]}
+        self.logged = {self._source(part) for node in nodes for part in arguments_of(node, "log")}
         # The p of 1 - p may be a probability.
         sums = [
             terms for node in nodes if (terms := arguments_of(node, "add")) and 1 in map(number_in, terms)
         ]
-        self._complemented = {
+        self.complemented = {
             self._source(x) for terms in sums for term in terms for x in arguments_of(term, "neg")
         }
         # `x > 0` in a condition keeps the rest of x out of a branch's logarithm.
@@ -105,7 +86,7 @@ class Needs:
         self._guarded = set(walk(*branches))
         for node in nodes:
             self._survey(node)
-        self.of = {name: self._domain(given) for name, given in self._inputs.items()}
+        self.of = {name: self._domain(given) for name, given in self.inputs.items()}
 
     def _survey(self, node: Node) -> None:
         if isinstance(node, Take):
@@ -117,6 +98,11 @@ class Needs:
         elif sides := arguments_of(node, "eq", "ne"):
             self._compare(*sides)
             self._compare(*reversed(sides))
+        elif sides := arguments_of(node, "lt", "le", "gt", "ge"):
+            # The s of |i - j| < s counts positions. Only on whole numbers does an off-by-one show.
+            for side, other in (sides, sides[::-1]):
+                if _counts_positions(other) and (name := self._source(side)) in self.inputs:
+                    self._settle(name, domains.WHOLE)
         elif tested := arguments_of(node, "nonzero"):
             self._flags.add(self._source(tested[0]))
         elif node in self._guarded and names_read(node, self._definitions) & self._tested:
@@ -128,7 +114,7 @@ class Needs:
             self._ask(power[0], domains.POSITIVE)
 
     def _settle(self, name: str, domain: Domain) -> None:
-        self._asked[name] = max(self._asked.get(name, domain), domain, key=_NARROWNESS.index)
+        self.asked[name] = max(self.asked.get(name, domain), domain, key=_NARROWNESS.index)
 
     def _ask(self, node: Node, domain: Domain) -> None:
         if (node, domain.words) in self._seen:
@@ -150,6 +136,10 @@ class Needs:
             self._ask_of_terms(children(node), domain)
         elif (power := arguments_of(node, "pow")) and (number_in(power[1]) or 1) % 2:
             self._ask(power[0], domain)
+        elif domain is domains.UNIT and (ratio := arguments_of(node, "div")) and number_in(ratio[1]) is None:
+            # That t / T is below 1 does not make either of them small.
+            for part in ratio:
+                self._ask(part, domains.POSITIVE)
         elif head(node) in _KEEP_SIGN and not _is_a_square(node):
             for part in (node.operand,) if isinstance(node, Reduce) else children(node):
                 self._ask(part, domain)
@@ -162,8 +152,8 @@ class Needs:
         if len(node.free) < 2:
             if head(node) in ("Contract", "sum") and node.free:
                 self._ask(node, domains.POSITIVE)
-        elif isinstance(node, Read) and node.name in self._inputs:
-            if is_square(self._inputs[node.name]):
+        elif isinstance(node, Read) and node.name in self.inputs:
+            if is_square(self.inputs[node.name]):
                 self._settle(node.name, domain)
         elif isinstance(node, Read) and node.name in self._definitions:
             self._ask_of_matrix(self._definitions[node.name], domain)
@@ -210,7 +200,7 @@ class Needs:
 
     def _domain(self, given: Input) -> Domain:
         name, letter = given.name, letter_of(given.name)
-        asked = self._asked.get(name)
+        asked = self.asked.get(name)
         if given.dtype == "boolean" or name in self._flags:
             return domains.BITS
         if name in self._limits:
@@ -218,65 +208,30 @@ class Needs:
         if given.dtype == "integer" or name in self._paired:
             return domains.FEW
         if name in self._compared:
-            return _around(self._compared[name], is_label=letter in _LABELS | _FLAGS, asked=asked)
+            return _around(
+                self._compared[name], is_label=letter in letters.LABELS | letters.FLAGS, asked=asked
+            )
         if is_square(given) and (
-            letter == "Sigma" or (asked is domains.INVERTIBLE and letter in _COVARIANCES)
+            letter == "Sigma" or (asked is domains.INVERTIBLE and letter in letters.COVARIANCES)
         ):
             return domains.POSITIVE_DEFINITE
         if given.role == "constant" and not given.shape and asked in (None, domains.POSITIVE):
             return domains.UNIT  # a rate, a weight or a small ε
-        if asked is None and letter in _SCALES and not given.shape and given.role != "function":
+        if asked is None and letter in letters.SCALES and not given.shape and given.role != "function":
             return domains.POSITIVE
         return asked or domains.REAL
-
-    def customs(self, sizes: list[str], is_refused: bool) -> dict[str, list[Domain]]:
-        """Narrower domains that code may take for granted, the widest first.
-
-        There are more if the code `is_refused`: if it raises or gives NaN, and so misleads nobody.
-        """
-        found = {}
-        for name, given in self._inputs.items():
-            if given.dtype == "real" and given.role != "function" and not self.of[name].is_whole:
-                is_open = is_refused and self._asked.get(name) is not domains.UNIT
-                options = [*self._customs(given, sizes), *(_refusals(given) if is_open else ())]
-                found[name] = [option for option in dict.fromkeys(options) if option != self.of[name]]
-        return {name: options for name, options in found.items() if options}
-
-    def _customs(self, given: Input, sizes: list[str]) -> Iterator[Domain]:
-        letter, domain = letter_of(given.name), self.of[given.name]
-        is_estimate = "hat" in given.name
-        if is_square(given) and (letter in _COVARIANCES or domain is domains.INVERTIBLE):
-            yield domains.POSITIVE_DEFINITE
-        if is_square(given) and letter in _DIAGONALS:
-            yield domains.DIAGONAL
-        if is_a_count(given.name) and not given.shape and self._asked.get(given.name) is not domains.UNIT:
-            yield domains.WHOLE
-            yield from map(domains.equal_to, sizes)
-        if letter in _SCALES and domain is domains.REAL:
-            yield domains.POSITIVE
-        if given.name in self._logged | self._complemented:
-            yield domains.UNIT
-        if given.shape and (letter in _DISTRIBUTIONS or given.name in self._logged):
-            yield domains.SIMPLEX
-        # On two values much wrong code is right, so only the name of a label or a flag is evidence enough.
-        if letter in _LABELS | _FLAGS and domain is domains.REAL and not is_estimate:
-            yield from (domains.BITS, domains.SIGNS) if letter in _LABELS else (domains.BITS,)
-        elif given.batched and given.name in self._exponents & self._complemented:
-            yield domains.BITS  # the x of p^x (1 - p)^{1 - x}
-
-
-def _refusals(given: Input) -> tuple[Domain, ...]:
-    """A function may refuse odd values of its parameters, but it must take any x."""
-    if letter_of(given.name) in _VARIABLES:
-        return ()
-    if given.shape:
-        return (domains.POSITIVE, domains.UNIT) if letter_of(given.name) in _WEIGHTS | _SCALES else ()
-    return domains.POSITIVE, domains.WHOLE, domains.LARGE
 
 
 def _is_whole(exponent: Node) -> bool:
     number = number_in(exponent)
     return number is not None and float(number).is_integer()
+
+
+def _counts_positions(node: Node) -> bool:
+    """Whether it is made of positions and whole numbers by adding and subtracting."""
+    leaves = [part for part in walk(node) if head(part) not in ("add", "neg", "abs")]
+    is_whole = all(isinstance(leaf, Position | Size) or _is_whole(leaf) for leaf in leaves)
+    return is_whole and any(isinstance(leaf, Position) for leaf in leaves)
 
 
 def _is_a_square(node: Node) -> bool:

@@ -9,11 +9,13 @@ import math
 import random
 from bisect import bisect_left
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import permutations
 from typing import TypeAlias
 
-from translator.checking.programs import axes_of
+from translator.checking.programs import arguments_of, axes_of, nodes_of, number_in
 from translator.ir.functions import evaluate
-from translator.ir.nodes import Apply, Const, Dimension, Entry, Node, Program, Size
+from translator.ir.nodes import Apply, Const, Dimension, Entry, Node, Program, Size, Take
 from translator.ir.walk import walk
 
 Sizes: TypeAlias = dict[str, int]
@@ -54,6 +56,28 @@ def _names_in(*nodes: Node) -> list[str]:
     return list(dict.fromkeys(part.name for part in walk(*nodes) if isinstance(part, Size)))
 
 
+def _snug(program: Program) -> dict[str, Node]:
+    """Lengths at which the formula reads all of an axis. It allows longer ones, but no code expects them.
+
+    x_1 + x_2 gives x two elements, and w_j v_{j + m} gives w as many as there are windows in v.
+    """
+    found: dict[str, Node] = {}
+    measured = [binding.name for binding in program.sizes if isinstance(binding.value, Dimension)]
+    for binding in program.sizes:
+        for own, other in permutations(arguments_of(binding.value, "minimum"), 2):
+            if isinstance(own, Size) and own.name in measured and isinstance(other, Apply):
+                found[own.name] = other
+    takes = [node for node in nodes_of(program) if isinstance(node, Take)]
+    for name in measured:
+        axes = {axis for axis in axes_of(program) if axis.size and name in _names_in(axis.size)}
+        places = {number_in(take.position) for take in takes if take.axis in axes}
+        is_only_picked = axes <= {take.axis for take in takes}
+        # One place alone, as in h_0, says nothing of how many follow it.
+        if is_only_picked and len(places) > 1 and places == set(range(len(places))):
+            found[name] = Const(len(places))
+    return found
+
+
 class Sizer:
     """`pinned` are sizes that are given, and `shapes` those of inputs that are."""
 
@@ -70,6 +94,7 @@ class Sizer:
             for pair in zip(given.shape, shapes.get(given.name, ()), strict=False)
         ]
         self._lengths = [axis.size for axis in axes_of(program) if axis.size is not None]
+        self._snug = _snug(program)
         self._arguments = [given.name for given in program.inputs if given.role == "size" and not given.shape]
         self._arguments += [binding.name for binding in program.sizes if isinstance(binding.value, Entry)]
         names = [*_names_in(*(size for given in program.inputs for size in given.shape)), *self._arguments]
@@ -113,6 +138,9 @@ class Sizer:
                 if unknown := [name for name in _names_in(size) if name not in settled]:
                     sizes[unknown[-1]] = _solved(size, unknown[-1], length, sizes)
                     settled.update(unknown)
+            for name, length_node in self._snug.items():
+                with suppress(KeyError):  # it may rest on a size that is derived later
+                    sizes[name] = sizes[name] if name in settled else value_of(length_node, sizes)
             for binding in self._derived:
                 sizes[binding.name] = value_of(binding.value, sizes)
             holds = all(value_of(rule.condition, sizes) for rule in self._program.requirements)
