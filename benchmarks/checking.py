@@ -1,6 +1,6 @@
 """How well `Formula.check` does on the corpus: false alarms, planted slips, and time.
 
-Right code is each formula's own reference, which was written without the compiler. A slip is one edit to
+Right code is each formula's own reference, which owes nothing to the generated code. A slip is one edit to
 Python source, of a reference or of generated code, so it owes nothing to the changes that the checker tries
 on its IR. An edit counts if the code still runs on the corpus's inputs, and gives other finite numbers there.
 
@@ -30,9 +30,6 @@ import translator
 from benchmarks.measuring import Target, table
 
 TESTS = Path(__file__).parents[1] / "tests"
-# Many a reference is the formula only where the corpus calls it: it may ignore an argument, or fix a size.
-# One that fails is checked again with the corpus's shapes and constants, and then on the corpus's own inputs.
-TOLD = ("nothing", "constants", "inputs")
 
 
 def corpus():
@@ -55,13 +52,14 @@ def as_code(formula, case, expect):
     sample = case.sample(0)
     takes = {symbol.name for symbol in formula.symbols if symbol in formula.inputs or symbol.role == "size"}
     keys = {name: key for key in sample if (name := name_of(formula, key)) in takes}
+    data = [key for key in keys.values() if formula.symbol(key).role in ("data", "index")]
 
     def reference(*arguments):
         values = sample | dict(zip(keys.values(), arguments, strict=True))
         values = {
             key: np.array(value) if isinstance(value, tuple) else value for key, value in values.items()
         }
-        if any(is_a_batch(values[key], formula.symbol(key).rank, sample[key]) for key in keys.values()):
+        if any(is_a_batch(values[key], formula.symbol(key).rank, sample[key]) for key in data):
             raise ValueError("one sample at a time")
         result = expect(*copy.deepcopy(list(values.values())))
         return (
@@ -94,7 +92,7 @@ def same(first, second):
     return first.shape == second.shape and np.allclose(first, second, rtol=1e-6, atol=1e-10)
 
 
-def read_rightly(case, shapes_first=False):
+def read_rightly(case):
     """The formula, from its LaTeX alone or with shapes, if either gives the reference's numbers."""
     sample = case.sample(0)
     expected = case.expect(*copy.deepcopy(list(sample.values())))
@@ -102,7 +100,7 @@ def read_rightly(case, shapes_first=False):
     shapes = {key: np.shape(value) for key, value in sample.items() if not callable(value)}
     roles = {key: "function" for key in sample if key not in shapes} | dict.fromkeys(case.batch, "data")
     shaped = bare | {"shapes": shapes, "roles": roles}
-    for options in (shaped, bare) if shapes_first else (bare, shaped):
+    for options in (bare, shaped):
         try:
             formula = translator.translate(case.latex, **options)
             ours = results(formula.compile(), formula, case, 0)
@@ -345,52 +343,36 @@ class Outcome(NamedTuple):
         return self.is_explained and bool(re.search(EDITS[self.kind][1], self.diagnosis))
 
 
-def setting(case, told):
-    """The formula, read afresh so that no check gains from the one before, and the `values` to give."""
-    formula = read_rightly(case, shapes_first=told != "nothing")
-    first, second = case.sample(0), case.sample(1)
-    given = {"nothing": [], "inputs": list(first)}
-    given["constants"] = [
-        key for key in first if first[key] is second[key] or np.array_equal(first[key], second[key])
-    ]
-    inputs = [symbol.name for symbol in formula.inputs]
-    return formula, {key: first[key] for key in given[told] if name_of(formula, key) in inputs}
-
-
-def checked(case, told, kind, code, source, verbose):
-    formula, values = setting(case, told)
+def checked(case, kind, code, source, verbose):
+    formula = read_rightly(case)  # afresh, so that no check gains from the one before
     start = time.process_time()
     try:
-        result = formula.check(code, backend="numpy", values=values)
+        result = formula.check(code, backend="numpy")
         ok, report, diagnosis = result.ok, str(result), result.diagnosis
     except translator.TranslationError as refusal:
         ok, report, diagnosis = False, str(refusal), ""
     is_caught = " differs from the formula" in report.partition("\n")[0]
     outcome = Outcome(case.name, kind, ok, is_caught, diagnosis, time.process_time() - start)
     if verbose and not (outcome.is_named if kind else ok):
-        heading = f"== {case.name} [{kind or 'right'}], told {told}, {outcome.seconds:.1f} s"
+        heading = f"== {case.name} [{kind or 'right'}] {outcome.seconds:.1f} s"
         print(heading, case.latex, source, report, "", sep="\n", flush=True)
     return outcome
 
 
 def measure(cases, seed=0, verbose=False):
-    """The outcomes for right code, by what it is and what the check was told, and those for slips."""
+    """The outcomes for right code, by its origin, and those for slips."""
     right, wrong, counts = defaultdict(list), [], Counter()
     for case in cases:
         if not (formula := read_rightly(case)):
             continue
-        right["generated"].append(checked(case, "nothing", "", formula.compile(), "", verbose))
-        for told in TOLD:
-            reference = as_code(setting(case, told)[0], case, case.expect)
-            right[told].append(checked(case, told, "", reference, "", verbose))
-            if right[told][-1].ok:
-                break
+        right["generated"].append(checked(case, "", formula.compile(), "", verbose))
+        right["reference"].append(checked(case, "", as_code(formula, case, case.expect), "", verbose))
         # A slip in a reference that fails anyway would prove nothing.
-        origins = ("reference", "generated") if told == "nothing" else ("generated",)
+        origins = [origin for origin, outcomes in right.items() if outcomes[-1].ok]
         for kind, source, code in planted(
             formula, case, origins, random.Random(f"{case.name} {seed}"), counts
         ):
-            wrong.append(checked(case, "nothing", kind, code, source, verbose))
+            wrong.append(checked(case, kind, code, source, verbose))
     return right, wrong
 
 
@@ -400,7 +382,7 @@ def percent(flags):
 
 def timing(right, wrong):
     times = {
-        "right code": sorted(o.seconds for o in right["nothing"]),
+        "right code": sorted(o.seconds for o in right["reference"]),
         "a slip": sorted(o.seconds for o in wrong),
     }
     rows = [
@@ -429,22 +411,13 @@ def in_full(options):
         for kind, group in groups.items()
     ]
     table(["Slip", "Planted", "Caught", "Explained", "Named as planted"], rows)
-    alarms = {name: [outcome.case for outcome in group if not outcome.ok] for name, group in right.items()}
-    labels = {"generated": "Generated code", "nothing": "References"}
-    labels |= {told: f"Those that fail, told the corpus's {told}" for told in TOLD[1:]}
-    rows = [[label, str(len(right[name])), str(len(alarms.get(name, ())))] for name, label in labels.items()]
-    table(["Right code", "Checked", "Fail"], rows)
-    total = len(right["nothing"])
+    rows = [
+        [origin, str(len(group)), ", ".join(outcome.case for outcome in group if not outcome.ok) or "none"]
+        for origin, group in right.items()
+    ]
+    table(["Right code", "Checked", "Those that fail"], rows)
     return [
-        *(
-            Target(
-                f"Check: references that fail, told {told}",
-                100 * len(alarms.get(told, ())) / total,
-                1,
-                unit="%",
-            )
-            for told in TOLD
-        ),
+        Target("Check: references that fail", percent(not o.ok for o in right["reference"]), 1, unit="%"),
         Target("Check: slips caught", percent(o.is_caught for o in wrong), 98, at_most=False, unit="%"),
         Target("Check: slips named", percent(o.is_named for o in wrong), 80, at_most=False, unit="%"),
         *timing(right, wrong),
