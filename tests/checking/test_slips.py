@@ -57,6 +57,12 @@ SLIPS = {
     "abs is missing": (r"L = \sum_i |y_i - w_i|", lambda y, w: np.sum(y - w)),
     "the exponent in x ** 2 is 3": (r"L = \sum_i x_i^2", lambda x: np.sum(x**3)),
     "a bracket is misplaced": (r"y = \alpha (u + v)", lambda u, v, alpha: alpha * u + v),
+    "1 - sqrt(alpha) for sqrt(1 - alpha)": (
+        r"y = \sqrt{1 - \alpha} x",
+        lambda x, alpha: (1 - alpha**0.5) * x,
+    ),
+    "the identity matrix is missing": (r"Y = X^\top X + \lambda I", lambda X, lam: X.T @ X + lam),
+    "r multiplies U·h afterwards": (r"y = h + U (r \odot h)", lambda h, U, r: h + r * (U @ h)),
     "sigmoid": (r"L = -\sum_i y_i \log p_i", lambda y, p: -np.sum(y * np.log(expit(p)))),
     "the exponent in 10 ** -6 is -5": (r"y = x / \sqrt{x^2 + 10^{-6}}", lambda x: x / np.sqrt(x**2 + 1e-5)),
 }

@@ -214,6 +214,9 @@ def _regrouped(node: Apply, place: int, part: Node) -> Iterator[Node]:
         for inner_place, inner in enumerate(part.arguments):
             moved = apply(node.function, *swapped_in(node.arguments, place, inner))
             yield apply(part.function, *swapped_in(part.arguments, inner_place, moved))
+            if len(node.arguments) == 1 and arguments_of(inner, "neg"):  # 1 - sqrt(a) for sqrt(1 - a)
+                moved = negated(apply(node.function, unsigned(inner)))
+                yield apply(part.function, *swapped_in(part.arguments, inner_place, moved))
 
 
 def extra_functions(node: Node) -> Iterator[Change]:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
+from translator.checking.programs import arguments_of
 from translator.checking.slips.slip import Change, apply, swapped_in, text, without
 from translator.ir.nodes import (
     Apply,
@@ -16,6 +17,7 @@ from translator.ir.nodes import (
     Call,
     Const,
     Contract,
+    Delta,
     Kernel,
     Node,
     Operand,
@@ -181,6 +183,26 @@ def bounds(node: Node) -> Iterator[Change]:
         if isinstance(node, Take) and node.axis.size:
             moved = apply("mod", apply("add", node.position, Const(step)), node.axis.size)
             yield Change(f"the index of {text(node)} is off by one ({step:+})", replace(node, position=moved))
+
+
+def identities(node: Node) -> Iterator[Change]:
+    if isinstance(node, Delta):
+        yield Change("the identity matrix is missing: its factor goes to every element", Const(1))
+
+
+def gates(node: Node) -> Iterator[Change]:
+    """r ⊙ (U h) for U (r ⊙ h)."""
+    if not isinstance(node, Contract) or len(node.axes) != 1:
+        return
+    (inner,) = node.axes
+    for place, factor in enumerate(node.factors):
+        for gate, rest in permutations(arguments_of(factor, "mul"), 2):
+            product = Contract(swapped_in(node.factors, place, rest), node.axes)
+            for outer in (axis for axis in node.free if same_size(axis, inner)):
+                new = apply("mul", rename(gate, {inner: outer}), product)
+                yield Change(
+                    f"a bracket is misplaced: {text(gate)} multiplies {text(product)} afterwards", new
+                )
 
 
 def kernels(node: Node) -> Iterator[Change]:

@@ -34,6 +34,8 @@ _PLAIN_RULES: tuple[Rule, ...] = (
     arithmetic.other_powers,
     arithmetic.conditions,
     axes.products,
+    axes.identities,
+    axes.gates,
 )
 
 

@@ -43,7 +43,8 @@ class Family:
 
 
 def constants(program: Program, sample: Sample) -> Iterator[Family]:
-    for node in sites(program):
+    # A written number is likelier to be wrong than a size or an input that could make up for it.
+    for node in sorted(sites(program), key=lambda node: number_in(node) is None):
         value = _scalar(node, sample)
         if value is not None and math.isfinite(value):
             yield Family(program, (node,), value, lambda _, new: new, partial(_constant_words, program, node))

@@ -59,6 +59,9 @@ class Search:
     def guard(self) -> Slip | None:
         return self.among(self._fitted(fitting.guards(self._program)))
 
+    def constant(self) -> Slip | None:
+        return self.among(self._fitted(fitting.constants(self._program, self.lead.sample)))
+
     def tiny_constant(self, limit: float) -> Slip | None:
         families = fitting.constants(self._program, self.lead.sample)
         return self.among(self._fitted(family for family in families if 0 < abs(family.start) < limit))
@@ -74,7 +77,7 @@ class Search:
     def other(self) -> Slip | None:
         """All that is left after `plain`."""
         return (
-            self.among(self._fitted(fitting.constants(self._program, self.lead.sample)))
+            self.constant()
             or self.guard()
             or self.rarer()
             or self.among(self._pairs(self._nearest(), catalogue.plain))
@@ -140,6 +143,8 @@ class Search:
                 return self._residual(family.slip(Const(number)), self.lead)
 
             if (number := fitting.solved(family.start, residual, self._tolerance)) is not None:
+                if abs(number) < self._tolerance * abs(family.start):  # what is left of solving for 0
+                    yield family.slip(Const(0))
                 yield from map(family.slip, fitting.spellings(number, self._program, self.lead.sample))
 
     def _residual(self, slip: Slip, trial: Trial, values: Values | None = None) -> Array | None:
