@@ -9,7 +9,7 @@ from itertools import chain, islice, product
 
 from translator.checking.experiment import Convention, Experiment, Scalars
 from translator.checking.inputs import letters
-from translator.checking.inputs.customs import customary
+from translator.checking.inputs.customs import counts_together, customary
 from translator.checking.inputs.domains import Domain
 from translator.checking.inputs.sizes import Sizes
 from translator.checking.libraries import JAX, NUMPY, Library, library_of
@@ -133,7 +133,7 @@ def _holds(experiment: Experiment, test: Callable[[Experiment], bool]) -> bool:
 
 
 def customs(plan: Plan, is_refused: bool) -> Iterator[dict[str, Domain]]:
-    """Ways to narrow the inputs to what their letters suggest: one at a time, and then all together."""
+    """Ways to narrow the inputs to what their letters suggest: the counts, each alone, and then all."""
     sizes = [name for name in plan.size_sets[0] if name not in plan.oracle.inputs]
     if plan.is_large:
         return
@@ -142,6 +142,8 @@ def customs(plan: Plan, is_refused: bool) -> Iterator[dict[str, Domain]]:
         for name, options in customary(plan.oracle.needs, sizes, is_refused).items()
         if name in plan.drawn and plan.domains[name].is_whole == plan.oracle.needs.of[name].is_whole
     }
+    if counts := counts_together(plan.oracle.needs, found):
+        yield counts
     alone = ({name: option} for name, options in found.items() for option in options)
     yield from islice(alone, _MAX_CUSTOMS)
     if len(found) > 1:

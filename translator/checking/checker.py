@@ -46,7 +46,7 @@ def result_of(name: str, readings: Readings) -> CheckResult:
         tuple(findings.warnings),
         tuple(findings.notes),
         mismatch.example if mismatch else {},
-        _arguments={link.symbol.name: link.slot.name for link in experiment.binding.links},
+        _arguments=experiment.binding.places,
         _backend=experiment.convention.library.name,
     )
 

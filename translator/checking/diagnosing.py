@@ -111,13 +111,14 @@ def _differing(experiment: Experiment) -> list[str]:
 
 def within_customs(experiment: Experiment) -> Mismatch | None:
     """A slip in code that also takes a narrower domain for granted."""
-    for narrower in islice(calling.customs(experiment.plan, is_refused=False), 3):
+    gives_nan = any(np.isnan(part).any() for trial in experiment.trials for part in trial.theirs.values())
+    for narrower in islice(calling.customs(experiment.plan, is_refused=gives_nan), 4):
         other = replace(experiment, plan=experiment.plan.narrowed(narrower))
         with suppress(Raised, NoValue):
             if other.agrees:
                 continue
             search = search_in(other, other.failing(other.tolerance.exact), other.trials)
-            if slip := search.plain():
+            if slip := search.plain() or search.constant():
                 return named(other, search, slip)
     return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -11,10 +12,10 @@ import numpy as np
 
 from translator.checking import comparing
 from translator.checking.comparing import TOLERANCES, Part, Tolerance
-from translator.checking.inputs.domains import BITS
+from translator.checking.inputs.domains import BITS, TABLE_LENGTH
 from translator.checking.inputs.sizes import Sizes
 from translator.checking.inputs.stand_ins import StandIn, Supplied
-from translator.checking.libraries import Library, Values, widened
+from translator.checking.libraries import Library, Values, library_of, widened
 from translator.checking.oracle import Oracle, Results
 from translator.checking.plans import Plan, Sample
 from translator.checking.subjects.functions import Function, Place, Raised
@@ -133,14 +134,19 @@ class Experiment:
         for link in self.binding.links:
             name = link.symbol.name
             value: Any = converted[name] if name in converted else sizes[name]
+            if link.log_factor:
+                value = link.log_factor * _logarithm(value)
             if link.slot.is_stored:
                 value = (value.T if link.is_transposed else value).reshape(link.slot.value.shape)
             elif name in self.convention.batched and not is_batch:
                 value = value[(None,) * self.convention.batch_axes]
             if link.slot.place is not Place.ATTRIBUTE:
                 given[link.slot.name] = value
+        if (table := self.binding.table) and table.length:
+            given[table.length.name] = TABLE_LENGTH
         result = self.subject.call(given, self.convention.dtype, self.convention.training)
-        return list(comparing.parts_of(result))
+        parts = list(comparing.parts_of(result))
+        return _rows(parts, int(converted[table.position.name])) if table else parts
 
     def run(self, values: Values, sizes: Sizes, *, is_batch: bool = False) -> list[Part]:
         with self.convention.library.session(self.convention.dtype):
@@ -243,3 +249,19 @@ class Experiment:
         return next(
             trial for trial in self.trials if trial.gap > limit and trial.gap >= min(self.gap / 100, 0.01)
         )
+
+
+def _logarithm(value: Any) -> Any:
+    if type(value) in (int, float):
+        return math.log(value) if value > 0 else math.nan
+    with np.errstate(all="ignore"):
+        return library_of(value).functions.log(value)
+
+
+def _rows(parts: list[Part], position: int) -> list[Part]:
+    """A table may be a list of its rows, and may come with a batch axis of length 1."""
+    tables = [whole] if len(parts) >= TABLE_LENGTH and (whole := comparing.stacked(parts)) else parts
+    try:
+        return [Part(table.name, table.value.squeeze()[position]) for table in tables]
+    except (AttributeError, IndexError) as failure:
+        raise Raised(failure) from None

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from translator.checking.inputs import domains
 from translator.checking.inputs.domains import Domain
+from translator.checking.inputs.letters import is_a_count
 from translator.checking.inputs.sizes import Shape, Sizer, Sizes, entries_of
 from translator.checking.inputs.stand_ins import Supplied
 from translator.checking.libraries import Library, Values, is_array, to_numpy, widened
@@ -51,7 +53,7 @@ def plan_for(oracle: Oracle, binding: Binding, values: Values, guess: Values, li
         oracle,
         sizer,
         _two_unlike(candidates, sizer.free),
-        domains={**oracle.needs.of, **guessed_domains},
+        domains={**oracle.needs.of, **_of_forms(oracle, binding), **guessed_domains},
         fixed={name: value for name, value in fixed.items() if name not in batches},
         rows={name: arrays[name].reshape(-1, *shapes[name]) for name in batches},
         held=held,
@@ -59,6 +61,16 @@ def plan_for(oracle: Oracle, binding: Binding, values: Values, guess: Values, li
         batch_axes=max((extra_axes[name] for name in batches), default=0),
         defaulted=binding.defaulted,
     ).finite()
+
+
+def _of_forms(oracle: Oracle, binding: Binding) -> dict[str, Domain]:
+    """What has a logarithm is positive, and a table is longer than any row that is asked of it."""
+    logs = [link.symbol.name for link in binding.links if link.log_factor]
+    found = {name: domains.POSITIVE for name in logs if oracle.needs.of[name] is domains.REAL}
+    if binding.table:
+        found |= {name: domains.LARGE for name in oracle.inputs if is_a_count(name)}
+        found[binding.table.position.name] = domains.ROWS
+    return found
 
 
 def _extra_axes(declared: Input, array: Any, may_be_batch: bool) -> int:

@@ -40,6 +40,8 @@ def _notes(experiment: Experiment) -> Iterator[str]:
     )
     for name in (symbol.name for symbol in binding.left_out if symbol.name not in experiment.plan.fixed):
         yield f"it takes no {name}, which was taken to be {experiment.plan.domains[name].words}"
+    if binding.table:
+        yield f"it returns a table, and was compared row by row, for each {binding.table.position.name}"
     for name in binding.defaulted:
         yield f"it takes no {name}, which was left at {experiment.oracle.inputs[name].default:g}"
     if experiment.precision != convention.dtype:

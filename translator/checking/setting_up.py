@@ -9,6 +9,7 @@ from itertools import islice, product
 from typing import Any
 
 from translator.checking import calling
+from translator.checking.comparing import same_shape
 from translator.checking.experiment import Experiment
 from translator.checking.givens import Misfit, plan_for
 from translator.checking.inputs import domains
@@ -16,10 +17,11 @@ from translator.checking.inputs.letters import is_a_count
 from translator.checking.libraries import Library, Values
 from translator.checking.oracle import Oracle
 from translator.checking.plans import NoValue
+from translator.checking.subjects import forms
 from translator.checking.subjects.functions import Function, Raised
 from translator.checking.subjects.matching import Binding, match, other_layouts, other_orders, unmatched
 from translator.checking.wording import listed
-from translator.diagnostics import error
+from translator.diagnostics import TranslationError, error
 from translator.meaning import Analysis, Symbol
 
 _MAX_GUESSES = 40
@@ -62,7 +64,9 @@ class Setup:
     def experiment(self, thorough: bool = True) -> Experiment:
         """One that agrees if there is one, and else the likeliest that runs."""
         failures: list[Exception] = []
-        layouts = [self.binding, *other_layouts(self.binding)]
+        if table := self._as_a_table():
+            return table
+        layouts = list(self._layouts())
         found = list(self._running(layouts, failures, thorough=False))
         if thorough and not any(map(_is_hopeless, failures)):
             found[:0] = self._in_a_better_order(found)
@@ -79,6 +83,28 @@ class Setup:
         if failure := next((failure for failure in failures if not isinstance(failure, Misfit)), None):
             raise failure
         raise unmatched(self._analysis, self._task.subject, f"{failures[0]}")
+
+    def _layouts(self) -> Iterator[Binding]:
+        """The likeliest first. An initial is weak evidence, so position is tried as well."""
+        for binding in (*self._by_initials(), self.binding):
+            yield from forms.with_logarithms(binding, self._oracle.needs.logged)
+            yield binding
+            yield from other_layouts(binding)
+
+    def _by_initials(self) -> Iterator[Binding]:
+        names = names_in(self._task, self._analysis)
+        with suppress(TranslationError):
+            other = match(self._analysis, self._task.subject, names, self._values, by_initials=True)
+            if other.places != self.binding.places and other.left_out == self.binding.left_out:
+                yield other
+
+    def _as_a_table(self) -> Experiment | None:
+        """If the code's result has a row of the right shape for each position."""
+        for experiment in self._running(forms.as_tables(self.binding, self._values), [], thorough=False):
+            first = experiment.trials[0]
+            if all(same_shape(row, first.sample.results[name]) for name, row in first.theirs.items()):
+                return experiment
+        return None
 
     def _in_a_better_order(self, found: list[Experiment]) -> list[Experiment]:
         """Position decides, unless the shapes tell otherwise, or it is only that of a module's parameters."""

@@ -34,6 +34,13 @@ def customary(needs: Needs, sizes: list[str], is_refused: bool) -> dict[str, lis
     return {name: options for name, options in found.items() if options}
 
 
+def counts_together(needs: Needs, options: dict[str, list[Domain]]) -> dict[str, Domain]:
+    """A whole t beside a T below 1 is no schedule, and says little about code for t / T."""
+    counts = [name for name in options if is_a_count(name) and domains.WHOLE in options[name]]
+    together = {name: domains.LARGE if name in needs.divisors else domains.WHOLE for name in counts}
+    return together if len(counts) > 1 else {}
+
+
 def _of_counts(needs: Needs, given: Input) -> Iterator[Domain]:
     """Where both n! and x_i! occur, x splits n into parts."""
     counts = [needs.inputs[name] for name, domain in needs.of.items() if domain is domains.WHOLE]

@@ -12,6 +12,8 @@ from translator.checking.inputs.sizes import Shape, Sizes, value_of
 from translator.checking.libraries import Array, Values
 from translator.ir.nodes import Node
 
+TABLE_LENGTH = 10
+
 
 @dataclass(frozen=True)
 class Request:
@@ -125,8 +127,9 @@ POSITIVE = Domain("positive", _positive, contains=lambda x: (x > 0).all())
 UNIT = _between("between 0 and 1", 0.08, 0.92, (0, 1))
 SIGNED_UNIT = _between("between -1 and 1", -0.9, 0.9, (-1, 1))
 ABOVE_ONE = _between("above 1", 1.2, 4, (1, np.inf))
-LARGE = Domain("a large whole number", lambda r: r.rng.integers(10, 20, r.shape), is_whole=True)
+LARGE = Domain("a large whole number", lambda r: r.rng.integers(TABLE_LENGTH, 20, r.shape), is_whole=True)
 WHOLE = Domain("a whole number", lambda r: r.rng.integers(1, 6, r.shape), is_whole=True)
+ROWS = Domain("a row of a table", lambda r: r.rng.integers(TABLE_LENGTH, size=r.shape), is_whole=True)
 FEW = among("0, 1 or 2", 0, 1, 2)
 USUAL_ORDERS = among("1 or 2", 1, 2)
 BITS = among("0 or 1", 0, 1)

@@ -72,6 +72,7 @@ class Needs:
         nodes = nodes_of(program)
         self.exponents = {self._source(part) for node in nodes for part in arguments_of(node, "pow")[1:]}
         self.logged = {self._source(part) for node in nodes for part in arguments_of(node, "log")}
+        self.divisors = {self._source(part) for node in nodes for part in arguments_of(node, "div")[1:]}
         # The p of 1 - p may be a probability.
         sums = [
             terms for node in nodes if (terms := arguments_of(node, "add")) and 1 in map(number_in, terms)

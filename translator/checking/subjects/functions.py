@@ -79,7 +79,7 @@ def _is_theirs(frame: traceback.FrameSummary) -> bool:
 
 
 class Function:
-    """`symbols` name the arguments of a function that has no signature, or that takes `*args`."""
+    """`symbols` are the formula's. They name the arguments of a function that takes `*args`."""
 
     is_module = False
     modes: tuple[bool, ...] = (False,)  # whether to call it in training mode
@@ -89,8 +89,12 @@ class Function:
         self._body = _body_of(target)
         self.name = getattr(self._body, "__name__", type(target).__name__).replace("<lambda>", "the function")
         self._parameters = _parameters_of(target, symbols)
+        self._items = {p.name: _items_of(p, symbols) for p in self._parameters}
         self.slots = [
-            Slot(p.name, is_required=p.default is p.empty, value=p.default) for p in self._parameters
+            slot
+            for p in self._parameters
+            for slot in self._items[p.name]
+            or [Slot(p.name, is_required=p.default is p.empty, value=p.default)]
         ]
 
     @property
@@ -152,6 +156,11 @@ class Function:
         """Arguments go by position up to the first that is left out, as wrappers may need."""
         arguments: list[Any] = []
         keywords = {}
+        given = given | {
+            name: tuple(given.get(item.name, item.value) for item in items)
+            for name, items in self._items.items()
+            if items
+        }
         for place, parameter in enumerate(self._parameters):
             if parameter.name not in given:
                 continue
@@ -170,6 +179,13 @@ def run(function: Callable[..., Any], arguments: list[Any], keywords: Values) ->
             return function(*arguments, **keywords)
         except (Exception, SystemExit) as failure:
             raise Raised(failure) from None
+
+
+def _items_of(parameter: inspect.Parameter, symbols: list[str]) -> list[Slot]:
+    """A slot for each number of `betas=(0.9, 0.999)`, if the formula has a beta_1."""
+    if not isinstance(parameter.default, tuple) or f"{parameter.name.removesuffix('s')}_1" not in symbols:
+        return []
+    return [Slot(f"{parameter.name}[{place}]", value=item) for place, item in enumerate(parameter.default)]
 
 
 def _body_of(target: Any) -> Any:

@@ -16,7 +16,7 @@ import numpy as np
 from translator.checking.libraries import Array, Values, is_array
 from translator.checking.programs import nodes_of
 from translator.checking.subjects.functions import Function, Place, Slot
-from translator.checking.subjects.names import OPTIONS, likeness, plain
+from translator.checking.subjects.names import OPTIONS, likeness, plain, shared_initials
 from translator.checking.wording import listed
 from translator.diagnostics import NOWHERE, Note, TranslationError, error
 from translator.ir.nodes import Contract, Read
@@ -31,21 +31,26 @@ class How(Enum):
     GIVEN = "as given"
     NAME = "by name"
     USUAL_NAME = "by a usual name"
+    INITIAL = "by an initial"
     POSITION = "by position"
 
 
 @dataclass(frozen=True)
 class Link:
-    """`is_transposed` if a module stores the matrix the other way round."""
+    """`is_transposed` if a module stores the matrix the other way round.
+
+    With a `log_factor`, the code takes that multiple of the symbol's logarithm.
+    """
 
     symbol: Symbol
     slot: Slot
     how: How
     is_transposed: bool = False
+    log_factor: int = 0
 
     @property
     def is_guess(self) -> bool:
-        return self.how in (How.USUAL_NAME, How.POSITION)
+        return self.how in (How.USUAL_NAME, How.INITIAL, How.POSITION)
 
     @property
     def is_argument(self) -> bool:
@@ -65,6 +70,14 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Table:
+    """The code returns a row for each value of `position`. It may take the number of rows, as `length`."""
+
+    position: Symbol
+    length: Slot | None = None
+
+
+@dataclass(frozen=True)
 class Binding:
     """`left_out` are constants that the code has no slot for, and may have written in.
 
@@ -74,6 +87,11 @@ class Binding:
     links: tuple[Link, ...]
     left_out: tuple[Symbol, ...]
     defaulted: tuple[str, ...] = ()
+    table: Table | None = None
+
+    @property
+    def places(self) -> dict[str, str]:
+        return {link.symbol.name: link.slot.name for link in self.links}
 
     def describe(self) -> str:
         groups = []
@@ -87,6 +105,10 @@ def _pair(link: Link) -> str:
     text = (
         link.symbol.name if link.symbol.name == link.slot.name else f"{link.symbol.name} to {link.slot.name}"
     )
+    if link.log_factor:
+        return (
+            f"{text} (as the logarithm of its square)" if link.log_factor == 2 else f"{text} (as a logarithm)"
+        )
     return f"{text} (transposed)" if link.is_transposed else text
 
 
@@ -99,10 +121,19 @@ def unmatched(analysis: Analysis, subject: Function, reason: str) -> Translation
     )
 
 
-def match(analysis: Analysis, subject: Function, names: Mapping[str, str], fixed: Values) -> Binding:
+def match(
+    analysis: Analysis,
+    subject: Function,
+    names: Mapping[str, str],
+    fixed: Values,
+    *,
+    by_initials: bool = False,
+) -> Binding:
     """`names` and `fixed` are by the symbols' Python names."""
     matcher = _Matcher(analysis, subject, _can_hold)
     matcher.take_by_name(names)
+    if by_initials:
+        matcher.take_by_initials()
     matcher.take_by_position(fixed)
 
     left = [symbol for symbol in matcher.symbols if symbol.name not in fixed]
@@ -151,6 +182,12 @@ class _Matcher:
         self._take_best(lambda symbol, slot: int(plain(symbol.name) in _plain_names(slot)), How.NAME)
         self.symbols = [symbol for symbol in self.symbols if symbol in self._analysis.inputs]
         self._take_best(lambda symbol, slot: likeness(symbol, slot.name), How.USUAL_NAME)
+
+    def take_by_initials(self) -> None:
+        def score(symbol: Symbol, slot: Slot) -> int:
+            return shared_initials(symbol, slot.name) if slot.place is Place.ARGUMENT else 0
+
+        self._take_best(score, How.INITIAL)
 
     def _take_given(self, names: Mapping[str, str]) -> None:
         for name, wanted in names.items():
@@ -201,7 +238,9 @@ class _Matcher:
         def dispensable(symbol: Symbol) -> tuple[bool, ...]:
             is_held = self._subject.is_module and symbol.role not in ("data", "index")
             is_optional = symbol.name in self.optional
-            return symbol.name in fixed, is_optional, is_held, symbol.role in ("constant", "size")
+            is_constant = symbol.role in ("constant", "size")
+            is_a_number = not symbol.rank and symbol.role != "function"
+            return symbol.name in fixed, is_optional, is_held, is_constant, is_a_number
 
         chosen = sorted(self.symbols, key=dispensable)[:count]
         return [symbol for symbol in self.symbols if symbol in chosen]
