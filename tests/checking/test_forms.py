@@ -28,7 +28,12 @@ def encoding(base):
 
 # A formula; code with a number in it; the right number and what the report says; a wrong one and its name.
 CASES = {
-    "a table of a given length": (ENCODING, encoding, (100, "row by row"), (80, "the constant 100")),
+    "a table of a given length": (
+        ENCODING,
+        encoding,
+        (100, "row by row"),
+        (10, "throughout"),
+    ),
     "a whole window": (
         HAMMING,
         lambda c: lambda N: [0.54 - 0.46 * math.cos(2 * math.pi * n / (N - c)) for n in range(N)],

@@ -124,3 +124,9 @@ def test_one_element_says_nothing_of_the_length():
     latex = r"y = \sum_i h_{i,1}"
     assert check(latex, lambda h: h[..., 0].sum(-1))
     assert not check(latex, lambda h: h[..., -1].sum(-1))
+
+
+def test_a_case_that_needs_a_count_above_one_is_reached():
+    latex = r"w[n] = \begin{cases} 2 n & 0 \le n \le N - 1 \\ n & \text{otherwise} \end{cases}"
+    assert check(latex, lambda n, N: np.where((n >= 0) & (n <= N - 1), 2 * n, n))
+    assert not check(latex, lambda n, N: n)

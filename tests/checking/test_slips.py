@@ -53,15 +53,16 @@ SLIPS = {
     "lacks its first term": (KL, lambda p, q: np.sum((p * np.log(p / q))[1:])),
     "a bound is off by one": (r"y_i = \sum_{j=1}^{i} x_j", lambda x: np.cumsum(x) - x),
     "x > 0 in place of x >= 0": (r"y = \mathbb{1}[x \ge 0]", lambda x: 1.0 * (x > 0)),
+    "x > tau in place of x >= tau": (r"y = \mathbb{1}[x \ge \tau]", lambda x, tau: 1.0 * (x > tau)),
     "minimum is missing": (r"y = \min(\max(x, 0), 6)", lambda x: np.maximum(x, 0)),
     "abs is missing": (r"L = \sum_i |y_i - w_i|", lambda y, w: np.sum(y - w)),
     "the exponent in x ** 2 is 3": (r"L = \sum_i x_i^2", lambda x: np.sum(x**3)),
     "a bracket is misplaced": (r"y = \alpha (u + v)", lambda u, v, alpha: alpha * u + v),
-    "1 - sqrt(alpha) for sqrt(1 - alpha)": (
+    "1 - sqrt(alpha) for": (
         r"y = \sqrt{1 - \alpha} x",
         lambda x, alpha: (1 - alpha**0.5) * x,
     ),
-    "the identity matrix is missing": (r"Y = X^\top X + \lambda I", lambda X, lam: X.T @ X + lam),
+    "the factor I is missing": (r"Y = X^\top X + \lambda I", lambda X, lam: X.T @ X + lam),
     "r multiplies U·h afterwards": (r"y = h + U (r \odot h)", lambda h, U, r: h + r * (U @ h)),
     "sigmoid": (r"L = -\sum_i y_i \log p_i", lambda y, p: -np.sum(y * np.log(expit(p)))),
     "the exponent in 10 ** -6 is -5": (r"y = x / \sqrt{x^2 + 10^{-6}}", lambda x: x / np.sqrt(x**2 + 1e-5)),

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from translator.checking import diagnosing
+from translator.checking.comparing import magnitude
 from translator.checking.experiment import Experiment, Trial
 from translator.checking.findings import Findings, Mismatch
 from translator.checking.inputs import domains
@@ -111,4 +113,5 @@ def _ties(experiment: Experiment) -> Iterator[Sample]:
             for name in names
         }
         if sample := plan.sample_of(values | ties, sizes):
-            yield sample
+            # The usual scales allow for what a nudge of the inputs does, which on a tie is the whole jump.
+            yield replace(sample, scales={name: magnitude(part) for name, part in sample.results.items()})

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from translator.checking.inputs import domains, letters
 from translator.checking.inputs.domains import Domain
-from translator.checking.inputs.letters import letter_of
+from translator.checking.inputs.letters import is_a_count, letter_of
 from translator.checking.programs import arguments_of, definitions_of, names_read, nodes_of, number_in
 from translator.ir.nodes import (
     Apply,
@@ -80,6 +80,8 @@ class Needs:
         self.complemented = {
             self._source(x) for terms in sums for term in terms for x in arguments_of(term, "neg")
         }
+        differences = [terms for node in nodes if -1 in map(number_in, terms := arguments_of(node, "add"))]
+        self._decremented = {self._source(term) for terms in differences for term in terms}
         # `x > 0` in a condition keeps the rest of x out of a branch's logarithm.
         tests = [parts[0] for node in nodes if (parts := arguments_of(node, "where"))]
         self._tested = {name for test in tests for name in names_read(test, self._definitions)}
@@ -217,6 +219,8 @@ class Needs:
         ):
             return domains.POSITIVE_DEFINITE
         if given.role == "constant" and not given.shape and asked in (None, domains.POSITIVE):
+            if name in self._decremented and is_a_count(name) and letter not in letters.PROBABILITIES:
+                return domains.ABOVE_ONE  # or N - 1 is negative, and a case such as n <= N - 1 is never met
             return domains.UNIT  # a rate, a weight or a small ε
         if asked is None and letter in letters.SCALES and not given.shape and given.role != "function":
             return domains.POSITIVE

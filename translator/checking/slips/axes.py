@@ -17,7 +17,6 @@ from translator.ir.nodes import (
     Call,
     Const,
     Contract,
-    Delta,
     Kernel,
     Node,
     Operand,
@@ -183,11 +182,6 @@ def bounds(node: Node) -> Iterator[Change]:
         if isinstance(node, Take) and node.axis.size:
             moved = apply("mod", apply("add", node.position, Const(step)), node.axis.size)
             yield Change(f"the index of {text(node)} is off by one ({step:+})", replace(node, position=moved))
-
-
-def identities(node: Node) -> Iterator[Change]:
-    if isinstance(node, Delta):
-        yield Change("the identity matrix is missing: its factor goes to every element", Const(1))
 
 
 def gates(node: Node) -> Iterator[Change]:

@@ -34,7 +34,6 @@ _PLAIN_RULES: tuple[Rule, ...] = (
     arithmetic.other_powers,
     arithmetic.conditions,
     axes.products,
-    axes.identities,
     axes.gates,
 )
 

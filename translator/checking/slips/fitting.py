@@ -44,13 +44,20 @@ class Family:
 
 def constants(program: Program, sample: Sample) -> Iterator[Family]:
     # A written number is likelier to be wrong than a size or an input that could make up for it.
-    for node in sorted(sites(program), key=lambda node: number_in(node) is None):
-        value = _scalar(node, sample)
+    written = [node for node in sites(program) if number_in(node) is not None]
+    # One that the formula repeats, code may write once.
+    repeated = [tuple(other for other in written if number_in(other) == number_in(node)) for node in written]
+    others = [(node,) for node in sites(program) if node not in written]
+    for nodes in dict.fromkeys([*((node,) for node in written), *repeated, *others]):
+        value = _scalar(nodes[0], sample)
         if value is not None and math.isfinite(value):
-            yield Family(program, (node,), value, lambda _, new: new, partial(_constant_words, program, node))
+            yield Family(program, nodes, value, lambda _, new: new, partial(_constant_words, program, nodes))
 
 
-def _constant_words(program: Program, old: Node, new: Node) -> str:
+def _constant_words(program: Program, nodes: tuple[Node, ...], new: Node) -> str:
+    old, *others = nodes
+    if others:
+        return f"the constant {text(old)} is {text(new)} throughout"
     parents = [node for node in sites(program) if old in children(node)]
     kind = "exponent" if any(arguments_of(node, "pow")[1:] == (old,) for node in parents) else "constant"
     place = f" in {text(parents[0])}" if parents else ""
