@@ -34,6 +34,7 @@ _PLAIN_RULES: tuple[Rule, ...] = (
     arithmetic.other_powers,
     arithmetic.conditions,
     axes.products,
+    axes.gates,
 )
 
 
