@@ -1,5 +1,7 @@
 """Calls of supplied functions: functions and tuples as arguments, parts of an axis, and unknown sizes."""
 
+import traceback
+
 import jax
 import numpy as np
 import pytest
@@ -298,3 +300,30 @@ def test_unknown_lengths_are_not_taken_for_one():
     built = program(op("add", weighted("f"), weighted("g")), "f g")
     values = {"f": lambda x: x[..., :2], "g": lambda x: x}
     agrees(built, "numpy", values, lambda x: 2 * x[:, 1] * np.sin(x.sum(1)) + x[:, 2] * np.sin(2 * x.sum(1)))
+
+
+SAMPLED = r"(\mathbf{m}, \log\mathbf{s}) = f(\mathbf{x}) \\ \mathbf{z} = \mathbf{m} + \mathbf{s}"
+
+
+@backends
+@pytest.mark.parametrize("as_tuple", [True, False])
+def test_several_results_come_as_a_tuple_or_side_by_side(backend, as_tuple):
+    x = random.normal(size=(3, 4))
+    encoder = (lambda x: (x[..., :2], x[..., 2:])) if as_tuple else (lambda x: x)
+    (found,) = call(translator.translate(SAMPLED).compile(backend), backend, {"x": x, "f": encoder})
+    np.testing.assert_allclose(found, x[:, :2] + np.exp(x[:, 2:]))
+
+
+@pytest.mark.parametrize("encoder", [lambda x: (x, x, x), lambda x: x])
+def test_the_number_of_results_is_checked(encoder):
+    with pytest.raises(ValueError, match=r"f returned .* expected 2"):
+        translator.translate(SAMPLED).compile()(x=np.ones(5), f=encoder)
+
+
+def test_an_error_in_a_helper_is_shown_at_its_own_line():
+    for latex in (SAMPLED, SAMPLED + r" + \mathbf{W} \mathbf{x}"):  # the helper stands at two places
+        formula = translator.translate(latex)
+        values = {symbol.name: np.ones((5,) * symbol.rank) for symbol in formula.inputs} | {"f": lambda x: x}
+        with pytest.raises(ValueError, match="f returned") as caught:
+            formula.compile()(**values)
+        assert traceback.extract_tb(caught.tb)[-1].line.startswith("raise ValueError")

@@ -198,3 +198,19 @@ def test_code_that_always_raises_is_shown_its_own_traceback():
     result = check(AFFINE, broken)
     assert not result and "KeyError" in result.diagnosis
     assert str(result).count("File ") == 1 and "in broken" in str(result)
+
+
+def test_a_stand_in_returns_as_many_results_as_the_formula_takes():
+    def sample(x, f):
+        mean, spread = f(x)
+        return mean + 2 * spread
+
+    def swapped(x, f):
+        spread, mean = f(x)
+        return mean + 2 * spread
+
+    formula = translator.translate(
+        r"(\mathbf{m}, \mathbf{s}) = f(\mathbf{x}) \\ \mathbf{z} = \mathbf{m} + 2 \mathbf{s}"
+    )
+    assert formula.check(sample)
+    assert not formula.check(swapped)

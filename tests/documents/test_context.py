@@ -277,3 +277,32 @@ def test_a_common_sign_changes_its_meaning_for_one_display_only(tex):
 def test_the_letters_of_a_cost_are_numbers(tex):
     found = formula(tex(r"The complexity per example is \[ Q = H \times H + H \times V \label{it} \]"))
     assert found.compile()(H=3.0, V=5.0) == 24
+
+
+@pytest.mark.parametrize(
+    ("prose", "is_image"),
+    [
+        ("Let $I$ be the input image.", True),
+        ("Given an image $I$, we go on.", True),
+        ("Let $I$ be the identity.", False),
+    ],
+)
+def test_an_image_is_no_identity(tex, prose, is_image):
+    assert ("I" in inputs(tex(prose + FAR + r"\[ Y = A - I \label{it} \]"))) == is_image
+
+
+@pytest.mark.parametrize(
+    ("prose", "role"),
+    [
+        (r"where $P(\cdot)$ projects.", "function"),
+        ("where $P$ is a small network.", "function"),
+        ("for the encoder $P$.", "function"),
+        ("where $P$ holds the weights of the encoder.", "parameter"),
+    ],
+)
+def test_a_network_is_called(tex, prose, role):
+    assert formula(tex(r"\[ y = P (x + z) \label{it} \] " + prose)).symbol("P").role == role
+
+
+def test_an_asterisk_that_is_called_a_convolution_is_no_product(tex):
+    assert "conv" in inputs(tex(r"\[ Y = W * X \label{it} \] where $*$ denotes the convolution operation."))

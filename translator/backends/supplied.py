@@ -44,8 +44,8 @@ def lower_call(scope: Scope, node: Call, hint: Layout) -> Value:
     alias = alias_of(scope, node.function, () if node.part else tuple(asked))
     code = Code(f"{alias}({', '.join(arguments)})")
     if node.part:
-        results = code.text if counters else _results(scope, code.text)
-        settings = [results, f'"{node.function}"', *map(str, node.part), *asked]
+        returned = code.text if counters else _results(scope, code.text)
+        settings = [returned, f'"{node.function}"', *map(str, node.part), *asked]
         settings += [] if node.result else ["entry=True"]
         code = Code(f"{scope.module.respell('_part')}({', '.join(settings)})")
     for axis, counter in reversed(counters.items()):

@@ -27,7 +27,8 @@ def _part(results, name, number, count, *sizes, like=None, entry=False):
         return _returning(lambda: results[number], name, *sizes, like=like)()
     shape = tuple(getattr(results, "shape", ()))
     if not shape or shape[-1] % count or (entry and shape[-1] != count):
-        raise ValueError(f"{name} returned shape {shape}, expected {count} results or as many equal parts")
+        parts = "entries" if entry else "equal parts"
+        raise ValueError(f"{name} returned shape {shape}, expected {count} results or as many {parts}")
     width = shape[-1] // count
     place = number if entry else slice(number * width, (number + 1) * width)
     return _returning(lambda: results[..., place], name, *sizes, like=like)()

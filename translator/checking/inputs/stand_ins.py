@@ -59,6 +59,12 @@ class StandIn:
             core = tuple(array.shape[max(array.ndim - rank, 0) :]) if rank else ()
             weighted = array * self._weights(core, place) / math.sqrt(math.prod(core))
             mixed = mixed + (weighted.sum(tuple(range(-len(core), 0))) if core else weighted)
+        if call is None or call.part is None:
+            return self._result(mixed, call)
+        parts = {other.part[0]: other for other in self.calls if other.part}
+        return tuple(self._result(mixed + number, parts.get(number, call)) for number in range(call.part[1]))
+
+    def _result(self, mixed: Any, call: Call | None) -> Any:
         shape = tuple(self._length(axis) or _FREE_LENGTH for axis in call.result) if call else ()
         angle = mixed[(..., *[None] * len(shape))] * self._weights(shape, -1) + self._weights(shape, -2)
         middle, half_width = _RANGES.get(self.domain, (0.1, 1.5))

@@ -149,9 +149,13 @@ def _is_discounted(term: Term) -> bool:
     r"""`\gamma V_{t+1}` or `e^{-rT}`."""
     if applies(term, "exp"):
         return {ref.name.python for ref in refs_in(term)} >= LETTERS.rate_and_term
-    names = [factor.name for factor in factors_in(term) if type(factor) is Ref]
-    is_later_value = (name.base in LETTERS.discounted and name.sub in LETTERS.time_label for name in names)
-    return any(name.is_just(LETTERS.discount) for name in names) and any(is_later_value)
+    if type(term) is not Product:
+        return False
+    first, values = factors_in(term)[0], _capitals_in(term)
+    is_value = (
+        len(values) == 1 and values[0].base in LETTERS.discounted and values[0].sub in LETTERS.time_label
+    )
+    return is_value and type(first) is Ref and first.name.is_just(LETTERS.discount)
 
 
 def _has_count(product: Product) -> bool:
