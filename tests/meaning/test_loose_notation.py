@@ -165,3 +165,64 @@ def test_a_draw_from_a_computed_law_gives_the_law():
 def test_cases_go_on_in_the_next_row():
     latex = r"y = \begin{cases} x + 1 \\ \quad + x^2 & x > 0 \\ 0 & \text{otherwise} \end{cases}"
     assert (run(latex, x=2.0), run(latex, x=-2.0)) == (7.0, 0.0)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"c = |\{k \in [n] : y_k > 0\}|",
+        r"c = |\{k : 1 \le k \le n, y_k > 0\}|",
+        r"c = \sum_k [y_k > 0] [k \in \{1, \dots, n\}]",
+    ],
+)
+def test_a_range_in_a_condition_takes_in_the_first_position(latex):
+    assert run(latex, y=np.array([1.0, -1, 2, 3]), n=4) == 3
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "wanted"),
+    [
+        (r"S_i = \{j \in [1, m] \mid y_{ij} > 0\}", {"y": A}, A > 0),
+        (
+            r"\mathcal{N}(i) = \{j : j \ne i, \|\mathbf{x}_i - \mathbf{x}_j\| < r\}",
+            {"x": A, "r": 2.0},
+            [[i != j and math.dist(A[i], A[j]) < 2 for j in range(5)] for i in range(5)],
+        ),
+        (
+            r"P(i) = \{p \in A(i) : y_p = y_i\}",
+            {"y": LABELS, "A": np.tri(6, dtype=bool)},
+            [[p <= i and LABELS[p] == LABELS[i] for p in range(6)] for i in range(6)],
+        ),
+    ],
+)
+def test_a_set_of_positions_is_a_mask(latex, values, wanted):
+    np.testing.assert_array_equal(run(latex, **values), wanted)
+
+
+def test_a_set_of_points_is_refused():
+    with pytest.raises(translator.TranslationError, match="this is a set"):
+        translator.translate(r"C = \{x : f(x) > 0\}")
+
+
+def test_the_first_position_that_meets_a_condition():
+    latex, chances = r"k = \min \{t : \sum_{i=1}^t p_i \ge \alpha\}", np.array([0.4, 0.3, 0.2, 0.1])
+    assert run(latex, p=chances, alpha=0.8) == 3
+    assert is_assumed(latex, "counted from 1")
+    assert run(r"k = \inf \{t \ge 0 : p_t < a\}", p=chances, a=0.25) == 2
+    assert run(r"k = \max \{j \in [n] : j p_j > a\}", p=chances, a=0.5) == 3
+
+
+def test_a_label_is_compared_with_the_labels_of_the_samples():
+    assert run(r"n_y = \sum_i \mathbb{1}[y_i = y]", y_i=np.array([2, 0, 2, 1, 2]), y=2) == 3
+
+
+def test_a_condition_may_have_a_row_of_its_own():
+    latex = r"y = \begin{cases} x + 1 \\ & \text{if } x > 0 \\ 0 & \text{otherwise} \end{cases}"
+    assert (run(latex, x=2.0), run(latex, x=-2.0)) == (3.0, 0.0)
+
+
+def test_states_and_actions_of_rollouts_may_be_vectors():
+    states, actions = RNG.normal(size=(2, 5, 3)), RNG.normal(size=(2, 5, 4))
+    latex = r"J = \frac{1}{N} \sum_{i=1}^N \sum_t r(s_{i,t}, a_{i,t})"
+    found = run(latex, s=states, a=actions, r=lambda s, a: s[..., 0] * a[..., 3])
+    assert found == pytest.approx((states[:, :, 0] * actions[:, :, 3]).sum() / 2)

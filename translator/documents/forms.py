@@ -16,6 +16,7 @@ from translator.syntax.tree import (
     Run,
     Scripted,
     Sign,
+    Table,
     Word,
     runs_of,
     sign_of,
@@ -68,7 +69,13 @@ def names_nothing(form: Form) -> bool:
         is_ratio = isinstance(first, Fraction) and not _is_derivative(first)
         is_power = isinstance(first, Scripted) and isinstance(first.base, Group) and bool(first.sup)
         signs = {sign_of(_base(item)) for item in left}
-        return is_ratio or is_power or not signs.isdisjoint(("+", "-", "sum", "prod", "int", "otimes"))
+        is_system = any(isinstance(_base(item), Table) for item in left[1:])
+        return (
+            is_ratio
+            or is_power
+            or is_system
+            or not signs.isdisjoint(("+", "-", "sum", "prod", "int", "otimes"))
+        )
 
     return bool(form.equations) and all(is_arithmetic(members[0]) for members in form.equations)
 
@@ -80,7 +87,7 @@ def describes_a_law(form: Form) -> bool:
     left = form.equations[0][0]
     head = _base(left[0])
     is_moment = _name(head) in ("Var", "Cov") or (
-        isinstance(head, Letter) and head.text == "E" and bool(head.font)
+        isinstance(head, Letter) and head.text == "E" and head.font not in ("", "cal")
     )
     groups = (item for item in left if isinstance(item, Group))
     return is_moment or any(sign_of(inner) in RELATIONS for group in groups for inner in group.body)
@@ -135,13 +142,19 @@ def only_names_its_objective(form: Form) -> bool:
     is_call = (
         len(last) == 3 and isinstance(last[2], Group) and bool(_name(last[1])) and not _is_optimum(last[1])
     )
-    return is_call and _name(last[0]) in ("min", "argmin", "minimize", "maximize")
+    is_least = is_call and _name(last[0]) in ("min", "argmin", "minimize", "maximize")
+    return is_least and OPERATORS.isdisjoint(map(sign_of, walk(last[2:])))
 
 
 def restates_its_function(form: Form) -> bool:
-    """`p(x, y) = p(x) p(y | x)`, or a fixed point: the function on the left is called on the right."""
+    """`p(x, y) = p(x) p(y | x)`, or a fixed point: the function on the left is called on the right.
+
+    `h(t) = f(h(t - 1))` is a recurrence.
+    """
     heads = [
-        members for members in form.equations if len(members[0]) == 2 and isinstance(members[0][1], Group)
+        members
+        for members in form.equations
+        if len(members[0]) == 2 and isinstance(members[0][1], Group) and to_latex(members[0][1].body) != "t"
     ]
     return not has_sign(form, "leftarrow") and any(
         to_latex(members[0][:1]) == to_latex([function])
@@ -151,14 +164,23 @@ def restates_its_function(form: Form) -> bool:
 
 
 def conditions(form: Form) -> bool:
-    """As in `E[R | s]` and `P(a | s = 1)`, or a set of all that meet a condition."""
+    """As in `E[R | s]` and `P(a | s = 1)`, or a set of all points that meet a condition."""
     for run in _runs(form.items):
         for before, group in pairwise((None, *run)):
             signs = {sign_of(inner) for inner in group.body} if isinstance(group, Group) else set()
+            if isinstance(group, Group) and _is_set_of_positions(group):
+                continue
             is_expectation = before is not None and _name(before) == "E"
             if not signs.isdisjoint(("mid", ":")) and (is_expectation or not signs.isdisjoint(RELATIONS)):
                 return True
     return False
+
+
+def _is_set_of_positions(group: Group) -> bool:
+    r"""`\{j : y_j > 0\}`."""
+    scripts = (item.sub or () for item in walk(group.body) if isinstance(item, Scripted))
+    letters = {_name(item) for script in scripts for item in script}
+    return group.open == "{" and bool(group.body) and _name(group.body[0]) in letters - {""}
 
 
 def has_event(form: Form) -> bool:
@@ -178,9 +200,15 @@ def states_a_distribution(form: Form) -> bool:
 
 
 def compares(form: Form) -> bool:
-    """Its first statement is a bound or a proportion, and not merely the range of an index."""
-    first = takewhile(lambda item: sign_of(item) not in _ENDS_STATEMENT | {"gap", "if"}, form.items)
-    return any(sign_of(item) in ("<", ">", "<=", ">=", "propto") for item in first)
+    """Its first statement is a bound or a proportion, and not merely the range of an index.
+
+    A loss is often given as proportional to a logarithm.
+    """
+    first = list(
+        takewhile(lambda item: sign_of(item) not in _ENDS_STATEMENT | {"gap", "if", ":="}, form.items)
+    )
+    proportions = () if any(_name(item) in ("log", "ln") for item in first[:3]) else ("propto",)
+    return any(sign_of(item) in ("<", ">", "<=", ">=", *proportions) for item in first)
 
 
 def only_names(form: Form) -> bool:
@@ -194,7 +222,8 @@ def only_names(form: Form) -> bool:
 
 def equates_nothing(form: Form) -> bool:
     """A bare expression that is not an objective."""
-    return not form.equations and not any(_is_optimum(members[0][0]) for members in form.chains)
+    is_objective = has_sign(form, "propto") or any(_is_optimum(members[0][0]) for members in form.chains)
+    return not form.equations and not is_objective
 
 
 def has_product_on_its_left(form: Form) -> bool:

@@ -44,7 +44,8 @@ _DEFINING = (
     r"|we (?:\w+ )?(?:use|propose|set|employ|adopt|introduce|optimi[sz]e|train|apply|compute))"
 )
 _PROPERTY = (
-    r"\b(?:satisf|holds|for (?:any|all|every)\b|iff\b|(?:in|equi)varian|property|one can|indeed|furthermore)"
+    r"\b(?:satisf|holds|for (?:any|all|every)\b|iff\b|(?:in|equi)varian|property|indeed|furthermore"
+    r"|one can (?:\w+ )?(?:show|see|verify|prove|check|derive|write|obtain))"
 )
 _EXPANSION = r"\b(?:Taylor|expan[ds]|solve for|cancel|marginali[sz]|(?:left|right).hand side)"
 _RECIPE = r"\b(?:as follows|the following|given by|(?:is|are) then|final)"

@@ -209,7 +209,7 @@ def only_handed_on(assignments: list[Assignment]) -> set[Name]:
 def passed_symbol(argument: Term) -> Ref | None:
     if listing := listing_in(argument):
         argument = listing.body
-    if type(argument) is Subscript and len(argument.args) == 2 and type(argument.args[1]) is Var:
+    if type(argument) is Subscript and all(type(position) is Var for position in argument.args[1:]):
         argument = argument.args[0]
     return argument if type(argument) is Ref else None
 

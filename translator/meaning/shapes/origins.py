@@ -40,6 +40,13 @@ def slot_of(array: Term, axis: int) -> Hashable:
     return (array.name if type(array) is Ref else array, axis)
 
 
+def _from_one(low: Term, high: Term) -> Term | None:
+    r"""The first half of the test `k \in \{1, \dots, n\}`, which is not meant to leave out a k of 0."""
+    ends = parts(low) if applies(low, "ge") else parts(low)[::-1] if applies(low, "le") else ()
+    is_whole = applies(high, "le") and type(parts(high)[1]) is Ref
+    return low if ends and is_whole and type(ends[0]) is Var and number_of(ends[1]) == 1 else None
+
+
 class Origins:
     """An axis starts at the lowest position read from it. Indices and axes that meet share a default."""
 
@@ -104,6 +111,8 @@ class Origins:
             self._note_reads(term.args[0], term.args[1:], zero_based=term.style is Indexing.FROM_ZERO)
         elif applies(term, *COMPARISONS.values()):
             self._link(term, *parts(term))
+        elif applies(term, "and") and (test := _from_one(*parts(term)[:2])):
+            self._starts.append((test, 1))
 
     def _note_bounds(self, index: Index) -> None:
         self._link(index, *index.bounds)

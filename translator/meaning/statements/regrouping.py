@@ -144,7 +144,7 @@ def inline_cases(row: Run) -> Run:
 
 def without_constants(row: Run, choices: Choices) -> Run:
     r"""`\log p \propto -x^2` gives what people code as a loss. A density would need its normaliser."""
-    left = split(row, RELATIONS)[0] if has(row, ("propto",)) else ()
+    left = split(split(row, ("propto",))[0], RELATIONS)[-1] if has(row, ("propto",)) else ()
     if word(at(left, 1 if sign(at(left, 0)) == "-" else 0)) not in ("log", "ln"):
         return row
     choices.assume(PROPORTION.about(show(left)), extent(row), "an equality, with the constants left out")

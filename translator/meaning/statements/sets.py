@@ -1,6 +1,7 @@
-r"""A set that the text defines is written out where it is used.
+r"""A set that the text defines is written out where it is used. If nothing uses it, it is a mask.
 
 P = \{p : y_p = 1\}, L = \sum_{j \in P} x_j   ->   L = \sum_{j \in \{p : y_p = 1\}} x_j
+P_i = \{p : y_p = y_i\}                      ->   P_{i,p} = [y_p = y_i]
 """
 
 from __future__ import annotations
@@ -12,19 +13,23 @@ from functools import partial
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import SET_OPERATORS, set_builder
+from translator.meaning.vocabulary.notation import SET_OPERATORS, counts_positions, set_builder
 from translator.meaning.vocabulary.surface import (
     LEAVES,
     at,
     bottom_up,
     bracket,
+    core,
     descend,
     has,
     rebuild,
+    runs_in,
+    scripts_of,
     sign,
     spell,
+    split,
 )
-from translator.syntax.tree import Group, Item, Letter, Run
+from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Sign
 
 
 def write_out_sets(equations: list[Equation]) -> None:
@@ -36,6 +41,26 @@ def write_out_sets(equations: list[Equation]) -> None:
             other.members[:] = [_with_set(member, equation, counted=False) for member in other.members]
         if before != [other.members for other in equations]:
             equations.remove(equation)
+        elif not equation.origin:
+            _define_mask(equation)
+
+
+def _define_mask(equation: Equation) -> None:
+    (name, *call), (members, *more) = equation.members
+    built = None if more else set_builder(members)
+    if built is None or not counts_positions(*built):
+        return
+    (letter, *_), span = runs_in(members)[0], members.span
+    domain, *tests = split(built[1], ("and",))
+    condition = built[1]
+    is_fixed = len(domain) == 3 and not any(scripts_of(domain[2]))  # unlike the A(i) of another index
+    if tests and is_fixed and sign(at(runs_in(members)[0], 1)) == "in":
+        equation.ranges, condition = [*equation.ranges, domain], condition[len(domain) + 1 :]
+    sub, sup = scripts_of(name)
+    own = (run for run in (sub, *(runs_in(group)[0] for group in call)) if run)
+    positions = (*(item for run in own for item in (*run, Sign(span, ","))), letter)
+    mask = Scripted(name.span, core(name), positions, sup or None)
+    equation.members[:] = [(mask,), (Group(span, "[", condition),)]
 
 
 def _defines_a_set(equation: Equation) -> bool:

@@ -8,8 +8,8 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
 from translator.meaning.statements.compounds import join_compounds
 from translator.meaning.statements.derivatives import name_derivatives
+from translator.meaning.statements.liberties import as_meant
 from translator.meaning.statements.quantities import name_quantities
-from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import (
     ADDITIVE,
@@ -17,7 +17,6 @@ from translator.meaning.vocabulary.notation import (
     OPERATORS,
     RELATIONS,
     SET_OPERATORS,
-    binder_variables,
 )
 from translator.meaning.vocabulary.surface import (
     as_item,
@@ -27,22 +26,16 @@ from translator.meaning.vocabulary.surface import (
     core,
     descend,
     has,
-    is_letter,
     last_of,
     only,
-    runs_in,
     scripts_of,
     sign,
-    spell,
-    split,
-    unwrap,
     whole_number,
     word,
 )
 from translator.syntax.tree import (
     Accent,
     Brace,
-    Fraction,
     Group,
     Item,
     Letter,
@@ -53,15 +46,13 @@ from translator.syntax.tree import (
     Word,
 )
 
-_EXTREMES = {"sup": "max", "inf": "min"}
-
 
 def tidy(run: Run, braces: list[Brace]) -> Run:
     """Braces are taken off and added to `braces`, since their labels may be shapes."""
 
     def change(items: Run) -> Run:
         tidied: list[Item] = []
-        for item in _with_empty_arguments(items):
+        for item in as_meant(_with_empty_arguments(items)):
             if type(item) is Brace:
                 braces.append(item)
                 whole = len(item.body) == 1 or _is_call(item.body) or _is_open(item.body)
@@ -74,18 +65,6 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
                 tidied.append(replace(item, font=""))  # caught by the font in \mathcal{N(i)}
             elif type(item) is Scripted and item.sub and item.sub[1:] and sign(item.sub[0]) == "forall":
                 tidied.append(replace(item, sub=item.sub[1:]))
-            elif type(item) is Scripted and stem_of(item) and _is_dotted_range(item.sub or ()):
-                ends = (Sign(part.span, ":") if sign(part) == "dots" else part for part in item.sub or ())
-                tidied.append(_scripts_outside(replace(item, sub=tuple(ends))))
-            elif type(item) is Group and item.open and tidied and word(tidied[-1]) in LETTERS.of_scores:
-                tidied.append(_with_scores_named(item))
-            elif type(item) is Fraction and _is_cosine(item):
-                lengths = (
-                    replace(bars, open="||") if type(bars) is Group else bars for bars in item.denominator
-                )
-                tidied.append(replace(item, denominator=tuple(lengths)))
-            elif type(item) is Scripted and word(item) in _EXTREMES and _is_finite_range(item.sub or ()):
-                tidied.append(replace(item, base=Word(item.base.span, _EXTREMES[word(item)])))
             elif type(item) is Word and _completes(last_of(tuple(tidied[-1:])), item):
                 tidied[-1] = Word(tidied[-1].span.to(item.span), word(tidied[-1]) + item.text)
             elif type(item) is Word and item.text == "mod" and tidied and not sign(tidied[-1]):
@@ -101,48 +80,6 @@ def tidy(run: Run, braces: list[Brace]) -> Run:
     tidied = bottom_up(run, change)
     numbered = any(whole_number(_number_and_letter(item)[:1]) == 1 for item in descend(tidied))
     return bottom_up(tidied, _with_commas) if numbered else tidied
-
-
-def _is_cosine(fraction: Fraction) -> bool:
-    r"""Of numbers, `\frac{a \cdot b}{|a| |b|}` would only be a sign."""
-    bars = [item for item in fraction.denominator if sign(item) not in ("cdot", "times", "*")]
-    above = split(unwrap(fraction.numerator, ("", "(", "<")), ("cdot", ","))
-    if (
-        len(bars) != 2
-        or len(above) != 2
-        or not all(type(item) is Group and item.open == "|" for item in bars)
-    ):
-        return False
-    return sorted(map(spell, above)) == sorted(spell(runs_in(item)[0]) for item in bars)
-
-
-def _is_dotted_range(sub: Run) -> bool:
-    """`1..t-1`."""
-    return whole_number(sub[:1]) is not None and sign(at(sub, 1)) == "dots" and bool(stem_of(at(sub, 2)))
-
-
-def _with_scores_named(group: Group) -> Item:
-    """Nobody takes the softmax of an exponential: the e of `softmax(e^t)` are scores."""
-    scores = only(group.body)
-    sub, sup = scripts_of(scores)
-    if (
-        type(scores) is not Scripted
-        or sub
-        or not (is_letter(scores.base, LETTERS.euler) and stem_of(only(sup)))
-    ):
-        return group
-    return replace(group, body=(replace(scores, sup=(Group(scores.span, "(", sup),)),))
-
-
-def _is_finite_range(sub: Run) -> bool:
-    r"""`1 \le i \le n`, `i = 1, \dots, n` or `i \in [n]`."""
-    counters = binder_variables(sub)[0]
-    if not counters or not all(map(is_counter, counters)) or any(sign(i) == "infty" for i in descend(sub)):
-        return False
-    listed = has(sub, ("dots",)) and sign(sub[-1]) != "dots"
-    braced = bracket(sub[-1], ("[",)) is not None and not has(runs_in(sub[-1])[0], (",",))
-    between = len(split(sub, ("<", "<="))) == 3 and whole_number(sub[:1]) == 1
-    return listed or braced or between
 
 
 def _with_empty_arguments(run: Run) -> Run:

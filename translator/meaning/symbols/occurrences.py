@@ -66,7 +66,7 @@ from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Number, Root, Run, Scripted, Sign
 
 _MAX_IMPLIED = 40  # items after a bare sum that may show its index
-_COMPARING = {"-", ",", "cdot", "<", ">", "<=", ">="}
+_COMPARING = {"-", ",", "cdot", "=", "!=", "<", ">", "<=", ">="}
 
 
 @dataclass

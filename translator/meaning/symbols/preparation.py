@@ -19,6 +19,7 @@ from translator.meaning.statements.clauses import (
 )
 from translator.meaning.statements.declarations import from_brace
 from translator.meaning.statements.ellipses import continue_patterns
+from translator.meaning.statements.extremes import over_positions
 from translator.meaning.statements.objectives import take_objectives
 from translator.meaning.statements.regrouping import regroup
 from translator.meaning.statements.solving import solve_left_sides
@@ -55,7 +56,7 @@ def prepare(run: Run, keyed: Container[str], choices: Choices, elsewhere: Contai
 
 def _rewritten(run: Run, words: Words, braces: list[Brace]) -> Run:
     run = tidy(words.join(run), braces)
-    for rewrite in (regroup, primes_as_transposes, typed_sums):
+    for rewrite in (over_positions, regroup, primes_as_transposes, typed_sums):
         run = rewrite(run, words.choices)
     return continue_patterns(run) if any(sign(item) == "dots" for item in descend(run)) else run
 

@@ -54,6 +54,7 @@ _OTHERWISE = ("otherwise", "else", "ow", "o.w.", "o/w", "elsewhere", "others", "
 _PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
 _LEADS = (",", ".", ";", ":", "if", "for", "where", "forall")
 _CONDITIONS = ("if", "for", "otherwise", ",")  # what may part a value from its condition
+_OPENS_CONDITION = RELATIONS | set(_CONDITIONS)
 _OPPOSITE = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "=": "!=", "!=": "=", "in": "notin", "notin": "in"}
 
 
@@ -241,6 +242,8 @@ def _with_continued_rows(rows: tuple[tuple[Run, ...], ...]) -> list[tuple[Run, .
         is_open = bool(above) and not any(above[1:]) and not has(above[0], _CONDITIONS)
         if is_open and (not row[0] or sign(row[0][0]) in OPERATORS):
             joined[-1] = (above[0] + row[0], *row[1:])
+        elif is_open and len(row) == 1 and has(split(row[0], _CONDITIONS)[0] or row[0][:1], _OPENS_CONDITION):
+            joined[-1] = (above[0], *row)
         else:
             joined.append(row)
     return joined

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.symbols.candidates.constants import is_length
 from translator.meaning.terms.binders import read_moment
 from translator.meaning.terms.conditions import read_condition, read_set_size
 from translator.meaning.vocabulary.names import label, stem_of
-from translator.meaning.vocabulary.notation import RELATIONS, reduction_of
+from translator.meaning.vocabulary.notation import RELATIONS, SUCH_THAT, reduction_of
 from translator.meaning.vocabulary.surface import core, extent, has, runs_in, scripts_of, show, sign, split
 from translator.meaning.vocabulary.terms import (
     Bars,
@@ -83,6 +84,8 @@ def read_group(reader: Reader, group: Group) -> Term:
         return Builtin(span, reader.each(sides, span), "inner")
     if group.open in ("(", "[", "[[") and has(body, RELATIONS - {"sim", "to"}):
         return apply(span, "indicator", read_condition(reader, body, span))
+    if group.open == "{" and has(body, SUCH_THAT) and has(body, RELATIONS):
+        raise not_a_computation("a set", span)
     if group.open in ("(", "[", "{", "") and is_list(body):
         return read_list(reader, body, span)
     inner = reader.expression(body, span)

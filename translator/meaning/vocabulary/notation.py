@@ -191,6 +191,13 @@ def set_builder(item: Item) -> tuple[Name, Run] | None:
     return name, tuple(part for run in parts for part in (*run, Sign(item.span, "and")))[:-1]
 
 
+def counts_positions(letter: Name, condition: Run) -> bool:
+    r"""Whether it is an index in a script, as the k of `x_k > 0` and of `\sum_{i=1}^k x_i > 0` are."""
+    scripts = (scripts_of(item)[sign(core(item)) in ("sum", "prod")] for item in descend(condition))
+    is_plain = letter == Name(letter.base) and len(letter.base) == 1 and letter.base.islower()
+    return is_plain and any(letter in names_in(script) for script in scripts)
+
+
 def is_bare_sum(item: Item) -> bool:
     r"""`\sum` or `\sum_1^n`, which name no index."""
     if sign(core(item)) not in ("sum", "prod"):
