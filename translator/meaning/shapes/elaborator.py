@@ -94,7 +94,7 @@ class Elaborator:
         self.results: dict[tuple[object, ...], Shape] = {}  # of calls, by their names and arguments
         self._axes: dict[Index, Axis] = {}
         self._size_definitions: dict[Name, Poly | None] = {}
-        self.origins = Origins(assignments, self.written_form, givens.runs_in_order)
+        self.origins = Origins(assignments, self.written_form, givens.runs_in_order, choices)
         arguments = givens.scalar_arguments | {
             n for a in assignments for n in a.definition.leading if n.base in LETTERS.count_argument
         }

@@ -1,9 +1,11 @@
-"""Where written positions start: at 1, unless the formula starts at 0 or gives no range at all."""
+"""Where written positions start: at 1, unless the formula starts at 0 or gives no range and no hint."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 
+from translator.meaning.choices.questions import Choices
+from translator.meaning.shapes.counting import Use, counts_from_one, uses_as_number
 from translator.meaning.shapes.linear import Linear, is_negative, undelayed
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment
@@ -11,10 +13,12 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
+    Add,
     Builtin,
     Fold,
     Index,
     Indexing,
+    Neg,
     Op,
     Ref,
     Slice,
@@ -47,11 +51,23 @@ def _from_one(low: Term, high: Term) -> Term | None:
     return low if ends and is_whole and type(ends[0]) is Var and number_of(ends[1]) == 1 else None
 
 
+def _only_meets_indices(use: Use) -> bool:
+    """`i < j` and `i - j` are the same from any start."""
+    user = next((term for term in use.around if type(term) is not Neg), None)
+    if user is None or not (type(user) is Add or applies(user, *COMPARISONS.values())):
+        return False
+    return sum(type(part.args[0] if type(part) is Neg else part) is Var for part in parts(user)) == 2
+
+
 class Origins:
     """An axis starts at the lowest position read from it. Indices and axes that meet share a default."""
 
     def __init__(
-        self, assignments: list[Assignment], linear: Callable[[Term], Linear | None], runs_in_order: bool
+        self,
+        assignments: list[Assignment],
+        linear: Callable[[Term], Linear | None],
+        runs_in_order: bool,
+        choices: Choices,
     ) -> None:
         self._linear, self._runs_in_order = linear, runs_in_order
         self._parent: dict[Hashable, Hashable] = {}
@@ -75,6 +91,17 @@ class Origins:
         for key, start in self._starts:
             root = self._root(key)
             self._defaults[root] = min(start, self._defaults.get(root, 1))
+        if self._parent and not runs_in_order:
+            self._ask_where_nothing_tells(assignments, choices)
+
+    def _ask_where_nothing_tells(self, assignments: list[Assignment], choices: Choices) -> None:
+        open_uses: dict[Hashable, list[Use]] = {}
+        for use in (use for a in assignments for body in a.bodies for use in uses_as_number(body)):
+            root = self._root(use.var.index)
+            if root not in self._defaults and not use.var.index.low and not _only_meets_indices(use):
+                open_uses.setdefault(root, []).append(use)
+        for root, uses in open_uses.items():
+            self._defaults[root] = counts_from_one(uses[0].var.index, uses, choices)
 
     def _shared(self, slot: Hashable) -> Hashable:
         """An array that is changed in place, or by an outer loop, starts at one position throughout."""

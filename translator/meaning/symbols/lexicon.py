@@ -12,13 +12,14 @@ from typing import NamedTuple
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.symbols.candidates.indices import Indices
+from translator.meaning.symbols.candidates.parties import parties_of
 from translator.meaning.symbols.candidates.positions import is_fixed_position
 from translator.meaning.symbols.candidates.superscripts import Raised, Superscripts
 from translator.meaning.symbols.candidates.twins import Twins
 from translator.meaning.symbols.heads import Head, argument_items, overload
 from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Place
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
-from translator.meaning.vocabulary.names import SQUARED, Name, label, plain_name
+from translator.meaning.vocabulary.names import SQUARED, Name, join_labels, label, plain_name
 from translator.meaning.vocabulary.notation import uses
 from translator.syntax.tree import Group, Item, Run
 
@@ -41,6 +42,7 @@ class Lexicon:
         self.text, self.stated, self.choices = text, text.stated, choices
         self.indices = Indices(text, choices)
         self.superscripts, self.twins = Superscripts(self.indices), Twins(self.indices)
+        self._parties = parties_of(self.indices)
         self.conditions_used: list[Run] = []  # those after an equation that a sum took up
         self.stacks: dict[
             Name, Name
@@ -122,7 +124,9 @@ class Lexicon:
             look = look._replace(sup="2")
         span = mention.item.span
         name = self.twins.array_of(look, len(chosen), span) if chosen else self.twins.in_bold(look, span)
-        if not chosen or (look, len(chosen)) in self.twins.namesakes:
+        if party := self._parties.get(mention):
+            name = look._replace(sub=join_labels((look.sub, party)))
+        if not chosen or party or (look, len(chosen)) in self.twins.namesakes:
             look = name
         self.spellings.setdefault(name, (mention, chosen | dropped))
         if chosen:

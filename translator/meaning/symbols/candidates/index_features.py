@@ -28,6 +28,7 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     sign,
     spell,
+    split,
     word,
 )
 from translator.meaning.vocabulary.terms import Folding
@@ -202,6 +203,7 @@ class _Finder:
             in_bounds=in_bounds
             and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
             counts=counts,
+            of_window=on_right and self._only_places_windows(name),
             of_loss=counts and stem.base in LETTERS.loss,
             numbers_a_version=in_bounds and piece.place is Place.PAREN and not whole and not numbered,
             frequency=is_counter(name) and self._is_frequency(name),
@@ -209,6 +211,14 @@ class _Finder:
             and valued
             and (whole or count > 1)
             and not (in_bounds and piece.place is Place.PAREN),
+        )
+
+    def _only_places_windows(self, letter: Name) -> bool:
+        """The i of `x_{i:i+h-1}`."""
+        uses = [piece.run for mention in self.eq.right for piece in mention.pieces if letter in piece.names]
+        ends = (split(run, (":",)) for run in uses)
+        return bool(uses) and all(
+            len(pair) == 2 and all(letter in names_in(end) for end in pair) for pair in ends
         )
 
     def _is_used_whole(self, stem: Name) -> bool:

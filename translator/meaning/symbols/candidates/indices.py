@@ -89,6 +89,9 @@ class Indices:
                     or _shares_a_subscript(name, eq)
                 ),
                 index_letter=name in eq.bound and is_counter(name) and name.sup in ("", "prime"),
+                in_record=name in eq.tupled
+                and in_scripts.isdisjoint(eq.tupled)
+                and not all(map(is_counter, eq.tupled)),
                 only_passed=name.base in LETTERS.choice
                 and not (name in in_scripts or self.text.ends.get(name)),
                 array=name.font or name.letter in LETTERS.model,

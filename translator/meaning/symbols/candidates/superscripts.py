@@ -180,6 +180,7 @@ class Superscripts:
             of_weights=weights,
             earlier_step=raised.sup and any(name.sup == raised.base for name in self._by_stem[stem]),
             beside_labels=self._on_left and _is_array(stem),
+            up_to_left=not _is_scalar(stem) and not self._on_left.isdisjoint(self.text.ends.get(raised, ())),
             of_plain_weight=plain and stem.base in LETTERS.weight_vector,
             sample=sample and not number and not weights,
         )

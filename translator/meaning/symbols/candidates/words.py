@@ -82,6 +82,7 @@ class Words:
     alone: set[str] = field(default_factory=set)  # letters that also stand by themselves
     declared: set[str] = field(default_factory=set)
     acronyms: set[str] = field(default_factory=set)
+    partners: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
     increments: set[str] = field(default_factory=set)  # pairs such as dx, outside fractions and integrals
 
@@ -95,6 +96,7 @@ class Words:
                     top and _is_defined(run, position, end),
                 )
                 self.defined.update([text] if defined else [])
+                self.partners.update(LETTERS.partnered & {text})
                 free = end - position < len(run) and all(sign(core(item)) != "int" for item in run)
                 self.increments.update([text] if free and _is_differential(text) else [])
                 self.acronyms.update(
@@ -235,6 +237,7 @@ class Words:
             known_elsewhere=text in self.elsewhere and len(text) > 2,
             averaged=text.isupper()
             and any(name.endswith(text) and name[0].islower() for name in self.defined),
+            beside_partner=text in LETTERS.partnered and len(self.partners) > 1,
             ends_in_digit=text[-1].isdigit(),
             defined=text in self.defined and (len(text) > 2 or one_case),
             differential=_is_differential(text) and any(map(_is_differential, self.defined)),

@@ -1,0 +1,93 @@
+r"""Whether an index with no written range counts from 0 or from 1, where its value is used.
+
+\sum_k k p_k   ->   from 0;      \sum_k x_k / k   and   \sum_t \gamma^{t-1} r_t   ->   from 1
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.vocabulary.terms import (
+    Add,
+    Divide,
+    Index,
+    Neg,
+    Power,
+    Ref,
+    Subscript,
+    Term,
+    Var,
+    applies,
+    factors_in,
+    number_of,
+    parts,
+)
+
+FIRST_VALUE = Topic("the first value of {}", Effect.NUMBERS)
+_LOGARITHMS = ("log", "log2", "log10")
+
+
+class Use(NamedTuple):
+    """`around` are the terms that hold the index, from the inside out."""
+
+    var: Var
+    around: tuple[Term, ...]
+
+
+def uses_as_number(term: Term) -> Iterator[Use]:
+    pending: list[tuple[Term, tuple[Term, ...]]] = [(term, ())]
+    while pending:
+        term, around = pending.pop()
+        if type(term) is Var:
+            yield Use(term, around)
+        elif inner := parts(term)[: 1 if type(term) is Subscript else None]:
+            pending += [(part, (term, *around[:3])) for part in inner]
+
+
+def counts_from_one(index: Index, uses: list[Use], choices: Choices) -> bool:
+    sums = [found for found in map(_sum_around, uses) if found]
+    present = features(
+        "first_value",
+        base=True,
+        undefined=any(map(_fails_at_zero, uses)),
+        less_one=any(_constant_in(total) == -1 for total in sums),
+        from_length=any(_is_length_less(total, index) for total in sums),
+    )
+    return choices.whether(FIRST_VALUE.about(index.name.python), uses[0].var.span, "1", "0", present)
+
+
+def _sum_around(use: Use) -> Add | None:
+    """That of `i - 1`, `T - i` or `2 i - 1`."""
+    total = next((term for term in use.around[:2] if type(term) is Add), None)
+    signless = (part.args[0] if type(part) is Neg else part for part in (total.args if total else ()))
+    multiples = ([f for f in factors_in(part) if number_of(f) is None] for part in signless)
+    return total if [use.var] in multiples else None
+
+
+def _constant_in(total: Add) -> float:
+    return sum(filter(None, map(number_of, total.args)))
+
+
+def _is_length_less(total: Add, index: Index) -> bool:
+    first, *rest = total.args
+    is_length = type(first) is Ref and first.name.is_just(LETTERS.length)
+    return is_length and any(type(t) is Neg and getattr(t.args[0], "index", None) is index for t in rest)
+
+
+def _fails_at_zero(use: Use) -> bool:
+    r"""`1 / i`, `\log i` and `1 / \log(i + 1)`."""
+    if use.around and applies(use.around[0], *_LOGARITHMS):
+        return True
+    divisors = (term.args[1] for term in use.around if type(term) is Divide)
+    return any(_is_zero(factor, use.var) for divisor in divisors for factor in factors_in(divisor))
+
+
+def _is_zero(term: Term, var: Var) -> bool:
+    if type(term) is Power or applies(term, "sqrt"):
+        return parts(term)[0] is var
+    if applies(term, *_LOGARITHMS) and type(total := parts(term)[0]) is Add:
+        return len(total.args) == 2 and var in total.args and _constant_in(total) == 1
+    return term is var
