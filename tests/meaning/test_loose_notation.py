@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pytest
 import scipy.special
+import scipy.stats
+from backends.running import call
 
 import translator
 
@@ -226,3 +228,104 @@ def test_states_and_actions_of_rollouts_may_be_vectors():
     latex = r"J = \frac{1}{N} \sum_{i=1}^N \sum_t r(s_{i,t}, a_{i,t})"
     found = run(latex, s=states, a=actions, r=lambda s, a: s[..., 0] * a[..., 3])
     assert found == pytest.approx((states[:, :, 0] * actions[:, :, 3]).sum() / 2)
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "wanted"),
+    [
+        (r"\sum_k x_k / k", {"x": SCORES}, sum(x / k for k, x in enumerate(SCORES, 1))),
+        (r"\sum_i x_i / \log_2(i + 1)", {"x": SCORES}, (SCORES / np.log2(np.arange(2, 8))).sum()),
+        (r"\sum_t \gamma^{t-1} r_t", {"r": SCORES, "gamma": 0.5}, np.polyval(SCORES[::-1], 0.5)),
+        (r"\sum_t \gamma^t r_t", {"r": SCORES, "gamma": 0.5}, np.polyval(SCORES[::-1], 0.5)),
+        (r"\sum_k k p_k", {"p": CHANCES}, sum(k * p for k, p in enumerate(CHANCES))),
+    ],
+)
+def test_an_index_without_a_range_starts_where_the_formula_needs_it(latex, values, wanted):
+    assert run(latex, **values) == pytest.approx(wanted)
+
+
+def test_the_first_value_of_an_index_can_be_chosen():
+    formula = translator.translate(r"\sum_k k p_k", readings={"the first value of k": "1"})
+    assert formula.compile()(p=CHANCES) == pytest.approx(sum(k * p for k, p in enumerate(CHANCES, 1)))
+    assert is_assumed(r"\sum_t \gamma^{T-t} r_t", "the first value of t")
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"L_c = \frac{1}{C} \sum_{c=1}^C (y_c - p_c)^2",
+        r"L_b = \frac{1}{N_b} \sum_{i=1}^{N_b} (y_i - p_i)^2",
+        r"L_t = \frac{1}{T} \sum_{t=1}^T (y_t - p_t)^2 \\ L = L_t",
+    ],
+)
+def test_the_label_of_a_loss_is_no_index(latex):
+    assert run(latex, y=LABELS, p=CHANCES) == pytest.approx(np.mean((LABELS - CHANCES) ** 2))
+
+
+def test_the_letter_of_a_data_set_is_no_power():
+    found = run(r"L_s = \frac{1}{n_s} \sum_{i=1}^{n_s} (y_i^s - p_i^s)^2", y_s=LABELS, p_s=CHANCES)
+    assert found == pytest.approx(np.mean((LABELS - CHANCES) ** 2))
+    assert run(r"m_k = \sum_{i=1}^n x_i^k", x=CHANCES, k=3) == pytest.approx((CHANCES**3).sum())
+
+
+def test_raised_steps_are_no_powers():
+    assert run(r"c^t = \sum_{t'=0}^{t-1} a^{t'}", a=SCORES) == pytest.approx(SCORES.sum())
+    found = run(r"L = \sum_{m=1}^M \|d^m - \hat{d}^m\|", d=A, d_hat=B)
+    assert found == pytest.approx(sum(map(math.dist, A, B)))
+
+
+def test_users_and_items_have_a_table_each():
+    found = run(r"r_{ui} = b_u + b_i + q_i^\top p_u", b_u=SCORES[:5], b_i=CHANCES[:4], p=A, q=W)
+    np.testing.assert_allclose(
+        found, [[SCORES[u] + CHANCES[i] + A[u] @ W[i] for i in range(4)] for u in range(5)]
+    )
+    assert "x" in inputs(r"h_i = \sum_{u \in N(i)} a_{iu} (x_u - x_i)")
+
+
+def test_a_corrupted_fact_keeps_its_relation():
+    latex = r"L = \sum_{(h,r,t) \in S} \sum_{(h',r,t') \in S'} [1 + d(h + r, t) - d(h' + r, t')]_+"
+    h, r, t, wrong_h, wrong_t = A, B, A[::-1], W, W[::-1]
+    found = run(latex, h=h, r=r, t=t, h_prime=wrong_h, t_prime=wrong_t, d=lambda a, b: abs(a - b).sum(-1))
+    margins = (
+        1 + abs(h[n] + r[n] - t[n]).sum() - abs(wrong_h[m] + r[n] - wrong_t[m]).sum()
+        for n in range(5)
+        for m in range(4)
+    )
+    assert found == pytest.approx(sum(max(margin, 0) for margin in margins))
+
+
+@pytest.mark.parametrize("function", [r"\sigma", r"\mathrm{softmax}"])
+def test_softened_scores_are_compared_as_distributions(function):
+    found = run(rf"L = KL({function}(u / T) \| {function}(v / T))", u=U, v=V, T=2.0)
+    assert found == pytest.approx(scipy.stats.entropy(np.exp(U / 2), np.exp(V / 2)))
+
+
+def test_two_predictions_of_one_model_are_compared():
+    found = run(r"L = KL(f(x) \| f(x'))", x=U, x_prime=V, f=scipy.special.softmax)
+    assert found == pytest.approx(scipy.stats.entropy(np.exp(U), np.exp(V)))
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch", "jax"])
+def test_a_norm_with_two_orders_is_of_the_rows(backend):
+    function = translator.translate(r"\|X\|_{2,1}").compile(backend)
+    (found,) = call(function, backend, {"X": np.stack([A, B])})
+    np.testing.assert_allclose(found, [sum(math.hypot(*row) for row in X) for X in (A, B)])
+    assert is_assumed(r"\|X\|_{2,1}", "rows")
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "wanted"),
+    [
+        (r"c = \frac{A \cdot B}{\|A\| \|B\|}", {"A": U, "B": V}, U @ V / math.hypot(*U) / math.hypot(*V)),
+        (r"WER = \frac{S + D + I}{N}", {"S": 1.0, "D": 2.0, "I": 3.0, "N": 12.0}, 0.5),
+        (r"P = \frac{tp}{tp + fp}", {"tp": 3.0, "fp": 1.0}, 0.75),
+        (r"\text{DCG@5} = 2 x \\ y = \text{DCG@5} / \text{IDCG@5}", {"x": 3.0, "IDCG_5": 4.0}, 1.5),
+        (r"G = F \otimes \sigma(M(F))", {"F": A, "M": np.sin}, A * scipy.special.expit(np.sin(A))),
+        (r"G = M(F) \otimes F", {"F": A, "M": np.sin}, A * np.sin(A)),
+        (r"c_i = \tanh(W x_{i-k:i+k})", {"W": W, "x_imk_ipk": U}, np.tanh(W @ U)),
+        (r"u = H[p] - H[q]", {"p": 2.0, "q": 3.0, "H": np.square}, -5.0),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_letters_that_a_field_uses_in_its_own_way(latex, values, wanted):
+    np.testing.assert_allclose(run(latex, **values), wanted)

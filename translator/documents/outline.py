@@ -41,19 +41,9 @@ def outline(latex: str, macros: Macros) -> Outline:
         # "x = y \in R^n" declares x too, so a short left side is kept.
         if sign in _SEPARATES or position - start > 60:
             start = position + 1
-    mentions = frozenset(_names(_without_measures(items), scripts=True))
+    mentions = frozenset(_names(items, scripts=True))
     defines = any(isinstance(item, tree.Sign) and item.text in _DEFINES for item in items[1:-1])
     return Outline(mentions, frozenset(declares), frozenset(functions), defines)
-
-
-def _without_measures(run: tree.Run) -> tree.Run:
-    """The P of `dP(x)` is not called, so that its definition is not needed."""
-    triples = zip(run, run[1:], run[2:], strict=False)
-    measures = {
-        id(name) for d, name, after in triples if getattr(d, "text", "") == "d" and _is_group(after, "(")
-    }
-    is_integral = any(tree.sign_of(getattr(item, "base", item)) == "int" for item in run)
-    return tuple(item for item in run if id(item) not in measures) if is_integral else run
 
 
 def _is_head(run: tree.Run) -> bool:

@@ -27,7 +27,6 @@ _TRAILING = rf"([,;:=(]|(?<=\s)(?:{_CONNECTIVE}))\s*$"
 _CALLS = r"[A-Za-z][-\w]+(\([-\w]+)+(, ?\w+)*\)*"  # MLP(GELU, or PosEmb(y)
 _LONGEST_ENDING = 20
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
-_CUT_OFF = re.compile(r"([A-Za-z]+)@(\w*)")  # Recall@10
 _ESCAPED = {f"\\{character}": character for character in "_%&#${}"} | {r"\textunderscore": "_"}
 _NAME_LAYOUT = frozenset((*BLANKS, "{", "}", *c.SPACES, *c.MATH_FONTS, *c.TEXT_FONTS, *c.FONT_SWITCHES))
 _TEXT_COMMANDS = frozenset(
@@ -181,10 +180,6 @@ def _emit_piece(reader: Reader, characters: list[Token], connective: bool = Fals
         at = Token(text, *span)
         reader.stream.push(braced(placed(tokenize(text), at), at))
         reader.step()
-    elif metric := _CUT_OFF.fullmatch(text):
-        reader.emit_word(span, "_".join(filter(None, metric.groups())))
-        if not metric[2]:
-            reader.emit("SIGN", characters[-1].span, "@")
     else:
         reader.emit_word(span, text)
 

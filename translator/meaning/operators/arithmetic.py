@@ -139,7 +139,8 @@ def _not_to_be_spread(
     if _are_namesakes(term.args):
         yield "spread.namesake", variables
     user = problem.users.get(term)
-    if type(user) is Norm and len(variables) == 2 and not {Look.BIAS, Look.NUMBER}.intersection(looks):
+    is_difference = len(variables) == 2 and type(term.args[1]) is Neg
+    if type(user) is Norm and is_difference and not {Look.BIAS, Look.NUMBER}.intersection(looks):
         yield "spread.under_norm", filter(None, variables)
     if type(user) is FunctionCall and len(variables) == 2 and _is_perturbation(*term.args):
         yield "spread.perturbation", variables

@@ -164,9 +164,14 @@ def _is_of_tokens(call: FunctionCall) -> bool:
 
 def _expect_vectors(problem: RankProblem, call: FunctionCall, variables: list[int]) -> None:
     """Beside an index, the axes of the arguments decide what the function sees."""
+    compares = len(call.args) == 2 and call.name.base in LETTERS.similarity
+    is_triple = {ref.name.base for ref in refs_in(call)} >= LETTERS.triple
     for arg, variable in zip(call.args, variables, strict=True):
         symbol, look = symbol_of(arg), problem.looks[arg]
-        if look in (*PLAIN, Look.ELEMENT) and not (symbol and symbol.name.base in LETTERS.target):
+        is_target = symbol is not None and symbol.name.base in LETTERS.target and not compares
+        if is_triple or (compares and symbol and is_capital(symbol.name)):
+            problem.prefer(variable, rule(by_rank, cost("supplied.scalar_members"), FREE), arg.span)
+        elif look in (*PLAIN, Look.ELEMENT) and not is_target:
             problem.prefer(variable, rule(by_rank, cost("supplied.scalar_argument"), FREE), arg.span)
         elif type(arg) is Add and _is_network(problem, call):
             for member in _members_in(arg):  # as in f(x_i + δ)
@@ -209,7 +214,7 @@ def only_handed_on(assignments: list[Assignment]) -> set[Name]:
 def passed_symbol(argument: Term) -> Ref | None:
     if listing := listing_in(argument):
         argument = listing.body
-    if type(argument) is Subscript and all(type(position) is Var for position in argument.args[1:]):
+    if type(argument) is Subscript and len(argument.args) == 2 and type(argument.args[1]) is Var:
         argument = argument.args[0]
     return argument if type(argument) is Ref else None
 

@@ -89,7 +89,7 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
     else:
         sample = term.style is Indexing.SAMPLE
         step = not sample and _picks_a_step(problem, positions)
-        in_trajectory = not sample and _picks_a_trajectory(problem, base, positions)
+        in_trajectory = not sample and _picks_a_trajectory(problem, term, base, positions)
         problem.expect(base, len(positions), sample=sample, step=step or in_trajectory)
         problem.steps.update([term] if step and len(positions) == 1 else [])
     if type(base) is Ref:
@@ -104,7 +104,7 @@ def _ranks(problem: RankProblem, term: Subscript) -> int:
     return problem.relate(term, (base,), (problem.variables[base],), priced)
 
 
-def _picks_a_trajectory(problem: RankProblem, array: Ref, positions: tuple[Term, ...]) -> bool:
+def _picks_a_trajectory(problem: RankProblem, term: Term, array: Ref, positions: tuple[Term, ...]) -> bool:
     """Which one an `s_{i,t}` is from says no more about its face than which step of a loop."""
     if len(positions) != 2:
         return False
@@ -112,7 +112,8 @@ def _picks_a_trajectory(problem: RankProblem, array: Ref, positions: tuple[Term,
     is_timed = any(
         index.name.base in LETTERS.time for position in positions for index in free_indices(position)
     )
-    return is_drawn or (is_timed and array.name in problem.opaque)
+    is_passed = array.name.base in LETTERS.state_or_action and type(problem.users.get(term)) is FunctionCall
+    return is_drawn or (is_timed and (is_passed or array.name in problem.opaque))
 
 
 def _picks_a_step(problem: RankProblem, positions: tuple[Term, ...]) -> bool:

@@ -15,7 +15,7 @@ from translator.meaning.operators.entry import Operator, TermKey, look_of_matric
 from translator.meaning.ranks.looks import LOWERCASE, MATRIX_LOOKS, SETTINGS, Look
 from translator.meaning.ranks.network import NUMBER
 from translator.meaning.ranks.problem import RankProblem
-from translator.meaning.ranks.rows import INNER, MATMUL, OUTER, POINTWISE, Lines, cost, rule
+from translator.meaning.ranks.rows import INNER, MATMUL, OUTER, POINTWISE, Lines, by_rank, cost, rule
 from translator.meaning.shapes.elaborator import Elaborator
 from translator.meaning.shapes.pointwise import combine
 from translator.meaning.shapes.scaling import carry_scale, scale_to_mean
@@ -37,6 +37,7 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
     Add,
     Divide,
+    FunctionCall,
     Neg,
     Norm,
     Num,
@@ -101,7 +102,7 @@ def _tensor(written: _Written) -> Lines:
     """Some papers write ⊗ for the product with a gate."""
     outer = features("hadamard", gated_outer=written.gated)
     yield from (((a, b, MATRIX), OUTER, outer) for a in VECTORS for b in VECTORS)
-    yield (MATRIX, MATRIX, MATRIX), KRONECKER, FREE
+    yield (MATRIX, MATRIX, MATRIX), KRONECKER, features("hadamard", gated_kronecker=written.gated)
     mapped = written.either((Look.MAPPED, Look.CALL))
     price = features("hadamard", mapped_as_tensor=mapped, as_tensor=not mapped)
     yield from _hadamard(FREE if written.gated else price, strict=True)
@@ -226,6 +227,8 @@ def _ranks(problem: RankProblem, term: Product) -> int:
     if type(right) is Ref and right.name.letter in LETTERS.smoothing and type(left) is not Num:
         problem.noise.add(right.name)  # a scaled ε is noise; the small constant stands alone or first
     variables = [problem.visit(left), problem.visit(right)]
+    for variable in filter(None, variables) if _is_cosine(term, problem.users.get(term)) else ():
+        problem.prefer(variable, rule(by_rank, FREE, FREE, cost("vectors.cosine_of_matrices")))
     return (
         problem.relate(term, term.args, variables, rule(_lines, _as_written(problem, term)))
         if any(variables)
@@ -255,10 +258,26 @@ def _as_written(problem: RankProblem, term: Product) -> _Written:
     followed = type(user) is Product and user.args[0] is term
     if second is Look.TRANSPOSED and first in LOWERCASE and not followed:
         return _Written(term.sign, Look.OTHER, second, ends_in_row=True)
-    gated = term.sign is Times.TENSOR and any(
-        applies(factors_in(arg)[-1], *LETTERS.gating) for arg in term.args
-    )
+    gated = term.sign is Times.TENSOR and (_gates(left, right) or _gates(right, left))
     return _Written(term.sign, first, second, gated=gated, blends=_is_part_of_blend(term, user))
+
+
+def _is_cosine(term: Product, user: Term | None) -> bool:
+    r"""The numerator of `\frac{A \cdot B}{\|A\| \|B\|}`."""
+    if term.sign is not Times.DOT or type(user) is not Divide or user.args[0] is not term:
+        return False
+    normed = [symbol_of(factor.args[0]) for factor in factors_in(user.args[1]) if type(factor) is Norm]
+    operands = [symbol_of(arg) for arg in term.args]
+    return all(operands) and [s and s.name for s in normed] == [s and s.name for s in operands]
+
+
+def _gates(gate: Term, other: Term) -> bool:
+    """A sigmoid or its like, or the M(F) of a supplied attention map over F."""
+    last = factors_in(gate)[-1]
+    passed = {arg.name for arg in last.args if type(arg) is Ref} if type(last) is FunctionCall else set()
+    return applies(last, *LETTERS.gating) or (
+        type(other) is Ref and passed == {other.name} and is_capital(other.name)
+    )
 
 
 def _is_part_of_blend(term: Product, user: Term | None) -> bool:

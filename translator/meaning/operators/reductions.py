@@ -109,13 +109,17 @@ def _divergence(context: Elaborator, term: Builtin) -> Value:
         over = context.axes(ours.shape)
         p, q = ours.at(over), theirs.at(over)
         summand = call("mul", p, call("log", call("div", p, q)))
+        if type(term.args[0]) is Softmax:  # which is positive
+            return Contract((summand,), over)
         return Contract((call("where", call("gt", p, Const(0)), summand, Const(0)),), over)
 
     return Value((), at)
 
 
 def _norm_lines(kind: NormKind, of_score: bool) -> Lines:
-    if kind in (NormKind.FROBENIUS, NormKind.NUCLEAR):
+    if kind is NormKind.MIXED:
+        yield from gives((MATRIX,), SCALAR)
+    elif kind in (NormKind.FROBENIUS, NormKind.NUCLEAR):
         yield from gives(GRIDS, SCALAR) + gives(VECTORS, SCALAR, cost("whole.vector_as_matrix"))
     else:
         yield from gives((*VECTORS, MATRIX), SCALAR) + gives(TENSORS, SCALAR, cost("whole.many_axes"))
@@ -167,7 +171,26 @@ def _is_minimised(context: Elaborator) -> bool:
     return any(assignment.definition.goal for assignment in context.defined.values())
 
 
+def _mixed_norm(context: Elaborator, term: Norm) -> Value:
+    """The first order is taken of each row, and the second of what that gives."""
+    value, inner, outer = context.operands(term)
+    question, present = MEANING_OF.about(context.quote(term.span)), features("axis", rows_of_norm=True)
+    by_rows = context.choices.whether(
+        question, term.span, "of the norms of the rows", "of those of the columns", present
+    )
+
+    def at(_: Axes) -> Node:
+        axes = context.axes(value.shape)
+        kept, along = axes if by_rows else axes[::-1]
+        lengths = length_of(Operand(value.at(axes), (along,)), inner.at(()))
+        return length_of(Operand(lengths, (kept,)), outer.at(()))
+
+    return Value((), at)
+
+
 def _norm(context: Elaborator, term: Norm) -> Value:
+    if term.kind is NormKind.MIXED:
+        return _mixed_norm(context, term)
     value, *order = context.operands(term)
     rank = len(value.shape)
     induced = bool(order) and rank > 1 and _is_induced(context, term, rank)

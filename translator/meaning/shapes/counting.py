@@ -13,6 +13,7 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.vocabulary.terms import (
     Add,
     Divide,
+    Fold,
     Index,
     Neg,
     Power,
@@ -43,8 +44,15 @@ def uses_as_number(term: Term) -> Iterator[Use]:
         term, around = pending.pop()
         if type(term) is Var:
             yield Use(term, around)
-        elif inner := parts(term)[: 1 if type(term) is Subscript else None]:
-            pending += [(part, (term, *around[:3])) for part in inner]
+        else:
+            pending += [(part, (term, *around[:3])) for part in _values_in(term)]
+
+
+def _values_in(term: Term) -> tuple[Term, ...]:
+    """Its parts, but for positions and bounds."""
+    if type(term) is Fold:
+        return (*term.conditions, term.body)
+    return term.args[:1] if type(term) is Subscript else parts(term)
 
 
 def counts_from_one(index: Index, uses: list[Use], choices: Choices) -> bool:
@@ -54,6 +62,7 @@ def counts_from_one(index: Index, uses: list[Use], choices: Choices) -> bool:
         base=True,
         undefined=any(map(_fails_at_zero, uses)),
         less_one=any(_constant_in(total) == -1 for total in sums),
+        parity=any(use.around and applies(use.around[0], "mod") for use in uses),
         from_length=any(_is_length_less(total, index) for total in sums),
     )
     return choices.whether(FIRST_VALUE.about(index.name.python), uses[0].var.span, "1", "0", present)

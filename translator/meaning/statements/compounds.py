@@ -5,15 +5,29 @@ Self-Attention(x) + DCG@K   ->   Self_Attention(x) + DCG_K
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.vocabulary.surface import at, bracket, core, is_letter, sign, whole_number, word
-from translator.syntax.tree import Item, Run, Scripted, Word
+from translator.meaning.vocabulary.notation import DEFINES
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    descend,
+    is_letter,
+    sign,
+    whole_number,
+    word,
+)
+from translator.syntax.tree import Item, Run, Scripted, Sign, Word
+
+_CUT_OFF = re.compile(r"([A-Za-z]+)@(\w*)")
 
 
 def join_compounds(run: Run) -> Run:
     joined: list[Item] = []
+    run = _with_cut_offs_read(run)
     for position, item in enumerate(run):
         first, mark = joined[-2:] if len(joined) > 1 else (None, None)
         if type(first) is Word and mark and _is_compound(first, mark, item, at(run, position + 1)):
@@ -23,6 +37,22 @@ def join_compounds(run: Run) -> Run:
         else:
             joined.append(item)
     return tuple(joined)
+
+
+def _with_cut_offs_read(run: Run) -> Run:
+    r"""`\text{DCG@10}` is a name. Before an equals sign it is only a caption, unless it is used."""
+    items: list[Item] = []
+    for position, item in enumerate(run):
+        metric = _CUT_OFF.fullmatch(item.text) if type(item) is Word else None
+        if metric is None:
+            items.append(item)
+        elif not metric[2]:
+            items += [Word(item.span, metric[1]), Sign(item.span, "@")]
+        else:
+            name = Word(item.span, "_".join(metric.groups()))
+            uses = sum(type(other) is Word and other.text in (name.text, metric[0]) for other in descend(run))
+            items.append(item if sign(at(run, position + 1)) in DEFINES and uses == 1 else name)
+    return tuple(items)
 
 
 def _is_compound(first: Word, mark: Item, second: Item, following: Item | None) -> bool:

@@ -11,6 +11,8 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.surface import (
     at,
+    bracket,
+    core,
     is_letter,
     only,
     runs_in,
@@ -35,6 +37,8 @@ def _meant(item: Item, before: Item | None) -> Item:
         return replace(item, sub=tuple(ends))
     if type(item) is Group and item.open and word(before) in LETTERS.of_scores:
         return _with_scores_named(item)
+    if type(item) is Scripted and (outer := _tuple_under_sum(before)) and (inner := _tuple_under_sum(item)):
+        return _without_shared(item, inner, outer)
     if type(item) is Fraction and _is_cosine(item):
         lengths = (replace(bars, open="||") if type(bars) is Group else bars for bars in item.denominator)
         return replace(item, denominator=tuple(lengths))
@@ -43,6 +47,22 @@ def _meant(item: Item, before: Item | None) -> Item:
 
 def _is_dotted_range(sub: Run) -> bool:
     return whole_number(sub[:1]) is not None and sign(at(sub, 1)) == "dots" and bool(stem_of(at(sub, 2)))
+
+
+def _tuple_under_sum(item: Item | None) -> Group | None:
+    is_sum = item is not None and sign(core(item)) == "sum" and sign(at(scripts_of(item)[0], 1)) == "in"
+    return bracket(scripts_of(item)[0][0]) if is_sum else None
+
+
+def _without_shared(item: Scripted, inner: Group, outer: Group) -> Item:
+    r"""In `\sum_{(h,r,t) \in S} \sum_{(h',r,t') \in S'}`, the second r is the first."""
+    bound = set(map(spell, split(outer.body, (",",))))
+    fields = split(inner.body, (",",))
+    own = [field for field in fields if spell(field) not in bound]
+    if len(own) < 2 or len(own) == len(fields):
+        return item
+    body = tuple(part for field in own for part in (*field, Sign(inner.span, ",")))[:-1]
+    return replace(item, sub=(replace(inner, body=body), *scripts_of(item)[0][1:]))
 
 
 def _with_scores_named(group: Group) -> Item:

@@ -120,7 +120,7 @@ def takes_square_brackets(name: Name, group: Group) -> bool:
     """Square brackets make a call only after a name that is surely a function."""
     worded = len(name.base) > 2 and name.base[0].isupper() and name.base not in LETTERS.capital_greek
     lettered = name.base in LETTERS.square_call and not name.font
-    compares = name.is_just(LETTERS.distance) and has(group.body, (",",))
+    compares = name.is_just(LETTERS.distance if has(group.body, (",", ";")) else LETTERS.entropy)
     return group.open == "[" and (
         worded or compares or lettered or name.font in ("cal", "bb") or name.sub in LETTERS.divergence
     )

@@ -66,7 +66,8 @@ from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Number, Root, Run, Scripted, Sign
 
 _MAX_IMPLIED = 40  # items after a bare sum that may show its index
-_COMPARING = {"-", ",", "cdot", "=", "!=", "<", ">", "<=", ">="}
+_COMPARING = {"-", ",", "cdot", "<", ">", "<=", ">="}
+_OR_EQUATING = _COMPARING | {"=", "!="}
 
 
 @dataclass
@@ -186,7 +187,9 @@ class Occurrences:
 
     @cached_property
     def operands(self) -> set[Name]:
-        return self.values.union(*(eq.in_bounds for eq in self.equations))
+        """Values and bounds, but not the s of a bound `n_s`."""
+        bounds = {name for eq in self.equations for name in eq.in_bounds}
+        return self.values | (bounds - {Name(name.sub) for name in bounds})
 
     @cached_property
     def bound(self) -> set[Name]:
@@ -212,8 +215,10 @@ class Occurrences:
     def compared(self) -> set[Name]:
         r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `f(x_i)^\top f(x)`."""
         found, counted = set(self._compared_in_bounds), self.bound | {Name(name.sub) for name in self.bound}
-        for run in (run for eq in self.equations for run in eq.runs()):
-            operands = [item for item in run if sign(item) not in _COMPARING]
+        # A mass function nearby, as in δ(x = x_i), must not rename the samples of this text.
+        signs = {eq: _COMPARING if eq.equation.origin else _OR_EQUATING for eq in self.equations}
+        for eq, run in ((eq, run) for eq in self.equations for run in eq.runs()):
+            operands = [item for item in run if sign(item) not in signs[eq]]
             for first, second in (*pairwise(operands), *_arguments_of_twin_calls(operands)):
                 pair = [m for m in map(self._mentions.get, map(id, (first, second))) if m]
                 if len(pair) == 2 and pair[0].stem == pair[1].stem:

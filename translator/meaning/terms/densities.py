@@ -13,9 +13,9 @@ from translator.meaning.terms.arguments import is_placeholder, read_arguments
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_model
-from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
-from translator.meaning.vocabulary.surface import bracket, has, only, show, split
+from translator.meaning.vocabulary.surface import bracket, has, is_letter, only, show, spell, split, word
 from translator.meaning.vocabulary.terms import (
     Builtin,
     Identity,
@@ -39,7 +39,7 @@ DIVERGENCE = Topic("the arguments of KL", Effect.NUMBERS)
 def read_divergence(reader: Reader, cursor: Cursor, group: Group) -> Term | None:
     """The Kullback-Leibler divergence, if it is of two arrays rather than two densities."""
     sides = split(group.body, ("parallel", ","))
-    if len(sides) != 2 or not all(_is_vector(reader, side) for side in sides):
+    if len(sides) != 2 or not (all(_is_vector(reader, side) for side in sides) or _are_predictions(*sides)):
         return None
     cursor.position += 2
     span = cursor.since(cursor.position - 2)
@@ -48,10 +48,21 @@ def read_divergence(reader: Reader, cursor: Cursor, group: Group) -> Term | None
     return with_scripts(reader, Builtin(span, (p, q), "divergence"), cursor.run[cursor.position - 1])
 
 
+def _are_predictions(first: Run, second: Run) -> bool:
+    """`f(x)` and `f(x')`. Two densities would be of the same variable."""
+    groups = [
+        bracket(side[1]) if len(side) == 2 and plain_name(side[0]) else None for side in (first, second)
+    ]
+    inputs = {spell(group.body) for group in groups if group and not has(group.body, ("mid",))}
+    letters = {stem.base for side in (first, second) if side and (stem := stem_of(side[0]))}
+    return len(inputs) == 2 and letters <= LETTERS.function
+
+
 def _is_vector(reader: Reader, side: Run) -> bool:
-    """An array of probabilities, or a distribution called with a dot."""
+    """An array of probabilities, a softmax, or a distribution called with a dot."""
     if len(side) == 2 and (arguments := bracket(side[1])):
-        return any(map(is_placeholder, split(arguments.body, ARGUMENT_SEPARATORS)))
+        is_softmax = word(side[0]) == "softmax" or is_letter(side[0], LETTERS.logistic)
+        return is_softmax or any(map(is_placeholder, split(arguments.body, ARGUMENT_SEPARATORS)))
     name, lexicon = plain_name(only(side)), reader.lexicon
     return (
         name is not None and name not in lexicon.text.called | lexicon.stated.functions and not is_model(name)

@@ -49,6 +49,9 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
         return Norm(span, (operand,), _NAMED_NORMS[label(sub)])
     if label(sub) == "op":
         return Norm(span, (operand, Num(span, 2)))
+    orders = split(sub, (",",))
+    if len(orders) == 2 and all(len(order) == 1 and not stem_of(order[0]) for order in orders):
+        return Norm(span, (operand, *reader.each(orders, span)), NormKind.MIXED)
     stem = stem_of(sub[0])
     if stem and stem.base[0].isupper() and stem.font != "cal" and not (sub[1:] and all(map(stem_of, sub))):
         weighted = Product(span, (reader.expression(sub, span), operand), Times.AT)

@@ -77,6 +77,7 @@ class NormKind(Enum):
     FROBENIUS = auto()
     NUCLEAR = auto()
     MAX = auto()
+    MIXED = auto()  # one order along each axis of a matrix
 
 
 @by_identity
@@ -242,7 +243,7 @@ class Component(Op):
 
 @by_identity
 class Norm(Op):
-    """An operand, and maybe an order."""
+    """An operand, and its orders, if it has any."""
 
     kind: NormKind = NormKind.PLAIN
 

@@ -54,11 +54,14 @@ def subscript_brackets(
     if not any(type(item) is Group and item.open in ("(", "[") for item in items):
         return
     bound: set[Name] = set()
+    fields: set[Name] = set()
     for item in items:
         if type(item) is Scripted and reduction_of(item, item) not in (None, Folding.MEAN, Folding.EACH):
             sure, possible = binder_variables(item.sub or ())
             bound.update(name for name in sure or possible if not name.font)
-    brackets = _Brackets(bound, arrays, functions, choices)
+            is_record = len(sure) > 2 and bracket(at(item.sub or (), 0)) and sum(map(is_counter, sure)) < 2
+            fields.update(sure if is_record else ())
+    brackets = _Brackets(bound, fields, arrays, functions, choices)
     if any(type(item) is Group and item.open == "[" for item in items):
         equation.members[:] = [bottom_up(member, brackets.square) for member in equation.members]
         equation.ranges = [bottom_up(run, brackets.square) for run in equation.ranges]
@@ -86,6 +89,7 @@ class _Call(NamedTuple):
 @dataclass
 class _Brackets:
     bound: set[Name]
+    fields: set[Name]  # of a record, such as (h, r, t)
     arrays: Container[Name]
     functions: Container[Name]
     choices: Choices
@@ -148,6 +152,7 @@ class _Brackets:
                 summed=call.name in counted_names,
                 given=call.name in stated_names,
                 conditional=call.name in conditional,
+                of_record=not self.fields.isdisjoint(call.names) and call.name not in stated_names,
                 beside_another=positions and call.name in lettered_names,
             )
             if self._ask(call.name, call.group, present):

@@ -23,6 +23,7 @@ from translator.meaning.vocabulary.surface import (
     descend,
     fold_case,
     has,
+    is_letter,
     only,
     scripts_of,
     sign,
@@ -154,7 +155,8 @@ def _by_name(name: Name, body: Run, raised: bool) -> Features:
         weights = first is not None and first.base in LETTERS.named_weight
         layer = weights and (name.base in LETTERS.error_term or not additive)
         needless = not raised and all(map(stem_of, body)) and not (first and first.kind is Kind.DERIVATIVE)
-        return features("call", needless=len(body) > 1 and (layer or needless))
+        of_call = len(body) == 2 and first and bracket(body[1]) and name.letter not in LETTERS.hyperparameter
+        return features("call", needless=len(body) > 1 and (layer or needless or (of_call and not raised)))
     if name.base in LETTERS.weight or name.font == "bold":
         return FREE
     nested = _is_nested(body)
@@ -189,10 +191,26 @@ def letter_function(lexicon: Lexicon, eq: EquationFacts, name: Name, brackets: I
         return "gamma"
     if not _is_logistic(lexicon, eq, group):
         return ""
-    if not scripts_of(brackets)[0]:
+    softened = _are_softened(eq)
+    if not (scripts_of(brackets)[0] or softened):
         return "sigmoid"
-    question, present = FUNCTION.about(r"\sigma of a vector"), features("known_letter", softmax=True)
+    question = FUNCTION.about(r"\sigma of a vector")
+    present = features("known_letter", softmax=True, softened=softened)
     return "softmax" if choices.whether(question, brackets.span, "softmax", _LOGISTIC, present) else "sigmoid"
+
+
+def _are_softened(eq: EquationFacts) -> bool:
+    r"""`KL(\sigma(u / T) \| \sigma(v / T))`, which compares two distributions."""
+    lists = (split(run, (",", "parallel")) for run in eq.runs())
+    return any(len(sides) == 2 and all(map(_is_softened, sides)) for sides in lists)
+
+
+def _is_softened(run: Run) -> bool:
+    group = bracket(run[1]) if len(run) == 2 and is_letter(run[0], LETTERS.logistic) else None
+    last = at(group.body, len(group.body) - 1) if group else None
+    if type(last) is Fraction:
+        return is_letter(only(last.denominator), LETTERS.temperature)
+    return group is not None and has(group.body[-2:], ("/",)) and is_letter(last, LETTERS.temperature)
 
 
 def _beside_its_value(lexicon: Lexicon, eq: EquationFacts, name: Name, group: Group) -> str:

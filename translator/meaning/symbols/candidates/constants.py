@@ -15,11 +15,21 @@ from translator.meaning.ranks.looks import Look
 from translator.meaning.symbols.keys import read_key
 from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
-from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.habits import is_capital, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
-from translator.meaning.vocabulary.surface import at, core, is_letter, only, scripts_of, show, sign, word
+from translator.meaning.vocabulary.surface import (
+    at,
+    core,
+    is_letter,
+    only,
+    scripts_of,
+    show,
+    sign,
+    split,
+    word,
+)
 from translator.syntax import Macros
-from translator.syntax.tree import Group, Item
+from translator.syntax.tree import Fraction, Group, Item
 
 CONSTANT = Topic("{}", Effect.TERMS)
 _INPUT = "an input"
@@ -90,10 +100,23 @@ def is_identity(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> 
         labelled=_is_no_identity(text, name) or name._replace(sub="1") in text.written,
         sibling=any(_is_no_identity(text, other) for other in siblings if other != name),
         passed=name in text.seen_by_supplied,
+        counted=any(_is_share_of_counts(item, name) for item in text.items),
         oblong=name in text.stated.oblong,
         matrices=name.font or name.sub or _has_matrices(lexicon, name),
     )
     return lexicon.choices.whether(CONSTANT.about(name.python), span, "the identity", _INPUT, present)
+
+
+def _is_share_of_counts(item: Item, identity: Name) -> bool:
+    r"""`\frac{S + D + I}{N}` or `\frac{I}{U}`."""
+    if type(item) is not Fraction or identity.font or identity.sub:
+        return False
+    above, below = (
+        [plain_name(only(term)) for term in split(run, ("+",))] for run in (item.numerator, item.denominator)
+    )
+    capitals = all(name and is_capital(name) and not name.font for name in above + below)
+    by_size = all(name and name.base in LETTERS.identity_size for name in below)
+    return capitals and identity in above and (len(above) > 2 or not by_size)
 
 
 def _is_no_identity(text: Occurrences, name: Name) -> bool:

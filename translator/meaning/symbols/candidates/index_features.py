@@ -203,6 +203,7 @@ class _Finder:
             in_bounds=in_bounds
             and (on_right or (name.base in LETTERS.index - LETTERS.length and piece.place is Place.SUB)),
             counts=counts,
+            labels_a_count=in_bounds and self._labels_a_count(name),
             of_window=on_right and self._only_places_windows(name),
             of_loss=counts and stem.base in LETTERS.loss,
             numbers_a_version=in_bounds and piece.place is Place.PAREN and not whole and not numbered,
@@ -212,6 +213,13 @@ class _Finder:
             and (whole or count > 1)
             and not (in_bounds and piece.place is Place.PAREN),
         )
+
+    def _labels_a_count(self, letter: Name) -> bool:
+        r"""The s of `L_s = \sum_{i=1}^{n_s} \ell(x_i^s)`."""
+        users = [m for m in self.eq.right if any(piece.variable == letter for piece in m.at(*INDEX_PLACES))]
+        ends = {name for names in self.text.ends.values() for name in names}
+        counts = [m for m in users if m.stem.base in LETTERS.length and m.name() in ends]
+        return bool(counts) and (len(counts) == len(users) or not is_counter(letter))
 
     def _only_places_windows(self, letter: Name) -> bool:
         """The i of `x_{i:i+h-1}`."""

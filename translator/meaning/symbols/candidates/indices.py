@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
@@ -19,7 +20,7 @@ from translator.meaning.symbols.mentions import INDEX_PLACES, Mention, Piece, Pl
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name
-from translator.meaning.vocabulary.notation import ADDITIVE, is_binder
+from translator.meaning.vocabulary.notation import ADDITIVE, bound_by, is_binder, names_in
 from translator.meaning.vocabulary.surface import at, has, scripts_of, sign, whole_number, word
 
 LETTER = Topic("the letter {}", Effect.TERMS)
@@ -223,6 +224,9 @@ class Indices:
             return False
         if piece.cluster and any(mention.name() in self.text.ends.get(name, ()) for name in piece.names):
             return False  # the i of a sum that runs to C_{in}
+        is_head = len(mention.pieces) == 1 and any(mention.item is head.symbol for head in eq.heads)
+        if is_head and _is_summed_away(piece.variable, eq):
+            return False
         scales = mention.stem.base in LETTERS.differential and (
             id(mention.item) in self.text.under_roots or mention.exponent or self._is_size(mention)
         )
@@ -230,6 +234,17 @@ class Indices:
             return True
         kept_by_key = any(mention.name({n}) in keys for n in range(len(mention.pieces)) if n != position)
         return not self._is_named(mention) and (not kept_by_key or mention.name({position}) in keys)
+
+
+def _is_summed_away(letter: Name | None, eq: EquationFacts) -> bool:
+    r"""The c of `L_c = \sum_c y_c`, which can only be a label on the left."""
+    outermost = (item for member in eq.equation.members for item in member if is_binder(item))
+    binder = next((item for item in outermost if letter in bound_by(scripts_of(item)[0])), None)
+    if binder is None or letter in names_in(scripts_of(binder)[1]):
+        return False
+    right = (member for number, member in enumerate(eq.equation.members) if number != eq.target)
+    before = (takewhile(lambda item: item is not binder, member) for member in right)
+    return all(letter not in names_in(tuple(run)) for run in before)
 
 
 def _names_one_sample(letter: Name, eq: EquationFacts) -> bool:

@@ -180,6 +180,10 @@ class Superscripts:
             of_weights=weights,
             earlier_step=raised.sup and any(name.sup == raised.base for name in self._by_stem[stem]),
             beside_labels=self._on_left and _is_array(stem),
+            estimated=any(
+                m.stem != stem and m.stem.base == stem.base and m.name().sup == mention.name().sup
+                for m in use.eq.right
+            ),
             up_to_left=not _is_scalar(stem) and not self._on_left.isdisjoint(self.text.ends.get(raised, ())),
             of_plain_weight=plain and stem.base in LETTERS.weight_vector,
             sample=sample and not number and not weights,
@@ -218,8 +222,14 @@ class Superscripts:
             label_elsewhere=not known
             and raised.base in LETTERS.sure_index
             and any(raised.base in labels for labels in self.text.labels.values()),
+            of_sample=bool(use.chosen) and not known and self._names_a_data_set(use, raised),
             lone_shift=not array and use.piece.variable is None and raised not in self._raised_alone,
         )
+
+    def _names_a_data_set(self, use: _Use, letter: Name) -> bool:
+        """The s of `f(x_i^s)`, or of `x_i^s` beside their count `n_s`."""
+        is_counted = any(m.stem.base in LETTERS.length and m.name().sub == letter.base for m in use.eq.right)
+        return is_counted or id(use.mention.item) in self.text.passed
 
     def _is_known(self, name: Name) -> bool:
         """Whether it is a quantity in its own right."""
