@@ -329,3 +329,27 @@ def test_a_norm_with_two_orders_is_of_the_rows(backend):
 )
 def test_letters_that_a_field_uses_in_its_own_way(latex, values, wanted):
     np.testing.assert_allclose(run(latex, **values), wanted)
+
+
+def test_a_starred_position_picks_its_member():
+    latex = r"k^* = \arg\min_k \|\mathbf{z} - \mathbf{e}_k\|, \quad \mathbf{q} = \mathbf{e}_{k^*}"
+    np.testing.assert_allclose(run(latex, z=U, e=A), min(A, key=lambda row: math.dist(row, U)))
+
+
+def test_a_position_is_among_the_largest_if_its_value_is():
+    largest = np.argsort(SCORES)[-2:]
+    wanted = [position in largest for position in range(6)]
+    np.testing.assert_array_equal(run(r"m_i = [w_i \in \text{Top-}K(w)]", w=SCORES, K=2), wanted)
+    assert [run(r"m_i = [i \in \text{TopK}(w, k)]", w=SCORES, i=i, k=2) for i in range(6)] == wanted
+
+
+def test_a_written_first_power_numbers_a_list():
+    assert inputs(r"y = f([x^1; x^2; \dots; x^N])") == {"x": 2, "f": 0}
+    np.testing.assert_allclose(run(r"y = [x, x^2, \dots, x^N]", x=2.0, N=3), [2, 4, 8])
+
+
+def test_a_cosine_of_matrices_is_of_their_rows_and_says_so():
+    latex = r"S = \frac{Q K^\top}{\|Q\|_2 \|K\|_2}"
+    wanted = [[q @ k / math.hypot(*q) / math.hypot(*k) for k in W] for q in A]
+    np.testing.assert_allclose(run(latex, Q=A, K=W), wanted)
+    assert is_assumed(latex, "each row")

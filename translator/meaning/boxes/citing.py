@@ -37,7 +37,7 @@ def _letter(item: Item | None) -> Name | None:
 class _Citation:
     def __init__(self, line: Line, outline: Outline, box: Box) -> None:
         self._line, self._outline, self._box = line, outline, box
-        self._wanted = {_letter(item) for run in line.runs for item in symbols_in(tidy(run, []))}
+        self._wanted = {_letter(item) for run in line.runs for item in symbols_in(tidy(run, [], Choices()))}
 
     def lines(self, context: Context) -> list[Line]:
         line = self._line
@@ -64,7 +64,9 @@ class _Citation:
             items = shifted(
                 parse(snippet.latex, self._box.macros).items, self._box.span.end + len(outline.cited) + 1
             )
-            equations = [e for e in split_clauses(tidy(items, []), Choices()).equations if e.relations]
+            equations = [
+                e for e in split_clauses(tidy(items, [], Choices()), Choices()).equations if e.relations
+            ]
         if self._line.runs:
             taken = [equation for equation in equations if _letter(equation.members[0][0]) in self._wanted]
         else:  # nothing says which row of a display has which label

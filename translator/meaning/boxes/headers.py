@@ -14,6 +14,7 @@ from translator.meaning.boxes.phrases import add_return, declares, values_in
 from translator.meaning.boxes.sentences import read_step
 from translator.meaning.boxes.spellings import as_number, respelt
 from translator.meaning.boxes.talk import parts_of, symbols_in, words_of
+from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import read_size
 from translator.meaning.statements.tidy import tidy
@@ -79,7 +80,7 @@ def add_header(header: Header, box: Box, outline: Outline) -> None:
         return
     for before, piece in pairwise((None, *header.pieces)):
         try:
-            run = tidy(respelt(formula_of([piece], box)), []) if type(piece) is Math else ()
+            run = tidy(respelt(formula_of([piece], box)), [], Choices()) if type(piece) is Math else ()
         except TranslationError:
             continue
         restricts = type(before) is Words and before.text.endswith("that")

@@ -73,7 +73,7 @@ def _sum_around(use: Use) -> Add | None:
     total = next((term for term in use.around[:2] if type(term) is Add), None)
     signless = (part.args[0] if type(part) is Neg else part for part in (total.args if total else ()))
     multiples = ([f for f in factors_in(part) if number_of(f) is None] for part in signless)
-    return total if [use.var] in multiples else None
+    return total if any(factors == [use.var] for factors in multiples) else None
 
 
 def _constant_in(total: Add) -> float:

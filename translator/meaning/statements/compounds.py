@@ -15,19 +15,20 @@ from translator.meaning.vocabulary.surface import (
     bracket,
     core,
     descend,
+    has,
     is_letter,
     sign,
     whole_number,
     word,
 )
-from translator.syntax.tree import Item, Run, Scripted, Sign, Word
+from translator.syntax.tree import Group, Item, Run, Scripted, Sign, Word
 
 _CUT_OFF = re.compile(r"([A-Za-z]+)@(\w*)")
 
 
 def join_compounds(run: Run) -> Run:
     joined: list[Item] = []
-    run = _with_cut_offs_read(run)
+    run = _with_top_counted(_with_cut_offs_read(run))
     for position, item in enumerate(run):
         first, mark = joined[-2:] if len(joined) > 1 else (None, None)
         if type(first) is Word and mark and _is_compound(first, mark, item, at(run, position + 1)):
@@ -53,6 +54,17 @@ def _with_cut_offs_read(run: Run) -> Run:
             uses = sum(type(other) is Word and other.text in (name.text, metric[0]) for other in descend(run))
             items.append(item if sign(at(run, position + 1)) in DEFINES and uses == 1 else name)
     return tuple(items)
+
+
+def _with_top_counted(run: Run) -> Run:
+    r"""`\text{Top-}k(x)` is `\mathrm{topk}(x, k)`."""
+    for position, (top, count, group) in enumerate(zip(run, run[1:], run[2:], strict=False)):
+        is_top = type(top) is Word and top.text.lower() == "top-" and is_letter(count, LETTERS.cut_off)
+        if is_top and type(group) is Group and group.open == "(":
+            more = () if has(group.body, (",",)) else (Sign(count.span, ","), count)
+            call = (Word(top.span.to(count.span), "topk"), replace(group, body=group.body + more))
+            return (*run[:position], *call, *_with_top_counted(run[position + 3 :]))
+    return run
 
 
 def _is_compound(first: Word, mark: Item, second: Item, following: Item | None) -> bool:

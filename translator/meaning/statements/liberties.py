@@ -7,16 +7,22 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from translator.meaning.choices.weights import LETTERS
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.vocabulary.habits import is_capital, is_constant
 from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.notation import is_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
     core,
+    extent,
+    has,
     is_letter,
     only,
     runs_in,
     scripts_of,
+    show,
     sign,
     spell,
     split,
@@ -24,14 +30,18 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Sign
+from translator.syntax.tree import Fraction, Group, Item, Run, Scripted, Sign, Word
+
+COSINES = Topic("the norms in {}", Effect.NUMBERS)
+_TIMES = ("cdot", "times", "*")
 
 
-def as_meant(run: Run) -> Run:
-    return tuple([_meant(item, at(run, position - 1)) for position, item in enumerate(run)])
+def as_meant(run: Run, choices: Choices) -> Run:
+    run = _with_members_numbered(run) if has(run, ("dots",)) and has(run, (",", ";")) else run
+    return tuple([_meant(item, at(run, position - 1), choices) for position, item in enumerate(run)])
 
 
-def _meant(item: Item, before: Item | None) -> Item:
+def _meant(item: Item, before: Item | None, choices: Choices) -> Item:
     if type(item) is Scripted and item.sub and stem_of(item) and _is_dotted_range(item.sub):
         ends = (Sign(part.span, ":") if sign(part) == "dots" else part for part in item.sub)
         return replace(item, sub=tuple(ends))
@@ -42,7 +52,25 @@ def _meant(item: Item, before: Item | None) -> Item:
     if type(item) is Fraction and _is_cosine(item):
         lengths = (replace(bars, open="||") if type(bars) is Group else bars for bars in item.denominator)
         return replace(item, denominator=tuple(lengths))
+    if type(item) is Fraction and (matrices := _normalised_matrices(item)):
+        question, present = COSINES.about(show((item,))), features("axis", rows_of_norm=True)
+        if choices.whether(question, item.span, "those of each row", "those of the matrices", present):
+            return _cosines_of_rows(item, *matrices)
     return item
+
+
+def _with_members_numbered(run: Run) -> Run:
+    r"""Nobody writes a first power, so `x^1, x^2, \dots, x^n` are the members of a list."""
+    raised = [(stem_of(item), whole_number(scripts_of(item)[1])) for item in run if type(item) is Scripted]
+    from_zero = {stem for stem, number in raised if number == 0}
+    numbered = {stem for stem, number in raised if stem and number == 1 and not is_constant(stem)} - from_zero
+    return tuple(_with_sup_bracketed(item) if stem_of(item) in numbered else item for item in run)
+
+
+def _with_sup_bracketed(item: Item) -> Item:
+    if type(item) is not Scripted or not item.sup or bracket(only(item.sup)):
+        return item
+    return replace(item, sup=(Group(extent(item.sup), "(", item.sup),))
 
 
 def _is_dotted_range(sub: Run) -> bool:
@@ -70,13 +98,36 @@ def _with_scores_named(group: Group) -> Item:
     scores = only(group.body)
     sub, sup = scripts_of(scores)
     if type(scores) is Scripted and not sub and is_letter(scores.base, LETTERS.euler) and stem_of(only(sup)):
-        return replace(group, body=(replace(scores, sup=(Group(scores.span, "(", sup),)),))
+        return replace(group, body=(_with_sup_bracketed(scores),))
     return group
+
+
+def _normalised_matrices(fraction: Fraction) -> tuple[Item, Item] | None:
+    r"""The A and the B of `\frac{A B^\top}{\|A\| \|B\|}`."""
+    above, below = (
+        [i for i in run if sign(i) not in _TIMES] for run in (fraction.numerator, fraction.denominator)
+    )
+    norms = [bracket(item, ("||",)) for item in below if spell(scripts_of(item)[0]) in ("", "2")]
+    if len(above) != 2 or len(below) != 2 or any(scripts_of(item)[1] for item in below):
+        return None
+    inner = [only(norm.body) for norm in norms if norm]
+    mark = only(scripts_of(above[1])[1])
+    is_turned = is_transpose(mark) or is_letter(mark, LETTERS.plain_transpose)
+    names = [(stem_of(item), spell(scripts_of(item)[0])) for item in (*above, *inner)]
+    if not is_turned or names[:2] != names[2:] or not all(stem and is_capital(stem) for stem, _ in names):
+        return None
+    return (inner[0], inner[1]) if inner[0] and inner[1] else None
+
+
+def _cosines_of_rows(fraction: Fraction, left: Item, right: Item) -> Item:
+    span, turned = fraction.span, scripts_of(fraction.numerator[-1])[1]
+    first, second = ((Word(span, "normalize"), Group(item.span, "(", (item,))) for item in (left, right))
+    return Group(span, "(", (*first, Scripted(span, Group(right.span, "(", second), None, turned)))
 
 
 def _is_cosine(fraction: Fraction) -> bool:
     r"""Of numbers, `\frac{a \cdot b}{|a| |b|}` would only be a sign."""
-    bars = [item for item in fraction.denominator if sign(item) not in ("cdot", "times", "*")]
+    bars = [item for item in fraction.denominator if sign(item) not in _TIMES]
     if len(bars) != 2 or not all(type(item) is Group and item.open == "|" for item in bars):
         return False
     above = split(unwrap(fraction.numerator, ("", "(", "<")), ("cdot", ","))

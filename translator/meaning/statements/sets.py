@@ -56,6 +56,8 @@ def _define_mask(equation: Equation) -> None:
     is_fixed = len(domain) == 3 and not any(scripts_of(domain[2]))  # unlike the A(i) of another index
     if tests and is_fixed and sign(at(runs_in(members)[0], 1)) == "in":
         equation.ranges, condition = [*equation.ranges, domain], condition[len(domain) + 1 :]
+    else:
+        equation.ranges = [*equation.ranges, (letter,)]
     sub, sup = scripts_of(name)
     own = (run for run in (sub, *(runs_in(group)[0] for group in call)) if run)
     positions = (*(item for run in own for item in (*run, Sign(span, ","))), letter)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from translator.meaning.choices.questions import Choices
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
 from translator.meaning.statements.compounds import join_compounds
@@ -47,12 +48,12 @@ from translator.syntax.tree import (
 )
 
 
-def tidy(run: Run, braces: list[Brace]) -> Run:
+def tidy(run: Run, braces: list[Brace], choices: Choices) -> Run:
     """Braces are taken off and added to `braces`, since their labels may be shapes."""
 
     def change(items: Run) -> Run:
         tidied: list[Item] = []
-        for item in as_meant(_with_empty_arguments(items)):
+        for item in as_meant(_with_empty_arguments(items), choices):
             if type(item) is Brace:
                 braces.append(item)
                 whole = len(item.body) == 1 or _is_call(item.body) or _is_open(item.body)

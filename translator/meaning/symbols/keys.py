@@ -65,7 +65,7 @@ def read_key(text: str, macros: Macros | None) -> Key:
             ) from None
         return Key(text)
     spelling = spelled_out(run)
-    run = regroup(tidy(Words(Choices(), {spelling}).join(run), []), Choices())
+    run = regroup(tidy(Words(Choices(), {spelling}).join(run), [], Choices()), Choices())
     head = head_of(run)
     mention = mention_of(head.symbol) if head else None
     key = Key(text, run, mention, mention.name() if mention else None, spelling)

@@ -22,7 +22,7 @@ from translator.meaning.vocabulary.names import (
     stem_of,
     unnamed_signs,
 )
-from translator.meaning.vocabulary.notation import RARE_RELATIONS, is_too_deep, names_in
+from translator.meaning.vocabulary.notation import RARE_RELATIONS, is_too_deep, is_transpose, names_in
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
     COUNTER,
@@ -214,12 +214,6 @@ def _is_cluster(run: Run) -> bool:
 def _is_one_letter(item: Item) -> bool:
     stem = stem_of(item)
     return stem is not None and (len(stem.base) == 1 or stem.base == COUNTER)
-
-
-def is_transpose(item: Item | None) -> bool:
-    return sign(item) == "top" or (
-        type(item) is Letter and item.text in LETTERS.transpose and bool(item.font)
-    )
 
 
 def _after_comma(sup: Run) -> Run:

@@ -216,9 +216,9 @@ class Occurrences:
         r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `f(x_i)^\top f(x)`."""
         found, counted = set(self._compared_in_bounds), self.bound | {Name(name.sub) for name in self.bound}
         # A mass function nearby, as in δ(x = x_i), must not rename the samples of this text.
-        signs = {eq: _COMPARING if eq.equation.origin else _OR_EQUATING for eq in self.equations}
-        for eq, run in ((eq, run) for eq in self.equations for run in eq.runs()):
-            operands = [item for item in run if sign(item) not in signs[eq]]
+        runs = ((run, eq.equation.origin) for eq in self.equations for run in eq.runs())
+        for run, borrowed in runs:
+            operands = [item for item in run if sign(item) not in (_COMPARING if borrowed else _OR_EQUATING)]
             for first, second in (*pairwise(operands), *_arguments_of_twin_calls(operands)):
                 pair = [m for m in map(self._mentions.get, map(id, (first, second))) if m]
                 if len(pair) == 2 and pair[0].stem == pair[1].stem:

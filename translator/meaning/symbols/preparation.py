@@ -55,7 +55,7 @@ def prepare(run: Run, keyed: Container[str], choices: Choices, elsewhere: Contai
 
 
 def _rewritten(run: Run, words: Words, braces: list[Brace]) -> Run:
-    run = tidy(words.join(run), braces)
+    run = tidy(words.join(run), braces, words.choices)
     for rewrite in (over_positions, regroup, primes_as_transposes, typed_sums):
         run = rewrite(run, words.choices)
     return continue_patterns(run) if any(sign(item) == "dots" for item in descend(run)) else run

@@ -16,7 +16,6 @@ from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.calls import is_call, letter_function
 from translator.meaning.symbols.heads import same_arguments, subscript_parameter, takes_square_brackets
 from translator.meaning.symbols.lexicon import Resolved
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.arguments import is_placeholder, read_arguments, with_joined_arguments
 from translator.meaning.terms.builtins import read_known
 from translator.meaning.terms.conditions import read_condition, read_membership
@@ -31,6 +30,7 @@ from translator.meaning.vocabulary.notation import (
     CALL_BRACKETS,
     NOT_COMPUTATIONS,
     RELATIONS,
+    is_transpose,
     uses,
 )
 from translator.meaning.vocabulary.surface import (

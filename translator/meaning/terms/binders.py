@@ -13,7 +13,6 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.objectives import are_candidates
 from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.listed import WRITTEN_OUT, written_out
@@ -28,6 +27,7 @@ from translator.meaning.vocabulary.notation import (
     compared_variables,
     implied_indices,
     is_expectation,
+    is_transpose,
     listed_values,
     listing_range,
     names_in,

@@ -22,11 +22,10 @@ from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.statements.derivatives import without_transpose
 from translator.meaning.symbols.candidates.reach import REACH, term_end
 from translator.meaning.symbols.heads import argument_items
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.scripts import raise_to
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import CALL_BRACKETS, is_binder
+from translator.meaning.vocabulary.notation import CALL_BRACKETS, is_binder, is_transpose
 from translator.meaning.vocabulary.surface import (
     Kind,
     at,

@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.scripts import read_positions
@@ -134,8 +135,12 @@ def read_membership(reader: Reader, elements: list[Term], run: Run) -> Term:
 def _in_named_set(reader: Reader, elements: list[Term], run: Run, span: Span) -> Term:
     element, call = elements[0], bracket(at(run, 1)) if len(run) == 2 else None
     args = [reader.expression(part, span) for part in split(call.body, (",",))] if call else []
+    if word(at(run, 0)) == "topk" and len(args) == 1:
+        raise error("not-supported", "nothing says how many are picked", span, "write TopK(x, k)")
     if word(at(run, 0)) == "topk" and len(args) == 2:
-        ranked = type(element) is Ref and element.name in reader.eq.indices
+        ranked = type(element) is Ref and (
+            element.name in reader.eq.indices or element.name.is_just(LETTERS.index)
+        )
         value = Subscript(span, (args[0], element)) if ranked else element
         return apply(span, "ge", value, Builtin(span, tuple(args), "kth_largest"))
     if not run or stem_of(run[0]) is None or (len(run) > 1 and call is None):

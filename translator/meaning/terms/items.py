@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from translator.diagnostics import TranslationError, error
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import not_a_computation
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.terms.atoms import read_symbol
 from translator.meaning.terms.binders import read_listing
 from translator.meaning.terms.calculus import read_evaluation
@@ -22,6 +21,7 @@ from translator.meaning.vocabulary.notation import (
     MULTIPLICATIVE,
     PUNCTUATION,
     RELATIONS,
+    is_transpose,
     listing_range,
 )
 from translator.meaning.vocabulary.surface import (

@@ -16,10 +16,10 @@ from translator.meaning.choices.weights import FREE, LETTERS, features
 from translator.meaning.operators.windows import CONVOLUTIONS
 from translator.meaning.ranks.rows import POINTWISE, cost
 from translator.meaning.symbols.lexicon import Resolved
-from translator.meaning.symbols.mentions import Piece, is_transpose, subscript_pieces
+from translator.meaning.symbols.mentions import Piece, subscript_pieces
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import CONVOLUTION, label, plain_name
-from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS
+from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, is_transpose
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
     bracket,

@@ -94,6 +94,12 @@ def reduction_of(item: Item, following: Item | None) -> Folding | None:
     return Folding.PRODUCT if base.text in LETTERS.typed_product and has(item.sub, ("=", "in")) else None
 
 
+def is_transpose(item: Item | None) -> bool:
+    return sign(item) == "top" or (
+        type(item) is Letter and item.text in LETTERS.transpose and bool(item.font)
+    )
+
+
 def is_binder(item: Item | None) -> bool:
     return item is not None and reduction_of(item, item) is not None
 

@@ -15,7 +15,6 @@ from translator.meaning.choices.questions import Choices, Effect, Question, Topi
 from translator.meaning.choices.weights import FREE, LETTERS, features
 from translator.meaning.ranks.rows import cost
 from translator.meaning.statements.clauses import Equation
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.symbols.operands import (
     Operand,
     apply_changes,
@@ -25,7 +24,7 @@ from translator.meaning.symbols.operands import (
 )
 from translator.meaning.vocabulary.habits import is_capital, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
-from translator.meaning.vocabulary.notation import ADDITIVE, names_in
+from translator.meaning.vocabulary.notation import ADDITIVE, is_transpose, names_in
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,

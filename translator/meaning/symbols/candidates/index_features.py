@@ -54,7 +54,8 @@ def evidence_for_indices(text: Occurrences, eq: EquationFacts) -> dict[Name, Evi
     letters: dict[Name, Evidence] = defaultdict(Evidence)
     for mention in eq.mentions:
         for piece in mention.pieces:
-            for name in piece.letters:
+            chosen = [piece.variable] if piece.variable and _is_a_position(text, piece.variable) else []
+            for name in piece.letters or chosen:
                 if name not in eq.indices and name not in eq.samples:
                     letters[name].spans.append(mention.item.span)
     if not letters:
@@ -309,7 +310,7 @@ class _Finder:
         }
         if {letter, mention.stem} <= arguments and letter.base not in LETTERS.time:
             return features("index", both_arguments=True)
-        if letter in text.defined and self._is_a_position(letter):
+        if _is_a_position(text, letter):
             return features("index", from_argmax=True)
         if letter.base not in LETTERS.sure_index or letter.font or mention.name() in text.defined:
             return FREE
@@ -343,12 +344,6 @@ class _Finder:
             or any(n.base in LETTERS.input_gate for n in self.text.defined)
         )
 
-    def _is_a_position(self, letter: Name) -> bool:
-        definers = (
-            eq for eq in self.text.equations if any(plain_name(head.symbol) == letter for head in eq.heads)
-        )
-        return any(word(at(eq.equation.members[-1], 0)) in ("argmax", "argmin") for eq in definers)
-
     def _only_names_a_sample(self, letter: Name) -> bool:
         """In `r = f(o_i, q)` and `z = x_i + x_j`, the letter only says that a sample is meant."""
         text, eq = self.text, self.eq
@@ -379,6 +374,13 @@ class _Finder:
             if plain_name(item) in functions and not is_known(word(item))
         )
         return {id(argument) for group in calls if group for argument in argument_items(group)}
+
+
+def _is_a_position(text: Occurrences, letter: Name) -> bool:
+    """An arg max defines it."""
+    equations = text.equations if letter in text.defined else ()
+    definers = (eq for eq in equations if any(plain_name(head.symbol) == letter for head in eq.heads))
+    return any(word(at(eq.equation.members[-1], 0)) in ("argmax", "argmin") for eq in definers)
 
 
 def _is_phase(run: Run) -> bool:

@@ -12,7 +12,6 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import FREE, LETTERS, features
 from translator.meaning.operators import is_known
 from translator.meaning.ranks.rows import cost
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.habits import is_capital, is_constant, is_counter, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
@@ -23,6 +22,7 @@ from translator.meaning.vocabulary.notation import (
     is_bare_sum,
     is_binder,
     is_expectation,
+    is_transpose,
     names_in,
     reduction_of,
     uses,

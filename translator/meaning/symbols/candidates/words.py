@@ -13,9 +13,8 @@ from itertools import pairwise
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
 from translator.meaning.operators import is_known
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import ADDITIVE, BREAKS, DEFINES
+from translator.meaning.vocabulary.notation import ADDITIVE, BREAKS, DEFINES, is_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
