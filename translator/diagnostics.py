@@ -40,7 +40,8 @@ class Span(NamedTuple):
     end: int
 
     def to(self, other: Span) -> Span:
-        return Span(min(self.start, other.start), max(self.end, other.end))
+        (start, end), (first, last) = self, other
+        return Span(start if start < first else first, end if end > last else last)
 
 
 NOWHERE = Span(0, 0)

@@ -15,8 +15,7 @@ def worked_out(program: Program, backend: str) -> Program:
         from translator.calculus.complexes import with_complex_values
 
         program = with_complex_values(program, backend)
-    kinds = {type(node) for node in all_nodes(program.statements)}
-    if Derivative in kinds:
+    if Derivative in map(type, all_nodes(program.statements)):
         from translator.calculus.derivatives import differentiated
 
         # The slopes are those of real numbers.

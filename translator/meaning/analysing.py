@@ -119,13 +119,14 @@ def _check_name(name: str | None) -> None:
 
 
 def _check_readings(choices: Choices, analysis: Analysis) -> None:
+    offered = choices.offered() if choices.given else {}
     for question, answer in choices.given.items():
-        if question not in choices.offered:
+        if question not in offered:
             notes = tuple(
                 Note(NOWHERE, f"an open question: {guess.question}") for guess in analysis.assumptions
             )
             help = "copy the question from an assumption"
             raise error("unknown-key", f"the formula raises no question {question!r}", help=help, notes=notes)
-        if answer not in tuple(choices.offered[question]):
-            help = f"choose from: {', '.join(choices.offered[question])}"
+        if answer not in tuple(offered[question]):
+            help = f"choose from: {', '.join(offered[question])}"
             raise error("bad-option", f"{answer!r} does not answer {question!r}", help=help)

@@ -44,10 +44,9 @@ class Rivals:
 
     @property
     def readings(self) -> dict[str, str]:
+        offered = self._choices.offered()
         forced = {
-            question: answer
-            for question, answer in self._choices.forced.items()
-            if question in self._choices.offered
+            question: answer for question, answer in self._choices.forced.items() if question in offered
         }
         return (
             {guess.question: guess.choices[0] for guess in self.assumptions}

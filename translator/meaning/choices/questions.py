@@ -8,7 +8,7 @@ each other costs what it lacks. The cheapest is taken, unless the user or the se
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -68,7 +68,7 @@ class Choices:
     def __init__(self, given: Answers | None = None, forced: Answers | None = None) -> None:
         self.given, self.forced = given or {}, forced or {}
         self.doubts: dict[Question, list[Doubt]] = {}
-        self.offered: dict[str, dict[str, None]] = {}  # every answer that `readings` may give
+        self._offers: list[tuple[Question, Iterable[str]]] = []
         self.notes: list[str] = []
         self._settled = {**self.forced, **self.given}
 
@@ -100,10 +100,17 @@ class Choices:
 
     def record(self, doubt: Doubt) -> None:
         self.doubts.setdefault(doubt.question, []).append(doubt)
-        self.offer(doubt.question, tuple(doubt.costs))
+        self._offers.append((doubt.question, doubt.costs))
 
     def offer(self, question: Question, answers: tuple[str, ...]) -> None:
-        self.offered.setdefault(str(question), {}).update(dict.fromkeys(answers))
+        self._offers.append((question, answers))
+
+    def offered(self) -> dict[str, dict[str, None]]:
+        """Every answer that `readings` may give."""
+        offered: dict[str, dict[str, None]] = {}
+        for question, answers in self._offers:
+            offered.setdefault(str(question), {}).update(dict.fromkeys(answers))
+        return offered
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -68,10 +68,11 @@ class _Candidates:
             name.base for name in usage.uses if not name.sub and name not in usage.defined
         } & LETTERS.attention
         fixed = LETTERS.data_matrix | (attention if len(attention) > 1 else set())
+        of_arrays = usage.terms if any(map(usage.rank, usage.uses)) else ()
         self.applied = {
-            name for term in usage.terms for name in self._applied_in(term) if name.letter not in fixed
+            name for term in of_arrays for name in self._applied_in(term) if name.letter not in fixed
         }
-        self.gains = {name for term in usage.terms for name in self._gains_in(term)}
+        self.gains = {name for term in of_arrays for name in self._gains_in(term)}
         self.gains |= {name for name in usage.uses if name.letter in LETTERS.gain and usage.rank(name) == 1}
         self.weights = {name for name in usage.uses if is_parameter(name) and usage.rank(name)}
         self.of_layers = {name for term in usage.terms for name in self._of_layer(term)}

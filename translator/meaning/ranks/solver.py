@@ -116,6 +116,15 @@ def _eliminate(variable: int, factors: list[Factor]) -> _Bucket:
 def _join(scope: tuple[int, ...], table: Costs, other_scope: tuple[int, ...], other: Costs) -> Factor:
     if scope == other_scope:
         return scope, {row: cost + other[row] for row, cost in table.items() if row in other}
+    if len(scope) == 1:  # the variable's own costs, which most joins start from
+        place = other_scope.index(scope[0])
+        widened = {
+            own + row[:place] + row[place + 1 :]: cost + added
+            for own, cost in table.items()
+            for row, added in other.items()
+            if row[place] == own[0]
+        }
+        return scope + other_scope[:place] + other_scope[place + 1 :], widened
     shared = tuple(variable for variable in other_scope if variable in scope)
     extra = tuple(variable for variable in other_scope if variable not in scope)
     key, other_key, other_extra = (

@@ -30,12 +30,10 @@ from translator.meaning.vocabulary.surface import (
 from translator.syntax.tree import Group, Item, Number, Run, Scripted, Sign, Word
 
 FIRST_POSITION = Topic("the positions in {}", Effect.NUMBERS)
-_ATTAINED = {"sup": "max", "inf": "min", "max": "max", "min": "min"}
+EXTREMES = {"sup": "max", "inf": "min", "max": "max", "min": "min"}
 
 
 def over_positions(run: Run, choices: Choices) -> Run:
-    if not any(type(item) is Word and word(item) in _ATTAINED for item in descend(run)):
-        return run
     return bottom_up(run, partial(_rewritten, choices))
 
 
@@ -44,10 +42,10 @@ def _rewritten(choices: Choices, run: Run) -> Run:
     for item in run:
         before = items[-1] if items else None
         if type(item) is Scripted and word(item) in ("sup", "inf") and _is_finite_range(item.sub or ()):
-            items.append(replace(item, base=Word(item.base.span, _ATTAINED[word(item)])))
-        elif type(before) is Word and word(before) in _ATTAINED and (sub := _positions(item, choices)):
+            items.append(replace(item, base=Word(item.base.span, EXTREMES[word(item)])))
+        elif type(before) is Word and word(before) in EXTREMES and (sub := _positions(item, choices)):
             span = before.span.to(item.span)
-            extreme = Scripted(span, Word(before.span, _ATTAINED[word(before)]), sub, None)
+            extreme = Scripted(span, Word(before.span, EXTREMES[word(before)]), sub, None)
             items[-1] = Group(span, "(", (extreme, sub[0]))
         else:
             items.append(item)

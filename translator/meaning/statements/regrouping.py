@@ -54,7 +54,7 @@ def regroup(run: Run, choices: Choices) -> Run:
                 changed.append(item)
         return tuple(changed)
 
-    return bottom_up(run, change)
+    return bottom_up(run, lambda items: change(items) if len(items) > 1 else items)
 
 
 def _distributions_below(expectation: Item, brackets: Item, following: Item | None) -> Run:

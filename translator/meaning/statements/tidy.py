@@ -52,6 +52,8 @@ def tidy(run: Run, braces: list[Brace], choices: Choices) -> Run:
     """Braces are taken off and added to `braces`, since their labels may be shapes."""
 
     def change(items: Run) -> Run:
+        if len(items) == 1 and type(items[0]) in (Letter, Number) and not getattr(items[0], "font", ""):
+            return items  # as most scripts and their bases are
         tidied: list[Item] = []
         for item in as_meant(_with_empty_arguments(items), choices):
             if type(item) is Brace:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from translator.diagnostics import error
 from translator.meaning.boxes.updates import with_plain_gradients
 from translator.meaning.choices.questions import Choices, Effect, Topic
-from translator.meaning.choices.weights import features
+from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import (
     SENTENCE,
     Clauses,
@@ -19,7 +19,7 @@ from translator.meaning.statements.clauses import (
 )
 from translator.meaning.statements.declarations import from_brace
 from translator.meaning.statements.ellipses import continue_patterns
-from translator.meaning.statements.extremes import over_positions
+from translator.meaning.statements.extremes import EXTREMES, over_positions
 from translator.meaning.statements.objectives import take_objectives
 from translator.meaning.statements.regrouping import regroup
 from translator.meaning.statements.solving import solve_left_sides
@@ -34,14 +34,15 @@ from translator.meaning.vocabulary.names import plain_name, stem_of
 from translator.meaning.vocabulary.notation import DEFINES, is_expectation, range_parts
 from translator.meaning.vocabulary.outline import Cue, Outline
 from translator.meaning.vocabulary.surface import (
+    LEAVES,
     bottom_up,
     descend,
     extent,
     has,
     scripts_of,
     show,
-    sign,
     split,
+    word,
 )
 from translator.syntax.tree import Brace, Item, Run
 
@@ -55,10 +56,13 @@ def prepare(run: Run, keyed: Container[str], choices: Choices, elsewhere: Contai
 
 
 def _rewritten(run: Run, words: Words, braces: list[Brace]) -> Run:
-    run = tidy(words.join(run), braces, words.choices)
-    for rewrite in (over_positions, regroup, primes_as_transposes, typed_sums):
-        run = rewrite(run, words.choices)
-    return continue_patterns(run) if any(sign(item) == "dots" for item in descend(run)) else run
+    choices = words.choices
+    run = tidy(words.join(run), braces, choices)
+    leaves = {word(item) or item.text for item in descend(run) if isinstance(item, LEAVES)}
+    run = regroup(run if leaves.isdisjoint(EXTREMES) else over_positions(run, choices), choices)
+    run = primes_as_transposes(run, choices) if "prime" in leaves else run
+    run = run if leaves.isdisjoint(LETTERS.typed_sum) else typed_sums(run, choices)
+    return continue_patterns(run) if "dots" in leaves else run
 
 
 def _clauses(run: Run, words: Words) -> Clauses:
