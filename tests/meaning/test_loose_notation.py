@@ -353,3 +353,32 @@ def test_a_cosine_of_matrices_is_of_their_rows_and_says_so():
     wanted = [[q @ k / math.hypot(*q) / math.hypot(*k) for k in W] for q in A]
     np.testing.assert_allclose(run(latex, Q=A, K=W), wanted)
     assert is_assumed(latex, "each row")
+
+
+@pytest.mark.parametrize(("when", "otherwise"), [("si ", "sinon"), ("falls ", "sonst"), ("如果", "其他")])
+def test_cases_in_other_languages(when, otherwise):
+    latex = rf"y = \begin{{cases}} x & \text{{{when}}} x > 0 \\ 1 & \text{{{otherwise}}} \end{{cases}}"
+    assert (run(latex, x=2.0), run(latex, x=-2.0)) == (2.0, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("latex", "values", "wanted"),
+    [
+        (r"X_k = \sum_{n=0}^{N-1} x_n e^{-j2\pi kn/N}", {"x": SCORES}, np.fft.fft(SCORES)),
+        (r"y = \phi + \phi^2 + \dots + \phi^h", {"phi": 2.0, "h": 3}, 14),
+        (r"S = \sum_{t=1}^T \mathbf{x}_t \mathbf{x}_t'", {"x": A}, A.T @ A),
+        (
+            r"\mathbf{y} = \mathrm{sign}(\mathbf{z}) \max(|\mathbf{z}| - \tau, 0)",
+            {"z": SCORES, "tau": 0.5},
+            SCORES - SCORES.clip(-0.5, 0.5),
+        ),
+        (
+            r"E = \frac{\sum_{t=n+1}^{n+h} |y_t - p_t|}{\sum_{t=2}^n |y_t - y_{t-1}|}",
+            {"y": SCORES, "p": CHANCES, "h": 2},
+            abs(SCORES - CHANCES)[4:].sum() / abs(np.diff(SCORES[:4])).sum(),
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_signals_and_series(latex, values, wanted):
+    np.testing.assert_allclose(run(latex, **values), wanted)

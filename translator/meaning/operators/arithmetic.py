@@ -142,6 +142,9 @@ def _not_to_be_spread(
     is_difference = len(variables) == 2 and type(term.args[1]) is Neg
     if type(user) is Norm and is_difference and not {Look.BIAS, Look.NUMBER}.intersection(looks):
         yield "spread.under_norm", filter(None, variables)
+    if type(user) is Product and type(user.args[0]) is Transpose and user.args[1] is term:
+        pairs = zip(variables, looks, strict=True)
+        yield "spread.in_inner_product", [v for v, look in pairs if v and look is Look.ELEMENT]
     if type(user) is FunctionCall and len(variables) == 2 and _is_perturbation(*term.args):
         yield "spread.perturbation", variables
 

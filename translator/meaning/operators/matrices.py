@@ -39,6 +39,7 @@ from translator.meaning.shapes.values import Axes, Value, call, is_number, negat
 from translator.meaning.vocabulary.kinds import COLUMN, GRIDS, MATRIX, ROW, SCALAR, VECTORS
 from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
+    Add,
     Bars,
     Builtin,
     Elementwise,
@@ -147,7 +148,10 @@ def _bars_ranks(problem: RankProblem, term: Bars) -> int:
 def _is_beside_its_sign(problem: RankProblem, bars: Bars) -> bool:
     r"""`\mathrm{sign}(x) |x|^p`."""
     user, symbol = problem.users.get(bars), symbol_of(bars.args[0])
-    user = problem.users.get(user) if type(user) is Power else user
+    while type(user) in (Power, Add) or (
+        user and applies(user, "maximum", "relu")
+    ):  # as in soft thresholding
+        user = problem.users.get(user) if user else None
     signs = (
         factor for factor in (factors_in(user) if type(user) is Product else ()) if applies(factor, "sign")
     )

@@ -153,7 +153,18 @@ class Ranges:
         name = found.high.name if found.high else None
         midway = any(other.low and name in other.low.names for other in self._pending)
         letter = name.base if name else ""
-        return found.free, name is None, midway, letter not in LETTERS.length, letter in LETTERS.first_few
+        # As a forecast from n + 1 to n + h does, after a history up to n.
+        goes_on = bool(found.low and found.high and not name) and any(
+            other.high and other.high.name and found.low == other.high + 1 for other in self._pending
+        )
+        return (
+            found.free,
+            not goes_on,
+            name is None,
+            midway,
+            letter not in LETTERS.length,
+            letter in LETTERS.first_few,
+        )
 
     def _is_anchored(self, found: Range) -> bool:
         alone = [len(access.position.factors) == 1 for access in found.accesses]

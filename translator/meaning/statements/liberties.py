@@ -11,7 +11,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.vocabulary.habits import is_capital, is_constant
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import is_transpose
+from translator.meaning.vocabulary.notation import RELATIONS, is_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -37,7 +37,8 @@ _TIMES = ("cdot", "times", "*")
 
 
 def as_meant(run: Run, choices: Choices) -> Run:
-    run = _with_members_numbered(run) if has(run, ("dots",)) and has(run, (",", ";")) else run
+    is_list = has(run, ("dots",)) and has(run, (",", ";")) and not has(run, RELATIONS)
+    run = _with_members_numbered(run) if is_list else run
     return tuple([_meant(item, at(run, position - 1), choices) for position, item in enumerate(run)])
 
 

@@ -54,6 +54,7 @@ from translator.meaning.vocabulary.surface import (
     bracket,
     descend,
     has,
+    is_letter,
     only,
     runs_in,
     runs_within,
@@ -215,10 +216,13 @@ class Occurrences:
     def compared(self) -> set[Name]:
         r"""Names set against their own members: the x of `x - x_i`, `K(x_i, x)` and `f(x_i)^\top f(x)`."""
         found, counted = set(self._compared_in_bounds), self.bound | {Name(name.sub) for name in self.bound}
-        # A mass function nearby, as in δ(x = x_i), must not rename the samples of this text.
-        runs = ((run, eq.equation.origin) for eq in self.equations for run in eq.runs())
-        for run, borrowed in runs:
-            operands = [item for item in run if sign(item) not in (_COMPARING if borrowed else _OR_EQUATING)]
+        runs = [run for eq in self.equations for run in eq.runs()]
+        # δ(x = x_i) only says where the samples lie.
+        masses = (bracket(b) for run in runs for a, b in pairwise(run) if is_letter(a, LETTERS.kronecker))
+        of_masses = {id(group.body) for group in masses if group}
+        for run in runs:
+            signs = _COMPARING if id(run) in of_masses else _OR_EQUATING
+            operands = [item for item in run if sign(item) not in signs]
             for first, second in (*pairwise(operands), *_arguments_of_twin_calls(operands)):
                 pair = [m for m in map(self._mentions.get, map(id, (first, second))) if m]
                 if len(pair) == 2 and pair[0].stem == pair[1].stem:

@@ -52,6 +52,9 @@ if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 _OTHERWISE = ("otherwise", "else", "ow", "o.w.", "o/w", "elsewhere", "others", "otherwise.")
+# In other languages, these are only known at the start of a case's condition.
+_FOREIGN_IF = ("si", "se", "wenn", "falls", "если", "如果", "若")
+_FOREIGN_OTHERWISE = ("sinon", "sonst", "altrimenti", "enotrocaso", "иначе", "否则", "其他")
 _PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
 _LEADS = (",", ".", ";", ":", "if", "for", "where", "forall")
 _CONDITIONS = ("if", "for", "otherwise", ",")  # what may part a value from its condition
@@ -261,8 +264,10 @@ def _branch(row: tuple[Run, ...], span: Span) -> tuple[Run, Run]:
     inline = split(value, _CONDITIONS)[0]
     value, condition = inline, value[len(inline) :] + condition
     said = [item.text for item in condition if isinstance(item, Word | Sign)]
-    if any(fold_case(text).strip(",") in _OTHERWISE for text in said):
+    first = word(at(_trim(condition), 0)).replace(" ", "")
+    if first in _FOREIGN_OTHERWISE or any(fold_case(text).strip(",") in _OTHERWISE for text in said):
         return _trim(value), ()
+    condition = _trim(condition)[1:] if first in _FOREIGN_IF else condition
     if not _trim(condition):
         raise error(
             "not-supported", "this case has no condition", extent(value, span), r"add \text{otherwise}"

@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
-from translator.meaning.symbols.mentions import is_transpose
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.notation import is_transpose
 from translator.meaning.vocabulary.surface import (
     bottom_up,
     bracket,
@@ -97,11 +97,10 @@ def _is_linear_form(first: Item, second: Item) -> bool:
 
 
 def _is_gram(first: Item, second: Item) -> bool:
-    """`X'X`: a primed capital touches its own letter."""
+    """`X'X`: a primed capital, or a bold letter, touches its own letter."""
     stem = stem_of(first)
-    return bool(
-        stem and stem.base.isupper() and stem == stem_of(second) and _is_primed(first) != _is_primed(second)
-    )
+    is_array = stem is not None and (stem.base.isupper() or stem.font == "bold")
+    return is_array and stem == stem_of(second) and _is_primed(first) != _is_primed(second)
 
 
 def _is_primed(item: Item) -> bool:

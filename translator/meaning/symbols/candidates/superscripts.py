@@ -19,7 +19,7 @@ from translator.meaning.symbols.candidates.positions import is_end_of_sequence
 from translator.meaning.symbols.mentions import Mention, Piece, Place
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_greek, is_parameter
-from translator.meaning.vocabulary.names import SQUARED, Name, stem_of
+from translator.meaning.vocabulary.names import COUNTER, SQUARED, Name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE
 from translator.meaning.vocabulary.surface import fold_case, has, show, whole_number
 from translator.syntax.tree import Group, Root, Run, Scripted, Word
@@ -165,7 +165,10 @@ class Superscripts:
         weights = (
             stem.base in LETTERS.weight or (stem.font == "bold" and stem.base.islower()) or stem.font == "cal"
         )
-        weights = weights or is_parameter(stem)
+        is_number = (
+            raised.base == COUNTER and not stem.font and stem in self.text.values
+        )  # as in φ + φ² + ...
+        weights = (weights or is_parameter(stem)) and not is_number
         plain = not use.chosen and not stem.font
         lowered = any(piece.variable == raised for other in use.eq.right for piece in other.at(Place.SUB))
         bare = len(mention.pieces) == 1 and stem in self.text.written and stem.base in LETTERS.probability

@@ -188,6 +188,10 @@ class Words:
         else:
             question, present = WORD_OR_PRODUCT.about(text), stated + self._in_line(text, call)
             present += self._scripted(text, letters[-1], call)
+            is_phase = (
+                text[0] in LETTERS.imaginary and text[1:].isdigit() and is_letter(following, LETTERS.circle)
+            )
+            present += features("word", phase=is_phase)
         if self.choices.whether(question, extent(letters), NAME, PRODUCT, present):
             return (_as_word(text, letters),)
         # `xlog(x)` is x times a function.
