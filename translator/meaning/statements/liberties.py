@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.operators import is_known
 from translator.meaning.vocabulary.habits import is_capital, is_constant
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import RELATIONS, is_transpose
@@ -48,6 +49,8 @@ def _meant(item: Item, before: Item | None, choices: Choices) -> Item:
         return replace(item, sub=tuple(ends))
     if type(item) is Group and item.open and word(before) in LETTERS.of_scores:
         return _with_scores_named(item)
+    if type(item) is Group and item.open == "(" and has(item.body, (",",)) and not is_known(word(before)):
+        return replace(item, body=_with_others_labelled(item.body))
     if type(item) is Scripted and (outer := _tuple_under_sum(before)) and (inner := _tuple_under_sum(item)):
         return _without_shared(item, inner, outer)
     if type(item) is Fraction and _is_cosine(item):
@@ -66,6 +69,19 @@ def _with_members_numbered(run: Run) -> Run:
     from_zero = {stem for stem, number in raised if number == 0}
     numbered = {stem for stem, number in raised if stem and number == 1 and not is_constant(stem)} - from_zero
     return tuple(_with_sup_bracketed(item) if stem_of(item) in numbered else item for item in run)
+
+
+def _with_others_labelled(run: Run) -> Run:
+    """Among arguments, `a^{-i}` are the actions of all but i, and `a^i` is that of i."""
+    whole = [part[0] for part in split(run, (",",)) if len(part) == 1]
+    sups = (scripts_of(item)[1] for item in whole)
+    left_out = {
+        spell(sup[1:])
+        for sup in sups
+        if len(sup) == 2 and sign(sup[0]) == "-" and is_letter(sup[1], LETTERS.player)
+    }
+    labelled = [item for item in whole if spell(scripts_of(item)[1][-1:]) in left_out and stem_of(item)]
+    return tuple(_with_sup_bracketed(item) if item in labelled else item for item in run)
 
 
 def _with_sup_bracketed(item: Item) -> Item:

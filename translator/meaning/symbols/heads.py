@@ -90,7 +90,7 @@ def target_of(equation: Equation) -> int | None:
     if middle and not middle.arguments and any(sign(core(item)) == "each" for item in descend(members[0])):
         return 1
     last = head_of(members[-1])
-    if last and not last.arguments:
+    if last and not last.arguments and len(members) - 1 not in equation.goals:
         earlier = {stem_of(item) for member in members[:-1] for item in descend(member)}
         if stem_of(last.symbol) not in earlier and not is_letter(core(last.symbol), LETTERS.identity):
             return len(members) - 1
@@ -105,7 +105,7 @@ def argument_items(group: Group) -> list[Item | None]:
 
 def overload(name: Name, group: Group) -> Name:
     """`p(x)` and `p(y | x)` are two functions: densities are told apart by their arguments' letters."""
-    if name.base not in LETTERS.density or name.font in ("bold", "cal"):
+    if name.base not in LETTERS.density or name.font in ("bold", "cal") or has(group.body, ("to",)):
         return name
     parts = split(group.body, ARGUMENT_SEPARATORS)
     stems = [next((stem.letter for item in part if (stem := stem_of(item))), "") for part in parts]

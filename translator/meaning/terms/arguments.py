@@ -84,7 +84,7 @@ def read_arguments(reader: Reader, group: Group) -> tuple[Term, ...]:
         reader.choices.assume(PLACEHOLDER.about(show((group,))), group.span, answer)
         parts = [part for part in parts if not is_placeholder(part)]
     if any(has(part, RELATIONS) for part in parts):
-        parts = [_outcome(part) for part in parts]
+        parts = [_outcome(end) for part in parts for end in _ends_of_move(part)]
     arguments = zip(parts, reader.each(parts, group.span), strict=True)
     return tuple(_as_argument(reader, run, term, alone=len(parts) == 1) for run, term in arguments)
 
@@ -117,6 +117,12 @@ def _as_candidate(reader: Reader, argument: Term) -> Term:
 def is_placeholder(argument: Run) -> bool:
     r"""The dot of `\pi(\cdot \mid s)`."""
     return sign(only(argument)) in ("cdot", ".")
+
+
+def _ends_of_move(part: Run) -> list[Run]:
+    r"""`q(x \to y)` is called with x and y."""
+    ends = split(part, ("to",))
+    return ends if len(ends) == 2 and all(stem_of(only(end)) for end in ends) else [part]
 
 
 def _outcome(part: Run) -> Run:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from translator.diagnostics import Span, error
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.rows import is_prose
+from translator.meaning.symbols.candidates.counts import is_count
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.names import COUNTER, Name, count_name, plain_name, stem_of
@@ -206,10 +207,11 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
         or name in sets
         or name.stem in reader.lexicon.text.masks
         or any(name.stem == s.stem and s.sub for s in sets)
+        or (len(bars.body) == 1 and not array and is_count(reader.lexicon, name, bars))
     ):
         return None
     if len(bars.body) == 1 and not reader.lexicon.resolve(first, reader.eq).positions:
-        namesakes = [other for other in sorted(sets) if other.stem == name]
+        namesakes = [other for other in sorted(sets) if name in (other.stem, other._replace(font=""))]
         return Ref(bars.span, count_name(namesakes[0] if len(namesakes) == 1 else name))
     return _count_members(reader, bars)
 

@@ -19,6 +19,7 @@ from translator.meaning.vocabulary.habits import is_capital, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.surface import (
     at,
+    bracket,
     core,
     is_letter,
     only,
@@ -165,10 +166,19 @@ def averaged(lexicon: Lexicon, eq: EquationFacts, name: Name, span: Span) -> Res
     return (indexed or found[0]) if is_mean else None
 
 
+def _averages_over(text: Occurrences, name: Name) -> bool:
+    r"""`\frac{1}{|x|} \sum_t f(x_t)`."""
+    pairs = (pair for eq in text.equations for run in eq.runs() for pair in pairwise(run))
+    divisors = (only(a.denominator) for a, b in pairs if type(a) is Fraction and sign(core(b)) == "sum")
+    is_divisor = any(plain_name(only(bars.body)) == name for d in divisors if (bars := bracket(d, ("|",))))
+    members = (m for m in text.mentions if m.stem == name and id(m.item) in text.passed and m.pieces)
+    return is_divisor and name.base.islower() and any(members)
+
+
 def is_length(lexicon: Lexicon, bars: Group) -> bool:
     r"""`|y|`, beside `\pi_\theta(y \mid x)`, counts the tokens of y."""
     name = plain_name(only(bars.body))
-    if name is None or name not in lexicon.text.outcomes:
+    if name is None or not (name in lexicon.text.outcomes or _averages_over(lexicon.text, name)):
         return False
     present = features("constant", length=True)
     return lexicon.choices.whether(

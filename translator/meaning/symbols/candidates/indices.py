@@ -275,7 +275,8 @@ def _has_a_start(name: Name, eq: EquationFacts) -> bool:
 def _shares_a_subscript(name: Name, eq: EquationFacts) -> bool:
     r"""The u and the v of `\sum_{u,v} s_{u,v}`."""
     subs = ({piece.variable for piece in mention.at(Place.SUB)} for mention in eq.right)
-    return any(name in letters and len(letters) > 1 and letters <= eq.bound for letters in subs)
+    is_shared = any(name in letters and len(letters) > 1 and letters <= eq.bound for letters in subs)
+    return is_shared and name not in eq.free
 
 
 def _may_fill_axis(name: Name, mention: Mention, eq: EquationFacts) -> bool:

@@ -1,0 +1,53 @@
+r"""Whether bars around a plain capital count the members of a set that nothing sums over.
+
+\frac{c + 1}{N + |V|}   ->   a count;      \log |K|   ->   a determinant
+"""
+
+from __future__ import annotations
+
+from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.symbols.lexicon import Lexicon
+from translator.meaning.vocabulary.names import Name, plain_name, stem_of
+from translator.meaning.vocabulary.notation import is_binder
+from translator.meaning.vocabulary.surface import bracket, has, only, scripts_of, show, spell, unwrap
+from translator.syntax.tree import Fraction, Group, Item, Run
+
+BARS = Topic("the bars of {}", Effect.TERMS)
+
+
+def is_count(lexicon: Lexicon, name: Name, bars: Group) -> bool:
+    text = lexicon.text
+    if (
+        name.font
+        or name.sub in LETTERS.index
+        or name.base not in LETTERS.set_letter
+        or lexicon.is_given(name)
+    ):
+        return False
+    measures = [item for item in text.items if type(item) is Group and _is_around(item, name)]
+    if len(measures) < sum(mention.name() == name for mention in text.mentions):
+        return False
+    fractions = [item for item in text.items if type(item) is Fraction]
+    divisors = [unwrap(fraction.denominator) for fraction in fractions]
+    divisors += [(item,) for item in text.items if spell(scripts_of(item)[1]) == "- 1"]
+    holding = [run for run in divisors if _holds(run, name)]
+    present = features(
+        "count",
+        base=True,
+        averages=holding and any(map(is_binder, text.items)),
+        usual=name.is_just(LETTERS.usual_set)
+        and (holding or any(_holds(f.numerator, name) for f in fractions)),
+        smooths=any(has(run, ("+",)) and any(map(stem_of, run)) for run in holding),
+    )
+    return lexicon.choices.whether(BARS.about(show((bars,))), bars.span, "a count", "a magnitude", present)
+
+
+def _is_around(item: Item, name: Name) -> bool:
+    bars = bracket(item, ("|",))
+    return bars is not None and plain_name(only(bars.body)) == name
+
+
+def _holds(divisor: Run, name: Name) -> bool:
+    """As a factor or a term, and not under a root."""
+    return any(_is_around(item, name) and spell(scripts_of(item)[1]) in ("", "- 1", "2") for item in divisor)
