@@ -14,7 +14,7 @@ from itertools import pairwise
 from translator.diagnostics import Span
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
-from translator.meaning.statements.clauses import Equation
+from translator.meaning.statements.clauses import NO_LINE, Equation
 from translator.meaning.symbols.heads import (
     Head,
     argument_items,
@@ -185,6 +185,10 @@ class Occurrences:
         r"""The n of `s = 1, \dots, n`."""
         runs = (run for eq in self.equations for run in eq.equation.ranges if binder_variables(run)[0])
         return {name for run in runs for name in names_in(run) - set(binder_variables(run)[0])}
+
+    @cached_property
+    def is_box(self) -> bool:
+        return any(eq.equation.line != NO_LINE for eq in self.equations)
 
     @cached_property
     def operands(self) -> set[Name]:

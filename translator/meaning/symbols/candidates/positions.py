@@ -55,8 +55,7 @@ def is_fixed_position(
     )
     counted = has(piece.run, OPERATORS) and not any(name.is_just(LETTERS.time) for name in piece.names)
     ranked = ranked and piece.place is Place.SUB and (mention.stem in text.whole or counted)
-    in_box = any(eq.equation.line != NO_LINE for eq in text.equations)
-    is_name = defining and not (in_box and mention.slot(position) in indices.axes)
+    is_name = defining and not (text.is_box and mention.slot(position) in indices.axes)
     if is_name or _is_in_spelt_label(mention, piece):
         return False
     if not (number is not None or sized or drawn or ranked or is_class_label(piece.variable)):

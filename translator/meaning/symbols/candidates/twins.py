@@ -10,7 +10,6 @@ from typing import TypeAlias
 from translator.diagnostics import Span
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
-from translator.meaning.statements.clauses import NO_LINE
 from translator.meaning.symbols.candidates.indices import Indices
 from translator.meaning.symbols.mentions import Mention
 from translator.meaning.symbols.occurrences import EquationFacts
@@ -70,13 +69,13 @@ class Twins:
 
     def _is_apart(self, name: Name, mention: Mention) -> bool:
         """`n_k / n`: the whole letter may be a number of its own."""
-        stated, in_box = self.text.stated, any(eq.equation.line != NO_LINE for eq in self.text.equations)
+        stated = self.text.stated
         counts = LETTERS.length if len(mention.pieces) < 2 else LETTERS.length & LETTERS.sample_count
         present = features(
             "twin",
             apart=True,
             count=name.base in counts and name not in stated.declared,
-            unlisted=in_box and name not in stated.declared | self.text.defined,
+            unlisted=self.text.is_box and name not in stated.declared | self.text.defined,
             compared=name in self.text.compared,
             both_keyed={name, mention.name()} <= stated.keys,
         )
