@@ -2,7 +2,7 @@
 
 import ast
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy.special import expit, softmax
 
 import translator
 from translator.checking.slips import catalogue, fitting
+from translator.frozen import by_identity
 from translator.ir.blocks import Carry, Scan
 from translator.ir.interpreter import interpret
 from translator.ir.nodes import Apply, Axis, Const, Input, Node, Output, Program, Read, Statement
@@ -172,7 +173,7 @@ def test_random_code_is_told_so():
 
 
 def test_a_kind_of_node_that_no_rule_knows_is_passed_over():
-    @dataclass(frozen=True, eq=False, slots=True)
+    @by_identity
     class Novel(Node):
         pass
 
