@@ -62,6 +62,7 @@ def test_discounted_values_are_numbers(latex):
 
 def test_a_discounted_product_of_capitals_is_still_of_matrices():
     assert inputs(r"V_{t+1} = R + \gamma P V_t")["P"] == 2
+    assert inputs(r"A_t = \gamma A_{t-1} + B C")["C"] == 2
 
 
 def test_a_perturbation_has_the_shape_of_its_input():

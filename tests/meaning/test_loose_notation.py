@@ -98,6 +98,7 @@ def test_raised_steps_are_no_powers():
 def test_a_written_first_power_numbers_a_list():
     assert inputs(r"y = f([x^1; x^2; \dots; x^N])") == {"x": 2, "f": 0}
     np.testing.assert_allclose(run(r"y = [x, x^2, \dots, x^N]", x=2.0, N=3), [2, 4, 8])
+    np.testing.assert_allclose(run(r"y = [1, x^1, \dots, x^N]", x=2.0, N=3), [1, 2, 4, 8])
 
 
 @pytest.mark.parametrize(("when", "otherwise"), [("si ", "sinon"), ("falls ", "sonst"), ("如果", "其他")])

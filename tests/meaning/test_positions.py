@@ -65,6 +65,7 @@ def test_a_label_is_compared_with_the_labels_of_the_samples():
         (r"\sum_i x_i / \log_2(i + 1)", {"x": SCORES}, (SCORES / np.log2(np.arange(2, 8))).sum()),
         (r"\sum_t \gamma^{t-1} r_t", {"r": SCORES, "gamma": 0.5}, np.polyval(SCORES[::-1], 0.5)),
         (r"\sum_t \gamma^t r_t", {"r": SCORES, "gamma": 0.5}, np.polyval(SCORES[::-1], 0.5)),
+        (r"\sum_k k (k - 1) p_k", {"p": CHANCES}, sum(k * (k - 1) * p for k, p in enumerate(CHANCES))),
         (r"\sum_k k p_k", {"p": CHANCES}, sum(k * p for k, p in enumerate(CHANCES))),
     ],
 )

@@ -103,6 +103,7 @@ def _scalar(node: Node, sample: Sample) -> float | None:
     return float(value) if isinstance(value, np.ndarray | int | float) and not np.ndim(value) else None
 
 
+@np.errstate(all="ignore")
 def solved(start: float, residual: Callable[[float], Array | None], enough: float) -> float | None:
     """The number at which every residual is 0, by the secant method on their least squares."""
     earlier, later = start, start * 0.98 if start else 1e-3

@@ -92,7 +92,8 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
     terms = list(walk(*bodies))
     if not all(isinstance(term, _ARITHMETIC) for term in terms):
         return False
-    discounted = any(map(_is_discounted, terms))
+    products = [term for term in terms if type(term) is Product]
+    discounted = any(map(_is_discounted, terms)) and all(len(_capitals_in(p)) < 2 for p in products)
     if not discounted and any(type(term) is FunctionCall for term in terms):
         return False
     names = {ref.name for ref in refs_in(*bodies)}
@@ -100,7 +101,6 @@ def _are_all_numbers(bodies: list[Term], givens: Givens, choices: Choices) -> bo
         return False
     numbers = {ref.name for term in terms for ref in _used_as_numbers(term) if is_capital(ref.name)}
     counts = any(type(term) is Product and _has_count(term) for term in terms)
-    products = [term for term in terms if type(term) is Product]
     sizes = any(len({n for n in _capitals_in(p) if n.base in LETTERS.extent}) > 2 for p in products)
     sizes = sizes or sum(p.sign is Times.CROSS and bool(_capitals_in(p)) for p in products) > 1
     scaling = any(type(term) is Divide and _is_scaling_law(term) for term in terms)

@@ -17,6 +17,7 @@ from translator.meaning.vocabulary.terms import (
     Index,
     Neg,
     Power,
+    Product,
     Ref,
     Subscript,
     Term,
@@ -61,11 +62,20 @@ def counts_from_one(index: Index, uses: list[Use], choices: Choices) -> bool:
         "first_value",
         base=True,
         undefined=any(map(_fails_at_zero, uses)),
-        less_one=any(_constant_in(total) == -1 for total in sums),
+        less_one=any(map(_is_shifted_to_zero, uses)),
         parity=any(use.around and applies(use.around[0], "mod") for use in uses),
         from_length=any(_is_length_less(total, index) for total in sums),
     )
     return choices.whether(FIRST_VALUE.about(index.name.python), uses[0].var.span, "1", "0", present)
+
+
+def _is_shifted_to_zero(use: Use) -> bool:
+    r"""`\gamma^{t-1}` and `2 i - 1`, but not the factor in `k (k - 1)`."""
+    total = _sum_around(use)
+    if total is None or _constant_in(total) != -1:
+        return False
+    is_multiple = type(use.around[0]) is Product
+    return is_multiple or any(type(term) is Power and term.args[1] is total for term in use.around)
 
 
 def _sum_around(use: Use) -> Add | None:

@@ -64,10 +64,12 @@ def _meant(item: Item, before: Item | None, choices: Choices) -> Item:
 
 
 def _with_members_numbered(run: Run) -> Run:
-    r"""Nobody writes a first power, so `x^1, x^2, \dots, x^n` are the members of a list."""
+    r"""Few write a first power, so `x^1, x^2, \dots, x^n` are the members of a list."""
     raised = [(stem_of(item), whole_number(scripts_of(item)[1])) for item in run if type(item) is Scripted]
     from_zero = {stem for stem, number in raised if number == 0}
     numbered = {stem for stem, number in raised if stem and number == 1 and not is_constant(stem)} - from_zero
+    if whole_number(run[:1]) is not None:  # 1, x^1, ..., x^n
+        return run
     return tuple(_with_sup_bracketed(item) if stem_of(item) in numbered else item for item in run)
 
 

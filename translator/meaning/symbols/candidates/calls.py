@@ -155,7 +155,8 @@ def _by_name(name: Name, body: Run, raised: bool) -> Features:
         weights = first is not None and first.base in LETTERS.named_weight
         layer = weights and (name.base in LETTERS.error_term or not additive)
         needless = not raised and all(map(stem_of, body)) and not (first and first.kind is Kind.DERIVATIVE)
-        of_call = len(body) == 2 and first and bracket(body[1]) and name.letter not in LETTERS.hyperparameter
+        is_member = name.sub in LETTERS.index and name.letter not in LETTERS.hyperparameter
+        of_call = is_member and len(body) == 2 and first and bracket(body[1])
         return features("call", needless=len(body) > 1 and (layer or needless or (of_call and not raised)))
     if name.base in LETTERS.weight or name.font == "bold":
         return FREE

@@ -32,11 +32,14 @@ def is_count(lexicon: Lexicon, name: Name, bars: Group) -> bool:
     divisors = [unwrap(fraction.denominator) for fraction in fractions]
     divisors += [(item,) for item in text.items if spell(scripts_of(item)[1]) == "- 1"]
     holding = [run for run in divisors if _holds(run, name)]
+    measured = (
+        plain_name(only(item.body)) for item in text.items if type(item) is Group and item.open == "|"
+    )
     present = features(
         "count",
         base=True,
         averages=holding and any(map(is_binder, text.items)),
-        usual=name.is_just(LETTERS.usual_set)
+        usual=all(other and other.is_just(LETTERS.usual_set) for other in measured)
         and (holding or any(_holds(f.numerator, name) for f in fractions)),
         smooths=any(has(run, ("+",)) and any(map(stem_of, run)) for run in holding),
     )

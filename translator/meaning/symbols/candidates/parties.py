@@ -37,7 +37,11 @@ def parties_of(indices: Indices) -> dict[Mention, str]:
                     sides[mention.stem][mention] = letter
                 case [first, second]:
                     is_joint |= first in LETTERS.user and second in LETTERS.item
-    shared = {stem: uses for stem, uses in sides.items() if len(set(uses.values())) > 1}
+    shared = {
+        stem: uses
+        for stem, uses in sides.items()
+        if len(set(uses.values())) > 1 and stem.base in LETTERS.party_array
+    }
     present = features(
         "twin",
         party=True,

@@ -232,7 +232,8 @@ class Superscripts:
     def _names_a_data_set(self, use: _Use, letter: Name) -> bool:
         """The s of `f(x_i^s)`, or of `x_i^s` beside their count `n_s`."""
         is_counted = any(m.stem.base in LETTERS.length and m.name().sub == letter.base for m in use.eq.right)
-        return is_counted or id(use.mention.item) in self.text.passed
+        is_passed = id(use.mention.item) in self.text.passed and letter.base not in LETTERS.usual_power
+        return is_counted or is_passed
 
     def _is_known(self, name: Name) -> bool:
         """Whether it is a quantity in its own right."""
