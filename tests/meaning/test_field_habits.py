@@ -65,9 +65,9 @@ def test_a_discounted_product_of_capitals_is_still_of_matrices():
     assert inputs(r"A_t = \gamma A_{t-1} + B C")["C"] == 2
 
 
-def test_a_perturbation_has_the_shape_of_its_input():
-    found = inputs(r"L = \ell(f(\mathbf{x} + \delta), y)")
-    assert found["delta"] == found["x"] == 1
+@pytest.mark.parametrize("latex", [r"P = I_s - X X^\top", r"y = \det(I_a + A)"])
+def test_an_identity_may_have_any_size_where_the_text_is_algebra(latex):
+    assert not any(name.startswith("I") for name in inputs(latex))
 
 
 def test_a_model_of_sequences_gets_the_tokens_stacked():

@@ -30,7 +30,6 @@ from translator.meaning.vocabulary.terms import (
     Elementwise,
     Fold,
     Folding,
-    FunctionCall,
     Identity,
     Neg,
     Norm,
@@ -48,7 +47,6 @@ from translator.meaning.vocabulary.terms import (
     is_listing,
     number_of,
     refs_in,
-    symbol_of,
 )
 
 _SPREAD = {
@@ -140,20 +138,17 @@ def _not_to_be_spread(
         yield "spread.namesake", variables
     user = problem.users.get(term)
     is_difference = len(variables) == 2 and type(term.args[1]) is Neg
-    if type(user) is Norm and is_difference and not {Look.BIAS, Look.NUMBER}.intersection(looks):
+    is_centred = Look.CONSTANT in looks and not set(looks).isdisjoint(MATRIX_LOOKS)
+    if (
+        type(user) is Norm
+        and is_difference
+        and not is_centred
+        and not {Look.BIAS, Look.NUMBER}.intersection(looks)
+    ):
         yield "spread.under_norm", filter(None, variables)
     if type(user) is Product and type(user.args[0]) is Transpose and user.args[1] is term:
         pairs = zip(variables, looks, strict=True)
         yield "spread.in_inner_product", [v for v, look in pairs if v and look is Look.ELEMENT]
-    if type(user) is FunctionCall and len(variables) == 2 and _is_perturbation(*term.args):
-        yield "spread.perturbation", variables
-
-
-def _is_perturbation(point: Term, change: Term) -> bool:
-    r"""`x + \delta`."""
-    symbol = symbol_of(point)
-    is_input = symbol is not None and symbol.name.base in LETTERS.perturbed
-    return is_input and type(change) is Ref and change.name.letter in LETTERS.perturbation
 
 
 def _are_namesakes(operands: tuple[Term, ...]) -> bool:

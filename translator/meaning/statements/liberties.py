@@ -116,7 +116,8 @@ def _with_scores_named(group: Group) -> Item:
     """Nobody takes the softmax of an exponential: the e of `softmax(e^t)` are scores."""
     scores = only(group.body)
     sub, sup = scripts_of(scores)
-    if type(scores) is Scripted and not sub and is_letter(scores.base, LETTERS.euler) and stem_of(only(sup)):
+    is_numbered = is_letter(only(sup), LETTERS.index)
+    if type(scores) is Scripted and not sub and is_letter(scores.base, LETTERS.euler) and is_numbered:
         return replace(group, body=(_with_sup_bracketed(scores),))
     return group
 

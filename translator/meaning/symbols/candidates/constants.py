@@ -17,6 +17,7 @@ from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_capital, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
+from translator.meaning.vocabulary.notation import is_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -26,6 +27,7 @@ from translator.meaning.vocabulary.surface import (
     scripts_of,
     show,
     sign,
+    spell,
     split,
     word,
 )
@@ -128,7 +130,17 @@ def _is_no_identity(text: Occurrences, name: Name) -> bool:
     if len(first) > 2 or name.sub in LETTERS.not_identity_label:
         return True
     sizes = LETTERS.identity_size.union(other.base for other in text.sizes | text.values)
-    return any(letter.isalpha() and letter not in sizes for letter in first)
+    return any(letter.isalpha() and letter not in sizes for letter in first) and not _is_algebra(text)
+
+
+def _is_algebra(text: Occurrences) -> bool:
+    """It has a transpose, an inverse, a determinant or a trace."""
+    sups = (scripts_of(item)[1] for item in text.items)
+    is_raised = (
+        is_transpose(only(s)) or is_letter(only(s), LETTERS.plain_transpose) or spell(s) == "- 1"
+        for s in sups
+    )
+    return any(is_raised) or any(word(item) in LETTERS.of_square for item in text.items)
 
 
 def _has_matrices(lexicon: Lexicon, identity: Name) -> bool:

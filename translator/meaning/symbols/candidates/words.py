@@ -9,6 +9,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from string import ascii_lowercase
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, Features, features
@@ -164,6 +165,7 @@ class Words:
             short_word=text in LETTERS.short_word,
             called=call and (is_long or font == "cal"),
             defined=is_long and _is_defined(run, start, end),
+            alphabetical=is_long and text.lower() in ascii_lowercase,
             before_sum=call and text.isupper() and has(call.body, ADDITIVE),
             weights=not LETTERS.named_weight.isdisjoint(text[0] + text[-1]),
         )
@@ -289,7 +291,14 @@ def _is_called_word(text: str, call: Group) -> bool:
     is_argument = has(call.body, (",",)) or stem_of(only(call.body)) is not None
     weighs_arguments = set(text[:-1]) <= {stem.base for item in call.body if (stem := stem_of(item))}
     is_function = text[-1] in LETTERS.function or weighs_arguments
-    return len(text) == 3 and text.isalpha() and text[1:].islower() and is_argument and not is_function
+    return (
+        len(text) == 3
+        and text.isalpha()
+        and text[1:].islower()
+        and is_argument
+        and not is_function
+        and text not in ascii_lowercase
+    )
 
 
 def _is_argument(group: Group) -> bool:
