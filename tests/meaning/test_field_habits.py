@@ -171,3 +171,7 @@ def test_the_actions_of_the_others_are_no_power():
 
 def test_a_move_is_passed_as_its_two_ends():
     assert run(r"r = q(y \to x) / q(x \to y)", x=2.0, y=3.0, q=np.power) == 9 / 8
+
+
+def test_a_perturbation_that_an_attack_is_over_is_an_array():
+    assert inputs(r"\max_{\|\delta\|_\infty \le \epsilon} \ell(f(\mathbf{x} + \delta), y)")["delta"] == 1

@@ -33,6 +33,7 @@ from translator.meaning.vocabulary.terms import (
     Identity,
     Neg,
     Norm,
+    NormKind,
     Ones,
     Op,
     Product,
@@ -138,7 +139,7 @@ def _not_to_be_spread(
         yield "spread.namesake", variables
     user = problem.users.get(term)
     is_difference = len(variables) == 2 and type(term.args[1]) is Neg
-    is_centred = Look.CONSTANT in looks and not set(looks).isdisjoint(MATRIX_LOOKS)
+    is_centred = Look.CONSTANT in looks and type(user) is Norm and user.kind is NormKind.FROBENIUS
     if (
         type(user) is Norm
         and is_difference

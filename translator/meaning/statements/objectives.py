@@ -54,7 +54,8 @@ def take_objectives(clauses: Clauses, choices: Choices) -> None:
             goals = []
             while _is_optimised(member, bool(clauses.constraints), choices):
                 variables = scripts_of(member[0])[0]
-                equation.optimised |= frozenset(bound_by(variables))
+                ball = bracket(at(variables, 0), ("||",))  # as in ||δ|| ≤ ε
+                equation.optimised |= frozenset(bound_by(ball.body if ball else variables))
                 over = f" over {show(_unconstrained(variables))}" if variables else ""
                 goals.append(_DIRECTIONS[word(member[0])] + over)
                 member = member[2:] if sign(at(member, 1)) == ":" else member[1:]
