@@ -48,6 +48,7 @@ from translator.meaning.vocabulary.terms import (
     is_listing,
     number_of,
     refs_in,
+    unsigned,
 )
 
 _SPREAD = {
@@ -154,7 +155,7 @@ def _not_to_be_spread(
 
 def _are_namesakes(operands: tuple[Term, ...]) -> bool:
     """`t_i - t_j`."""
-    signless = [operand.args[0] if type(operand) is Neg else operand for operand in operands]
+    signless = map(unsigned, operands)
     names = [operand.name for operand in signless if type(operand) is Ref and len(operand.name.sub) == 1]
     return len(operands) == len(names) == 2 and names[0].stem == names[1].stem and names[0] != names[1]
 

@@ -148,10 +148,9 @@ def _bars_ranks(problem: RankProblem, term: Bars) -> int:
 def _is_beside_its_sign(problem: RankProblem, bars: Bars) -> bool:
     r"""`\mathrm{sign}(x) |x|^p`."""
     user, symbol = problem.users.get(bars), symbol_of(bars.args[0])
-    while type(user) in (Power, Add) or (
-        user and applies(user, "maximum", "relu")
-    ):  # as in soft thresholding
-        user = problem.users.get(user) if user else None
+    # The sign may stand outside a soft threshold.
+    while user and (type(user) in (Power, Add) or applies(user, "maximum", "relu")):
+        user = problem.users.get(user)
     signs = (
         factor for factor in (factors_in(user) if type(user) is Product else ()) if applies(factor, "sign")
     )

@@ -145,16 +145,19 @@ def _is_induced(context: Elaborator, term: Norm, rank: int) -> bool:
             absolute_error=order == 1 and _is_residual(term.args[0]),
             squared_error=order == 2 and _is_residual(term.args[0]) and _is_squared(context, term),
             penalty=order == 2 and _is_all_parameters(term.args[0]) and _is_squared(context, term),
-            masked=order == 2 and type(term.args[0]) is Product and term.args[0].sign is Times.HADAMARD,
+            masked=order == 2 and _is_masked(term.args[0]),
             least_squares=order == 2 and type(term.args[0]) is Add and _is_minimised(context),
         )
     return context.choices.ask(MEANING_OF.about(context.quote(term.span)), term.span, answers) == _INDUCED
 
 
+def _is_masked(term: Term) -> bool:
+    return type(term) is Product and term.sign is Times.HADAMARD
+
+
 def _is_residual(term: Term) -> bool:
     """A difference, or what a mask leaves of one."""
-    masked = type(term) is Product and term.sign is Times.HADAMARD
-    return masked or (type(term) is Add and any(type(arg) is Neg for arg in term.args))
+    return _is_masked(term) or (type(term) is Add and any(type(arg) is Neg for arg in term.args))
 
 
 def _is_all_parameters(term: Term) -> bool:

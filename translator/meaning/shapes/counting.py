@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
+from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.terms import (
     Add,
     Divide,
@@ -26,6 +27,7 @@ from translator.meaning.vocabulary.terms import (
     factors_in,
     number_of,
     parts,
+    unsigned,
 )
 
 FIRST_VALUE = Topic("the first value of {}", Effect.NUMBERS)
@@ -44,9 +46,19 @@ def uses_as_number(term: Term) -> Iterator[Use]:
     while pending:
         term, around = pending.pop()
         if type(term) is Var:
-            yield Use(term, around)
+            use = Use(term, around)
+            if not _only_meets_indices(use):
+                yield use
         else:
             pending += [(part, (term, *around[:3])) for part in _values_in(term)]
+
+
+def _only_meets_indices(use: Use) -> bool:
+    """`i < j` and `i - j` are the same from any start."""
+    user = next((term for term in use.around if type(term) is not Neg), None)
+    if user is None or not (type(user) is Add or applies(user, *COMPARISONS.values())):
+        return False
+    return sum(type(unsigned(part)) is Var for part in parts(user)) == 2
 
 
 def _values_in(term: Term) -> tuple[Term, ...]:
@@ -81,7 +93,7 @@ def _is_shifted_to_zero(use: Use) -> bool:
 def _sum_around(use: Use) -> Add | None:
     """That of `i - 1`, `T - i` or `2 i - 1`."""
     total = next((term for term in use.around[:2] if type(term) is Add), None)
-    signless = (part.args[0] if type(part) is Neg else part for part in (total.args if total else ()))
+    signless = map(unsigned, total.args if total else ())
     multiples = ([f for f in factors_in(part) if number_of(f) is None] for part in signless)
     return total if any(factors == [use.var] for factors in multiples) else None
 

@@ -13,12 +13,10 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
-    Add,
     Builtin,
     Fold,
     Index,
     Indexing,
-    Neg,
     Op,
     Ref,
     Slice,
@@ -49,14 +47,6 @@ def _from_one(low: Term, high: Term) -> Term | None:
     ends = parts(low) if applies(low, "ge") else parts(low)[::-1] if applies(low, "le") else ()
     is_whole = applies(high, "le") and type(parts(high)[1]) is Ref
     return low if ends and is_whole and type(ends[0]) is Var and number_of(ends[1]) == 1 else None
-
-
-def _only_meets_indices(use: Use) -> bool:
-    """`i < j` and `i - j` are the same from any start."""
-    user = next((term for term in use.around if type(term) is not Neg), None)
-    if user is None or not (type(user) is Add or applies(user, *COMPARISONS.values())):
-        return False
-    return sum(type(part.args[0] if type(part) is Neg else part) is Var for part in parts(user)) == 2
 
 
 class Origins:
@@ -98,7 +88,7 @@ class Origins:
         open_uses: dict[Hashable, list[Use]] = {}
         for use in (use for a in assignments for body in a.bodies for use in uses_as_number(body)):
             root = self._root(use.var.index)
-            if root not in self._defaults and not use.var.index.low and not _only_meets_indices(use):
+            if root not in self._defaults and not use.var.index.low:
                 open_uses.setdefault(root, []).append(use)
         for root, uses in open_uses.items():
             self._defaults[root] = counts_from_one(uses[0].var.index, uses, choices)

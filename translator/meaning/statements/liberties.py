@@ -12,7 +12,7 @@ from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
 from translator.meaning.vocabulary.habits import is_capital, is_constant
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import RELATIONS, is_transpose
+from translator.meaning.vocabulary.notation import RELATIONS, may_be_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -65,11 +65,11 @@ def _meant(item: Item, before: Item | None, choices: Choices) -> Item:
 
 def _with_members_numbered(run: Run) -> Run:
     r"""Few write a first power, so `x^1, x^2, \dots, x^n` are the members of a list."""
+    if whole_number(run[:1]) is not None:  # 1, x^1, ..., x^n
+        return run
     raised = [(stem_of(item), whole_number(scripts_of(item)[1])) for item in run if type(item) is Scripted]
     from_zero = {stem for stem, number in raised if number == 0}
     numbered = {stem for stem, number in raised if stem and number == 1 and not is_constant(stem)} - from_zero
-    if whole_number(run[:1]) is not None:  # 1, x^1, ..., x^n
-        return run
     return tuple(_with_sup_bracketed(item) if stem_of(item) in numbered else item for item in run)
 
 
@@ -131,8 +131,7 @@ def _normalised_matrices(fraction: Fraction) -> tuple[Item, Item] | None:
     if len(above) != 2 or len(below) != 2 or any(scripts_of(item)[1] for item in below):
         return None
     inner = [only(norm.body) for norm in norms if norm]
-    mark = only(scripts_of(above[1])[1])
-    is_turned = is_transpose(mark) or is_letter(mark, LETTERS.plain_transpose)
+    is_turned = may_be_transpose(only(scripts_of(above[1])[1]))
     names = [(stem_of(item), spell(scripts_of(item)[0])) for item in (*above, *inner)]
     if not is_turned or names[:2] != names[2:] or not all(stem and is_capital(stem) for stem, _ in names):
         return None

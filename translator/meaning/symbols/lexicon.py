@@ -124,16 +124,12 @@ class Lexicon:
             look = look._replace(sup="2")
         span = mention.item.span
         name = self.twins.array_of(look, len(chosen), span) if chosen else self.twins.in_bold(look, span)
-        if (
-            name != look
-            and not name.font
-            and (look, len(chosen)) in self.twins.namesakes
-            and look not in self.text.written
-        ):
+        is_namesake = (look, len(chosen)) in self.twins.namesakes
+        if is_namesake and name != look and not name.font and look not in self.text.written:
             self.indexed.setdefault(look, name)
         if party := self._parties.get(mention):
             name = look._replace(sub=join_labels((look.sub, party)))
-        if not chosen or party or (look, len(chosen)) in self.twins.namesakes:
+        if not chosen or party or is_namesake:
             look = name
         self.spellings.setdefault(name, (mention, chosen | dropped))
         if chosen:

@@ -30,7 +30,7 @@ from translator.meaning.vocabulary.notation import (
     CALL_BRACKETS,
     NOT_COMPUTATIONS,
     RELATIONS,
-    is_transpose,
+    may_be_transpose,
     uses,
 )
 from translator.meaning.vocabulary.surface import (
@@ -91,8 +91,7 @@ def read_application(reader: Reader, cursor: Cursor) -> Term | None:
         return None
     raised = type(cursor.following) is Scripted or bool(found.exponent)
     indexed = bool(found.positions and scripts_of(cursor.following)[0])
-    mark = only(scripts_of(cursor.following)[1])
-    turned = is_transpose(mark) or is_letter(mark, LETTERS.plain_transpose)
+    turned = may_be_transpose(only(scripts_of(cursor.following)[1]))
     if not own.isdisjoint(lexicon.functions) or is_call(
         lexicon, found.name, group, raised, found.transposed, indexed, turned
     ):

@@ -19,7 +19,7 @@ from translator.meaning.symbols.lexicon import Resolved
 from translator.meaning.symbols.mentions import Piece, subscript_pieces
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import CONVOLUTION, label, plain_name
-from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, is_transpose
+from translator.meaning.vocabulary.notation import ADDITIVE, RELATIONS, is_transpose, may_be_transpose
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
     bracket,
@@ -89,7 +89,7 @@ def raise_to(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
     """Apply a superscript that follows something other than a symbol."""
     if sign(last_of(sup)) == CONJUGATE:
         return raise_to(reader, Conjugate(span, (base,)), sup[:-1], span)
-    if len(sup) == 1 and type(base) is not Num and _is_t(sup[0]):
+    if len(sup) == 1 and type(base) is not Num and may_be_transpose(sup[0]):
         # On `(1 - p)`, a plain T is a power.
         complement = type(base) is Add and type(base.args[0]) is Num
         if is_transpose(sup[0]) or not complement:
@@ -103,15 +103,11 @@ def raise_symbol(reader: Reader, base: Term, found: Resolved, span: Span) -> Ter
     return Transpose(span, (term,)) if found.transposed else term
 
 
-def _is_t(item: Item) -> bool:
-    return is_transpose(item) or is_letter(item, LETTERS.plain_transpose)
-
-
 def _power(reader: Reader, base: Term, sup: Run, span: Span) -> Term:
     if not sup:
         return base
     first = sign(sup[0])
-    if first == "-" and len(sup) == 2 and _is_t(sup[1]) and type(base) is not Num:
+    if first == "-" and len(sup) == 2 and may_be_transpose(sup[1]) and type(base) is not Num:
         return Transpose(span, (Power(span, (base, Num(span, -1))),))
     if first == "circ" and len(sup) == 1:
         return Product(

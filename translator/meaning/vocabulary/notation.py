@@ -12,6 +12,7 @@ from translator.meaning.vocabulary.surface import (
     core,
     descend,
     has,
+    is_letter,
     runs_in,
     scripts_of,
     sign,
@@ -98,6 +99,11 @@ def is_transpose(item: Item | None) -> bool:
     return sign(item) == "top" or (
         type(item) is Letter and item.text in LETTERS.transpose and bool(item.font)
     )
+
+
+def may_be_transpose(item: Item | None) -> bool:
+    """A sure transpose, or a plain T."""
+    return is_transpose(item) or is_letter(item, LETTERS.plain_transpose)
 
 
 def is_binder(item: Item | None) -> bool:

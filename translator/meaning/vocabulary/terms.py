@@ -391,6 +391,10 @@ def symbol_of(term: Term) -> Ref | None:
     return term if type(term) is Ref else None
 
 
+def unsigned(term: Term) -> Term:
+    return term.args[0] if type(term) is Neg else term
+
+
 def factors_in(term: Term) -> list[Term]:
     return [factor for arg in term.args for factor in factors_in(arg)] if type(term) is Product else [term]
 

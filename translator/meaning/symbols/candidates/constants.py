@@ -17,7 +17,7 @@ from translator.meaning.symbols.lexicon import Lexicon, Resolved
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_capital, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name
-from translator.meaning.vocabulary.notation import is_transpose
+from translator.meaning.vocabulary.notation import may_be_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -136,10 +136,7 @@ def _is_no_identity(text: Occurrences, name: Name) -> bool:
 def _is_algebra(text: Occurrences) -> bool:
     """It has a transpose, an inverse, a determinant or a trace."""
     sups = (scripts_of(item)[1] for item in text.items)
-    is_raised = (
-        is_transpose(only(s)) or is_letter(only(s), LETTERS.plain_transpose) or spell(s) == "- 1"
-        for s in sups
-    )
+    is_raised = (may_be_transpose(only(sup)) or spell(sup) == "- 1" for sup in sups)
     return any(is_raised) or any(word(item) in LETTERS.of_square for item in text.items)
 
 

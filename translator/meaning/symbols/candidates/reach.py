@@ -22,7 +22,7 @@ from translator.meaning.vocabulary.notation import (
     is_bare_sum,
     is_binder,
     is_expectation,
-    is_transpose,
+    may_be_transpose,
     names_in,
     reduction_of,
     uses,
@@ -34,7 +34,6 @@ from translator.meaning.vocabulary.surface import (
     descend,
     extent,
     has,
-    is_letter,
     only,
     scripts_of,
     show,
@@ -162,7 +161,7 @@ def _is_setting(item: Item) -> bool:
 
 def _is_transposed(item: Item) -> bool:
     raised = only(scripts_of(item)[1])
-    return is_transpose(raised) or is_letter(raised, LETTERS.plain_transpose)
+    return may_be_transpose(raised)
 
 
 def ends_argument(function: str, taken: Run, following: Item, choices: Choices) -> bool:

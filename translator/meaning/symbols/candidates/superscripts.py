@@ -165,9 +165,8 @@ class Superscripts:
         weights = (
             stem.base in LETTERS.weight or (stem.font == "bold" and stem.base.islower()) or stem.font == "cal"
         )
-        is_number = (
-            raised.base == COUNTER and not stem.font and stem in self.text.values
-        )  # as in φ + φ² + ...
+        # As in φ + φ² + ...
+        is_number = raised.base == COUNTER and not stem.font and stem in self.text.values
         weights = (weights or is_parameter(stem)) and not is_number
         plain = not use.chosen and not stem.font
         lowered = any(piece.variable == raised for other in use.eq.right for piece in other.at(Place.SUB))
