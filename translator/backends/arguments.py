@@ -29,7 +29,8 @@ def conversions(program: Program, body: Body) -> list[str]:
     floats = [
         a.name for a in local if a.dtype in FLOATS and a.role != "index" and uses[a.name] == Use.COMPUTED
     ]
-    added = added_to_scores(program, scope.usage) | {a.name for a in local if a.additive}
+    added = {a.name for a in local if a.additive}
+    added |= added_to_scores(program, scope.usage) if any(a.shape[1:] for a in local) else set()
     lines = [
         f'{name} = {scope.module.respell("_additive")}({name}, "{name}")' for name in floats if name in added
     ]

@@ -131,7 +131,8 @@ def _typed(
 def _promoted(code: Code, parts: Sequence[Value], layout: Layout, kind: Dtype) -> Value:
     """The result of a function that gives the precision of its widest argument."""
     wide = kind == "real" and any(part.wide for part in parts)
-    return joined(code, parts, layout, kind)._replace(wide=wide)
+    value = joined(code, parts, layout, kind)
+    return value._replace(wide=True) if wide else value
 
 
 def _operation(code: Code, parts: Sequence[Value], layout: Layout, kind: Dtype) -> Value:

@@ -41,7 +41,7 @@ class Precision:
         self._inputs = [a for a in program.inputs if a.role not in ("function", "size", "index", "random")]
         self._reals = {argument.name: argument for argument in self._inputs if argument.dtype in FLOATS}
         # These may be complex, and the dtype that is wanted is that of their real part.
-        is_complex = library.has_devices and has_complex_values(program)
+        is_complex = library.has_devices and has_complex_values(program, usage.nodes)
         self._complex = {a.name for a in self._reals.values() if is_complex or a.dtype == "complex"}
         self._like = ""
         self._wide = names.fresh("wide")

@@ -190,7 +190,7 @@ def module_source(
     if module.renamed:
         helpers = {module.respell(name): source for name, source in helpers.items()}
     carried: dict[str, str] = {}
-    while wanted := [name for name in helpers if name in mentioned and name not in carried]:
+    while wanted := (mentioned & helpers.keys()) - carried.keys():
         for name in wanted:
             carried[name] = module.respell(helpers[name])
             mentioned |= _names_in_helper(carried[name])

@@ -116,7 +116,7 @@ class Scope:
         self._held = held or {}
         self.inputs = {argument.name: argument for argument in program.inputs}
         sure = replace(program, inputs=tuple(a for a in program.inputs if not a.may_be_none))
-        self.has_complex = has_complex_values(program)
+        self.has_complex = has_complex_values(program, self.usage.nodes)
         self.real_only: set[str] = set()  # the inputs for which the code refuses a complex value
         self.wide_nodes: set[Node] = set()  # the real ones that will be cast to the inputs' dtype
         self.precision = Precision(sure, self.usage, self.library, module, self.names, held)

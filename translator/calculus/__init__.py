@@ -6,16 +6,17 @@ Each is imported only for a program that needs it, since most need none and star
 from __future__ import annotations
 
 from translator.ir.complexes import has_complex_values, with_real_inputs
-from translator.ir.nodes import Derivative, Program
+from translator.ir.nodes import Derivative, Program, Read
 from translator.ir.steps import all_nodes
 
 
 def worked_out(program: Program, backend: str) -> Program:
-    if has_complex_values(program):
+    nodes = [node for node in all_nodes(program.statements) if type(node) is not Read]
+    if has_complex_values(program, nodes):
         from translator.calculus.complexes import with_complex_values
 
         program = with_complex_values(program, backend)
-    if Derivative in map(type, all_nodes(program.statements)):
+    if Derivative in map(type, nodes):
         from translator.calculus.derivatives import differentiated
 
         # The slopes are those of real numbers.

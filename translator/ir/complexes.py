@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 
 from translator.ir.nodes import Apply, Call, Const, Kernel, Node, Program, Read, Reduce, Statement
-from translator.ir.steps import all_nodes
 from translator.ir.walk import children, head
 
 
@@ -43,18 +42,18 @@ def is_imaginary(node: Node) -> bool:
     return isinstance(node.value, complex) if isinstance(node, Const) else head(node) == "imaginary"
 
 
-def has_complex_values(program: Program) -> bool:
+def has_complex_values(program: Program, nodes: Iterable[Node]) -> bool:
+    """`nodes` are the program's, which each caller has at hand."""
     declared = any(given.dtype == "complex" for given in program.inputs)
-    return declared or any(is_imaginary(n) or head(n) in OF_COMPLEX for n in all_nodes(program.statements))
+    return declared or any(is_imaginary(node) or head(node) in OF_COMPLEX for node in nodes)
 
 
 def real_operands(node: Node, taken: frozenset[str] = SUPPORTED) -> tuple[Node, ...]:
     """The children that cannot be complex. `taken` are the operations that take a complex number."""
-    name, parts = head(node), children(node)
-    if name not in taken:
-        return parts
+    if (name := head(node)) not in taken:
+        return children(node)
     is_setting = name in ("Take", "vector_norm", "matrix_norm", "matrix_power", "Integral", "Series")
-    return parts[1:] if is_setting or isinstance(node, Reduce) else ()
+    return children(node)[1:] if is_setting or isinstance(node, Reduce) else ()
 
 
 def taken_for_real(node: Node) -> tuple[Node, ...]:

@@ -31,6 +31,8 @@ class Axis:
 
 
 def _union(*groups: tuple[Axis, ...], without: tuple[Axis, ...] = ()) -> tuple[Axis, ...]:
+    if not any(groups):
+        return ()
     return tuple({axis: None for group in groups for axis in group if axis not in without})
 
 
@@ -145,7 +147,7 @@ class Apply(Node):
     arguments: tuple[Node, ...]
 
     def _free(self) -> tuple[Axis, ...]:
-        return _union(*(argument.free for argument in self.arguments))
+        return _union(*[argument.free for argument in self.arguments])
 
 
 @by_identity

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from translator.ir.nodes import (
     Apply,
     Call,
+    Const,
     Contract,
     Derivative,
     Integral,
@@ -17,6 +18,8 @@ from translator.ir.nodes import (
     Series,
     Take,
 )
+
+_LEAVES = (Read, Const)  # the commonest
 
 
 def head(node: Node) -> str:
@@ -31,13 +34,15 @@ def head(node: Node) -> str:
 def children(node: Node) -> tuple[Node, ...]:
     if isinstance(node, Apply):
         return node.arguments
+    if isinstance(node, _LEAVES):
+        return ()
     if isinstance(node, Contract):
         return node.factors
     if isinstance(node, Take):
         return (node.operand, node.position)
     if isinstance(node, Reduce):
         return (node.operand,) if node.mask is None else (node.operand, node.mask)
-    if isinstance(node, Kernel | Call):
+    if isinstance(node, (Kernel, Call)):
         return tuple(operand.value for operand in node.operands)
     if isinstance(node, Derivative):
         return (node.operand, Read(node.variable, node.axes))

@@ -85,7 +85,7 @@ def _is_worth_a_name(scope: Scope, node: Node) -> bool:
     """Not so for views, signs, simple conditions, or arithmetic on constants and positions."""
     if isinstance(node, Take) or head(node) in ("neg", "windows", "only"):
         return False
-    if scope.dummies.of(node):  # It cannot leave its integral.
+    if "Dummy" in scope.nodes and scope.dummies.of(node):  # It cannot leave its integral.
         return False
     if isinstance(node, Apply) and FUNCTIONS[node.function].result == "boolean":
         return node.function in ("and", "or") and len(node.free) > 1

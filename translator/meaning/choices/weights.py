@@ -65,4 +65,4 @@ def features(section: str, /, **holds: object) -> Features:
 
 
 def weigh(present: Features) -> int:
-    return sum([WEIGHTS[name] for name in present])
+    return sum(map(WEIGHTS.__getitem__, present))

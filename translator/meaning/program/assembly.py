@@ -60,7 +60,7 @@ def _uses(assignments: list[Assignment]) -> list[Ref | FunctionCall]:
     """Every use of a symbol, in the order of the text."""
     terms = all_terms(assignments)
     return sorted(
-        (term for term in terms if isinstance(term, Ref | FunctionCall)), key=lambda term: term.span.start
+        (term for term in terms if isinstance(term, (Ref, FunctionCall))), key=lambda term: term.span.start
     )
 
 
@@ -242,7 +242,7 @@ class Assembler:
 
     def _demand_sizes(self) -> None:
         """An index or an identity that nothing measures takes its length as an argument."""
-        for assignment in self.assignments:
+        for assignment in (assignment for assignment in self.assignments if assignment.indices):
             varying = {index for _, body in assignment.parts for index in free_indices(body)}
             for index in (index for index in assignment.indices if index not in varying):
                 if self.measures.is_unnamed(self.context.ranges.of[index].count):

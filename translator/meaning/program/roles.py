@@ -28,6 +28,7 @@ from translator.meaning.vocabulary.terms import (
     Join,
     Norm,
     Ones,
+    Op,
     Power,
     Product,
     Ref,
@@ -62,8 +63,9 @@ class _Candidates:
         self.usage, self.ranked = usage, usage.ranked
         states = {before for name in usage.defined for before in (*earlier_step(name), name.original)}
         self.varying = usage.arguments | usage.starts | states | usage.sampled | usage.defined
-        self.settings = {ref.name for term in usage.terms for ref in self._settings_in(term)}
-        self.moving = {ref.name for term in usage.terms for ref in _moved_by(term)}
+        operations = [term for term in usage.terms if isinstance(term, Op)]
+        self.settings = {ref.name for term in operations for ref in self._settings_in(term)}
+        self.moving = {ref.name for term in operations for ref in _moved_by(term)}
         attention = {
             name.base for name in usage.uses if not name.sub and name not in usage.defined
         } & LETTERS.attention
@@ -75,11 +77,10 @@ class _Candidates:
         self.gains = {name for term in of_arrays for name in self._gains_in(term)}
         self.gains |= {name for name in usage.uses if name.letter in LETTERS.gain and usage.rank(name) == 1}
         self.weights = {name for name in usage.uses if is_parameter(name) and usage.rank(name)}
-        self.of_layers = {name for term in usage.terms for name in self._of_layer(term)}
+        self.of_layers = {name for term in operations for name in self._of_layer(term)}
         learned = (self.applied | self.gains | self.weights) - self.varying
-        self.biases = {
-            name for term in usage.terms if type(term) is Add for name in _biases_in(term, learned)
-        }
+        sums = (term for term in operations if learned and type(term) is Add)
+        self.biases = {name for term in sums for name in _biases_in(term, learned)}
 
     def of(self, name: Name, integer: bool) -> dict[str, Features]:
         usage, scalar = self.usage, not self.usage.rank(name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from translator.meaning.choices.weights import FREE, LETTERS, WEIGHTS, features, weigh
@@ -73,6 +73,7 @@ _BY_LETTER = {
 }
 
 
+@lru_cache(maxsize=1024)
 def face_of(name: Name) -> Face:
     if name.kind is Kind.DERIVATIVE:
         is_hessian = name.base.startswith(HESSIAN) and name.base.rpartition("_")[2] not in LETTERS.field

@@ -47,10 +47,30 @@ class Stuck(NamedTuple):
 
 
 def best_solution(constraints: list[Constraint]) -> Solution | Stuck | None:
+    if costless := _costless(constraints):
+        return costless
     quick = solve_within(constraints, _QUICK)
     if not isinstance(quick, Solution):
         return solve_within(constraints, _DEAREST)
     return quick if quick.cost <= _QUICK else solve_within(constraints, min(quick.cost, _DEAREST))
+
+
+def _costless(constraints: list[Constraint]) -> Solution | None:
+    """Where each rule in turn leaves just one row that is free, there is nothing to search."""
+    values: dict[int, Hashable] = {NUMBER: SCALAR}
+    for scope, rule, *_ in constraints:
+        row = _only_free_row(rule, tuple(map(values.get, scope)))
+        values.update(zip(scope, row, strict=False))
+        if row != tuple(map(values.get, scope)):  # none, or a variable that stands twice has two values
+            return None
+    return Solution(0, values, [])
+
+
+@lru_cache(maxsize=_MAX_KEPT)
+def _only_free_row(rule: Rule, known: Row) -> Row:
+    free = [row for row, price in rule.costs.items() if price <= 0]
+    rows = [row for row in free if all(ours in (None, its) for ours, its in zip(known, row, strict=True))]
+    return rows[0] if len(rows) == 1 and not any(map(rule.costs.get, free)) else ()
 
 
 def solve_within(constraints: list[Constraint], ceiling: int) -> Solution | Stuck | None:

@@ -269,7 +269,7 @@ class RankProblem:
         if type(term) is Ref:
             self.expect(term, 0)
             variable, look = self.symbols[term.name], self._look_of(term)
-        elif isinstance(term, Num | Var):
+        elif isinstance(term, (Num, Var)):
             variable, look = NUMBER, Look.NUMBER
         else:
             if isinstance(term, Op):

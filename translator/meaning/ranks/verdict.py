@@ -49,9 +49,9 @@ class Ranked:
     def is_pointwise(self, term: Term) -> bool:
         if type(term) is FunctionCall:
             return not any(self.terms[part] for part in (term, *term.args))
-        if isinstance(term, Product | Power | Bars):
+        if isinstance(term, (Product, Power, Bars)):
             return self.readings.get(term, POINTWISE) == POINTWISE
-        return isinstance(term, Num | Ref | Var | Add | Neg | Divide | Elementwise)
+        return isinstance(term, (Num, Ref, Var, Add, Neg, Divide, Elementwise))
 
 
 def ranked_by(problem: RankProblem, solution: Solution) -> Ranked:

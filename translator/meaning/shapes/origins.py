@@ -21,6 +21,7 @@ from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
     Builtin,
+    Elementwise,
     Fold,
     Index,
     Indexing,
@@ -87,7 +88,8 @@ class Origins:
             for positions, body in assignment.parts:
                 self._note_reads(Ref(body.span, assignment.name), positions, zero_based=False)
                 for term in walk(body):
-                    self._note(term)
+                    if isinstance(term, (Fold, Subscript, Elementwise)):
+                        self._note(term)
         self._defaults: dict[Hashable, int] = {}
         for key, start in self._starts:
             root = self._root(key)

@@ -54,7 +54,7 @@ def tidy(run: Run, braces: list[Brace], choices: Choices) -> Run:
     """Braces are taken off and added to `braces`, since their labels may be shapes."""
 
     def change(items: Run) -> Run:
-        if len(items) == 1 and type(items[0]) in (Letter, Number) and not getattr(items[0], "font", ""):
+        if all(map(_is_plain, items)):
             return items  # as most scripts and their bases are
         tidied: list[Item] = []
         meant = as_meant(with_sets_counted(_with_empty_arguments(items)), choices)
@@ -92,6 +92,12 @@ def tidy(run: Run, braces: list[Brace], choices: Choices) -> Run:
     tidied = bottom_up(run, change)
     numbered = any(whole_number(_number_and_letter(item)[:1]) == 1 for item in descend(tidied))
     return bottom_up(tidied, _with_commas) if numbered else tidied
+
+
+def _is_plain(item: Item) -> bool:
+    if type(item) is Sign:
+        return item.text in ADDITIVE
+    return isinstance(item, (Letter, Number)) and not item.font
 
 
 def _with_empty_arguments(run: Run) -> Run:

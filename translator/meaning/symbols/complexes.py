@@ -23,7 +23,7 @@ from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.operands import Operand, operands_in, operands_of
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import is_binder, names_in
-from translator.meaning.vocabulary.surface import bracket, is_imaginary, scripts_of
+from translator.meaning.vocabulary.surface import LEAVES, bracket, is_imaginary, is_letter, scripts_of
 from translator.syntax.tree import Item
 
 
@@ -52,6 +52,8 @@ def read_complex_notation(clauses: Clauses, keys: Keys, choices: Choices) -> Non
 
 def _may_be_complex(operand: Operand) -> bool:
     item = operand.item
+    if isinstance(item, LEAVES):
+        return may_be_part(operand) or is_letter(item, LETTERS.imaginary)
     return bool(mark_of(item) or may_be_unit(operand) or may_be_part(operand) or bracket(item, ("<",)))
 
 

@@ -178,7 +178,8 @@ def mention_of(item: Item) -> Mention | None:
 
 def _piece(run: Run, place: Place, cluster: int = 0) -> Piece:
     variable = plain_name(run[0]) if len(run) == 1 else None
-    return Piece(run, place, variable, frozenset(names_in(run)), cluster)
+    names = () if whole_number(run) is not None else names_in(run)
+    return Piece(run, place, variable, frozenset(names), cluster)
 
 
 def subscript_pieces(sub: Run) -> list[Piece]:

@@ -347,9 +347,10 @@ class Occurrences:
                 self._add_binder(item, reduction, eq, found)
             elif mention := mention_of(item):
                 self._add(mention, following, eq, found)
-                if any(near and not sign(near) for near in (at(run, position - 1), following)):
+                beside = {sign(near) for near in (at(run, position - 1), following) if near}
+                if "" in beside:
                     self.factors.add(mention)
-                if any(sign(near) in ("odot", "circ") for near in (at(run, position - 1), following)):
+                if not beside.isdisjoint(("odot", "circ")):
                     self.gated.add(mention)
             else:
                 self._add_compound(item, eq, found)

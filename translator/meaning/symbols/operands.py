@@ -15,6 +15,7 @@ from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import MULTIPLICATIVE
 from translator.meaning.vocabulary.surface import (
     CONJUGATE,
+    LEAVES,
     at,
     core,
     descend,
@@ -69,6 +70,8 @@ def operands_in(run: Run, within: frozenset[str] = frozenset()) -> Iterator[Oper
         function = word(at(run, position - 1))
         inside = within | {function} if function else within
         yield Operand(run, position, inside)
+        if isinstance(item, LEAVES):
+            continue
         stem, sup = stem_of(item), scripts_of(item)[1]
         if stem is None:
             for inner in runs_in(core(item)):

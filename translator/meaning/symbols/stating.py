@@ -38,6 +38,8 @@ _MAX_STACKED = 3
 
 def stated_by(clauses: Clauses, keys: Keys) -> Stated:
     """What is stated before any equation is read. Declarations from a document follow in `with_context`."""
+    if not (clauses.declarations or clauses.signatures or keys.by_text):
+        return Stated()
     declared = {name for name, origin in _subjects(clauses) if not origin}
     signed = {name for signature in clauses.signatures if (name := plain_name(signature.subject[0]))}
     shapes = [*(declaration.shape for declaration in clauses.declarations), *keys.shapes.values()]

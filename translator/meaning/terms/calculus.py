@@ -71,6 +71,8 @@ VARIABLE = Topic("the variable of {}", Effect.NUMBERS)
 
 def read_calculus(reader: Reader, cursor: Cursor) -> Term | None:
     item = cursor.run[cursor.position]
+    if not sign(core(item)):
+        return None
     if sign(core(item)) in DIFFERENTIATING and cursor.following is not None:
         return _derivative(reader, cursor)
     sub, sup = scripts_of(item)

@@ -63,16 +63,16 @@ class Expander:
         self.arguments: list[tuple[Definition, Name, Term]] = []  # each use of one, written out
         self.widened: list[Span] = []  # averages that have become ones over every input
         self._calls: Counter[Definition] = Counter()
-        self._sources = Sources(definition.body for definition in schedule.order)
+        self._sources = Sources(schedule.order)
         self._count = self._depth = 0
         self.variables = Variables(self)
         self._needs = self._contextual_needs()
-        folds = (term for term in walk(*(d.body for d in schedule.order)) if type(term) is Fold)
+        folds = (term for d in schedule.order for term in d.terms if type(term) is Fold)
         self._counts = {ref.name for fold in folds for i in fold.indices for ref in _sizes_in(i)}
 
     def _contextual_needs(self) -> dict[Definition, set[Name]]:
         """For each definition, the names in it that a call or a binder around its use may give a meaning."""
-        terms = {d: list(walk(d.body)) for d in self.schedule.order}
+        terms = {definition: definition.terms for definition in self.schedule.order}
         contextual: set[Name] = set()
         for definition, inside in terms.items():
             for term in inside:
@@ -165,8 +165,10 @@ class Expander:
         match term:
             case Ref():
                 return self._reference(term, seen, user)
-            case Num() | Var():
-                return replace(term)
+            case Num():
+                return Num(term.span, term.value)
+            case Var():
+                return Var(term.span, term.index)
             case FunctionCall():
                 return self._call(term, (), seen, user)
             case Fold():

@@ -171,10 +171,10 @@ def _is_function_name(name: Name) -> bool:
 
 
 def _free_mentions(definition: Definition) -> list[Ref | FunctionCall]:
-    terms = list(walk(definition.body, *(b for index in definition.ranges for b in index.bounds)))
+    terms = [*definition.terms, *walk(*(b for index in definition.ranges for b in index.bounds))]
     bound = {index.name for term in terms if type(term) is Fold for index in term.indices}
     bound |= {index.name for index in definition.ranges}
-    return [term for term in terms if isinstance(term, Ref | FunctionCall) and term.name not in bound]
+    return [term for term in terms if isinstance(term, (Ref, FunctionCall)) and term.name not in bound]
 
 
 def check_single(alike: list[Definition]) -> None:

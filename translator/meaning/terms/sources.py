@@ -8,14 +8,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from translator.meaning.terms.binders import EVERY_INPUT
+from translator.meaning.vocabulary.definitions import Definition
 from translator.meaning.vocabulary.names import Name, join_labels
-from translator.meaning.vocabulary.terms import Fold, Folding, FunctionCall, Index, Ref, Term, parts, walk
+from translator.meaning.vocabulary.terms import Fold, Folding, FunctionCall, Index, Ref, Term, parts
 
 
 class Sources:
-    def __init__(self, bodies: Iterable[Term]) -> None:
+    def __init__(self, definitions: Iterable[Definition]) -> None:
         self._first: dict[tuple[Name, bool], Name] = {}
-        self._also_free = {name for body in bodies for name in _drawn_and_free(body)}
+        self._also_free = {name for definition in definitions for name in _drawn_and_free(definition)}
 
     def stack(self, name: Name, over: Index) -> Name:
         source = over.group
@@ -27,11 +28,11 @@ class Sources:
         return name._replace(sub=join_labels((name.sub, source.python)))
 
 
-def _drawn_and_free(body: Term) -> set[Name]:
+def _drawn_and_free(definition: Definition) -> set[Name]:
     r"""The a of `Q(s, a) - \mathbb{E}_{a \sim \pi}[Q(s, a)]`."""
-    means = (term for term in walk(body) if type(term) is Fold and term.reduction is Folding.MEAN)
+    means = (term for term in definition.terms if type(term) is Fold and term.reduction is Folding.MEAN)
     drawn = {name for fold in means for index in fold.indices for name in index.sampled}
-    return drawn and drawn.intersection(_passed_outside_folds(body))
+    return drawn and drawn.intersection(_passed_outside_folds(definition.body))
 
 
 def _passed_outside_folds(term: Term) -> Iterator[Name]:

@@ -42,6 +42,11 @@ class Definition:
         """Those on the left side, as the body spells them."""
         return (self.parameters or self.leading)[: len(self.leading)]
 
+    @cached_property
+    def terms(self) -> list[Term]:
+        """Every term of its body, parents first."""
+        return list(walk(self.body))
+
     @property
     def counters(self) -> list[Index]:
         """Those of the loops around it."""

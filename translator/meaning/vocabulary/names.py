@@ -118,12 +118,17 @@ def _romanise(character: str) -> str:
     return f"u{ord(character):x}" if character.isalpha() else ""
 
 
+@lru_cache(maxsize=1024)
+def _letter(text: str, font: str) -> Name:
+    return Name(text, "" if font == "roman" else font)
+
+
 def stem_of(item: Item | None) -> Name | None:
     """The name of a letter or word with its accents, scripts aside. None for anything else."""
     if type(item) is Scripted:
         item = item.base
     if type(item) is Letter:
-        return Name(item.text, "" if item.font == "roman" else item.font)
+        return _letter(item.text, item.font)
     if type(item) is Word:
         return Name(item.text)
     if type(item) is Phrase:

@@ -95,7 +95,10 @@ def extent(run: Run, default: Span = NOWHERE) -> Span:
 
 
 def has(run: Run, signs: Container[str]) -> bool:
-    return any(type(item) is Sign and item.text in signs for item in run)
+    for item in run:  # noqa: SIM110  a generator takes twice as long, and every pass asks this
+        if type(item) is Sign and item.text in signs:
+            return True
+    return False
 
 
 def split(run: Run, signs: Container[str]) -> list[Run]:
@@ -141,7 +144,7 @@ def is_imaginary(item: Item | None) -> bool:
 def runs_in(item: Item) -> tuple[Run, ...]:
     if type(item) is Scripted:
         return ((item.base,), item.sub or (), item.sup or ())
-    if isinstance(item, Group | Accent | Brace):
+    if isinstance(item, (Group, Accent, Brace)):
         return (item.body,)
     if type(item) is Fraction:
         return (item.numerator, item.denominator)
@@ -251,7 +254,7 @@ def show(run: Run) -> str:
     def written(items: Run) -> Run:
         return tuple(part for item in _with_dots(items) for part in _as_written(item))
 
-    return to_latex(bottom_up(run, written))
+    return to_latex(run if all(type(item) is Letter for item in run) else bottom_up(run, written))
 
 
 def _with_dots(run: Run) -> Run:

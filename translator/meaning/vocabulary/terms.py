@@ -387,7 +387,7 @@ def is_sample(term: Term) -> bool:
 
 def symbol_of(term: Term) -> Ref | None:
     """The symbol that a term is, apart from indices and transposes."""
-    while isinstance(term, Subscript | Transpose | Conjugate | Argument):
+    while isinstance(term, (Subscript, Transpose, Conjugate, Argument)):
         term = term.args[0]
     return term if type(term) is Ref else None
 

@@ -51,7 +51,8 @@ def subscript_brackets(
     items = list(equation.items())
     if equation.relations == ["sim"] and bracket(at(equation.members[1], 1), ("[",)):
         return  # the interval of U[a, b]
-    if not any(type(item) is Group and item.open in ("(", "[") for item in items):
+    opened = {item.open for item in items if type(item) is Group}
+    if opened.isdisjoint(("(", "[")):
         return
     bound: set[Name] = set()
     fields: set[Name] = set()
@@ -62,7 +63,7 @@ def subscript_brackets(
             is_record = len(sure) > 2 and bracket(at(item.sub or (), 0)) and sum(map(is_counter, sure)) < 2
             fields.update(sure if is_record else ())
     brackets = _Brackets(bound, fields, arrays, functions, choices)
-    if any(type(item) is Group and item.open == "[" for item in items):
+    if "[" in opened:
         equation.rewrite(brackets.square)
         equation.ranges = [bottom_up(run, brackets.square) for run in equation.ranges]
     if indexed := brackets.round_ones(equation.members):
@@ -143,6 +144,8 @@ class _Brackets:
     def round_ones(self, members: list[Run]) -> set[Span]:
         """The round brackets that hold positions. Once one does, so may others that take the same indices."""
         calls = [call for member in members for run in runs_within(member) for call in self._calls(run)]
+        if not calls:
+            return set()
         counted = [call for call in calls if self._is_counted(call)]
         stated = [call for call in calls if self._is_stated(call)]
         positions = {name for call in counted + stated for name in call.names}

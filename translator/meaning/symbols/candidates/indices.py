@@ -54,7 +54,8 @@ class Indices:
             self._slots_of_loops(text.heads),
         )
         self.raised_states = {stem for stem, place, _, _ in self.step_slots if place < Place.SUB}
-        self._steps = steps_in(text)
+        lettered = any(piece.names for mention in text.mentions for piece in mention.pieces)
+        self._steps = steps_in(text) if lettered else set()
         self._open = {eq: self._open_letters(eq) for eq in text.equations}
         for _ in range(_MAX_ROUNDS):
             known = len(self.axes)

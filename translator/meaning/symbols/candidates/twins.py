@@ -38,13 +38,18 @@ class Twins:
         self._index_letters = {name for eq in self.text.equations for name in eq.bound}
         self._bold_indices: dict[Name, int] = {}
         self.namesakes: dict[Indexed, Name] = {}  # arrays that keep their subscript in their name
+        if indices.axes or any(eq.indices for eq in self.text.equations):
+            self._find_namesakes(indices)
+
+    def _find_namesakes(self, indices: Indices) -> None:
         defined: dict[Indexed, Name] = {}
         clashes: list[list[Indexed]] = []
         for eq in self.text.equations:
             uses: dict[Mention, Indexed] = {}
             for mention in eq.mentions:
                 chosen = indices.index_pieces(mention, eq)
-                self._note(mention, (mention.name(chosen), len(chosen)), eq)
+                if chosen:
+                    self._note(mention, (mention.name(chosen), len(chosen)), eq)
                 chosen |= _raised_indices(mention, eq)
                 uses[mention] = mention.name(chosen), len(chosen)
             heads = [mention for mention in eq.left if any(mention.item is head.symbol for head in eq.heads)]
@@ -64,7 +69,7 @@ class Twins:
 
     def _note(self, mention: Mention, use: Indexed, eq: EquationFacts) -> None:
         name, count = use
-        if count and name.font == "bold":
+        if name.font == "bold":
             self._bold_indices[name] = count
         is_size = (
             name in self.text.sizes and name.base in LETTERS.size | LETTERS.element_index and not name.font
@@ -76,7 +81,7 @@ class Twins:
             name.is_just(LETTERS.sample_count) and name in self.text.values - self.text.arguments
         )
         is_value = is_value or (name in self.text.compared and name in eq.values | eq.in_bounds)
-        if count and (is_size or name in self._index_letters or (is_value and self._is_apart(name, mention))):
+        if is_size or name in self._index_letters or (is_value and self._is_apart(name, mention)):
             self.namesakes.setdefault(use, mention.name())
 
     @cached_property

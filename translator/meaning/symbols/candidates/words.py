@@ -35,7 +35,7 @@ from translator.meaning.vocabulary.surface import (
     spell,
     word,
 )
-from translator.syntax.tree import Accent, Group, Item, Letter, Number, Run, Scripted, Word
+from translator.syntax.tree import Accent, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 _PRONOUNCEABLE = re.compile(r"[A-Za-z][a-z]*[aeiou][a-z]+|[AEIOUaeiou][a-z]+|[A-Za-z][a-z]+[aeiouy]")
 _CAMEL_CASE = re.compile(r"[A-Z]*([A-Z][a-z]{2,})+[A-Z]*[a-z]?")
@@ -91,6 +91,9 @@ class Words:
     def survey(self, run: Run, top: bool = True) -> None:
         position = 0
         while position < len(run):
+            if isinstance(run[position], (Sign, Number)):
+                position += 1
+                continue
             end, base = _word_end(run, position), core(run[position])
             if end > position + 1:
                 text, defined = (
@@ -128,6 +131,10 @@ class Words:
         position = 0
         while position < len(run):
             item = run[position]
+            if isinstance(item, (Sign, Number)):
+                joined.append(item)
+                position += 1
+                continue
             end = _word_end(run, position)
             if end > position + 1:
                 joined += map(
