@@ -73,7 +73,7 @@ _BY_LETTER = {
 }
 
 
-@lru_cache(maxsize=1024)
+@lru_cache
 def face_of(name: Name) -> Face:
     if name.kind is Kind.DERIVATIVE:
         is_hessian = name.base.startswith(HESSIAN) and name.base.rpartition("_")[2] not in LETTERS.field
