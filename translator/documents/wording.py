@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from translator.documents.nouns import kind_by_noun
 from translator.documents.pieces import Math
 from translator.documents.predicates import REACH, words_after, words_before
 from translator.documents.prose import words
@@ -167,7 +168,9 @@ def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worde
     left = words_before(formulas, number)
     right = words_after(formulas, number)
     if before and not before.display and len(before.after) <= REACH:
-        if _NOUN.fullmatch(left):
+        # In "$v$ is a $k$-dimensional vector, $g$ is a scalar", the sizes are those of v.
+        is_predicate = _IS_A.fullmatch(words_before(formulas, number - 1)) and left.rstrip().endswith(",")
+        if _NOUN.fullmatch(left) and not is_predicate:
             yield from _sized(math, before, left)
         elif _HAS_SIZE.fullmatch(left) or (_IS_A.fullmatch(left) and _NOUN.match(right)):
             yield from _sized(before, math, right) if words_after(formulas, number - 1) else ()
@@ -176,6 +179,8 @@ def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worde
     yield from _sign_in_example(math, right)
     described = _description(math, left, right)
     yield from described
+    if not described and (kind := kind_by_noun(math.latex, left, right)):
+        yield Worded(math, _KINDS[kind].format(math.latex), "rank")
     is_explained = any(statement.topic == r"\sigma" for statement in described)
     if (letter := _DECLARED_CONSTANT.fullmatch(math.latex)) and _IS_A.match(right) and not is_explained:
         # "$I$ is the $n \times n$ identity" goes on after its sizes.

@@ -20,6 +20,7 @@ from translator.meaning.program.usage import Usage
 from translator.meaning.ranks.clashes import rank_error
 from translator.meaning.ranks.directions import directions_in
 from translator.meaning.ranks.faces import BOLD_CAPITALS, face_of
+from translator.meaning.ranks.gradients import liken_gradients
 from translator.meaning.ranks.network import best_solution
 from translator.meaning.ranks.numbers import numbers_among_capitals
 from translator.meaning.ranks.problem import RankProblem
@@ -37,16 +38,13 @@ from translator.meaning.ranks.verdict import (
     without_needless_ranks,
 )
 from translator.meaning.shapes.elaborator import Elaborator
-from translator.meaning.statements.chained import write_out_chains
 from translator.meaning.statements.clauses import (
     CONDITION,
     INEQUALITY,
     SENTENCE,
     Clauses,
-    Equation,
     not_a_computation,
 )
-from translator.meaning.statements.sets import write_out_sets
 from translator.meaning.symbols.candidates.brackets import subscript_brackets, subscript_starts
 from translator.meaning.symbols.candidates.differentials import open_derivatives
 from translator.meaning.symbols.candidates.times import subscript_steps
@@ -56,7 +54,6 @@ from translator.meaning.symbols.lexicon import Lexicon
 from translator.meaning.symbols.midway import name_midway_values
 from translator.meaning.symbols.occurrences import Occurrences
 from translator.meaning.symbols.preparation import prepare, prepare_box, with_draws
-from translator.meaning.symbols.shorthands import write_out_shorthands
 from translator.meaning.symbols.stating import Matcher, stated_by, with_context
 from translator.meaning.symbols.stepping import (
     recurrence_letter,
@@ -65,8 +62,7 @@ from translator.meaning.symbols.stepping import (
     with_gradient_calls,
     with_variable_subscripts,
 )
-from translator.meaning.symbols.tensors import write_out_contractions
-from translator.meaning.symbols.weighted import write_out_weights
+from translator.meaning.symbols.writing_out import write_out
 from translator.meaning.terms.binders import AVERAGE, CONDITION_MET, OVER_EVERY_INPUT
 from translator.meaning.terms.composition import ranks_to_keep
 from translator.meaning.terms.definitions import read_definitions
@@ -74,14 +70,15 @@ from translator.meaning.terms.descriptions import name_descriptions
 from translator.meaning.terms.expansion import Expander
 from translator.meaning.terms.given_calls import with_calls_as_arrays
 from translator.meaning.terms.ordering import Schedule
+from translator.meaning.terms.reassigning import with_reassignments
 from translator.meaning.vocabulary.control import Duty
 from translator.meaning.vocabulary.definitions import Assignment, Definition, all_terms
 from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.names import STEPS, Name, plain_name
 from translator.meaning.vocabulary.outline import Outline
-from translator.meaning.vocabulary.surface import Kind, extent, whole_number
+from translator.meaning.vocabulary.surface import Kind, extent
 from translator.meaning.vocabulary.terms import Ref
-from translator.syntax.tree import Run, Scripted
+from translator.syntax.tree import Run
 
 UPDATES = Topic("the updates of {}", Effect.NUMBERS)
 WORDS = Topic("the words {}", Effect.NUMBERS)
@@ -203,12 +200,7 @@ class Attempt:
         read_complex_notation(clauses, keys, self.choices)
         stated = stated_by(clauses, keys)
         functions = {name for item in (outline.functions if outline else ()) if (name := plain_name(item))}
-        write_out_sets([] if outline else clauses.equations)
-        if any(map(_has_scripts, clauses.equations)):
-            write_out_chains(clauses.equations)
-            write_out_weights([] if outline else clauses.equations, self.choices)
-            write_out_contractions([] if outline else clauses.equations, self.choices)
-            write_out_shorthands([] if outline else clauses.equations)
+        write_out(clauses.equations, self.choices, in_box=outline is not None)
         functions |= open_derivatives(clauses.equations, self.task.borrowed.spare, stated, self.choices)
         subscript_steps(
             clauses.equations, keys.scan.name if keys.scan else None, stated.functions, self.choices
@@ -282,7 +274,8 @@ class Attempt:
             self.choices.note(
                 f"not computed, since its elements are defined too: {self.task.quote(definition.span)}"
             )
-        schedule = Schedule([definition for definition in definitions if definition not in restated])
+        kept = [definition for definition in definitions if definition not in restated]
+        schedule = Schedule(with_reassignments(kept, self.choices))
         for first, second in schedule.crossed_updates():
             question = UPDATES.about(f"{first.name.python} and {second.name.python}")
             self.choices.assume(question, second.span, "in order, so that the second sees the new value")
@@ -295,6 +288,7 @@ class Attempt:
         _forget_idle_shapes(givens, problem.opaque, assignments)
         for assignment in assignments:
             problem.add(assignment)
+        liken_gradients(problem)
         return problem
 
     def _trial(self, givens: Givens, assignments: list[Assignment]) -> Ranked | None:
@@ -405,14 +399,6 @@ class Attempt:
             del self.choices.doubts[question]
         if self._solved:
             record_rivals(*self._solved, within)
-
-
-def _has_scripts(equation: Equation) -> bool:
-    """Other than whole powers."""
-    return any(
-        type(item) is Scripted and (item.sub or whole_number(item.sup or ()) is None)
-        for item in equation.items()
-    )
 
 
 def _forget_idle_shapes(givens: Givens, opaque: set[Name], assignments: list[Assignment]) -> None:

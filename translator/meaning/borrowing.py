@@ -24,7 +24,7 @@ from translator.meaning.symbols.preparation import prepare
 from translator.meaning.vocabulary.givens import Signature
 from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import COUNTER, Name, label, stem_of
-from translator.meaning.vocabulary.notation import bound_by, is_expectation, reduction_of
+from translator.meaning.vocabulary.notation import OPERATORS, bound_by, is_expectation, reduction_of
 from translator.meaning.vocabulary.surface import (
     Phrase,
     at,
@@ -150,6 +150,8 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False
     if head and head.arguments and not all(argument_items(head.arguments)):
         return False
+    if _names_its_parts(name, right[-1]):
+        return False
     if head and head.arguments and not _computes_from_arguments(right):
         return False
     if head and head.arguments and is_word(name) and _ignores(head.arguments, right[-1]):
@@ -160,6 +162,14 @@ def _can_lend(equation: Equation, name: Name) -> bool:
         return False  # we know it as well as the paper does
     counter = name.is_just(LETTERS.index - LETTERS.constant_index)
     return not counter and all(any(stem_of(item) for item in descend(member)) for member in right)
+
+
+def _names_its_parts(name: Name, body: Run) -> bool:
+    """`X = [X_1, X_2]` divides X, which is still what a caller has."""
+    items = list(descend(body))
+    numbered = [item for item in items if whole_number(scripts_of(item)[0]) is not None]
+    letters = {stem.base for item in items if (stem := stem_of(item))}
+    return len(numbered) > 1 and letters == {name.base} and not has(tuple(items), OPERATORS)
 
 
 def _ignores(arguments: Group, body: Run) -> bool:

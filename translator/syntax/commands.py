@@ -123,6 +123,7 @@ CONNECTIVES = {
     "where": "where",
     "and": "and",
     "with": "with",
+    "w.p.": "with",
     "or": "or",
     "if": "if",
     "when": "if",

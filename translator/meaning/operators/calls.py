@@ -116,6 +116,7 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
     message = not problem.free.isdisjoint(indices)  # from each neighbour to one node
     expected = _Gives.ANYTHING if not indices or message or type(user) is FunctionCall else _Gives.SUMMAND
     scores = gives_a_score(call) and not (type(user) is FunctionCall and _may_give_an_array(call))
+    expected = _Gives.ANYTHING if fold_case(name.base) in LETTERS.network else expected
     expected = _Gives.SCORE if entry or scores else expected
     if indices and not _is_of_tokens(call) and not _is_embedding(name):
         _expect_vectors(problem, call, variables)

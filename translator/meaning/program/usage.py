@@ -134,7 +134,9 @@ class Usage:
         """
         found = set()
         for call in (term for term in self.terms if type(term) is FunctionCall):
-            order = free_indices(call)
+            lists = filter(None, map(listing_in, call.args))
+            looped = {i for part in lists for test in part.conditions for i in free_indices(test)}
+            order = [index for index in free_indices(call) if index not in looped]
             for argument in call.args:
                 own, symbol = free_indices(argument), passed_symbol(argument)
                 selected = (listing := listing_in(argument)) and listing.conditions

@@ -22,8 +22,10 @@ from translator.meaning.statements.declarations import (
     steps_by_one,
 )
 from translator.meaning.statements.derivatives import is_derivative_name
+from translator.meaning.statements.piecewise import with_cases_joined
 from translator.meaning.statements.regrouping import inline_cases, proportion_as_equality
 from translator.meaning.statements.rows import (
+    after_last_arrow,
     is_prose,
     is_range,
     open_systems,
@@ -127,13 +129,14 @@ def not_a_computation(kind: str, span: Span) -> TranslationError:
 def split_clauses(run: Run, choices: Choices) -> Clauses:
     clauses = Clauses()
     constrained = False  # from "subject to" until "where"
-    for row in rows_of(open_systems(without_loose_stops(run)), choices):
-        for lead, piece in pieces_of(inline_cases(proportion_as_equality(row, choices))):
-            constrained = lead == "st" or (constrained and lead not in ("where", "with"))
-            if not constrained:
-                _classify(lead, piece, clauses)
-            elif piece and _without_declaration(piece, clauses):
-                clauses.constraints.append(piece)
+    rows = rows_of(open_systems(without_loose_stops(run)), choices)
+    rows = [inline_cases(proportion_as_equality(after_last_arrow(row, choices), choices)) for row in rows]
+    for lead, piece in with_cases_joined([piece for row in rows for piece in pieces_of(row)]):
+        constrained = lead == "st" or (constrained and lead not in ("where", "with"))
+        if not constrained:
+            _classify(lead, piece, clauses)
+        elif piece and _without_declaration(piece, clauses):
+            clauses.constraints.append(piece)
     return clauses
 
 

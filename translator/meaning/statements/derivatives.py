@@ -109,6 +109,15 @@ def is_by_all_parameters(item: Item) -> bool:
     return is_whole and sign(core(phrase.items[0])) == "nabla" and bracket(phrase.items[-1]) is not None
 
 
+def variable_of(item: Item) -> Name | None:
+    r"""The x_j of `\nabla_{x_j} k(x_j, x)`."""
+    if not is_derivative_name(item):
+        return None
+    nabla = cast(Phrase, core(item)).items[0]
+    sub, sup = scripts_of(nabla)
+    return plain_name(only(sub)) if sign(core(nabla)) == "nabla" and not sup else None
+
+
 def as_gradient_call(phrase: Phrase, following: Item | None, variables: Container[Name]) -> Run:
     """A derivative at a point that a loop changes, as a call. Empty if it is at no such point."""
     function, call = replace(phrase, detail=""), bracket(phrase.items[-1]) if len(phrase.items) > 2 else None

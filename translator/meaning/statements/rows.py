@@ -25,6 +25,7 @@ from translator.meaning.vocabulary.surface import (
     has,
     show,
     sign,
+    spell,
     split,
     unwrap,
     whole_number,
@@ -36,6 +37,7 @@ _NAME = re.compile(r"\w[\w.\- ]*(\[\d+\])?")
 CAPTION = Topic("the text {}", Effect.TERMS)
 SPACE = Topic("the space before {}", Effect.TERMS)
 MINUS = Topic("the minus on both sides of a line break", Effect.NUMBERS)
+_ARROWS = ("to", "implies")
 _MAX_WORDS = 3  # in words
 
 
@@ -184,6 +186,18 @@ def _may_be_factor(above: list[Item], row: Run) -> bool:
     opens = sign(row[0]) in CONNECTIVES or sign(row[0]) in (",", ".", ";")
     group = bracket(row[0], ("(", "["))
     return not (ended or opens or has(row, RELATIONS) or (group and has(group.body, RELATIONS)))
+
+
+def after_last_arrow(row: Run, choices: Choices) -> Run:
+    r"""In `L = a \to L = a + b`, the second definition replaces the first."""
+    if not has(row, _ARROWS):
+        return row
+    versions = split(row, _ARROWS)
+    lefts = {spell(split(version, DEFINES)[0]) for version in versions}
+    if len(lefts) > 1 or not all(has(version, DEFINES) for version in versions):
+        return row
+    choices.note(f"not computed, since an arrow leads on from it: {show(versions[0])}")
+    return versions[-1]
 
 
 def pieces_of(row: Run) -> list[tuple[str, Run]]:

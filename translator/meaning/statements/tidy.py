@@ -102,7 +102,12 @@ def _is_plain(item: Item) -> bool:
 
 def _with_empty_arguments(run: Run) -> Run:
     r"""In `f(x, \emptyset)` the sign names the value that stands for "no condition"."""
-    if not has(run, ("emptyset",)) or has(run, RELATIONS | SET_OPERATORS):
+    if not has(run, ("emptyset",)):
+        return run
+    label = stem_of(run[0]) if len(run) == 3 and sign(run[1]) in ("=", "!=") else None
+    if label and label.is_just(LETTERS.grouping):  # the class "no object"
+        return (*run[:2], Word(run[2].span, "emptyset"))
+    if has(run, RELATIONS | SET_OPERATORS):
         return run
     listed = [sign(before) in ARGUMENT_SEPARATORS for before in (None, *run[:-1])]
     return tuple(

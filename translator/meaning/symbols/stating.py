@@ -17,7 +17,7 @@ from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import Clauses
 from translator.meaning.statements.declarations import Declaration
-from translator.meaning.statements.derivatives import is_by_all_parameters
+from translator.meaning.statements.derivatives import is_by_all_parameters, variable_of
 from translator.meaning.symbols.heads import head_of
 from translator.meaning.symbols.keys import Key, Keys, find, unknown_key
 from translator.meaning.symbols.lexicon import Lexicon
@@ -93,6 +93,9 @@ class Matcher:
         givens = self.givens = Givens(signatures=signatures, sampled=set(clauses.sampled))
         givens.optimised = {name for equation in clauses.equations for name in equation.optimised}
         givens.gradients = {n for n, (m, _) in lexicon.spellings.items() if is_by_all_parameters(m.item)}
+        by = ((name, variable_of(mention.item)) for name, (mention, _) in lexicon.spellings.items())
+        givens.variables = {name: variable for name, variable in by if variable}
+        givens.gradients |= {name for name, variable in givens.variables.items() if _is_point(variable)}
         givens.numbered_samples = {
             name
             for name, (mention, used) in lexicon.spellings.items()
@@ -278,6 +281,10 @@ class Matcher:
         self._own_shapes(name).append(Given((ANY_SIZE,) * rank, kinds_of(rank), "its example has these axes"))
         if batch_axes:
             self.givens.roles.setdefault(name, "data")
+
+
+def _is_point(variable: Name) -> bool:
+    return variable.font == "bold" or variable.base in LETTERS.sample_vector
 
 
 def _names(definitions: list[Definition], terms: list[Term]) -> dict[Name, str]:

@@ -7,9 +7,11 @@ import re
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
+from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.counts import is_count
+from translator.meaning.symbols.mentions import Place
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.names import COUNTER, Name, count_name, plain_name, position_of, stem_of
@@ -53,6 +55,7 @@ from translator.syntax.tree import Group, Item, Number, Run, Sign, Table, Word
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
+LENGTHS = Topic("the length {}", Effect.NUMBERS)
 _OTHERWISE = ("otherwise", "else", "ow", "o.w.", "o/w", "elsewhere", "others", "otherwise.")
 # In other languages, these are only known at the start of a case's condition.
 _FOREIGN_IF = ("si", "se", "wenn", "falls", "если", "如果", "若")
@@ -225,6 +228,9 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
         or (len(bars.body) == 2 and not bracket(bars.body[1]))
     ):
         return None
+    if len(bars.body) == 1 and _has_elements(reader, name):
+        reader.choices.assume(LENGTHS.about(show((bars,))), bars.span, "one for all, without padding")
+        return Ref(bars.span, count_name(name))
     sets = reader.lexicon.text.sets
     counted = count_name(name) in reader.lexicon.stated.sizes
     array = (
@@ -244,6 +250,13 @@ def read_set_size(reader: Reader, bars: Group) -> Term | None:
         namesakes = [other for other in sorted(sets) if name in (other.stem, other._replace(font=""))]
         return Ref(bars.span, count_name(namesakes[0] if len(namesakes) == 1 else name))
     return _count_members(reader, bars)
+
+
+def _has_elements(reader: Reader, name: Name) -> bool:
+    r"""The sequence `o_i`, beside a sum of the `o_{i,t}` that runs to `|o_i|`."""
+    if name not in reader.lexicon.text.sets or Name(name.sub) not in reader.eq.indices:
+        return False
+    return any(m.stem == name.stem and len(m.at(Place.SUB)) == 2 for m in reader.eq.right)
 
 
 def _is_mask(reader: Reader, item: Item) -> bool:

@@ -9,12 +9,13 @@ from collections.abc import Container
 from dataclasses import replace
 
 from translator.diagnostics import error
+from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import NO_LINE, not_a_computation
 from translator.meaning.statements.objectives import OBJECTIVE
 from translator.meaning.symbols.heads import Head, argument_items, subscript_parameter
 from translator.meaning.symbols.lexicon import Lexicon
-from translator.meaning.symbols.mentions import Place, subscript_pieces
+from translator.meaning.symbols.mentions import Piece, Place, subscript_pieces
 from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.terms.bounds import Bounds, read_ranges
 from translator.meaning.terms.chains import read_chain
@@ -24,9 +25,9 @@ from translator.meaning.terms.einstein import with_implied_sums
 from translator.meaning.terms.reader import Reader
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.definitions import Definition
-from translator.meaning.vocabulary.names import Name, join_labels, plain_name
+from translator.meaning.vocabulary.names import Name, join_labels, plain_name, stem_of
 from translator.meaning.vocabulary.notation import binder_variables
-from translator.meaning.vocabulary.surface import Kind
+from translator.meaning.vocabulary.surface import Kind, show
 from translator.meaning.vocabulary.terms import (
     Component,
     Index,
@@ -40,6 +41,8 @@ from translator.meaning.vocabulary.terms import (
     number_of,
     refs_in,
 )
+
+AXES = Topic("the axes of {}", Effect.NUMBERS)
 
 
 def read_definitions(lexicon: Lexicon, eq: EquationFacts, number: int) -> list[Definition]:
@@ -123,7 +126,7 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
     lexicon, eq = reader.lexicon, reader.eq
     found = lexicon.resolve(head.symbol, eq, defining=True)
     pieces = found.positions + subscript_pieces(head.subscript)
-    positions = read_positions(reader, pieces)
+    positions = _by_index(reader, head, pieces) or read_positions(reader, pieces)
     if eq.equation.line == NO_LINE and any(type(position) is Slice for position in positions):
         raise error(
             "not-supported", "cannot assign to a slice", head.symbol.span, "give the slice a name of its own"
@@ -147,6 +150,19 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
         leading=leading,
         look=found.look if found.look.font == "bold" else None,
     )
+
+
+def _by_index(reader: Reader, head: Head, pieces: list[Piece]) -> tuple[Term, ...]:
+    """Positions that mix indices, as `P_{i+k}` does, fill no array. So each index gets an axis."""
+    eq, text, span = reader.eq, reader.lexicon.text, head.symbol.span
+    if eq.equation.counters or all(len(piece.names & eq.indices) < 2 or piece.variable for piece in pieces):
+        return ()
+    if any(mention.stem == stem_of(head.symbol) for other in text.equations for mention in other.right):
+        return ()
+    letters = list(dict.fromkeys(name for piece in pieces for name in piece.letters if name in eq.indices))
+    answer = f"one for each of {' and '.join(name.python for name in letters)}, not the written positions"
+    reader.choices.assume(AXES.about(show((head.symbol,))), span, answer)
+    return tuple(Ref(span, name) for name in letters)
 
 
 def _parameters(eq: EquationFacts, head: Head, leading: tuple[Name, ...]) -> tuple[Name, ...] | None:

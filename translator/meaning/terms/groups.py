@@ -137,6 +137,8 @@ def read_list(reader: Reader, body: Run, span: Span) -> Term:
 def read_matrix(reader: Reader, table: Table) -> Term:
     span = table.span
     if len({len(row) for row in table.rows}) > 1:
+        if any(has(cell, ("dots",)) for cell in runs_in(table)):
+            raise error("not-supported", "cannot tell what the dots stand for", span, "define one entry")
         raise error(
             "malformed", "the rows of this matrix differ in length", span, "give every row as many entries"
         )

@@ -9,7 +9,7 @@ from itertools import pairwise
 from translator.diagnostics import Note, Span, error
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.vocabulary.definitions import Definition
-from translator.meaning.vocabulary.habits import earlier_step, is_greek
+from translator.meaning.vocabulary.habits import earlier_step, is_greek, is_model
 from translator.meaning.vocabulary.names import SQUARED, Name, join_labels
 from translator.meaning.vocabulary.terms import Fold, FunctionCall, Op, Ref, WholeAxis, walk
 
@@ -167,6 +167,8 @@ class Schedule:
 
 def _is_function_name(name: Name) -> bool:
     """Unlike the x of `x(t)` and `f(x)`, which may be a function in one place and its value in another."""
+    if is_model(name):
+        return True
     return not is_greek(name) and (name.base[0].isupper() or name.base in LETTERS.function)
 
 

@@ -62,6 +62,7 @@ class Givens:
     sampled: set[Name] = field(default_factory=set)
     numbered_samples: set[Name] = field(default_factory=set)  # written x^{(i)}
     gradients: set[Name] = field(default_factory=set)  # by all the parameters, of a call
+    variables: dict[Name, Name] = field(default_factory=dict)  # what each supplied gradient is taken by
     numbers: set[Name] = field(default_factory=set)  # capitals that are likelier numbers than matrices
     directions: set[Name] = field(default_factory=set)  # plain letters that are likelier vectors
     matrices: set[Name] = field(default_factory=set)  # small letters that are likelier matrices

@@ -289,6 +289,8 @@ def letter_function(lexicon: Lexicon, eq: EquationFacts, name: Name, brackets: I
     if group is None or name in lexicon.stated.arrays:
         return ""
     count = len(split(group.body, (",", ";")))
+    if name.font == "bb" and name == Name(name.base, name.font) and name.base in LETTERS.variance:
+        return "var"
     if name.is_just(LETTERS.beta_function) and count == 2:
         present = features("known_letter", beta=True)
         return (

@@ -110,9 +110,16 @@ class Indices:
 
     def _open_letters(self, eq: EquationFacts) -> dict[Name, Evidence]:
         letters = evidence_for_indices(self.text, eq)
-        for letter in (self._steps | eq.equation.labels) & letters.keys():
+        for letter in (self._steps | eq.equation.labels | self._of_wholes(eq)) & letters.keys():
             letters[letter].add(features("index", step=True))
         return {letter: found for letter, found in letters.items() if letter not in eq.equation.bounds}
+
+    def _of_wholes(self, eq: EquationFacts) -> set[Name]:
+        """The t of the elements `w_{t,i}`, where another line defines a bold `w_t`."""
+        pairs = (m for m in eq.right if len(m.pieces) == 2 and not m.stem.font)
+        wholes = {m.name({1})._replace(font="bold") for m in pairs}
+        defined = (mention.name() for mention in self.text.heads if wholes and mention not in eq.left)
+        return {Name(name.sub) for name in defined if name in wholes and name.sub in LETTERS.time}
 
     def _ask(self, eq: EquationFacts, letter: Name) -> None:
         evidence = self._open[eq].pop(letter)

@@ -249,6 +249,7 @@ class Words:
             and bool(sub)
             and not sup
             and self.alone.isdisjoint(text[0]),
+            doubled=text == text[0].lower() * 2 and bracket(only(sup)) and text[0] not in self.alone,
             transposed=text.isupper()
             and (is_transpose(only(sup)) or is_letter(only(sup), LETTERS.transpose)),
         )
@@ -310,6 +311,7 @@ class Words:
             capital=delta in LETTERS.difference,
             keyed=text in self.keyed,
             defined=text in self.defined,
+            varied=_follows_its_letter(run, position),
             corrected_count=position + 2 == len(run) and is_letter(run[-1], LETTERS.corrected_count),
             stands_alone=delta in self.keyed or (delta in self.alone and delta in LETTERS.difference),
             before_call=bracket(at(run, position + 2)) and is_letter(following, LETTERS.differenced_function),
@@ -389,6 +391,17 @@ def _is_increment(run: Run, position: int, letters: Container[str]) -> bool:
         is_letter(run[position], letters)
         and following is not None
         and (isinstance(core(following), Letter | Accent) or _is_quantity(run, position))
+    )
+
+
+def _follows_its_letter(run: Run, position: int) -> bool:
+    r"""`x + \delta x`, which is seldom (1 + δ) x."""
+    is_added = sign(at(run, position - 1)) in ("+", "-") and position > 1
+    ends = position + 2 == len(run) or bool(sign(run[position + 2]))
+    return (
+        is_added
+        and ends
+        and spell(run[position - 2 : position - 1]) == spell(run[position + 1 : position + 2])
     )
 
 
