@@ -11,7 +11,7 @@ from translator.backends.code import ATOM, CHAIN, Code, Spelt, subtracted, templ
 from translator.backends.libraries import Library
 from translator.backends.names import Globals, Names, names_of
 from translator.backends.precision import Precision
-from translator.backends.sizes import SizePrinter
+from translator.backends.sizes import SizePrinter, measured_in
 from translator.backends.values import ARRAY, EITHER, NUMBER, Layout, Value
 from translator.ir.calls import unmeasured
 from translator.ir.complexes import has_complex_values
@@ -139,6 +139,11 @@ class Scope:
     @cached_property
     def dataflow(self) -> Variables:
         return Variables(self._program)
+
+    @cached_property
+    def measured(self) -> set[str]:
+        """The inputs that a size is read from, so that their rank is checked."""
+        return {name for binding in self._program.sizes for name in measured_in(binding.value)}
 
     def lower(self, node: Node, hint: Layout = ()) -> Value:
         """The node's value. `hint` is the layout that its user would like, which is not binding."""

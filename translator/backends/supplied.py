@@ -107,21 +107,34 @@ def passed_operand(scope: Scope, call: Call, operand: Operand, outer: Axes, coun
     if given and given.role == "function":
         return Value(alias_of(scope, given.name, ()), is_opaque=True)
     if isinstance(node, Read) and given and scope.usage.is_opaque(given):
-        return _opaque(scope, node, frame)
+        return _opaque(scope, node, frame, operand.core)
     value = whole(scope, operand, outer, real=False)
     return scope.named(value, name_for(node, value)) if counters else value
 
 
-def _opaque(scope: Scope, read: Read, frame: Layout) -> Value:
+def _opaque(scope: Scope, read: Read, frame: Layout, core: Axes) -> Value:
     """An array gains the axes that the call is repeated over. Any other object goes as it is."""
     value = scope.lower(read)._replace(form=ARRAY, scalars=frozenset())
     arranged = aligned(scope, value._replace(loose=False), frame)
     if arranged.text == value.text:
         return value._replace(is_opaque=True)
+    if read.axes and read.axes[1:] == core and read.name not in scope.measured:
+        return _lined_up(scope, read, arranged, frame[: len(frame) - len(core)])
     code = scope.spell(
         '{0} if getattr({1}, "ndim", 0) >= {rank} else {1}', arranged, value, rank=len(read.axes) or 1
     )
     return scope.named(arranged.spelt(code), f"each_{read.name}")._replace(is_opaque=True)
+
+
+def _lined_up(scope: Scope, stack: Read, arranged: Value, outer: Layout) -> Value:
+    """The members of a stack may have other axes than were guessed, so its own axis is found at the call."""
+    own, *core = stack.axes
+    length = "-1" if own.size is None else scope.size(own).text
+    lengths = tuple_text([length if axis is own else "1" for axis in outer])
+    helper = scope.module.respell("_lined_up")
+    code = Code(f'{helper}({scope.lower(stack).text}, "{stack.name}", {lengths}, member_axes={len(core)})')
+    value = arranged.spelt(code, (*(axis if axis is own else None for axis in outer), *core))
+    return scope.named(value, f"each_{stack.name}")._replace(is_opaque=True)
 
 
 def _stepped(scope: Scope, node: Node, core: Axes, counters: Counters) -> Value:

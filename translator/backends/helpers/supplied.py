@@ -19,6 +19,17 @@ def _indexable(array, name, axis, length):
     return array
 
 
+def _lined_up(stack, name, lengths, member_axes):
+    """The stack with `lengths` for its own axis. Members have `member_axes`, unless only others fit."""
+    shape = tuple(getattr(stack, "shape", ()))
+    length = -1 if -1 in lengths else max(lengths)
+    for axis in (len(shape) - 1 - member_axes, *range(len(shape))):
+        if axis >= 0 and length in (-1, shape[axis]):
+            return stack.reshape(*shape[:axis], *lengths, *shape[axis + 1 :])
+    expected = "a stack" if length < 0 else f"a stack of {length}"
+    raise ValueError(f"{name} has shape {shape}, expected {expected}")
+
+
 def _part(results, name, number, count, *sizes, like=None, entry=False):
     """One of `count` results, which come as a tuple, or side by side along an array's last axis."""
     if isinstance(results, (tuple, list)):

@@ -19,6 +19,8 @@ from translator.meaning.choices.weights import WEIGHTS
 # Errors that other answers may get past: those of shapes and keys, and refusals. Any other is the text's own.
 _MISFITS = ("shape-mismatch", "unknown-size", "unknown-key")
 _REFUSALS = ("not-supported", "cycle", "redefinition")
+_NO_COMPUTATION = "not-a-computation"  # which only another member of a chain can mend
+_MENDABLE = (*_MISFITS, *_REFUSALS, _NO_COMPUTATION)
 _REPAIR = WEIGHTS["search.repair"]
 _DISTANT = WEIGHTS["search.distant"]
 _OVERRULE = WEIGHTS["search.overrule"]
@@ -74,7 +76,7 @@ def _neighbours(reading: Reading, failures: set[Diagnostic]) -> Iterator[tuple[i
     choices, failure = reading.choices, reading.failure.diagnostic if reading.failure else None
     if failure:
         # An error that was met before has nothing to do with the last change.
-        if failure in failures or failure.code not in _MISFITS + _REFUSALS or not reading.is_at_fault:
+        if failure in failures or failure.code not in _MENDABLE or not reading.is_at_fault:
             return
         failures.add(failure)
         if failure.code in _MISFITS:
@@ -83,6 +85,8 @@ def _neighbours(reading: Reading, failures: set[Diagnostic]) -> Iterator[tuple[i
     for question, doubts in choices.doubts.items():
         changes_terms = question.topic.effect is Effect.TERMS
         if choices.settled(question) or not (failure or changes_terms):
+            continue
+        if failure and failure.code == _NO_COMPUTATION and question.topic.effect is not Effect.INPUTS:
             continue
         allowance = _allowance(failure, changes_terms) - spent
         rivals = [

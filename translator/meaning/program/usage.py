@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from enum import IntEnum, auto
 from functools import cached_property
 
 from translator.meaning.choices.weights import LETTERS
@@ -30,6 +31,27 @@ from translator.meaning.vocabulary.terms import (
     symbol_of,
     walk,
 )
+
+
+class Handing(IntEnum):
+    """How a stack reaches a supplied function. Each needs more than the one before."""
+
+    AS_IT_COMES = auto()
+    LINED_UP = auto()  # with another argument, by an axis that the code finds at the call
+    BY_ITS_RANK = auto()
+
+
+def _handing(call: FunctionCall, argument: Term, name: Name) -> Handing:
+    listing, own = listing_in(argument), free_indices(argument)
+    if listing and listing.conditions:
+        return Handing.BY_ITS_RANK
+    tests = (test for part in filter(None, map(listing_in, call.args)) for test in part.conditions)
+    looped = {index for test in tests for index in free_indices(test)}
+    order = [index for index in free_indices(call) if index not in looped]
+    if not own or own == order[-len(own) :]:
+        return Handing.AS_IT_COMES
+    is_plain_stack = not (name.font or listing) and looped.isdisjoint(own)
+    return Handing.LINED_UP if is_plain_stack else Handing.BY_ITS_RANK
 
 
 class Usage:
@@ -127,26 +149,18 @@ class Usage:
         return term
 
     @cached_property
-    def _needing_an_axis(self) -> set[Name]:
-        """Stacks that must gain an axis behind their own, to meet another argument.
-
-        So their rank must be known.
-        """
-        found = set()
+    def _handed(self) -> dict[Name, Handing]:
+        found: dict[Name, Handing] = defaultdict(lambda: Handing.AS_IT_COMES)
         for call in (term for term in self.terms if type(term) is FunctionCall):
-            lists = filter(None, map(listing_in, call.args))
-            looped = {i for part in lists for test in part.conditions for i in free_indices(test)}
-            order = [index for index in free_indices(call) if index not in looped]
             for argument in call.args:
-                own, symbol = free_indices(argument), passed_symbol(argument)
-                selected = (listing := listing_in(argument)) and listing.conditions
-                if symbol and (selected or (own and own != order[-len(own) :])):
-                    found.add(symbol.name)
+                if symbol := passed_symbol(argument):
+                    found[symbol.name] = max(found[symbol.name], _handing(call, argument, symbol.name))
         return found
 
     def is_handed_on(self, name: Name) -> bool:
-        """Whether it goes to supplied functions as it comes, so that any shape will do."""
-        return name in self._opaque and name not in self._needing_an_axis and not self.givens.shapes_of(name)
+        """Whether only supplied functions see it, so that members of any shape will do."""
+        is_unstated = name in self._opaque and not self.givens.shapes_of(name)
+        return is_unstated and self._handed[name] is not Handing.BY_ITS_RANK
 
     def is_anything(self, name: Name, role: str) -> bool:
         """Handed on whole and untouched, with no typeface that says what it is."""
@@ -169,7 +183,7 @@ class Usage:
         """Whether an array of another rank would pass the checks, as a batch, and give other numbers."""
         if role == "data" and self._draws_a_number and not self.rank(name):
             return True  # each element of a vector would get a draw of its own
-        if role != "data" or self.is_loose(name, role):
+        if role != "data" or (self.is_loose(name, role) and self._handed[name] is Handing.AS_IT_COMES):
             return False
         totalled = (term.args[0] for term in self.terms if type(term) is Total)
         if is_capital(name) and any(type(array) is Ref and array.name == name for array in totalled):

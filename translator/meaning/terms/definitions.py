@@ -25,9 +25,10 @@ from translator.meaning.terms.einstein import with_implied_sums
 from translator.meaning.terms.reader import Reader
 from translator.meaning.terms.scripts import read_positions
 from translator.meaning.vocabulary.definitions import Definition
+from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, join_labels, plain_name, stem_of
-from translator.meaning.vocabulary.notation import binder_variables
-from translator.meaning.vocabulary.surface import Kind, show
+from translator.meaning.vocabulary.notation import ADDITIVE, binder_variables
+from translator.meaning.vocabulary.surface import Kind, has, show
 from translator.meaning.vocabulary.terms import (
     Component,
     Index,
@@ -155,7 +156,8 @@ def _define(reader: Reader, head: Head, body: Term) -> Definition:
 def _by_index(reader: Reader, head: Head, pieces: list[Piece]) -> tuple[Term, ...]:
     """Positions that mix indices, as `P_{i+k}` does, fill no array. So each index gets an axis."""
     eq, text, span = reader.eq, reader.lexicon.text, head.symbol.span
-    if eq.equation.counters or all(len(piece.names & eq.indices) < 2 or piece.variable for piece in pieces):
+    mixed = [piece for piece in pieces if len(piece.names & eq.indices) > 1 and has(piece.run, ADDITIVE)]
+    if eq.equation.counters or not mixed or not all(is_counter(n) for piece in mixed for n in piece.names):
         return ()
     if any(mention.stem == stem_of(head.symbol) for other in text.equations for mention in other.right):
         return ()
