@@ -326,3 +326,44 @@ def test_two_axes_of_a_small_bold_letter_are_those_of_its_stack(tex):
 def test_a_definition_in_parts_of_theta_is_not_borrowed_for_another_theta(tex):
     text = r"\[ Q(x, a; \theta) = V(x; \theta_V) + A(a; \theta_A) \] \[ y = Q(z, b; \theta^-) \label{it} \]"
     assert {"Q", "theta_minus"} <= set(inputs(tex(text)))
+
+
+WEIGHTED = r"\[ y = \sum_i w_i c_i \label{it} \]"
+
+
+@pytest.mark.parametrize(
+    ("text", "rank"),
+    [
+        (f"{WEIGHTED} where $c_i$ is the hidden state of token $i$.", 2),
+        (f"Take the feature vectors $c_i$: {WEIGHTED}", 2),
+        (f"{WEIGHTED} where $c_i$ denotes the RGB colour of a point.", 2),
+        (f"Take the vector $c_i$: {WEIGHTED}", 1),
+        (f"{WEIGHTED} where $c_i$ is the last element of the embedding.", 1),
+        (f"Take each entry of the feature vectors $c_i$: {WEIGHTED}", 1),
+    ],
+)
+def test_a_noun_gives_the_rank_of_a_member(tex, text, rank):
+    assert formula(tex(text)).symbol("c").rank == rank
+
+
+def test_sizes_stay_with_the_subject_of_their_clause(tex):
+    document = tex(
+        r"\[ y = \mathbf{w} \cdot \mathbf{x} + b \label{it} \]"
+        r" where $\mathbf{w}$ is a $k$-dimensional vector, $b$ is a scalar bias term."
+    )
+    assert [formula(document).symbol(name).shape for name in ("w", "b")] == [("k",), ()]
+
+
+def test_a_division_into_parts_is_not_borrowed(tex):
+    document = tex(r"\[ Y = X A \label{it} \] We split \[ X = [X_1, X_2] \]")
+    assert inputs(document) == {"X", "A"}
+
+
+def test_a_word_that_an_earlier_page_defines_stays_one_name(tex):
+    document = tex(rf"\[ zp = a + 1 \] {FAR} \section{{Use}} \[ y = 2 zp \label{{it}} \]")
+    assert inputs(document) == {"zp"}
+
+
+def test_what_the_prose_calls_is_a_function(tex):
+    document = tex(r"Take a curve $m(x)$. Then \[ y = m(x + u) \label{it} \]")
+    assert formula(document).symbol("m").role == "function"

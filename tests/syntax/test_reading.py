@@ -57,13 +57,13 @@ FONTS = {
 }
 TEXT = {
     r"\text{max\_val} \text{vec1} \text{const.} \text{stride[0]}": "'max_val' 'vec1' 'const.' 'stride[0]'",
-    r"a \text{, where } b \text{ and } c \text{ for all } d \text{ s.t. } e": "a , where b and c for d st e",
+    r"a \text{, where } b \text{ and } c \text{ for all } d \text{ s.t. } e": "a , where b and c forall d st e",
     r"\text{where head}_i": "where 'head'_{i}",
     r"x \text{ is the sigmoid, and } y \text{ otherwise.}": "x 'is the sigmoid' , and y otherwise .",
     r"\text{if $x > 0$ or \(y\)}": "if x > 0 or y",
     r"W_{\text{if}} + b_{\mathrm{or}} + W_{if}": "W_{'if'} + b_{'or'} + W_{i f}",
     r"y = x, where x > 0": "y = x , where x > 0",
-    r"{\rm for\ all}\ i": "for i",
+    r"{\rm for\ all}\ i": "forall i",
     r"\text{softmax(}x\text{)} \text{-} \text{12}": "'softmax' («x» - roman:12",
     r"\text{손실} + \text{coûte} + \text{α}": "'손실' + 'coûte' + roman:alpha",
     r"\mbox{\small\textbf{out}} \scalebox{0.8}{$a + b$}": "'out' a + b",

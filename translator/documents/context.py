@@ -87,6 +87,7 @@ class Surroundings:
         self._outlines: dict[tuple[str, Scope], Outline] = {}
         self._declarations: dict[str, dict[str, _Piece]] = {}
         self._functions: dict[str, dict[str, _Piece]] = {}
+        self._words: dict[str, _Piece] = {}
 
     def displays(self) -> Iterator[tuple[Math, Setting]]:
         pieces, displays = self._collect()
@@ -95,10 +96,17 @@ class Surroundings:
         for piece in pieces:
             if number < len(displays) and piece is displays[number].piece:
                 setting = self._context(_chain(displays, number), _definitions(displays, number))
-                yield piece.math, setting._replace(lead=displays[number].lead)
+                spelt = sorted(self._words.keys() & piece.outline.mentions)
+                words: Context = tuple((self._words[word].snippet, "words") for word in spelt)
+                yield (
+                    piece.math,
+                    setting._replace(context=setting.context + words, lead=displays[number].lead),
+                )
                 for source in (piece, *displays[number].definitions):
                     _remember(self._functions, source.outline.functions, source, _FUNCTIONS_KEPT_PER_NAME)
                 number += 1
+            if piece.outline.word:
+                self._words[piece.outline.word] = piece
             if piece.kind not in _ONLY_IN_A_GLOSS:
                 _remember(self._declarations, piece.outline.declares, piece, _KEPT_PER_NAME)
 

@@ -6,6 +6,7 @@ A name here is a bare letter or word in lower case, so that `W_Q`, `\\mathbf{W}`
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from translator.diagnostics import TranslationError
@@ -20,6 +21,7 @@ class Outline(NamedTuple):
     declares: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
     defines: bool = False
+    word: str = ""  # small letters typed together as its left side, which are one name from there on
 
 
 def outline(latex: str, macros: Macros) -> Outline:
@@ -43,7 +45,18 @@ def outline(latex: str, macros: Macros) -> Outline:
             start = position + 1
     mentions = frozenset(_names(items, scripts=True))
     defines = any(isinstance(item, tree.Sign) and item.text in _DEFINES for item in items[1:-1])
-    return Outline(mentions, frozenset(declares), frozenset(functions), defines)
+    return Outline(mentions, frozenset(declares), frozenset(functions), defines, _defined_word(items))
+
+
+def _defined_word(items: tree.Run) -> str:
+    left = list(takewhile(lambda item: not isinstance(item, tree.Sign), items))
+    letters = [item.base if isinstance(item, tree.Scripted) else item for item in left[-1:]]
+    letters = [*left[:-1], *letters]
+    if not 1 < len(left) < len(items) or tree.sign_of(items[len(left)]) not in _DEFINES:
+        return ""
+    plain = [x for x in letters if isinstance(x, tree.Letter) and len(x.text) == 1 and not x.font]
+    text = "".join(letter.text for letter in plain)
+    return text if plain == letters and text.islower() and all(x.tight for x in plain[1:]) else ""
 
 
 def _is_head(run: tree.Run) -> bool:

@@ -150,9 +150,11 @@ _IMAGE_AFTER = re.compile(rf"{_IS}{_ADJECTIVES}{_IMAGE}\b")
 _IMAGE_BEFORE = re.compile(rf"\b{_IMAGE},? (?:(?:denoted )?(?:as|by) )?\Z")
 # Weights multiply, and the other letters left out may be functions that we know.
 _CALLABLE_GREEK = r"\\(?:alpha|beta|gamma|delta|eta|theta|kappa|lambda|mu|nu|xi|rho|tau|chi|omega)"
+_ARGUMENT = rf"\s*(?:\.|[A-Za-z]|\\[a-zA-Z]+(?:\{{\\?\w+\}})?)(?:{_SCRIPT}){{0,2}}\s*"
 _CALLABLE = re.compile(
-    rf"(?P<name>(?:(?![WUBIN])[A-Za-z]|{_CALLABLE_GREEK})(?:{_SCRIPT}){{0,2}})\s*(?P<dot>\(\s*(?:\\cdot|\.|\\bullet)\s*\))?"
+    rf"(?P<name>(?:(?![WUBIN])[A-Za-z]|{_CALLABLE_GREEK})(?:{_SCRIPT}){{0,2}})\s*(?P<call>\({_ARGUMENT}(?:(?:[,;|]|\\mid){_ARGUMENT})*\))?"
 )
+_DOT = re.compile(r"\(\s*(?:\\cdot|\.|\\bullet)\s*\)")
 _NETWORK = (
     r"(?:(?:sub-?)?network|MLP|perceptron|encoder|decoder|generator|discriminator|critic|classifier|backbone"
     r"|convolution|module|function)s?"
@@ -190,9 +192,11 @@ def worded_declarations(formulas: Sequence[Math], number: int) -> Iterator[Worde
 
 
 def _function(math: Math, left: str, right: str) -> Iterator[Worded]:
-    """`$P(\\cdot)$`, or a symbol that is called a network, so that a bracket after it is a call."""
+    """`$P(\\cdot)$`, `$h(x)$`, or what is called a network, so that a bracket after it is a call."""
     symbol = _CALLABLE.fullmatch(math.latex)
-    if symbol and (symbol["dot"] or _NETWORK_AFTER.match(right) or _NETWORK_BEFORE.search(left)):
+    # Declared, a density would be one function for all its variables.
+    is_called = symbol and symbol["call"] and (math.latex[0] not in "pqP" or _DOT.fullmatch(symbol["call"]))
+    if symbol and (is_called or _NETWORK_AFTER.match(right) or _NETWORK_BEFORE.search(left)):
         yield Worded(math, rf"{symbol['name']} : \cdot \to \cdot", "rank")
 
 

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from translator.diagnostics import NOWHERE, Span, TranslationError, error
 from translator.meaning.borrowing import Borrowed
 from translator.meaning.choices.questions import CAP, Answers, Choices, Effect, Topic
-from translator.meaning.choices.weights import FREE, Features, weigh
+from translator.meaning.choices.weights import FREE, LETTERS, Features, weigh
 from translator.meaning.flow.planning import Plan, plan_box, plan_recurrences, plan_updates
 from translator.meaning.operators import entry_of
 from translator.meaning.operators.calls import indexed_in, only_handed_on
@@ -77,13 +77,14 @@ from translator.meaning.vocabulary.givens import Givens
 from translator.meaning.vocabulary.names import STEPS, Name, plain_name
 from translator.meaning.vocabulary.outline import Outline
 from translator.meaning.vocabulary.surface import Kind, extent
-from translator.meaning.vocabulary.terms import Ref
+from translator.meaning.vocabulary.terms import Ref, Subscript, parts
 from translator.syntax.tree import Run
 
 UPDATES = Topic("the updates of {}", Effect.NUMBERS)
 WORDS = Topic("the words {}", Effect.NUMBERS)
 SHAPE = Topic("the shape of {}, although it is a bold capital", Effect.NUMBERS)
 GUESS = Topic("{}", Effect.NUMBERS)
+DRAW = Topic("the draw of {}", Effect.NUMBERS)
 UNUSED = Topic("the {}", Effect.NUMBERS)
 _MAX_READ, _MAX_QUOTED, _MAX_TAIL = 480, 60, 17  # characters of a quotation
 
@@ -147,6 +148,7 @@ class Attempt:
         self._account_for_remarks(clauses, lexicon)
         results = plan.results if plan else schedule.default_results()
         self._account_for_elements([] if plan else results, lexicon)
+        self._account_for_draws([] if plan else schedule.definitions, clauses.sampled)
         expander = Expander(schedule)
         assignments = expander.assignments(results)
         matcher = Matcher(clauses, lexicon, schedule.definitions, assignments)
@@ -334,6 +336,15 @@ class Attempt:
             if result.name.sub.isdigit() and lexicon.count_indices(array):
                 answer = f"a result of its own, which changes no element of {array.python}"
                 self.choices.assume(GUESS.about(result.name.python), result.span, answer)
+
+    def _account_for_draws(self, definitions: list[Definition], sampled: list[Name]) -> None:
+        r"""In `y_i = x_i + \epsilon`, with ε drawn, each i may have been meant to have its own."""
+        for definition in (definition for definition in definitions if sampled and definition.positions):
+            arrays = {parts(term)[0] for term in definition.terms if type(term) is Subscript}
+            for ref in (term for term in definition.terms if type(term) is Ref and term not in arrays):
+                if ref.name in sampled and ref.name.letter in LETTERS.noise and not ref.name.font:
+                    answer = f"one for all of {definition.name.python}; give it the same indices for one each"
+                    self.choices.assume(DRAW.about(ref.name.python), ref.span, answer)
 
     def _account_for_givens(self, givens: Givens, lexicon: Lexicon) -> None:
         """A declaration or a key that names nothing computed may have been meant for something that is."""

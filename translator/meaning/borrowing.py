@@ -45,6 +45,7 @@ from translator.meaning.vocabulary.surface import (
 from translator.syntax import Macros, parse
 from translator.syntax.tree import Group, Item, Run, Scripted, Word
 
+_LENDING = ("definitions", "functions", "unlisted")
 _MAX_DEFINITIONS = 10
 _ROUNDS = 3  # a borrowed definition may borrow in turn
 _parsed: WeakKeyDictionary[Snippet, Clauses] = WeakKeyDictionary()
@@ -205,7 +206,7 @@ def borrow(
 ) -> Borrowed:
     """`length` is that of the equation's own text. With `far`, a letter may be a function from any page."""
     borrower = _Borrower(own, macros, length, keyed)
-    borrower.note_meanings(snippet for snippet, offer in context if offer != "declarations")
+    borrower.note_meanings(snippet for snippet, offer in context if offer in _LENDING)
     _borrow_equations(borrower, context, far)
     borrower.declarations([snippet for snippet, offer in context if offer == "declarations"])
     borrowed, count = borrower.borrowed, len(borrower.borrowed.equations)
@@ -229,7 +230,7 @@ def _borrow_equations(borrower: _Borrower, context: Context, far: bool) -> None:
         lent = [
             s
             for s, offer in (*lenders, *context)
-            if offer != "declarations" and borrower.equations(s, offer, far and not depth)
+            if offer in _LENDING and borrower.equations(s, offer, far and not depth)
         ]
         if not lent:
             break

@@ -21,7 +21,7 @@ class Snippet:
 
 
 # What a snippet may supply: shapes; the definition of an undefined symbol; the body of a function;
-# the definition of what a box leaves out of its list of inputs.
-Offer = Literal["declarations", "definitions", "functions", "unlisted"]
+# the definition of what a box leaves out of its list of inputs; only the spelling of a name.
+Offer = Literal["declarations", "definitions", "functions", "unlisted", "words"]
 # Nearest first: the first snippet that supplies something wins.
 Context = tuple[tuple[Snippet, Offer], ...]

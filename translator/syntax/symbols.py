@@ -18,6 +18,8 @@ from translator.syntax.tokens import (
     PARAGRAPH,
     SPACE,
     Token,
+    placed,
+    primitives,
     spelling,
 )
 from translator.syntax.tree import Letter, Number
@@ -28,6 +30,9 @@ _LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|px|pc|sp|\\
 # A document defines these macros where its prose says what the sign means.
 _REDEFINABLE = {"cdot": r"\@cdot", "times": r"\@times", "*": r"\@ast"}
 _WORD_SPACES = {SPACE: "", r"\,": "", r"\!": "", "\\ ": " ", "~": " ", r"\;": " ", r"\:": " ", "-": "-"}
+
+
+_SMALL_LETTER = re.compile(rf"\s*(?:[a-z]|\\(?:{'|'.join(name for name in c.GREEK if name.islower())}))")
 
 
 def _letter(reader: Reader, token: Token) -> None:
@@ -244,7 +249,15 @@ def _newline(reader: Reader, token: Token) -> None:
         reader.emit("SPACE", token.span, "newline")
 
 
+def _triangle(reader: Reader, token: Token) -> None:
+    """Before a small letter it is typed for a Delta. Before a capital it may be a figure, or join sets."""
+    if not _SMALL_LETTER.match(reader.stream.ahead(16)):
+        raise error("not-supported", f"{token.text} is not supported: it {c.REFUSED[token.text]}", token.span)
+    reader.stream.push(placed(primitives(r"\Delta"), token))
+
+
 HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys((r"\triangle", r"\vartriangle", r"\bigtriangleup"), _triangle),
     **dict.fromkeys(LATIN, _letter),
     **dict.fromkeys(c.LETTERS, _named_letter),
     **dict.fromkeys(c.WORDS, lambda reader, token: reader.emit_word(token.span, c.WORDS[token.text])),

@@ -138,6 +138,8 @@ def _ranks(problem: RankProblem, call: FunctionCall) -> int:
         problem.prefer(result, rule(by_rank, FREE, cost("supplied.vector_schedule")))
     if gives_a_score(call) and is_capital(name) and _is_between_vectors(problem, call):
         problem.prefer(result, rule(by_rank, *[cost("supplied.form_without_matrix")] * 2, FREE))
+    if _is_expert(problem, call):
+        problem.prefer(result, rule(by_rank, cost("supplied.scalar_expert"), FREE))
     if name.font == "bold" and not entry:
         problem.prefer(result, prior(face_of(name).line(0), 0, halved=True))
     _liken_to_first_call(problem, call, [result, *variables])
@@ -172,6 +174,14 @@ def _alike(is_result: bool) -> Lines:
     for first in KINDS:
         for other in KINDS:
             yield (first, other), "", FREE if rank_of(first) == rank_of(other) else unlike
+
+
+def _is_expert(problem: RankProblem, call: FunctionCall) -> bool:
+    r"""The last factor in `\sum_i g_i(x) E_i(x)`."""
+    member = problem.users.get(call)
+    weighted = problem.users.get(member) if type(member) is Subscript else None
+    is_named = call.name.base in LETTERS.expert or fold_case(call.name.base) in LETTERS.network
+    return is_named and type(weighted) is Product and weighted.args[1] is member
 
 
 def _is_between_vectors(problem: RankProblem, call: FunctionCall) -> bool:

@@ -52,6 +52,7 @@ from translator.meaning.vocabulary.terms import (
     Op,
     Term,
     is_listing,
+    listing_in,
     number_of,
     parts,
 )
@@ -318,6 +319,8 @@ def _flatten(context: Elaborator, term: Builtin) -> Value:
 
 
 def _spell_concat(span: Span, args: tuple[Term, ...]) -> Term:
+    if len(args) == 1 and (members := listing_in(args[0])):
+        return Join(span, (members,))
     return args[0] if len(args) == 1 and type(args[0]) is Join else Join(span, args)
 
 

@@ -85,7 +85,13 @@ class _Candidates:
     def of(self, name: Name, integer: bool) -> dict[str, Features]:
         usage, scalar = self.usage, not self.usage.rank(name)
         labelled = integer and scalar and name.base in LETTERS.label
-        answers = {"data": features("role", data=True, class_label=labelled)}
+        outcome = (
+            integer
+            and scalar
+            and name in usage.arguments
+            and name.base not in LETTERS.step - LETTERS.sure_index
+        )
+        answers = {"data": features("role", data=True, class_label=labelled or outcome)}
         if not scalar or usage.has_arrays:
             answers["parameter"] = features(
                 "role",

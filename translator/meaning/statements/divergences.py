@@ -59,7 +59,7 @@ def _estimated(run: Run, means: list[Item], around: Run, choices: Choices) -> Ru
         choices.assume(ESTIMATE.about(show((before, item))), span, answer)
         first, second = ((Word(extent(density), "log"), *density) for density in densities)
         ratio = Group(item.span, "[", (*first, Sign(span, "-"), *second))
-        items[-1] = Group(span, "(", (ratio,) if mean in around else (mean, ratio))
+        items[-1] = Group(span, "", (ratio,) if mean in around else (mean, ratio))
     return tuple(items)
 
 

@@ -8,7 +8,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
 from translator.meaning.ranks.rows import cost
-from translator.meaning.vocabulary.names import stem_of
+from translator.meaning.vocabulary.names import label, stem_of
 from translator.meaning.vocabulary.notation import (
     BREAKS,
     CONNECTIVES,
@@ -21,8 +21,10 @@ from translator.meaning.vocabulary.notation import (
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
+    core,
     extent,
     has,
+    is_letter,
     show,
     sign,
     spell,
@@ -90,6 +92,9 @@ def rows_of(run: Run, choices: Choices) -> list[Run]:
         announces = not rows and has(run[end:], DEFINES) and _is_title(row, at(run, end + 1))
         if not row or announces or (rows and (_is_tag(row) or _is_caption(rows[-1], row, choices))):
             continue
+        if rows and _names_a_domain(row):
+            choices.note(f"not computed, since it says where the formula holds: {show(row)}")
+            continue
         if rows and _continues(rows[-1], row, displayed):
             _append(rows[-1], row, choices)
         elif (
@@ -151,6 +156,12 @@ def _is_caption(above: list[Item], row: Run, choices: Choices) -> bool:
     return choices.whether(
         CAPTION.about(words[0].text), extent(row), "a caption", "a symbol", cost("space.caption")
     )
+
+
+def _names_a_domain(row: Run) -> bool:
+    r"""`in \Omega` or `on \partial \Omega`, whose word may be typed as two letters."""
+    *words, domain = [item for item in row if sign(item) not in ("partial", *PUNCTUATION)] or row
+    return label(tuple(words)) in LETTERS.preposition and is_letter(core(domain), LETTERS.domain)
 
 
 def _is_title(row: Run, following: Item | None) -> bool:

@@ -89,7 +89,8 @@ def is_call(
         gradient=name.kind is Kind.DERIVATIVE and not name.detail and name.base.startswith(GRADIENT),
         has_its_point=name.kind is Kind.DERIVATIVE and name.detail.strip(digits),
         operand=operand,
-        transposed=transposed and not is_at_a_point,
+        transposed=transposed and not is_at_a_point and not (lone and _has_same_call(lexicon, name, group)),
+        earlier_step=name.font == "bold" and _is_step_of_others(lexicon, body),
         weighs_square=raised and has(body, ADDITIVE) and lexicon.count_indices(name),
         two_elements=indexed and not (lone and is_capital(name) and not is_weight),
         raised_matrix=raised and name.base in LETTERS.greek_matrix,
@@ -146,6 +147,22 @@ def _before_transpose(name: Name, body: Run) -> Features:
         transposed_label=labelled and is_capital(name) == is_capital(inner),
         transposed_partner=name.base == inner.base
         or (name.base.upper() in LETTERS.attention and inner.base.upper() in LETTERS.attention),
+    )
+
+
+def _has_same_call(lexicon: Lexicon, name: Name, group: Group) -> bool:
+    r"""`a(\theta)` beside `a^\top(\theta)`."""
+    others = (bracket(after) for item, after in lexicon.text.neighbours if plain_name(item) == name)
+    return not is_capital(name) and any(other and spell(other.body) == spell(group.body) for other in others)
+
+
+def _is_step_of_others(lexicon: Lexicon, body: Run) -> bool:
+    """The `n - 1` of `P(n - 1) x(n)`."""
+    if not (len(body) == 3 and is_letter(body[0], LETTERS.head_step) and type(body[2]) is Number):
+        return False
+    groups = (bracket(after) for item, after in lexicon.text.neighbours if stem_of(item))
+    return sign(body[1]) in ADDITIVE and any(
+        group and spell(group.body) == spell(body[:1]) for group in groups
     )
 
 

@@ -354,6 +354,9 @@ class _Finder:
         gate = self._is_label_of(mention.stem) or any(m.stem.is_just(LETTERS.differential) for m in users)
         sample = letter not in text.defined and self._names_a_sample(letter)
         defines = self.eq.target is not None or bool(self.eq.equation.goals)
+        numbered = piece.place is Place.PAREN and letter not in text.bound | text.defined
+        if defines and numbered:
+            return features("index", numbers_one=True)
         sample = sample or (defines and self._picks_from_nothing(letter))
         return features("index", lone=not gate and not sample, names_a_sample=sample and not gate)
 

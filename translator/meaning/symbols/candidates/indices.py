@@ -41,6 +41,7 @@ class Indices:
         self.text, self.choices = text, choices
         self.axes: set[Slot] = set()
         self.arrays: set[Name] = set()
+        self._free_indices: set[Name] = set()
         in_scripts = {
             name for eq in text.equations for m in eq.right for piece in m.pieces for name in piece.names
         }
@@ -129,7 +130,11 @@ class Indices:
 
     def _spread(self, eq: EquationFacts) -> bool:
         """Note the equation's axes, and say whether they made any letter an index."""
-        letters, news = self._open[eq], self._promote(eq)
+        letters = self._open[eq]
+        for letter in letters.keys() & self._free_indices.intersection(eq.free):
+            letters[letter].add(features("index", on_another_left=not eq.equation.origin))
+        news = self._promote(eq)
+        self._free_indices.update(() if eq.equation.origin else filter(is_counter, eq.indices & set(eq.free)))
         for mention in eq.mentions:
             chosen = self.index_pieces(mention, eq)
             if chosen:
@@ -312,6 +317,8 @@ def _may_fill_axis(name: Name, mention: Mention, eq: EquationFacts) -> bool:
     usual = (
         name.base in LETTERS.index | LETTERS.class_label and mention.stem.base not in LETTERS.labelled_weight
     )
+    if usual and name not in eq.familiar and any(mention.stem == left.stem for left in eq.left):
+        return False  # the w_m of `w_j = w_0 w_m^j` is no element of the result
     names_its_input = mention.stem.base in LETTERS.named_weight and name.base not in LETTERS.class_label
     return usual or name in eq.free or (name in eq.values and not names_its_input)
 

@@ -281,7 +281,7 @@ class Words:
             pronounceable=len(text) > 3 and _sounds_like_word(text),
             syllable=spoken,
             odd_syllable=syllable and not spoken,
-            known_elsewhere=text in self.elsewhere and len(text) > 2,
+            known_elsewhere=text in self.elsewhere and (len(text) > 2 or (strange and text.islower())),
             averaged=text.isupper()
             and any(name.endswith(text) and name[0].islower() for name in self.defined),
             beside_partner=text in LETTERS.partnered and len(self.partners) > 1,

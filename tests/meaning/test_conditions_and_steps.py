@@ -1,0 +1,161 @@
+"""Quantifiers, definitions in pieces or in steps, and lists of neighbours."""
+
+import numpy as np
+import pytest
+from meaning.trying import functions, inputs, is_assumed, run
+from numpy.testing import assert_allclose, assert_array_equal
+
+import translator
+
+RNG = np.random.default_rng(3)
+x, y, H = RNG.normal(size=6), RNG.normal(size=4) / 2, RNG.normal(size=(6, 3))
+NEAR = (RNG.random((6, 6)) < 0.4) & ~np.eye(6, dtype=bool) | np.roll(np.eye(6, dtype=bool), 1, axis=1)
+
+
+def case(condition):
+    return rf"c_i = \begin{{cases}} 1 & {condition} \\ 0 & \text{{otherwise}} \end{{cases}}"
+
+
+@pytest.mark.parametrize(
+    ("condition", "wanted"),
+    [
+        (r"\text{if } \forall j, x_i \ge y_j", [all(a >= y) for a in x]),
+        (r"x_i \ge y_j \text{ for all } j", [all(a >= y) for a in x]),
+        (r"\exists j : x_i \ge y_j", [any(a >= y) for a in x]),
+        (r"\text{if } x_i \ge y_j \text{ for some } j", [any(a >= y) for a in x]),
+        (r"x_i > x_j, \forall j \ne i", x == x.max()),
+        (
+            r"\text{if there exists } j \in N(i) \text{ such that } x_i > x_j",
+            [any(a > x[row]) for a, row in zip(x, NEAR, strict=True)],
+        ),
+        (r"x_i \ge 0, \forall i", x >= 0),
+    ],
+)
+def test_a_quantifier_in_a_case(condition, wanted):
+    values = {"x": x, "y": y, "N": NEAR}
+    assert 0 < sum(wanted) < len(wanted)
+    assert_array_equal(
+        run(case(condition), **{name: values[name] for name in inputs(case(condition))}), wanted
+    )
+
+
+def test_a_quantifier_in_an_indicator():
+    assert_array_equal(run(r"\mathbb{1}[\exists j : x_j > 0]", x=np.stack([x, -abs(x)])), [1, 0])
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"f(x) = 2x \text{ if } x < 0, \quad f(x) = x^2 \text{ if } x \ge 0",
+        r"f = 2x, \quad x < 0 \\ f = x^2, \quad x \ge 0",
+        r"f = 2x \text{ for } x < 0 \\ f = x^2 \text{ otherwise}",
+    ],
+)
+def test_one_name_under_several_conditions(latex):
+    assert_allclose(run(latex, x=x), [2 * a if a < 0 else a * a for a in x])
+
+
+def test_one_name_without_conditions_is_still_defined_twice():
+    with pytest.raises(translator.TranslationError, match="defined twice"):
+        translator.translate(r"f = 2x, a = 1 \\ f = x^2, b = 2")
+
+
+@pytest.mark.parametrize("arrow", [r"\rightarrow", r"\Rightarrow"])
+def test_an_arrow_leads_to_the_definition_that_holds(arrow):
+    latex = rf"L = a + b {arrow} L = a + \lambda b"
+    assert run(latex, a=1.0, b=2.0, lambda_=0.25) == 1.5
+    assert "an arrow leads on" in translator.translate(latex).explain()
+
+
+def test_the_last_line_of_a_block_may_reassign_its_input():
+    latex = r"x' = \mathrm{Attn}(x) + x \\ x = \mathrm{MLP}(x') + x'"
+    middle = np.sin(H) + H
+    assert_allclose(run(latex, x=H, Attn=np.sin, MLP=np.tanh), np.tanh(middle) + middle)
+
+
+def test_arithmetic_that_needs_itself_is_still_a_cycle():
+    with pytest.raises(translator.TranslationError, match="need each other"):
+        translator.translate(r"y = x + f(z) \\ x = y - f(z)")
+
+
+def test_a_layer_takes_its_settings_and_then_its_input():
+    latex = r"y = \mathrm{Linear}(a, b)(x_t)"
+    assert run(latex, a=2.0, b=3.0, x_t=5.0, Linear=lambda a, b, x: a * x + b) == 13
+
+
+def test_a_node_joins_its_neighbours():
+    latex = (
+        r"\mathbf{z}_v = \text{mean}(\{\mathbf{h}_v\} \cup \{\mathbf{h}_u, \forall u \in \mathcal{N}(v)\})"
+    )
+    assert_allclose(run(latex, h=H, N=NEAR), [np.mean([H[v], *H[NEAR[v]]], axis=0) for v in range(6)])
+
+
+def test_neighbours_with_a_number_of_their_own():
+    latex = r"\mathbf{a}_v = \max(\{\tanh(\mathbf{h}_{u_i}), \forall u_i \in \mathcal{N}(v)\})"
+    assert_allclose(run(latex, h=H, N=NEAR), [np.tanh(H[row]).max(axis=0) for row in NEAR])
+
+
+def test_arguments_listed_after_a_bar():
+    latex = r"\mathbf{g} = \mathrm{Concat}(\tanh(\mathbf{h}_k) \mid k = 1, \ldots, K)"
+    assert_allclose(run(latex, h=H), np.tanh(H).ravel())
+
+
+def test_the_empty_set_as_a_class():
+    classes = np.array([0, 3, 1, 3, 2, 0])
+    assert_allclose(
+        run(r"\sum_i \mathbb{1}_{c_i \ne \varnothing} x_i", c=classes, emptyset=3, x=x), x[classes != 3].sum()
+    )
+
+
+@pytest.mark.parametrize("domain", [r"\text{in } \Omega", r"on \: \Gamma_3", r"\text{in } \partial \Omega"])
+def test_the_domain_after_a_formula_is_no_factor(domain):
+    assert run(rf"q = -k u \quad {domain}", k=2.0, u=3.0) == -6
+
+
+def test_an_index_on_one_left_side_is_one_on_the_next():
+    latex = r"A_{nk} = x_n y_k, \quad B_n = 2 x_n"
+    result = run(latex, x=x, y=y)
+    assert_allclose(result.A, np.outer(x, y))
+    assert_allclose(result.B, 2 * x)
+
+
+def test_positions_that_mix_indices_get_an_axis_each():
+    latex = r"P_{i+k} = x_i y_k"
+    assert_allclose(run(latex, x=x, y=y), np.outer(x, y))
+    assert is_assumed(latex, "not the written positions")
+
+
+def test_a_vector_and_its_elements_share_their_step():
+    latex = r"\boldsymbol{\omega}_t = \tanh(\mathbf{u}_t), "
+    latex += r"\mathbf{c}_t = \sum_i \omega_{t,i} \mathbf{p}_{t,i}"
+    assert_allclose(run(latex, u_t=x, p_t=H), np.tanh(x) @ H)
+
+
+@pytest.mark.parametrize(
+    ("latex", "names"),
+    [
+        (r"f(x + \delta x) - f(x)", {"x", "delta_x", "f"}),
+        (r"y + \delta x", {"x", "y", "delta"}),
+        (r"w - \triangle w", {"w", "Delta_w"}),
+        (r"l = x - x^{(i)}_0", {"x", "x_0_i"}),
+        (r"w_j = w_0 w_m^{s_j}", {"w_0", "w_m", "s"}),
+        (r"v = 2 bb^{(k)}", {"bb_k"}),
+    ],
+)
+def test_what_is_one_name(latex, names):
+    assert set(inputs(latex)) == names
+
+
+def test_a_triangle_between_sets_is_refused():
+    with pytest.raises(translator.TranslationError, match="no single agreed meaning"):
+        translator.translate(r"|A \triangle B|")
+
+
+def test_a_bold_name_before_an_earlier_step_is_a_function():
+    assert functions(r"\mathbf{k}(n) = \mathbf{P}(n-1) \mathbf{x}(n)") == {"P", "x"}
+    assert functions(r"\mathbf{y} = \mathbf{P}(n-1) \mathbf{x}") == set()
+
+
+def test_a_transposed_call_is_the_same_call():
+    latex = r"\mathbf{a}^\top(\gamma) \mathbf{R} \mathbf{a}(\gamma)"
+    assert_allclose(run(latex, gamma=0.5, R=H @ H.T, a=lambda g: g * x), x @ H @ H.T @ x / 4)
