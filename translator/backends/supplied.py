@@ -198,12 +198,14 @@ def wrappers(scope: Scope) -> list[str]:
     """The lines that define those names."""
     lines = []
     for function, aliases in scope.aliases.items():
-        given = scope.spelling.get(function, function)
+        own = given = scope.spelling.get(function, function)
+        if rank := function in scope.inputs and scope.inputs[function].family:
+            given = f"{scope.module.respell('_as_one')}({own}, axis={-rank})"
         # The alias that reuses the function's own name must be made last.
         for asked, alias in reversed(aliases.items()):
             is_guarded = function in scope.real_only and any(item.startswith("like=") for item in asked)
             inner = f"{scope.module.respell('_returning_reals')}({given})" if is_guarded else given
             wrapped = f'{scope.module.respell("_returning")}({inner}, "{function}", {", ".join(asked)})'
-            if asked or alias != given:
+            if asked or alias != own:
                 lines.append(f"{alias} = {wrapped if asked else given}")
     return lines

@@ -333,6 +333,7 @@ class Input:
     real_only: bool = False  # a pass has counted on its being real, so the code refuses a complex value
     logarithm: bool = False  # the formula's symbol stands for its exponential
     stacked: int = 0  # how many of a parameter's first axes count layers, each of which starts on its own
+    family: int = 0  # the rank of the stacked results, for a function that may come as a list of them
 
     @property
     def batched(self) -> bool:

@@ -1,4 +1,4 @@
-"""For a supplied function that is called once for each position, or that gives several results."""
+"""For supplied functions: calls by position, stacks of any rank, several results, and families."""
 
 _ANY_LIBRARY = '''
 def _unbatched(mask, rank, function):
@@ -45,4 +45,16 @@ def _part(results, name, number, count, *sizes, like=None, entry=False):
     return _returning(lambda: results[..., place], name, *sizes, like=like)()
 '''
 
-SOURCES = {"numpy jax torch": _ANY_LIBRARY}
+_AS_ONE = '''
+def _as_one(functions, axis):
+    """A family of functions, which may be a list of them, as one that stacks their results."""
+    if not hasattr(functions, "__iter__"):
+        return functions
+    return lambda *arguments: LIBRARY.stack([function(*arguments) for function in functions], axis)
+'''
+
+SOURCES = {
+    "numpy jax torch": _ANY_LIBRARY,
+    "numpy jax": _AS_ONE.replace("LIBRARY", "np"),
+    "torch": _AS_ONE.replace("LIBRARY", "torch"),
+}

@@ -164,6 +164,8 @@ def open_subscript(
     value = context.value(array)
     if type(array) is FunctionCall and term.style is Indexing.FAMILY:
         answer = "one function that returns all their results, stacked first"
+        if len(positions) == 1:
+            context.families[array.name] = len(value.shape)
         context.choices.assume(FAMILY.about(array.name.python), term.span, answer)
     # An expression may already vary along an index, which then cannot name one of its axes too.
     busy = {*(beside or ()), *free_indices(array)}

@@ -264,7 +264,8 @@ class Assembler:
     def _input(self, name: Name, loose: bool) -> Input:
         role = self.roles[name]
         if role == "function":
-            return Input(self.names[name], role, gradient=self._is_gradient(name))
+            family = self.context.families.get(name, 0)
+            return Input(self.names[name], role, gradient=self._is_gradient(name), family=family)
         shape = tuple(
             map(self.measures.written if loose else self.context.size_node, self.context.shape_of(name))
         )

@@ -133,7 +133,7 @@ def _are_all_numbers(terms: list[Term], span: Span, givens: Givens, choices: Cho
     current = any(name.is_just(LETTERS.identity) for product in products for name in _capitals_in(product))
     current = current and any(name.is_just(LETTERS.beside_current) for name in names)
     law = any(map(_is_force_law, terms))
-    if not (scaling or area or law) and not (
+    if not (scaling or area or law or any(map(_divides_square, terms))) and not (
         multiplied and (numbers or counts or sizes or discounted or current)
     ):
         return False
@@ -147,12 +147,22 @@ def _are_all_numbers(terms: list[Term], span: Span, givens: Givens, choices: Cho
         scaling_law=scaling,
         current=current,
         area=area,
+        divided_square=any(map(_divides_square, terms)),
         force_law=law,
         discounted=discounted,
         vectors=any(name.base in LETTERS.sample_vector for name in names),
         inverses=any(type(t) is Power and number_of(t.args[1]) == -1 for t in terms) and len(numbers) < 2,
     )
     return choices.whether(CAPITALS.about(), span, "numbers", "matrices", present)
+
+
+def _divides_square(term: Term) -> bool:
+    """`G^2 / (H + a)`, which nobody writes of matrices."""
+    above, below = parts(term) if type(term) is Divide else (None, None)
+    is_square = type(above) is Power and number_of(above.args[1]) == 2
+    return is_square and all(
+        side and any(is_capital(r.name) for r in refs_in(side)) for side in (above, below)
+    )
 
 
 def _used_as_numbers(term: Term) -> Iterator[Ref]:

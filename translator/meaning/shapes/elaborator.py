@@ -86,6 +86,7 @@ class Elaborator:
         self.likely: list[tuple[Poly, Poly]] = []  # such a size, and that of the function's first argument
         self._as_numbers: set[Index] = set()
         self.returned: list[Poly] = []  # the sizes of supplied functions' results
+        self.families: dict[Name, int] = {}  # functions with one index, each with the rank of its results
         self.row_counts: dict[int, Poly] = {}  # for each call that applies to rows
         self.row_axes: dict[int, Axis] = {}  # and the axis of its rows, while its nodes are built
         self.dummies: dict[int, Dummy] = {}  # the variable of each integral, while its nodes are built

@@ -160,7 +160,7 @@ def are_candidates(names: list[Name], sub: Run) -> bool:
     over = split(sub, ("in",))[1:]
     if not over:
         return all(name.base in LETTERS.choice and not name.font for name in names)
-    if listed_values(sub):
+    if listed_values(sub) or _is_count_in_brackets(over[0]):
         return True
     among = split(over[0], (",", "st", ":", "setminus"))[0]
     if len(among) == 2 and bracket(among[1]) and names[0].is_just(LETTERS.choice):  # the actions of a state
@@ -169,6 +169,12 @@ def are_candidates(names: list[Name], sub: Run) -> bool:
     listed = members is not None and members.font != "bb" and members.base not in LETTERS.continuous_set
     own_set = members is not None and members.font == "cal" and members.base == names[0].base
     return listed and len(names[0].base) == 1 and (names[0].base.islower() or own_set)
+
+
+def _is_count_in_brackets(run: Run) -> bool:
+    """`[n]`."""
+    group = bracket(only(run), ("[",))
+    return group is not None and plain_name(only(group.body)) is not None
 
 
 def _drop_what_only_constraints_use(clauses: Clauses) -> None:

@@ -18,6 +18,7 @@ from translator.meaning.vocabulary.surface import (
     descend,
     extent,
     has,
+    only,
     rebuild,
     runs_in,
     scripts_of,
@@ -166,7 +167,8 @@ def _evaluated(run: Run, counter: Poly | None) -> list[Hashable]:
     """A form in which `x^1` is `x`, `x^0` is nothing, and `t + 0` is `t`."""
 
     def script(inner: Run) -> Hashable:
-        size = _signed_size(inner) if inner and not has(inner, (",",)) else None
+        is_arithmetic = inner and not has(inner, (",",)) and not scripts_of(only(inner))[0]
+        size = _signed_size(inner) if is_arithmetic else None
         if size is None:
             return (
                 tuple(map(script, split(inner, (",",))))

@@ -174,7 +174,10 @@ def _is_tag(row: Run) -> bool:
     group = bracket(row[0]) if len(row) == 1 or (len(row) == 2 and sign(row[1]) in (".", ",")) else None
     if group is None or not group.body:
         return False
-    return whole_number(group.body) is not None or all(type(item) is Word for item in group.body)
+    is_caption = any(type(item) is Word and item.text.startswith("-") for item in group.body)
+    return (
+        is_caption or whole_number(group.body) is not None or all(type(item) is Word for item in group.body)
+    )
 
 
 def _continues(above: list[Item], row: Run, displayed: bool) -> bool:
@@ -274,7 +277,7 @@ def _takes_more(piece: Run, counts_on: bool) -> bool:
 
 def is_range(piece: Run) -> bool:
     """`i = 1, ..., n`."""
-    sides = split(piece, ("=",))
+    sides = split(piece, ("=", "in"))
     letters = [item for item in sides[0] if sign(item) != ","]
     plain = all(type(item) is Letter and not item.font for item in letters)
     start = split(sides[-1], (",", "dots", ":"))[0]

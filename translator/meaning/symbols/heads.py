@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.operators import is_known
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.symbols.mentions import mention_of
 from translator.meaning.vocabulary.habits import is_greek
@@ -21,6 +22,7 @@ from translator.meaning.vocabulary.surface import (
     spell,
     split,
     unwrap,
+    word,
 )
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Table
 
@@ -58,6 +60,8 @@ def head_of(run: Run) -> Head | None:
     arguments = bracket(last)
     if arguments is None or (type(last) is Scripted and not subscript):
         return None
+    if is_known(word(first)) and any(bracket(item) for item in arguments.body):
+        return None  # `log(f(x))` describes the result, and defines no logarithm
     product = has(arguments.body, ADDITIVE) and not has(arguments.body, ARGUMENT_SEPARATORS)
     return None if product and not _steps_on(arguments.body) else Head(first, arguments, subscript or ())
 
@@ -122,7 +126,11 @@ def takes_square_brackets(name: Name, group: Group) -> bool:
     lettered = name.base in LETTERS.square_call and not name.font
     compares = name.is_just(LETTERS.distance if has(group.body, (",", ";")) else LETTERS.entropy)
     return group.open == "[" and (
-        worded or compares or lettered or name.font in ("cal", "bb") or name.sub in LETTERS.divergence
+        worded
+        or compares
+        or lettered
+        or name.font in ("cal", "bb")
+        or not LETTERS.divergence.isdisjoint((name.base, name.sub))
     )
 
 

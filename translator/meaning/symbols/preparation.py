@@ -26,13 +26,14 @@ from translator.meaning.statements.solving import solve_left_sides
 from translator.meaning.statements.tidy import tidy
 from translator.meaning.symbols.candidates.asterisks import asterisks_as_convolutions
 from translator.meaning.symbols.candidates.primes import letters_as_transposes, primes_as_transposes
+from translator.meaning.symbols.candidates.spaced_lists import with_spaced_lists
 from translator.meaning.symbols.candidates.sums import typed_sums
 from translator.meaning.symbols.candidates.words import Words
 from translator.meaning.symbols.keys import Keys
 from translator.meaning.symbols.stepping import number_the_steps
 from translator.meaning.symbols.tables import subscript_tables
 from translator.meaning.vocabulary.names import plain_name, stem_of
-from translator.meaning.vocabulary.notation import DEFINES, is_expectation, range_parts
+from translator.meaning.vocabulary.notation import DEFINES, OPERATORS, is_expectation, range_parts
 from translator.meaning.vocabulary.outline import Cue, Outline
 from translator.meaning.vocabulary.surface import (
     LEAVES,
@@ -44,7 +45,7 @@ from translator.meaning.vocabulary.surface import (
     split,
     word,
 )
-from translator.syntax.tree import Brace, Item, Run
+from translator.syntax.tree import Brace, Group, Item, Run
 
 BATCH_GRADIENT = Topic("the gradient in {}", Effect.TERMS)
 
@@ -58,7 +59,10 @@ def prepare(run: Run, keyed: Container[str], choices: Choices, elsewhere: Contai
 def _rewritten(run: Run, words: Words, braces: list[Brace]) -> Run:
     choices = words.choices
     run = tidy(words.join(run), braces, choices)
-    leaves = {word(item) or item.text for item in descend(run) if isinstance(item, LEAVES)}
+    items = list(descend(run))
+    leaves = {word(item) or item.text for item in items if isinstance(item, LEAVES)}
+    if any(type(item) is Group and not has(item.body, OPERATORS) for item in items):
+        run = with_spaced_lists(run, choices)
     run = regroup(run if leaves.isdisjoint(EXTREMES) else over_positions(run, choices), choices)
     run = primes_as_transposes(run, choices) if "prime" in leaves else run
     run = run if leaves.isdisjoint(LETTERS.small_transpose) else letters_as_transposes(run, choices)

@@ -180,7 +180,7 @@ def _is_in_table(item: Item) -> bool:
 
 def _numbers_a_model(item: Item) -> bool:
     inner = only(scripts_of(item)[0])
-    return type(inner) is Scripted and bool(inner.sub) and is_letter(inner.base, LETTERS.model_label)
+    return type(inner) is Scripted and bool(inner.sub) and _is_parameters(inner)
 
 
 def _index_models(member: Run) -> Run:
@@ -203,3 +203,9 @@ def _index_models(member: Run) -> Run:
         return replace(item, sub=(label, Sign(inner.span, ","), *(inner.sub or ())))
 
     return bottom_up(member, lambda run: tuple(parted(item, at(run, n + 1)) for n, item in enumerate(run)))
+
+
+def _is_parameters(item: Item) -> bool:
+    """With any accent, as a target network's have."""
+    stem = stem_of(item)
+    return stem is not None and stem.base in LETTERS.model_label

@@ -78,6 +78,8 @@ def read_symbol(reader: Reader, item: Item) -> Term:
     ):
         power = apply(span, "exp", reader.expression(found.exponent, span))
         return Conjugate(span, (power,)) if found.conjugated else power
+    if word(item) == "exp" and found.exponent and not found.positions:  # typed for an e
+        return apply(span, "exp", reader.expression(found.exponent, span))
     if part := read_part(reader, Ref(span, found.name, found.look), found.positions):
         return raise_symbol(reader, part, found, span)
     positions = read_positions(reader, found.positions)

@@ -278,13 +278,22 @@ def read_cases(reader: Reader, table: Table) -> Term:
         raise error("not-supported", "only the last case can go without a condition", table.span)
     result: Term = Num(table.span, math.nan)
     if not rows[-1][1] or (len(rows) == 2 and _are_opposite(rows[0][1], rows[1][1])):
-        result = reader.expression(rows.pop()[0], table.span)
+        result = _value(reader, rows.pop()[0], table.span)
     else:
         reader.choices.note("where no case applies, the result is NaN")
     for value, condition in reversed(rows):
         test = read_condition(reader, condition, table.span)
-        result = apply(table.span, "where", test, reader.expression(value, table.span), result)
+        result = apply(table.span, "where", test, _value(reader, value, table.span), result)
     return result
+
+
+def _value(reader: Reader, run: Run, span: Span) -> Term:
+    """Of a chain, the last member."""
+    members = split(run, ("=",))
+    if len(members) > 1 and all(members) and (len(members[0]) > 1 or not stem_of(members[0][0])):
+        reader.choices.note(f"computed as {show(members[-1])}")
+        return reader.expression(members[-1], span)
+    return reader.expression(run, span)
 
 
 def _with_continued_rows(rows: tuple[tuple[Run, ...], ...]) -> list[tuple[Run, ...]]:

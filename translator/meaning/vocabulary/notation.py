@@ -23,7 +23,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.meaning.vocabulary.terms import Folding
-from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Sign, Word
+from translator.syntax.tree import Accent, Group, Item, Letter, Run, Scripted, Sign, Word
 
 DEFINES = frozenset({"=", ":=", "=:", "leftarrow", "equiv", "approx"})
 COMPARISONS = {"<": "lt", ">": "gt", "<=": "le", ">=": "ge", "=": "eq", "!=": "ne", "equiv": "eq"}
@@ -280,16 +280,18 @@ def implied_indices(rest: Run) -> list[Name]:
 
 
 def names_in(run: Run) -> set[Name]:
-    """The names that a run may be using as indices. `k'` does not count as `k`."""
+    """The names that a run may be using as indices. Neither `k'` nor an accented k counts as `k`."""
     found: set[Name] = set()
-    primed: set[int] = set()
+    marked: set[int] = set()
     for item in descend(run):
-        name = None if id(item) in primed or is_too_deep(item) else plain_name(item)
+        name = None if id(item) in marked or is_too_deep(item) else plain_name(item)
         if name is None:
             continue
         found.add(name)
+        if type(item) is Accent:
+            marked.update(map(id, item.body))
         if type(item) is Scripted and sign(at(item.sup or (), 0)) == "prime":
-            primed.add(id(item.base))
+            marked.add(id(item.base))
             found.add(name._replace(sup="prime"))
         elif type(item) is Scripted:
             found.add(name._replace(sup=""))

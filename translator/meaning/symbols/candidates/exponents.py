@@ -140,9 +140,11 @@ class Exponents:
             not self.raising.is_known(Name(other))
             for other in others - LETTERS.power_of_constant - LETTERS.index
         )
+        heads = (head for head in self.text.heads if head not in use.eq.left)
         return features(
             "power_letter",
             base=True,
+            of_defined=raised in use.eq.free and not array and any(head.name() == use.base for head in heads),
             quantity=known,
             of_constant=of_constant and not (use.chosen and raised.base.isupper()),
             of_matrix=of_matrix,

@@ -17,7 +17,7 @@ from translator.meaning.symbols.occurrences import EquationFacts
 from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import Name, stem_of
 from translator.meaning.vocabulary.notation import is_binder
-from translator.meaning.vocabulary.surface import descend, scripts_of
+from translator.meaning.vocabulary.surface import descend, has, scripts_of
 from translator.syntax.tree import Letter, Scripted
 
 PLAIN_TWIN = Topic("the plain {}", Effect.TERMS)
@@ -85,6 +85,11 @@ class Twins:
             self.namesakes.setdefault(use, mention.name())
 
     @cached_property
+    def _in_parts(self) -> set[Name]:
+        """The bold y of `y_{<t}` or `y_{1:t}`, whose members are the plain y_t."""
+        return {m.stem for m in self.text.mentions if any(has(p.run, ("<", "<=", ":")) for p in m.pieces)}
+
+    @cached_property
     def _only_tested(self) -> set[Name]:
         r"""The c of `\sum_{j \ne c_i}`, which stands under a sum only with its subscript."""
         scripts = (script for item in self.text.items if is_binder(item) for script in scripts_of(item))
@@ -135,6 +140,8 @@ class Twins:
         twins = [name._replace(font="bold")]
         if 0 < self._bold_indices.get(twins[0], 0) < count:
             return twins[0]  # x_{ij} is an element of a bold x_i
+        if count == 1 and twins[0] in self._in_parts:
+            return twins[0]
         if count > 1 and not is_word(name):
             capital = name._replace(base=name.base.capitalize())
             twins.append(capital._replace(font="bold"))

@@ -1,0 +1,68 @@
+r"""Symbols side by side in a bracket that no product would need: a list, typed without commas.
+
+[x_1 \; x_2 \; \cdots \; x_n]^\top   ->   [x_1, x_2, \cdots, x_n]^\top
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from translator.meaning.choices.questions import Choices, Effect, Topic
+from translator.meaning.choices.weights import features
+from translator.meaning.vocabulary.habits import is_capital, is_word
+from translator.meaning.vocabulary.names import Name, stem_of
+from translator.meaning.vocabulary.notation import is_expectation, may_be_transpose
+from translator.meaning.vocabulary.surface import (
+    at,
+    bracket,
+    core,
+    only,
+    rebuild,
+    scripts_of,
+    show,
+    sign,
+    with_commas,
+)
+from translator.syntax.tree import Group, Item, Run, Scripted
+
+SPACES = Topic("the spaces in {}", Effect.TERMS)
+
+
+def with_spaced_lists(run: Run, choices: Choices) -> Run:
+    items = []
+    for position, item in enumerate(run):
+        group = bracket(item, ("[", "("))
+        if group is None:
+            items.append(rebuild(item, partial(with_spaced_lists, choices=choices)))
+            continue
+        listed = _is_list(group, item, at(run, position - 1), choices)
+        body = with_commas((member,) for member in group.body) if listed else group.body
+        group = replace(group, body=with_spaced_lists(body, choices))
+        items.append(replace(item, base=group) if type(item) is Scripted else group)
+    return tuple(items)
+
+
+def _is_list(group: Group, item: Item, before: Item | None, choices: Choices) -> bool:
+    members = [member for member in group.body if sign(member) != "dots"]
+    stems = [stem for member in members if (stem := _small_letter(member))]
+    sub, sup = scripts_of(item)
+    if len(stems) < 2 or len(stems) < len(members) or sub or (sup and not may_be_transpose(only(sup))):
+        return False
+    function = stem_of(before)
+    if before and function and (is_word(function) or function.font == "bb" or is_expectation(before, item)):
+        return False
+    present = features(
+        "spaces",
+        base=True,
+        square=group.open == "[" and (not function or is_capital(function)),
+        transposed=sup,
+        one_letter=len(set(stems)) == 1,
+    )
+    return choices.whether(SPACES.about(show((group,))), item.span, "commas", "products", present)
+
+
+def _small_letter(member: Item) -> Name | None:
+    """Without a power, and not touching the letter before it."""
+    stem = None if scripts_of(member)[1] or getattr(core(member), "tight", False) else stem_of(member)
+    return stem if stem and not is_capital(stem) and not is_word(stem) else None
