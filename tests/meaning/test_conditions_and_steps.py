@@ -39,8 +39,24 @@ def test_a_quantifier_in_a_case(condition, wanted):
     )
 
 
-def test_a_quantifier_in_an_indicator():
-    assert_array_equal(run(r"\mathbb{1}[\exists j : x_j > 0]", x=np.stack([x, -abs(x)])), [1, 0])
+@pytest.mark.parametrize(
+    "test", [r"[\exists j : x_j > 0]", r"\{\exists j : x_j > 0\}", r"_{\exists j, x_j > 0}"]
+)
+def test_a_quantifier_in_an_indicator(test):
+    assert_array_equal(run(rf"\mathbb{{1}}{test}", x=np.stack([x, -abs(x)])), [1, 0])
+
+
+def test_a_quantifier_under_a_sum():
+    assert_allclose(run(r"\sum_{i : \forall j, x_i > y_j} x_i", x=x, y=y), x[x > y.max()].sum())
+
+
+def test_any_is_neither_all_nor_some():
+    with pytest.raises(translator.TranslationError, match="for every j, or for one"):
+        translator.translate(case(r"\text{for any } j, y_j > x_i"))
+
+
+def test_a_condition_negated_in_words():
+    assert_array_equal(run(case(r"\text{if not } x_i > 0"), x=x), x <= 0)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +87,7 @@ def test_the_last_line_of_a_block_may_reassign_its_input():
     latex = r"x' = \mathrm{Attn}(x) + x \\ x = \mathrm{MLP}(x') + x'"
     middle = np.sin(H) + H
     assert_allclose(run(latex, x=H, Attn=np.sin, MLP=np.tanh), np.tanh(middle) + middle)
+    assert is_assumed(latex, "a new value")
 
 
 def test_arithmetic_that_needs_itself_is_still_a_cycle():
@@ -135,6 +152,7 @@ def test_a_vector_and_its_elements_share_their_step():
     ("latex", "names"),
     [
         (r"f(x + \delta x) - f(x)", {"x", "delta_x", "f"}),
+        (r"x + \delta x + \delta^2", {"x", "delta"}),
         (r"y + \delta x", {"x", "y", "delta"}),
         (r"w - \triangle w", {"w", "Delta_w"}),
         (r"l = x - x^{(i)}_0", {"x", "x_0_i"}),
@@ -159,3 +177,53 @@ def test_a_bold_name_before_an_earlier_step_is_a_function():
 def test_a_transposed_call_is_the_same_call():
     latex = r"\mathbf{a}^\top(\gamma) \mathbf{R} \mathbf{a}(\gamma)"
     assert_allclose(run(latex, gamma=0.5, R=H @ H.T, a=lambda g: g * x), x @ H @ H.T @ x / 4)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [r"[a \; b]^\top", r"W [a ~ b]", r"(x_1 \; x_2 \; \cdots \; x_n)^T", r"[x_1 ~ x_2 ~ \dots ~ x_n]"],
+)
+def test_a_list_without_commas(latex):
+    values = {"a": x[:2], "b": x[2:], "x": x, "W": np.eye(6)}
+    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), x)
+
+
+@pytest.mark.parametrize("latex", [r"c [a b]", r"2 [a b]", r"2 (a \; b)", r"[ab]", r"[a b]^1"])
+def test_a_bracket_that_holds_a_product(latex):
+    values = {"a": 3.0, "b": 5.0, "c": 2.0}
+    assert run(latex, **{name: values[name] for name in inputs(latex)}) in (15, 30)
+
+
+def test_members_picked_by_a_list_of_positions():
+    latex = r"[x_{i_1}, x_{i_2}, \dots, x_{i_p}]"
+    assert_allclose(run(latex, x=x, i=np.array([4, 0, 2])), x[[4, 0, 2]])
+
+
+def test_a_chain_inside_a_case():
+    latex = r"y = \begin{cases} x + x = 2x & x > 0 \\ 0 & \text{otherwise} \end{cases}"
+    assert_allclose(run(latex, x=x), 2 * np.maximum(x, 0))
+
+
+@pytest.mark.parametrize(
+    ("latex", "wanted"),
+    [
+        (r"y = \exp^{-a^2 / 2}", np.exp(-4.5)),
+        (r"y = 2 a \quad (\epsilon\text{-Prediction})", 6),
+        (r"\log(f_p(a)) = \log(a) + 1", np.log(3) + 1),
+        (r"N_l = a b^l, \quad b = \sqrt{a + 1}", 3 * 2**4),
+        (r"\frac{G^2}{H + a} - \frac{(G + H)^2}{H + 1}", 4 / 8 - 49 / 6),
+    ],
+)
+def test_loose_spellings(latex, wanted):
+    values = {"a": 3.0, "l": 4, "G": 2.0, "H": 5.0}
+    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+
+
+def test_a_clipped_dot_is_a_number_beside_a_hadamard_product():
+    latex = r"\mathbf{c} = \mathbf{a} \circ \max(0, \mathbf{n} \cdot \mathbf{l})"
+    assert_allclose(run(latex, a=x, n=H[0], l=H[0] + 0.1), x * (H[0] @ (H[0] + 0.1)))
+
+
+def test_the_best_of_a_count_in_brackets():
+    latex = r"q = \arg\min_{v \in [V]} \| \mathbf{z}_v - \mathbf{f} \|_2"
+    assert run(latex, z=H, f=H[4] + 0.01) == 4

@@ -109,3 +109,32 @@ def test_a_prompt_beside_a_loop_over_tokens_may_be_anything():
     assert set(inputs(latex)) == {"q", "o", "A", "pi"}
     got = run(latex, q=X, o=Y, A=Y, pi=lambda token, q, before: token + q.sum(-1) + before.sum(-1))
     assert_allclose(got, np.mean([o @ (np.cumsum(o) + q.sum()) for q, o in zip(X, Y, strict=True)]))
+
+
+@pytest.mark.parametrize("backend", ["numpy", "torch", "jax"])
+def test_a_family_may_be_a_list_of_functions(backend):
+    library = pytest.importorskip({"jax": "jax.numpy"}.get(backend, backend))
+    critics = [lambda s: (s**2).sum(-1), lambda s: 2 + s.sum(-1)]
+    smaller = translator.translate(r"y = \min_{k=1,2} Q_{\bar\theta_k}(\mathbf{s})").compile(backend)
+    wanted = [min(critic(state) for critic in critics) for state in X]
+    assert_allclose(smaller(library.asarray(X), critics), wanted, rtol=1e-5)
+
+
+def test_experts_may_be_a_list_of_functions():
+    experts = [lambda x, scale=scale: np.tanh(scale * x) for scale in (1, 2)]
+    got = run(r"\mathbf{y} = \sum_{i=1}^n g_i E_i(\mathbf{x})", g=Y, x=X, E=experts)
+    assert_allclose(got, Y[:, :1] * np.tanh(X) + Y[:, 1:] * np.tanh(2 * X))
+
+
+def test_an_accented_letter_does_not_extend_a_mean():
+    latex = r"-\mathbb{E}_{x \sim p} f(x) + \mathbb{E}_{\hat{x} \sim q}[f(\hat{x})]"
+    other = X[:4] + 1
+    assert_allclose(
+        run(latex, x=X, x_hat=other, f=lambda x: x.sum(-1)), other.sum(1).mean() - X.sum(1).mean()
+    )
+
+
+def test_a_bold_prefix_and_a_plain_member_are_one_sequence():
+    latex = r"\sum_t \log p(y_t \mid \mathbf{y}_{<t})"
+    got = run(latex, y=w, p=lambda token, before: np.exp(token + before.sum(-1)))
+    assert_allclose(got, np.cumsum(w).sum())

@@ -18,7 +18,8 @@ from translator.meaning.program.fingerprints import fingerprint
 from translator.meaning.program.roles import ROLE
 from translator.meaning.ranks.problem import RANK, RESULT_RANK
 from translator.meaning.settling import Settled, best_reading, budget_of
-from translator.meaning.vocabulary.kinds import RANK_NAMES
+from translator.meaning.symbols.candidates.indices import LABEL, LETTER
+from translator.meaning.vocabulary.kinds import COLUMN, MATRIX, RANK_NAMES
 from translator.meaning.vocabulary.terms import FunctionCall
 
 _MAX_ALTERNATIVES = 12
@@ -144,11 +145,16 @@ class Rivals:
         symbols = self.attempt.assembly.symbols.items()
         name, symbol = next(((n, s) for n, s in symbols if n.python == question.subject), (None, None))
         loose = name and symbol and self.attempt.usage.is_loose(name, symbol.role)
+        rank = RANK_NAMES.index(answer) if answer in RANK_NAMES else None
+        taken = self._choices.doubts[question][0].answer
         return weigh(
             features(
                 "search",
                 equal_value=question.topic.effect is Effect.INPUTS,
-                other_role=question.topic is ROLE,
+                other_role=question.topic is ROLE and answer != "data",
+                many_axes=rank is not None and rank > (MATRIX if question.topic is RANK else COLUMN),
+                fewer_axes=question.topic is RANK and rank is not None and rank < RANK_NAMES.index(taken),
+                as_label=question.topic is LETTER and answer == LABEL,
                 same_calls=question.topic is RANK and loose,
                 other_terms=question.topic.effect is Effect.TERMS,
             )

@@ -39,7 +39,6 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.terms import (
     Add,
     Divide,
-    Elementwise,
     FunctionCall,
     Neg,
     Norm,
@@ -73,7 +72,6 @@ class _Written(NamedTuple):
     blends: bool = False
     of_rows: bool = False  # Q_i K_j^T
     attends: bool = False  # Q ⊗ K^T, or a softmax ⊗ V
-    under_hadamard: bool = False  # a dot, where the author has another sign for elements
 
     def either(self, looks: Container[Look]) -> bool:
         return self.left in looks or self.right in looks
@@ -180,8 +178,7 @@ def _of_like_vectors(written: _Written) -> tuple[Features, Features]:
         case Times.DOT if written.either((*_WORKED_ON, Look.CONSTANT, Look.WORD)):
             return cost("vectors.dot_mapped_inner"), cost("vectors.dot_mapped_pointwise")
         case Times.DOT:
-            odd = features("vectors", dot_bold_pointwise=bold, dot_pointwise=not bold)
-            return FREE, odd + features("vectors", dot_under_hadamard=written.under_hadamard)
+            return FREE, features("vectors", dot_bold_pointwise=bold, dot_pointwise=not bold)
         case Times.AT:
             return cost("vectors.at_inner"), cost("vectors.at_pointwise")
         case Times.STAR:
@@ -255,21 +252,19 @@ def _ranks(problem: RankProblem, term: Product) -> int:
     if _weighs_pair(left) and type(right) is FunctionCall:
         problem.prefer(variables[0], rule(by_rank, FREE, cost("supplied.vector_weight")))
     written = _as_written(problem, term)
-    if term.sign is Times.DOT and _is_under_hadamard(problem, term):
-        written = written._replace(under_hadamard=True)
+    if term.sign is Times.HADAMARD and any(map(_is_clipped_dot, term.args)):
+        written = written._replace(sign=Times.POINTWISE)
     result = problem.relate(term, term.args, variables, rule(_lines, written))
     if written.of_rows:
         problem.prefer(result, rule(by_rank, FREE, cost("vectors.rows_as_blocks")))
     return result
 
 
-def _is_under_hadamard(problem: RankProblem, term: Term) -> bool:
-    r"""The dot of `c \odot \max(0, n \cdot l)`."""
-    while user := problem.users.get(term):
-        if type(user) is Product:
-            return user.sign is Times.HADAMARD and type(term) is Elementwise
-        term = user
-    return False
+def _is_clipped_dot(factor: Term) -> bool:
+    r"""`\max(0, n \cdot l)`, which is a number even beside a sign for elements."""
+    inside = parts(factor) if applies(factor, "maximum", "relu") else ()
+    products = (part.args[0] if type(part) is Divide else part for part in inside)
+    return any(type(product) is Product and product.sign is Times.DOT for product in products)
 
 
 def _weighs_pair(factor: Term) -> bool:

@@ -34,7 +34,8 @@ def write_out_quantifiers(equations: list[Equation]) -> None:
             continue
         # `\forall i` after a case may only say that the definition holds for each i.
         outer = names_in(equation.members[0]) if equation.relations else set()
-        outer.update(name for item in items if is_binder(item) for name in bound_by(scripts_of(item)[0]))
+        ranges = (_range_of(scripts_of(item)[0]) for item in items if is_binder(item))
+        outer.update(name for over in ranges for name in bound_by(over))
         equation.rewrite(partial(_with_counts, outer=outer))
 
 
@@ -50,9 +51,17 @@ def _with_counts(run: Run, outer: set[Name]) -> Run:
         if type(item) is Table and item.kind == "cases":
             rows = tuple((value, *(_count(cell, outer) for cell in rest)) for value, *rest in item.rows)
             items[position] = replace(item, rows=rows)
-        elif type(item) is Group and item.open in ("(", "[", "[["):
+        elif type(item) is Group and item.open in ("(", "[", "[[", "{"):
             items[position] = replace(item, body=_count(item.body, outer))
+        elif type(item) is Scripted and item.sub:
+            over = _range_of(item.sub) if is_binder(item) else ()
+            items[position] = replace(item, sub=over + _count(item.sub[len(over) :], outer))
     return tuple(items)
+
+
+def _range_of(sub: Run) -> Run:
+    """What stands under a sum before its condition, with the colon; or all of it."""
+    return sub[: len(split(sub, (":", "mid", "st"))[0]) + 1]
 
 
 def _count(condition: Run, outer: set[Name]) -> Run:

@@ -29,7 +29,6 @@ from translator.meaning.terms.specials import read_special
 from translator.meaning.vocabulary.habits import is_word
 from translator.meaning.vocabulary.names import INVERSE, Name, join_labels, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
-    ADDITIVE,
     ARGUMENT_SEPARATORS,
     CALL_BRACKETS,
     NOT_COMPUTATIONS,
@@ -224,7 +223,11 @@ def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term
     if inverted and (not name.base[0].isupper() or name.base in LETTERS.invertible or name.font == "cal"):
         name, found = name._replace(sup=join_labels((name.sup, INVERSE))), found._replace(exponent=())
     term, positions = _called(reader, item, name, found, group, span)
-    if type(term) is FunctionCall and (after := bracket(cursor.item)) and _is_argument_list(after, name):
+    if (
+        type(term) is FunctionCall
+        and (after := bracket(cursor.item))
+        and _is_called_again(name, group, after)
+    ):
         is_layer = (
             is_word(name) and reader.eq.equation.line == NO_LINE and len(reader.eq.equation.members) < 3
         )
@@ -238,10 +241,10 @@ def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term
     return with_scripts(reader, raise_symbol(reader, term, found, span), brackets)
 
 
-def _is_argument_list(group: Group, function: Name) -> bool:
-    """Nobody brackets a list, or one symbol, for a product; nor a call, after a layer with its settings."""
-    is_layer = fold_case(function.base) in LETTERS.network and not has(group.body, ADDITIVE)
-    return is_layer or has(group.body, (",",)) or type(only(group.body)) is Letter
+def _is_called_again(function: Name, first: Group, second: Group) -> bool:
+    """Nobody brackets a list, or one symbol, for a product. And `Linear(m, n)` only builds a layer."""
+    is_layer = fold_case(function.base) in LETTERS.built_layer and has(first.body, (",",))
+    return is_layer or has(second.body, (",",)) or type(only(second.body)) is Letter
 
 
 def _called(

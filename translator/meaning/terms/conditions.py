@@ -20,6 +20,7 @@ from translator.meaning.vocabulary.notation import (
     OPERATORS,
     RELATIONS,
     SET_OPERATORS,
+    names_in,
     set_builder,
 )
 from translator.meaning.vocabulary.surface import (
@@ -31,6 +32,7 @@ from translator.meaning.vocabulary.surface import (
     fold_case,
     has,
     only,
+    scripts_of,
     show,
     sign,
     spell,
@@ -85,7 +87,7 @@ def read_condition(reader: Reader, run: Run, span: Span) -> Term:
         if len(parts) > 1:
             return _chained(function, [read_condition(reader, part, span) for part in _shared(parts)])
     span = extent(run, span)
-    if sign(at(run, 0)) == "lnot":
+    if sign(at(run, 0)) == "lnot" or (word(at(run, 0)) == "not" and run[1:]):
         return apply(span, "not", read_condition(reader, run[1:], span))
     if (parity := _PARITY.get(word(at(run, len(run) - 1)))) is not None:
         remainder = apply(span, "mod", reader.expression(run[:-1], span), Num(span, 2))
@@ -136,6 +138,10 @@ def _shared(parts: list[Run]) -> list[Run]:
     """`x, y > 0` says it of both."""
     last = split(parts[-1], RELATIONS)
     tail = parts[-1][len(last[0]) :]
+    indices = {name for item in last[0] for name in names_in(scripts_of(item)[0])}
+    if letter := next((part for part in parts[:-1] if plain_name(only(part)) in indices), None):
+        message = f"cannot tell whether this must hold for every {show(letter)}, or for one"
+        raise error("not-supported", message, extent(letter), r"write \forall or \exists")
     return [
         part if has(part, RELATIONS) or not stem_of(part[0]) or part[1:] else part + tail for part in parts
     ]

@@ -144,7 +144,9 @@ class Exponents:
         return features(
             "power_letter",
             base=True,
-            of_defined=raised in use.eq.free and not array and any(head.name() == use.base for head in heads),
+            of_defined=raised in use.eq.free
+            and not stem.font
+            and any(head.name() == use.base for head in heads),
             quantity=known,
             of_constant=of_constant and not (use.chosen and raised.base.isupper()),
             of_matrix=of_matrix,

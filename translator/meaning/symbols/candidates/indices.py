@@ -26,7 +26,7 @@ from translator.meaning.vocabulary.surface import at, has, scripts_of, sign, who
 LETTER = Topic("the letter {}", Effect.TERMS)
 RUNS_OVER = Topic("what {} runs over", Effect.TERMS)
 REPEATED = Topic("the repeated index {}", Effect.TERMS)
-_INDEX, _LABEL = "an index", "a label"
+_INDEX, LABEL = "an index", "a label"
 _MAX_ROUNDS = 8
 
 
@@ -125,7 +125,7 @@ class Indices:
     def _ask(self, eq: EquationFacts, letter: Name) -> None:
         evidence = self._open[eq].pop(letter)
         for span in evidence.spans:
-            if self.choices.whether(LETTER.about(letter.python), span, _INDEX, _LABEL, evidence.features):
+            if self.choices.whether(LETTER.about(letter.python), span, _INDEX, LABEL, evidence.features):
                 eq.indices.add(letter)
 
     def _spread(self, eq: EquationFacts) -> bool:

@@ -12,7 +12,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import features
 from translator.meaning.vocabulary.habits import is_capital, is_word
 from translator.meaning.vocabulary.names import Name, stem_of
-from translator.meaning.vocabulary.notation import is_expectation, may_be_transpose
+from translator.meaning.vocabulary.notation import DEFINES, is_expectation, may_be_transpose
 from translator.meaning.vocabulary.surface import (
     at,
     bracket,
@@ -55,8 +55,10 @@ def _is_list(group: Group, item: Item, before: Item | None, choices: Choices) ->
     present = features(
         "spaces",
         base=True,
-        square=group.open == "[" and (not function or is_capital(function)),
+        square=group.open == "[" and (is_capital(function) if function else sign(before) in DEFINES),
         transposed=sup,
+        transposed_square=sup and group.open == "[",
+        dotted_square=group.open == "[" and len(members) < len(group.body),
         one_letter=len(set(stems)) == 1,
     )
     return choices.whether(SPACES.about(show((group,))), item.span, "commas", "products", present)

@@ -82,6 +82,7 @@ class Words:
     keyed: Container[str]
     elsewhere: Container[str] = ()  # words that the document defines
     alone: set[str] = field(default_factory=set)  # letters that also stand by themselves
+    values: set[str] = field(default_factory=set)  # of those, the ones that no letter follows somewhere
     declared: set[str] = field(default_factory=set)
     acronyms: set[str] = field(default_factory=set)
     partners: set[str] = field(default_factory=set)
@@ -113,6 +114,7 @@ class Words:
                 and not _is_increment(run, position, LETTERS.difference)
             ):
                 self.alone.add(base.text)
+                self.values.update([] if _is_increment(run, position, LETTERS.increment) else [base.text])
                 self.declared.update([base.text] if top and _is_declared(run, position) else [])
             is_increment = top and _is_increment(run, position, LETTERS.increment)
             if is_increment and _is_defined(run, position, end + 1):
@@ -311,7 +313,7 @@ class Words:
             capital=delta in LETTERS.difference,
             keyed=text in self.keyed,
             defined=text in self.defined,
-            varied=_follows_its_letter(run, position),
+            varied=_follows_its_letter(run, position) and delta not in self.values,
             corrected_count=position + 2 == len(run) and is_letter(run[-1], LETTERS.corrected_count),
             stands_alone=delta in self.keyed or (delta in self.alone and delta in LETTERS.difference),
             before_call=bracket(at(run, position + 2)) and is_letter(following, LETTERS.differenced_function),
