@@ -227,3 +227,52 @@ def test_a_clipped_dot_is_a_number_beside_a_hadamard_product():
 def test_the_best_of_a_count_in_brackets():
     latex = r"q = \arg\min_{v \in [V]} \| \mathbf{z}_v - \mathbf{f} \|_2"
     assert run(latex, z=H, f=H[4] + 0.01) == 4
+
+
+@pytest.mark.parametrize(
+    ("below", "wanted"),
+    [
+        (r"i = 1, i \text{ even}", x[1::2].sum()),
+        (r"\substack{i = 1 \\ i \text{ is odd}}", x[::2].sum()),
+        (r"i = 1, \text{odd } i", x[::2].sum()),
+        (r"i = 1, \neg c_i", x[x <= 0].sum()),
+    ],
+)
+def test_a_condition_without_a_relation_under_a_sum(below, wanted):
+    latex, values = rf"\sum_{{{below}}}^n x_i", {"x": x, "c": x > 0}
+    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+
+
+@pytest.mark.parametrize(
+    "below",
+    [r"i = 1, i \text{ prime}", r"i : \text{valid}(i)", "i : m_i", r"i = 1, \text{step } 2", "i = 1:2:n"],
+)
+def test_what_cannot_be_tested_under_a_sum_is_not_dropped(below):
+    with pytest.raises(translator.TranslationError, match=r"cannot test|steps of 1"):
+        translator.translate(rf"\sum_{{{below}}} x_i")
+
+
+@pytest.mark.parametrize(
+    ("below", "words"), [(r"\text{positive } i", "the word positive"), (r"i \text{ odd}", "first value of i")]
+)
+def test_a_doubt_about_words_under_a_sum_is_stated(below, words):
+    assert is_assumed(rf"\sum_{{{below}}} x_i", words)
+
+
+@pytest.mark.parametrize("below", [r"j \sim i", r"i \sim j", r"j : j \sim i", r"j : i \sim j"])
+def test_adjacent_nodes_under_a_sum(below):
+    assert_allclose(run(rf"y_i = \sum_{{{below}}} \mathbf{{h}}_j", neighbours=NEAR, h=H), NEAR @ H)
+
+
+def test_a_sum_over_adjacent_pairs():
+    wanted = sum((x[i] - x[j]) ** 2 for i, j in zip(*np.nonzero(NEAR), strict=True))
+    assert_allclose(run(r"\sum_{i \sim j} (x_i - x_j)^2", edges=NEAR, x=x), wanted)
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [case(r"\text{unless } x_i > 0"), case(r"x_i > 0 \text{ but } z_i < 0"), r"a \text{ times } x"],
+)
+def test_a_little_word_is_no_factor(latex):
+    with pytest.raises(translator.TranslationError, match="cannot compute with the word"):
+        translator.translate(latex)

@@ -100,6 +100,7 @@ def counts_from_one(index: Index, uses: list[Use], choices: Choices) -> bool:
         undefined=any(map(_fails_at_zero, uses)),
         less_one=any(map(_is_shifted_to_zero, uses)),
         parity=any(use.around and applies(use.around[0], "mod") for use in uses),
+        picks_terms=any(_picks_by_remainder(use) for use in uses),
         from_length=any(_is_length_less(total, index) for total in sums),
         rank_from_end=any(_is_length_less(total, index) and _constant_in(total) == 1 for total in sums),
         share=any(map(_is_share, uses)),
@@ -110,6 +111,11 @@ def counts_from_one(index: Index, uses: list[Use], choices: Choices) -> bool:
         alternates=any(map(_alternates, uses)),
     )
     return choices.whether(FIRST_VALUE.about(index.name.python), uses[0].var.span, "1", "0", present)
+
+
+def _picks_by_remainder(use: Use) -> bool:
+    """The even terms of a sum."""
+    return bool(use.around) and applies(use.around[0], "mod") and Fold in map(type, use.around[:3])
 
 
 def _is_shifted_to_zero(use: Use) -> bool:

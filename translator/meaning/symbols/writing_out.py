@@ -7,6 +7,7 @@ from translator.meaning.statements.chained import write_out_chains
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.statements.divergences import estimate_divergences
 from translator.meaning.statements.listings import write_out_listings
+from translator.meaning.statements.neighbours import write_out_neighbours
 from translator.meaning.statements.quantifiers import quantifier_of, write_out_quantifiers
 from translator.meaning.statements.sets import write_out_sets
 from translator.meaning.symbols.shorthands import write_out_shorthands
@@ -22,6 +23,7 @@ def write_out(equations: list[Equation], choices: Choices, in_box: bool) -> None
     if not any(_may_have_index(item) for equation in equations for item in equation.items()):
         return
     write_out_quantifiers(equations)
+    write_out_neighbours(equations)
     write_out_listings(equations)
     estimate_divergences(equations, choices)
     write_out_chains(equations)

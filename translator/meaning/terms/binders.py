@@ -184,7 +184,7 @@ def _fold(reader: Reader, binder: Binder, body: Run, span: Span) -> Term:
     sub = _with_later_conditions(reader, sub, set(names) - set(reader.bound), span)
     depth = len(reader.bound)
     reader.bound += names
-    conditions = tuple(read_ranges(reader, ranges, sub, binder.sup))
+    conditions = tuple(read_ranges(reader, ranges, sub, binder.sup, is_average=reduction in _AVERAGES))
     term = reader.expression(body, span)
     del reader.bound[depth:]
     indices = tuple(bounds.index() for bounds in ranges.values())

@@ -13,7 +13,7 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.declarations import steps_by_one
-from translator.meaning.terms.conditions import read_condition, read_membership, set_range
+from translator.meaning.terms.conditions import PARITY, read_condition, read_membership, set_range
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name, position_of, stem_of
 from translator.meaning.vocabulary.notation import (
@@ -21,6 +21,7 @@ from translator.meaning.vocabulary.notation import (
     RELATIONS,
     SET_OPERATORS,
     densities_in,
+    is_described,
     named_before_condition,
     names_in,
     range_parts,
@@ -43,15 +44,18 @@ from translator.meaning.vocabulary.surface import (
     split,
     unwrap,
     whole_number,
+    word,
 )
 from translator.meaning.vocabulary.terms import Add, Evaluated, Index, Num, Ref, Term, apply
-from translator.syntax.tree import Item, Run
+from translator.syntax.tree import Item, Run, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 STACK = Topic("the values of {}", Effect.NUMBERS)
 SETS = Topic("the sets {}", Effect.TERMS)
+EPITHET = Topic("the word {}", Effect.NUMBERS)
+_WRITE_A_TEST = r"write it with a relation, such as m_i = 1 or i \in S"
 
 
 @dataclass
@@ -81,8 +85,13 @@ class Bounds:
             self.high = self.high if self.endless else reader.expression(high, self.span)
 
 
-def read_ranges(reader: Reader, ranges: dict[Name, Bounds], sub: Run, sup: Run) -> list[Term]:
-    """Set the bounds and groups, and return what is left as conditions."""
+def read_ranges(
+    reader: Reader, ranges: dict[Name, Bounds], sub: Run, sup: Run, *, is_average: bool = False
+) -> list[Term]:
+    """Set the bounds and groups, and return what is left as conditions.
+
+    Under an average, a part without a relation names the distribution.
+    """
     if named_before_condition(sub) and not sup and not _are_sampled(ranges):
         return [read_condition(reader, sub[2:], extent(sub))]
     conditions: list[Term] = []
@@ -98,6 +107,8 @@ def read_ranges(reader: Reader, ranges: dict[Name, Bounds], sub: Run, sup: Run) 
         elif densities_in(part) and _are_sampled(ranges) and part == sub:
             for bounds in ranges.values():
                 bounds.group = Name(label(part[:1]) if len(part) == 2 else "independent")
+        elif not is_average and (test := _bare_condition(reader, part, part == sub)):
+            conditions.append(read_condition(reader, test, extent(part)))
         else:
             waiting += named
     highs = split(sup, (",",))
@@ -105,6 +116,26 @@ def read_ranges(reader: Reader, ranges: dict[Name, Bounds], sub: Run, sup: Run) 
         high = highs[number] if len(highs) == len(ranges) else sup
         bounds.read(reader, (), split(high, ("=",))[-1])
     return conditions
+
+
+def _bare_condition(reader: Reader, part: Run, is_alone: bool) -> Run:
+    r"""A part with no relation that does more than name variables: `i \text{ even}` or `\neg c_i`."""
+    first, variables = part[0], variables_in(part)
+    if not part[1:] and not is_alone and _is_idle_name(reader, first):
+        raise error("not-supported", f"cannot test the condition {show(part)}", first.span, _WRITE_A_TEST)
+    if type(first) is Word and len(variables) == 1:
+        if word(first) in PARITY:
+            return part[::-1]
+        if word(first) not in LETTERS.counted_thing and not word(first).endswith(tuple(LETTERS.plural)):
+            reader.choices.assume(EPITHET.about(first.text), first.span, "what is counted, not a condition")
+        return ()
+    return part if is_described(part) or not variables else ()
+
+
+def _is_idle_name(reader: Reader, item: Item) -> bool:
+    """A word or an element that stands nowhere else."""
+    is_name = type(item) is Word or bool(stem_of(item) and scripts_of(item)[0])
+    return is_name and sum(mention.stem == stem_of(item) for mention in reader.eq.mentions) <= 1
 
 
 def _read_part(
@@ -194,7 +225,8 @@ def _ends(values: Run) -> tuple[Run, Run]:
     """Of `1`, `1, 2, 3` or `1, ..., n`."""
     listed = split(values, (",",))
     numbers = [whole_number(part) for part in listed]
-    if any(a is not None and b is not None and b != a + 1 for a, b in pairwise(numbers)):
+    has_stride = len(split(values, (":",))) > 2
+    if has_stride or any(a is not None and b is not None and b != a + 1 for a, b in pairwise(numbers)):
         raise error("not-supported", "this range does not count in steps of 1", extent(values))
     if len(listed) > 1 and None not in numbers:
         return listed[0], listed[-1]

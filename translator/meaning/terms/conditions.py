@@ -64,7 +64,7 @@ _FOREIGN_IF = ("si", "se", "wenn", "falls", "если", "如果", "若")
 _FOREIGN_OTHERWISE = ("sinon", "sonst", "altrimenti", "enotrocaso", "иначе", "否则", "其他")
 _INTERVALS = {"(": ("gt", "lt"), "[)": ("ge", "lt"), "(]": ("gt", "le")}
 _IN_THE_TOP = re.compile(r"(?:is )?(?:in|among|one of) (?:the )?(?:top|largest)-?")
-_PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
+PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
 _LEADS = (",", ".", ";", ":", "if", "for", "where", "forall")
 _CONDITIONS = ("if", "for", "otherwise", ",")  # what may part a value from its condition
 _OPENS_CONDITION = RELATIONS | set(_CONDITIONS)
@@ -89,7 +89,7 @@ def read_condition(reader: Reader, run: Run, span: Span) -> Term:
     span = extent(run, span)
     if sign(at(run, 0)) == "lnot" or (word(at(run, 0)) == "not" and run[1:]):
         return apply(span, "not", read_condition(reader, run[1:], span))
-    if (parity := _PARITY.get(word(at(run, len(run) - 1)))) is not None:
+    if (parity := PARITY.get(word(at(run, len(run) - 1)))) is not None:
         remainder = apply(span, "mod", reader.expression(run[:-1], span), Num(span, 2))
         return apply(span, "eq", remainder, Num(span, parity))
     if among_largest := _among_largest(reader, run, span):

@@ -159,6 +159,8 @@ def binder_variables(sub: Run) -> tuple[list[Name], list[Name]]:
             relation = "in"
         if calls := densities_in(part):
             sure += [name for call in calls for name in variables_in(split(call.body, ("mid", ";"))[0])]
+        elif is_described(part):
+            sure += variables_in(part[:1])
         elif relation in ("in", "notin") and (tested := tested_index(part)):
             possible.append(tested)
         elif len(sides) == 1 or relation in ("in", "sim") or (relation == "=" and not _is_element(sides[0])):
@@ -170,6 +172,11 @@ def binder_variables(sub: Run) -> tuple[list[Name], list[Name]]:
         else:
             possible += [n for side in sides if len(side) == 1 for n in variables_in(side) if not n.sub]
     return list(dict.fromkeys(sure)), list(dict.fromkeys(possible))
+
+
+def is_described(part: Run) -> bool:
+    r"""Whether words follow a variable, as in `i \text{ even}`."""
+    return len(part) == 2 and type(core(part[0])) is Letter and type(part[1]) is Word
 
 
 def densities_in(part: Run) -> list[Group]:
