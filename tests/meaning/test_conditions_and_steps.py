@@ -276,3 +276,32 @@ def test_a_sum_over_adjacent_pairs():
 def test_a_little_word_is_no_factor(latex):
     with pytest.raises(translator.TranslationError, match="cannot compute with the word"):
         translator.translate(latex)
+
+
+@pytest.mark.parametrize(
+    ("space", "order"), [(r"L^2(\Omega)", 2), (r"L_1(\mu)", 1), (r"L^\infty(D)", np.inf)]
+)
+def test_the_domain_of_a_norm_is_not_its_order(space, order):
+    latex = rf"\|\mathbf{{u}}\|_{{{space}}}"
+    assert_allclose(run(latex, u=x), np.linalg.norm(x, order))
+    assert is_assumed(latex, "the norm of the space")
+
+
+def test_the_name_of_a_norm_is_no_matrix():
+    with pytest.raises(translator.TranslationError, match="not supported"):
+        translator.translate(r"\|\mathbf{u}\|_{\mathrm{TV}}")
+
+
+def test_a_norm_of_the_real_space_is_euclidean():
+    assert_allclose(run(r"\|\mathbf{u}\|_{\mathbb{R}^d}", u=x), np.sqrt(x @ x))
+
+
+@pytest.mark.parametrize(
+    ("latex", "words"),
+    [
+        (r"y = 100 \times \frac{a}{b} \%", "a hundredth"),
+        (r"y = \sum_{i=1}^N x_i, \quad i \in S", "every term"),
+    ],
+)
+def test_a_sign_or_a_set_that_may_mean_more_is_stated(latex, words):
+    assert is_assumed(latex, words)

@@ -256,6 +256,8 @@ def _with_later_conditions(reader: Reader, sub: Run, names: set[Name], span: Spa
         if not stated and not names.isdisjoint(names_in(run)):
             sub = (*sub, Sign(span, ","), *run)
             reader.lexicon.conditions_used.append(run)
+        elif plain_name(run[0]) in names and sign(at(run, 1)) == "in" and _is_other_set(run[2:], sub):
+            reader.choices.assume(CONDITION_MET.about(show(run)), extent(run), "met by every term")
     return sub
 
 
@@ -296,3 +298,8 @@ def read_listing(reader: Reader, item: Item) -> Term:
 def _is_numbered(index: Index, listing: Fold) -> bool:
     """A letter that counts, or one that runs over some of the positions, as a node's neighbours do."""
     return is_counter(index.name) or (bool(listing.conditions or index.group) and not index.sampled)
+
+
+def _is_other_set(members: Run, sub: Run) -> bool:
+    name = plain_name(only(members))
+    return name is not None and name.font != "bb" and name not in names_in(sub)

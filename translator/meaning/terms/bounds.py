@@ -107,7 +107,9 @@ def read_ranges(
         elif densities_in(part) and _are_sampled(ranges) and part == sub:
             for bounds in ranges.values():
                 bounds.group = Name(label(part[:1]) if len(part) == 2 else "independent")
-        elif not is_average and (test := _bare_condition(reader, part, part == sub)):
+        elif (not is_average or word(part[-1]) in PARITY) and (
+            test := _bare_condition(reader, part, part == sub)
+        ):
             conditions.append(read_condition(reader, test, extent(part)))
         else:
             waiting += named

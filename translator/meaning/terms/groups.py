@@ -43,7 +43,7 @@ from translator.meaning.vocabulary.terms import (
     Total,
     apply,
 )
-from translator.syntax.tree import Group, Run, Scripted, Table
+from translator.syntax.tree import Group, Item, Run, Scripted, Table
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -60,7 +60,10 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
     if bars.open == "|" and bracket(only(sub), ("(", "[")):
         help = "name the absolute values first, as in a = |x|, and then write a_{(i)}"
         raise error("not-supported", "cannot take a position of the values between bars", span, help)
-    if len(sub) <= 2 and label((core(first),)) in LETTERS.norm_space:  # L_2, L^2 or L2
+    if scripts_of(first) != ((), ()) and (domain := bracket(only(sub[1:]))) and _names_a_space(first):
+        reader.choices.assume(SPACE.about(show(sub)), domain.span, "that of the entries, without weights")
+        sub = sub[:1]
+    if len(sub) <= 2 and _names_a_space(first) and not bracket(only(sub[1:])):  # L_2, L^2 or L2
         sub = sub[1:] or next(filter(None, scripts_of(first)), sub)
     if label(sub) in _NAMED_NORMS:
         return Norm(span, (operand,), _NAMED_NORMS[label(sub)])
@@ -70,7 +73,12 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
     if len(orders) == 2 and all(len(order) == 1 and not stem_of(order[0]) for order in orders):
         return Norm(span, (operand, *reader.each(orders, span)), NormKind.MIXED)
     stem = stem_of(sub[0])
-    if stem and stem.base[0].isupper() and stem.font != "cal" and not (sub[1:] and all(map(stem_of, sub))):
+    if stem and stem.font == "bb" and len(sub) == 1:
+        return Norm(span, (operand,))
+    is_capital = (
+        stem and stem.base[0].isupper() and stem.font != "cal" and label(sub) not in LETTERS.other_norm
+    )
+    if is_capital and not (sub[1:] and all(map(stem_of, sub))):
         weighted = Product(span, (reader.expression(sub, span), operand), Times.AT)
         return apply(span, "sqrt", Builtin(span, (operand, weighted), "inner"))
     if stem and len(sub) == 1 and stem.font == "cal" and stem.base in LETTERS.hilbert_space:
@@ -86,6 +94,10 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
             "use 1, 2, p, F or \\infty",
         )
     return Norm(span, (operand, reader.expression(sub, span)))
+
+
+def _names_a_space(item: Item) -> bool:
+    return label((core(item),)) in LETTERS.norm_space
 
 
 def read_group(reader: Reader, group: Group) -> Term:

@@ -174,8 +174,13 @@ class Reader:
             divisor = self.factor(cursor)
             return apply(cursor.since(start), "mod", term, divisor)
         span = cursor.since(start)
-        if number_of(term) == _PER_CENT and self.choices.whether(
-            SIGN.about(r"100\%"), span, "a result in per cent", "a factor of 1", cost("known_letter.per_cent")
+        is_hundred = number_of(term) == _PER_CENT
+        if (is_hundred or type(term) is not Num) and self.choices.whether(
+            SIGN.about(r"100\%" if is_hundred else r"\%"),
+            span,
+            "a result in per cent",
+            "a factor of 1" if is_hundred else "a hundredth",
+            cost("known_letter.per_cent"),
         ):
             return term
         return Divide(span, (term, Num(span, _PER_CENT)))
