@@ -23,7 +23,8 @@ def with_reassignments(definitions: list[Definition], choices: Choices) -> list[
     for place, definition in enumerate(definitions):
         loop = _leading_to(definition, definitions[max(place - _MAX_STEPS, 0) : place])
         if (
-            definition.assigns
+            not loop
+            or definition.assigns
             or definition.name in _reads(definition)
             or not any(definition.name in _reads(step) for step in loop)
         ):
