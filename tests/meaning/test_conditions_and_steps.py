@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.stats
 from meaning.trying import functions, inputs, is_assumed, run
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -305,3 +306,19 @@ def test_a_norm_of_the_real_space_is_euclidean():
 )
 def test_a_sign_or_a_set_that_may_mean_more_is_stated(latex, words):
     assert is_assumed(latex, words)
+
+
+def test_combinations_with_scripts():
+    latex = r"\sum_{k=0}^m C_n^k p^k (1 - p)^{n - k}"
+    assert_allclose(run(latex, m=3, n=9, p=0.3), scipy.stats.binom.cdf(3, 9, 0.3))
+    assert "C_n" in inputs(r"C_n^k + k")
+
+
+@pytest.mark.parametrize("latex", [r"\mathrm{ReLU}^{(l)}(x)", r"\log^{(2)} x"])
+def test_a_bracketed_superscript_of_a_function_is_no_power(latex):
+    with pytest.raises(translator.TranslationError, match="cannot read the superscript"):
+        translator.translate(latex)
+
+
+def test_a_raised_ring_may_repeat_a_function():
+    assert is_assumed(r"f^{\circ 3}(x)", "not repeated calls")

@@ -11,6 +11,7 @@ from itertools import pairwise
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.operators import is_known
+from translator.meaning.statements.combinations import with_combinations
 from translator.meaning.statements.loose_quotients import fraction_as_meant, with_half_turn_counted
 from translator.meaning.statements.loose_scripts import scripts_as_meant, with_order_stated
 from translator.meaning.vocabulary.habits import is_constant
@@ -50,6 +51,7 @@ def as_meant(run: Run, choices: Choices) -> Run:
     run = with_half_turn_counted(_with_one_sum(with_order_stated(run)))
     is_list = has(run, ("dots",)) and has(run, (",", ";")) and not has(run, RELATIONS)
     run = _with_members_numbered(run) if is_list else run
+    run = with_combinations(run, choices)
     run = _with_means_counted(_with_ones_transposed(run, choices), choices)
     return tuple([_meant(item, at(run, position - 1), choices) for position, item in enumerate(run)])
 

@@ -62,6 +62,7 @@ if TYPE_CHECKING:
 
 FUNCTION_INDEX = Topic("the index of {}", Effect.TERMS)
 SECOND_CALL = Topic("the second bracket after {}", Effect.NUMBERS)
+RING = Topic("the raised ring of {}", Effect.NUMBERS)
 _LENGTH_METHODS = ("size", "nelement", "numel")  # as in x.size(0)
 
 
@@ -222,6 +223,8 @@ def _call(reader: Reader, cursor: Cursor, found: Resolved, group: Group) -> Term
     inverted = sign(at(found.exponent, 0)) == "-" and whole_number(found.exponent[1:]) == 1
     if inverted and (not name.base[0].isupper() or name.base in LETTERS.invertible or name.font == "cal"):
         name, found = name._replace(sup=join_labels((name.sup, INVERSE))), found._replace(exponent=())
+    if sign(at(found.exponent, 0)) == "circ" and found.exponent[1:]:
+        reader.choices.assume(RING.about(name.python), span, "a power of its result, not repeated calls")
     term, positions = _called(reader, item, name, found, group, span)
     if (
         type(term) is FunctionCall

@@ -97,6 +97,11 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
     elif (inverted and spelling != "diag") or sign(at(sup, 0)) == "prime":
         message = f"the {'inverse' if inverted else 'derivative'} of {spelling} is not supported"
         raise error("not-supported", message, item.span, "write it out")
+    if (order := bracket(only(sup))) and len(order.body) == 1:  # a derivative, a repetition or a layer
+        help = "write a power without brackets, and leave a label out"
+        raise error(
+            "not-supported", f"cannot read the superscript {show(sup)} of {spelling}", item.span, help
+        )
     if spelling == "cos" and type(args[0]) is Builtin and bracket(cursor.run[cursor.position - 1], ("<",)):
         args = args[0].args  # the angle between them
     if spelling == "cos" and len(args) == 2:
