@@ -28,6 +28,7 @@ from translator.meaning.vocabulary.notation import (
     set_builder,
     tested_index,
     variables_in,
+    with_modulus_opened,
 )
 from translator.meaning.vocabulary.surface import (
     at,
@@ -170,6 +171,12 @@ def _read_part(
         return []
     if relations == ["in"]:
         return _in_set(reader, waiting + named, sides[1], jointly=len(named) > 1)
+    if (
+        relations == ["="]
+        and has(with_modulus_opened(sides[1]), ("mod",))
+        and whole_number(sides[1][:1]) is not None
+    ):
+        return [read_condition(reader, part, extent(part))]
     if relations == ["="] and named:
         for bounds in waiting + named:
             bounds.read(reader, *_ends(sides[1]))

@@ -1,23 +1,32 @@
-"""Truth values: comparisons, membership of sets, and `cases`."""
+"""Truth values: tests joined by "and" and "or", and membership of sets."""
 
 from __future__ import annotations
 
-import math
 import re
 from typing import TYPE_CHECKING
 
 from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.declarations import steps_by_one
 from translator.meaning.statements.rows import is_prose
 from translator.meaning.symbols.candidates.counts import is_count
 from translator.meaning.symbols.mentions import Place
+from translator.meaning.terms.comparisons import is_one_or_other, read_comparison
 from translator.meaning.terms.descriptions import RESULT
 from translator.meaning.terms.scripts import read_positions
-from translator.meaning.vocabulary.names import COUNTER, Name, count_name, plain_name, position_of, stem_of
+from translator.meaning.vocabulary.names import (
+    COUNTER,
+    Name,
+    count_name,
+    join_labels,
+    label,
+    plain_name,
+    position_of,
+    stem_of,
+)
 from translator.meaning.vocabulary.notation import (
     COMPARISONS,
-    OPERATORS,
     RELATIONS,
     SET_OPERATORS,
     names_in,
@@ -29,13 +38,11 @@ from translator.meaning.vocabulary.surface import (
     bracket,
     core,
     extent,
-    fold_case,
     has,
     only,
     scripts_of,
     show,
     sign,
-    spell,
     split,
     unwrap,
     word,
@@ -52,23 +59,15 @@ from translator.meaning.vocabulary.terms import (
     Term,
     apply,
 )
-from translator.syntax.tree import Group, Item, Number, Run, Sign, Table, Word
+from translator.syntax.tree import Group, Item, Number, Run, Sign, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 LENGTHS = Topic("the length {}", Effect.NUMBERS)
-_OTHERWISE = ("otherwise", "else", "ow", "o.w.", "o/w", "elsewhere", "others", "otherwise.")
-# In other languages, these are only known at the start of a case's condition.
-_FOREIGN_IF = ("si", "se", "wenn", "falls", "если", "如果", "若")
-_FOREIGN_OTHERWISE = ("sinon", "sonst", "altrimenti", "enotrocaso", "иначе", "否则", "其他")
 _INTERVALS = {"(": ("gt", "lt"), "[)": ("ge", "lt"), "(]": ("gt", "le")}
 _IN_THE_TOP = re.compile(r"(?:is )?(?:in|among|one of) (?:the )?(?:top|largest)-?")
 PARITY = {"even": 0, "iseven": 0, "odd": 1, "isodd": 1}
-_LEADS = (",", ".", ";", ":", "if", "for", "where", "forall")
-_CONDITIONS = ("if", "for", "otherwise", ",")  # what may part a value from its condition
-_OPENS_CONDITION = RELATIONS | set(_CONDITIONS)
-_OPPOSITE = {"<": ">=", ">": "<=", "<=": ">", ">=": "<", "=": "!=", "!=": "=", "in": "notin", "notin": "in"}
 
 
 def _chained(function: str, terms: list[Term]) -> Term:
@@ -78,14 +77,16 @@ def _chained(function: str, terms: list[Term]) -> Term:
     return result
 
 
-def read_condition(reader: Reader, run: Run, span: Span) -> Term:
+def read_condition(reader: Reader, run: Run, span: Span, *, of_case: bool = False) -> Term:
     if has(inner := unwrap(run, ("", "(", "{", "[")), RELATIONS | {"land", "lor"}):
         run = inner
     run = _with_both_ends(run)
-    for function, signs in (("or", ("or", "lor")), ("and", ("and", "land", ","))):
+    for function, signs in (("or", _either_signs(run)), ("and", ("and", "land", ","))):
         parts = [part for part in split(run, signs) if part]
         if len(parts) > 1:
-            return _chained(function, [read_condition(reader, part, span) for part in _shared(parts)])
+            tests = [read_condition(reader, part, span, of_case=of_case) for part in _shared(parts)]
+            is_either = not has(run, ("and", "land")) and function == "and" and is_one_or_other(reader, tests)
+            return _chained("or" if is_either else function, tests)
     span = extent(run, span)
     if sign(at(run, 0)) == "lnot" or (word(at(run, 0)) == "not" and run[1:]):
         return apply(span, "not", read_condition(reader, run[1:], span))
@@ -105,11 +106,14 @@ def read_condition(reader: Reader, run: Run, span: Span) -> Term:
     if not relations or not all(relation in COMPARISONS for relation in relations):
         help = "a condition compares with =, \\ne, <, \\le, > or \\ge, or uses \\in"
         raise error("not-supported", f"cannot test the condition {show(run)}", span, help)
-    tests: list[Term] = []
-    for left, relation, right in zip(sides, relations, sides[1:], strict=False):
-        operands = (reader.expression(left, span), reader.expression(right, span))
-        tests.append(apply(extent(left + right), COMPARISONS[relation], *operands))
-    return _chained("and", tests)
+    links = zip(sides, relations, sides[1:], strict=False)
+    return _chained("and", [read_comparison(reader, *link, span, of_case) for link in links])
+
+
+def _either_signs(run: Run) -> tuple[str, ...]:
+    """Between two tests, a double bar is the "or" of code."""
+    between_tests = all(has(part, RELATIONS) for part in split(run, ("parallel",)))
+    return ("or", "lor", "parallel") if between_tests else ("or", "lor")
 
 
 def _among_largest(reader: Reader, run: Run, span: Span) -> Term | None:
@@ -161,6 +165,8 @@ def read_membership(reader: Reader, elements: list[Term], run: Run) -> Term:
     if len(run) == len(elements) == 1 and (built := set_builder(run[0])):
         return Evaluated(span, (read_condition(reader, built[1], span), element), (built[0],))
     if ends := set_range(run):
+        if not steps_by_one(unwrap(run, ("{",))):
+            raise error("not-supported", "this range does not count in steps of 1", span)
         low, high = (reader.expression(end, span) if end else Num(span, 1) for end in ends)
         return apply(span, "and", apply(span, "ge", element, low), apply(span, "le", element, high))
     item = only(run)
@@ -200,8 +206,11 @@ def _in_named_set(reader: Reader, elements: list[Term], run: Run, span: Span) ->
     drawn = reader.drawn
     places = [Ref(a.span, position_of(a.name)) if type(a) is Ref and a.name in drawn else a for a in args]
     positions = [*own, *read_positions(reader, found.positions), *places, *elements]
-    mask = Ref(run[0].span, found.name._replace(kind=Kind.SET))
-    return apply(span, "nonzero", Subscript(span, (mask, *positions)))
+    is_complement = label(found.exponent) in LETTERS.complement
+    marks = join_labels((found.name.sup, "" if is_complement else label(found.exponent)))
+    mask = Ref(run[0].span, found.name._replace(kind=Kind.SET, sup=marks))
+    member = apply(span, "nonzero", Subscript(span, (mask, *positions)))
+    return apply(span, "not", member) if is_complement else member
 
 
 def set_range(run: Run) -> tuple[Run, Run] | None:
@@ -274,76 +283,3 @@ def _count_members(reader: Reader, bars: Group) -> Term:
     index = Index(bars.span, Name(COUNTER))
     member = read_membership(reader, [Ref(bars.span, index.name)], bars.body)
     return Fold(bars.span, Folding.SUM, (index,), (), apply(bars.span, "indicator", member))
-
-
-def read_cases(reader: Reader, table: Table) -> Term:
-    rows = [_branch(row, table.span) for row in _with_continued_rows(table.rows)]
-    if not rows:
-        raise error("malformed", "there are no cases", table.span)
-    if any(not condition for _, condition in rows[:-1]):
-        raise error("not-supported", "only the last case can go without a condition", table.span)
-    result: Term = Num(table.span, math.nan)
-    if not rows[-1][1] or (len(rows) == 2 and _are_opposite(rows[0][1], rows[1][1])):
-        result = _value(reader, rows.pop()[0], table.span)
-    else:
-        reader.choices.note("where no case applies, the result is NaN")
-    for value, condition in reversed(rows):
-        test = read_condition(reader, condition, table.span)
-        result = apply(table.span, "where", test, _value(reader, value, table.span), result)
-    return result
-
-
-def _value(reader: Reader, run: Run, span: Span) -> Term:
-    """Of a chain, the last member."""
-    members = split(run, ("=",))
-    if len(members) > 1 and all(members) and (len(members[0]) > 1 or not stem_of(members[0][0])):
-        reader.choices.note(f"computed as {show(members[-1])}")
-        return reader.expression(members[-1], span)
-    return reader.expression(run, span)
-
-
-def _with_continued_rows(rows: tuple[tuple[Run, ...], ...]) -> list[tuple[Run, ...]]:
-    """A long value may leave its condition, or its last terms, for the next row."""
-    joined: list[tuple[Run, ...]] = []
-    for row in rows:
-        above = joined[-1] if joined else ()
-        is_open = bool(above) and not any(above[1:]) and not has(above[0], _CONDITIONS)
-        if is_open and (not row[0] or sign(row[0][0]) in OPERATORS):
-            joined[-1] = (above[0] + row[0], *row[1:])
-        elif is_open and len(row) == 1 and has(split(row[0], _CONDITIONS)[0] or row[0][:1], _OPENS_CONDITION):
-            joined[-1] = (above[0], *row)
-        else:
-            joined.append(row)
-    return joined
-
-
-def _branch(row: tuple[Run, ...], span: Span) -> tuple[Run, Run]:
-    """A case's value and its condition, which is empty for "otherwise"."""
-    cells = [cell for cell in row if _trim(cell)] or [()]
-    value, condition = cells[0], tuple(item for cell in cells[1:] for item in cell)
-    inline = split(value, _CONDITIONS)[0]
-    value, condition = inline, value[len(inline) :] + condition
-    said = [item.text for item in condition if isinstance(item, Word | Sign)]
-    first = word(at(_trim(condition), 0)).replace(" ", "")
-    if first in _FOREIGN_OTHERWISE or any(fold_case(text).strip(",") in _OTHERWISE for text in said):
-        return _trim(value), ()
-    condition = _trim(condition)[1:] if first in _FOREIGN_IF else condition
-    if not _trim(condition):
-        raise error(
-            "not-supported", "this case has no condition", extent(value, span), r"add \text{otherwise}"
-        )
-    return _trim(value), _trim(condition)
-
-
-def _trim(run: Run) -> Run:
-    while run and (sign(run[0]) in _LEADS or word(run[0]) == "when"):
-        run = run[1:]
-    while run and sign(run[-1]) in _LEADS:
-        run = run[:-1]
-    return run
-
-
-def _are_opposite(first: Run, second: Run) -> bool:
-    sides = [[spell(side) for side in split(run, RELATIONS)] for run in (first, second)]
-    signs = [[sign(item) for item in run if sign(item) in RELATIONS] for run in (first, second)]
-    return sides[0] == sides[1] and len(signs[0]) == 1 and [_OPPOSITE.get(signs[0][0])] == signs[1]

@@ -13,7 +13,7 @@ from translator.meaning.statements.clauses import not_a_computation
 from translator.meaning.terms.atoms import read_symbol
 from translator.meaning.terms.binders import read_listing
 from translator.meaning.terms.calculus import read_evaluation
-from translator.meaning.terms.conditions import read_cases
+from translator.meaning.terms.cases import read_cases
 from translator.meaning.terms.groups import read_group, read_matrix, read_norm
 from translator.meaning.terms.scripts import raise_to, with_scripts
 from translator.meaning.vocabulary.names import stem_of

@@ -25,7 +25,7 @@ from translator.meaning.terms.calculus import read_calculus
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.items import read_item, unexpected
 from translator.meaning.vocabulary.names import CONVOLUTION, Name
-from translator.meaning.vocabulary.notation import ADDITIVE, MULTIPLICATIVE
+from translator.meaning.vocabulary.notation import ADDITIVE, MULTIPLICATIVE, with_modulus_opened
 from translator.meaning.vocabulary.surface import at, extent, has, sign, split
 from translator.meaning.vocabulary.terms import (
     Add,
@@ -68,6 +68,8 @@ class Reader:
 
     def expression(self, run: Run, span: Span) -> Term:
         """`span` locates the error if the run is empty."""
+        if (opened := with_modulus_opened(run)) is not run:
+            return apply(extent(run), "mod", *self.each((run[:-1], opened[len(run) :]), span))
         if len(run) > 2 and (whole := self._loosest(run, span)):
             return whole
         cursor = Cursor(run, span)

@@ -110,6 +110,16 @@ def may_be_transpose(item: Item | None) -> bool:
     return is_transpose(item) or is_letter(item, LETTERS.plain_transpose)
 
 
+def with_modulus_opened(run: Run) -> Run:
+    r"""`a \pmod{n}` as `a \bmod n`; any other run itself."""
+    group = bracket(run[-1]) if len(run) > 1 and type(run[-1]) is Group else None
+    if group is None or "mod" not in (sign(at(group.body, 0)), word(at(group.body, 0))):
+        return run
+    if len(group.body) < 2 or bracket(group.body[1]):  # (mod(a, n)) is a call
+        return run
+    return (*run[:-1], Sign(group.body[0].span, "mod"), *group.body[1:])
+
+
 def between_bars(item: Item | None) -> Name | None:
     """The V of `|V|`."""
     bars = bracket(item, ("|",))
