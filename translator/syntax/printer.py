@@ -34,6 +34,7 @@ _FONTS = {
 }
 _SIGNS = {
     **{name: spellings.split()[0] for name, spellings in c.SIGN_SPELLINGS.items()},
+    "prod_reversed": r"\prod",
     "st": r"\text{ s.t. }",
     "break": r"\\",
     "display": r"\\",

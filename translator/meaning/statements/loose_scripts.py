@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from translator.meaning.choices.weights import LETTERS
+from translator.meaning.statements.loose_ranges import range_as_meant
 from translator.meaning.vocabulary.names import stem_of
 from translator.meaning.vocabulary.notation import (
     RELATIONS,
@@ -44,10 +45,10 @@ def scripts_as_meant(item: Scripted, before: Item | None) -> Item:
     if stem_of(before) and (entry := _raised_entry(item)):
         return replace(item, sub=entry, sup=None)
     if is_binder(item) and (rows := _stacked_rows(sub)):
-        return replace(item, sub=rows)
+        return range_as_meant(replace(item, sub=rows))
     if (outer := _tuple_under_sum(before)) and (inner := _tuple_under_sum(item)):
         return _without_shared(item, inner, outer)
-    return item
+    return range_as_meant(item) if sign(item.base) in ("sum", "prod") else item
 
 
 def _with_signs(run: Run, written: tuple[str, ...], meant: str) -> Run:

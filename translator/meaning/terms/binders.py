@@ -33,6 +33,7 @@ from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, join_labels, label, plain_name
 from translator.meaning.vocabulary.notation import (
     BACKWARDS,
+    RELATIONS,
     SUCH_THAT,
     binder_variables,
     compared_variables,
@@ -144,9 +145,29 @@ def _bound_names(reader: Reader, sub: Run, body: Run) -> list[Name]:
         unbound = [name for name in possible if name not in reader.bound]
         used = [name for name in unbound if uses(body, {name})]
         names = compared_variables(used) or (unbound or possible)[:1]
+    else:
+        names += [
+            name
+            for name in _listed_with_a_test(sub, names)
+            if name not in reader.bound and uses(body, {name})
+        ]
     # A sum over x_i is one over i.
     by_index = {name: Name(name.sub) for name in names if name.sub in LETTERS.sure_index}
     return list(dict.fromkeys(by_index[n] if by_index.get(n) in reader.eq.indices else n for n in names))
+
+
+def _listed_with_a_test(sub: Run, sure: list[Name]) -> list[Name]:
+    r"""The j of `i, j \ne i` and of `i \in S, j \notin S`, but not that of `i = 1, j \ne i`."""
+    first, *others = split(sub, (",",))
+    if has(first, ("=",)):
+        return []
+    tests = (part for part in others if sign(at(part, 1)) in RELATIONS)
+    letters = (name for part in tests if (name := plain_name(part[0])) and name.is_just(LETTERS.paired_index))
+    return [
+        name
+        for name in letters
+        if all(other.is_just(LETTERS.paired_index) and other < name for other in sure)
+    ]
 
 
 def _fold(reader: Reader, binder: Binder, body: Run, span: Span) -> Term:
