@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from meaning.trying import inputs, run
+from meaning.trying import inputs, is_assumed, run
 from numpy.testing import assert_allclose
 
 RNG = np.random.default_rng(5)
@@ -36,3 +36,22 @@ def test_a_product_that_counts_down_keeps_its_order():
 
 def test_a_free_index_beside_a_written_range_stays_an_argument():
     assert_allclose(run(r"\sum_{i = 1, j \ne i}^n A_{ij}", A=A, j=1), A[:, 1].sum() - A[1, 1])
+
+
+@pytest.mark.parametrize(
+    ("position", "places"),
+    [
+        (r"\lceil i / 2 \rceil", [0, 0, 1, 1, 2]),
+        (r"i \bmod n + 1", [1, 2, 3, 4, 0]),
+        (r"\min(i + 1, n)", [1, 2, 3, 4, 4]),
+        (r"\max(i - 1, 1)", [0, 0, 1, 2, 3]),
+    ],
+)
+def test_a_position_that_is_kept_from_one(position, places):
+    latex = f"y_i = x_{{{position}}}"
+    sizes = dict.fromkeys(set(inputs(latex)) - {"x"}, 5)
+    assert_allclose(run(latex, x=x, **sizes), x[places])
+
+
+def test_a_colon_beside_one_letter_may_be_a_range():
+    assert is_assumed(r"\|\mathbf{x}_{:k}\|", "not a range of positions")

@@ -20,6 +20,7 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.notation import COMPARISONS
 from translator.meaning.vocabulary.polynomials import ONE, ZERO, Poly
 from translator.meaning.vocabulary.terms import (
+    Add,
     Builtin,
     Elementwise,
     Fold,
@@ -58,6 +59,18 @@ def _from_one(low: Term, high: Term) -> Term | None:
     ends = parts(low) if applies(low, "ge") else parts(low)[::-1] if applies(low, "le") else ()
     is_whole = applies(high, "le") and type(parts(high)[1]) is Ref
     return low if ends and is_whole and type(ends[0]) is Var and number_of(ends[1]) == 1 else None
+
+
+def _is_kept_from_one(position: Term) -> bool:
+    r"""`\lceil i / 2 \rceil`, `i \bmod n + 1`, `\max(i - 1, 1)` and `\min(i + 1, n)`."""
+    if not free_indices(position):
+        return False
+    inner = parts(position)
+    has_one = 1 in map(number_of, inner)
+    if type(position) is Add:
+        return has_one and any(applies(part, "mod") for part in inner)
+    is_capped = applies(position, "minimum") and any(type(part) is Ref for part in inner)
+    return is_capped or applies(position, "ceil") or (applies(position, "maximum") and has_one)
 
 
 class Origins:
@@ -189,6 +202,8 @@ class Origins:
             form = self._linear(position.args[0] if type(position) is Slice else position)
             if form and (form.factors or not zero_based):
                 self._note_read(slot, form)
+            elif not form and not zero_based and _is_kept_from_one(position):
+                self._starts.append((slot, 1))
 
     def _note_read(self, slot: Hashable, form: Linear) -> None:
         if self._runs_in_order and not form.factors and form.rest.name:

@@ -26,6 +26,7 @@ from translator.meaning.vocabulary.names import Name
 from translator.meaning.vocabulary.surface import (
     COUNTER,
     core,
+    has,
     only,
     scripts_of,
     show,
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
 
 DOT = Topic("the dot under {}", Effect.TERMS)
+COLON = Topic("the colon in {}", Effect.NUMBERS)
 RAISED = Topic("what is raised in {}", Effect.TERMS)
 
 
@@ -87,6 +89,12 @@ def read_symbol(reader: Reader, item: Item) -> Term:
     if part := read_part(reader, Ref(span, found.name, found.look), found.positions):
         return raise_symbol(reader, part, found, span)
     positions = read_positions(reader, found.positions)
+    if (
+        len(positions) == len(sub := scripts_of(item)[0]) == 2
+        and has(sub, (":",))
+        and not is_capital(found.name)
+    ):
+        reader.choices.assume(COLON.about(show((item,))), span, "a whole axis, not a range of positions")
     term = None if reader.lexicon.is_given(found.name) else _constant(reader, found, positions, item)
     if not term and len(positions) == 1:
         term = _ranked(reader, found, positions[0], item)
