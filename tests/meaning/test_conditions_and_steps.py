@@ -322,3 +322,36 @@ def test_a_bracketed_superscript_of_a_function_is_no_power(latex):
 
 def test_a_raised_ring_may_repeat_a_function():
     assert is_assumed(r"f^{\circ 3}(x)", "not repeated calls")
+
+
+@pytest.mark.parametrize(
+    "point",
+    [r"[u, v, 1]^T", r"(u, v, 1)^\top", r"[u \; v \; 1]^T", r"\begin{bmatrix} u \\ v \\ 1 \end{bmatrix}"],
+)
+def test_homogeneous_coordinates(point):
+    assert_allclose(run(f"P {point}", P=H, u=x, v=x**2), np.stack([x, x**2, x**0], 1) @ H.T)
+
+
+@pytest.mark.parametrize(
+    ("latex", "wanted"),
+    [
+        (r"[\cos t \;\; -\sin t]^T", [np.cos(0.5), -np.sin(0.5)]),
+        (r"[\cos t + 1 \quad \sin t \quad e^t]", [np.cos(0.5) + 1, np.sin(0.5), np.exp(0.5)]),
+        (r"[\mathbf{x}^T \; 1]^T", [*x, 1]),
+        (r"[\mathbf{x}^T \; \mathbf{y}^T]^T", [*x, *y]),
+        (r"\exp[-t \;\; t]", np.exp(-0.25)),
+        (r"[t \quad - \quad 1]", -0.5),
+    ],
+)
+def test_what_spaces_set_apart(latex, wanted):
+    values = {"t": 0.5, "x": x, "y": y}
+    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+
+
+def test_a_binomial_coefficient_typed_as_a_matrix():
+    latex = r"\begin{pmatrix} n \\ k \end{pmatrix} p^k (1 - p)^{n - k}"
+    assert_allclose(run(latex, k=3, n=9, p=0.3), scipy.stats.binom.pmf(3, 9, 0.3))
+
+
+def test_capitals_on_a_diagonal_may_be_blocks():
+    assert is_assumed(r"\mathrm{diag}(A, B)", "not blocks")

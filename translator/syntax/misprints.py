@@ -114,7 +114,9 @@ def refuse_stray_stop(terminals: list[Terminal], source: str) -> None:
             continue
         span = terminal.leaf.span
         typed = source[span.start : span.end] in (".", r"\cdot")
-        before = terminals[at - 2] if terminals[at - 1].leaf.text == "newline" else terminals[at - 1]
+        before = (
+            terminals[at - 2] if terminals[at - 1].leaf.text in ("newline", "double") else terminals[at - 1]
+        )
         if typed and ends_operand(before) and (edit := _for_stop(terminals, at)):
             mark = "full stop" if terminal.leaf.text == "." else r"\cdot"
             raise Misprint(Diagnostic("malformed", f"this {mark} is out of place", "", *span), [edit])

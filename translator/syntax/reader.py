@@ -158,7 +158,7 @@ class Reader:
 
     def prepare_for_script(self) -> None:
         out = self.out
-        while out and out[-1].kind == "SPACE" and out[-1].leaf.text in ("gap", "newline"):
+        while out and out[-1].kind == "SPACE" and out[-1].leaf.text in ("gap", "double", "newline"):
             out.pop()
         start, end = self._unbraced
         if start < end == len(out):

@@ -196,7 +196,8 @@ def _space(reader: Reader, first: Token) -> None:
     if width >= c.GAP_WIDTH:
         reader.emit("SPACE", span, "gap")
     elif width >= c.SPACES["~"] and not reader.in_script:
-        reader.emit("SPACE", span, "newline")  # either parts two definitions, and nothing else
+        # Either parts two definitions, and the wider one also the members of a list.
+        reader.emit("SPACE", span, "double" if width >= c.SPACES[r"\enspace"] else "newline")
     elif width < 0:
         _overprint(reader, width)
 

@@ -18,6 +18,7 @@ from translator.meaning.terms.arguments import read_bare_argument
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_to, with_scripts
+from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import label, plain_name
 from translator.meaning.vocabulary.notation import CALL_BRACKETS
 from translator.meaning.vocabulary.surface import (
@@ -160,6 +161,8 @@ def _of_arrays(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run, 
     build, arity = SPELLINGS[spelling]
     if arity and len(args) != arity:
         raise _wrong_count(spelling, len(args), span)
+    if spelling == "diag" and args[1:] and all(type(arg) is Ref and is_capital(arg.name) for arg in args):
+        reader.choices.assume(SETTING.about("arguments of diag"), span, "numbers, not blocks")
     term = build(span, args)
     listing = listing_in(term.args[0]) if isinstance(term, Moment | Total) and len(args) == 1 else None
     if listing and isinstance(term, Moment | Total) and _is_over_members(reader, listing, term):

@@ -13,7 +13,7 @@ from translator.meaning.symbols.candidates.constants import is_length
 from translator.meaning.terms.binders import read_moment
 from translator.meaning.terms.conditions import read_condition, read_set_size
 from translator.meaning.vocabulary.names import label, stem_of
-from translator.meaning.vocabulary.notation import RELATIONS, SUCH_THAT, reduction_of
+from translator.meaning.vocabulary.notation import RELATIONS, SUCH_THAT, are_homogeneous, reduction_of
 from translator.meaning.vocabulary.surface import (
     bracket,
     core,
@@ -42,6 +42,7 @@ from translator.meaning.vocabulary.terms import (
     Times,
     Total,
     apply,
+    refs_in,
 )
 from translator.syntax.tree import Group, Item, Run, Scripted, Table
 
@@ -163,4 +164,7 @@ def read_matrix(reader: Reader, table: Table) -> Term:
     width = len(table.rows[0])
     if len(table.rows) == 1:
         return Join(span, cells, Joining.ROW)
+    is_point = width == 1 and are_homogeneous([*first, closed])
+    if is_point and reader.lexicon.stated.arrays.isdisjoint(ref.name for ref in refs_in(*cells)):
+        return Join(span, cells, Joining.ENTRIES)
     return Join(span, cells, Joining.COLUMN) if width == 1 else Blocks(span, cells, width)

@@ -120,6 +120,13 @@ def with_modulus_opened(run: Run) -> Run:
     return (*run[:-1], Sign(group.body[0].span, "mod"), *group.body[1:])
 
 
+def are_homogeneous(entries: list[Run]) -> bool:
+    """The coordinates of a point, and then a 1."""
+    stems = (stem_of(only(entry)) for entry in entries[:-1])
+    letters = "".join(stem.base if stem and not stem.font else "?" for stem in stems)
+    return letters in LETTERS.point_coordinates and whole_number(entries[-1]) == 1
+
+
 def between_bars(item: Item | None) -> Name | None:
     """The V of `|V|`."""
     bars = bracket(item, ("|",))
