@@ -51,7 +51,7 @@ def as_meant(run: Run, choices: Choices) -> Run:
     run = with_half_turn_counted(_with_one_sum(with_order_stated(run)))
     is_list = has(run, ("dots",)) and has(run, (",", ";")) and not has(run, RELATIONS)
     run = _with_members_numbered(run) if is_list else run
-    run = with_combinations(run, choices)
+    run = _with_powers_of_ten(with_combinations(run, choices), choices)
     run = _with_means_counted(_with_ones_transposed(run, choices), choices)
     return tuple([_meant(item, at(run, position - 1), choices) for position, item in enumerate(run)])
 
@@ -99,6 +99,27 @@ def _with_ones_transposed(run: Run, choices: Choices) -> Run:
             question, present = RAISED_E.about(show((item,))), features("ones", base=True)
             if choices.whether(question, item.span, "a transposed vector", "an exponential", present):
                 items[position] = replace(item, sup=(Sign(extent(item.sup or ()), "top"),))
+    return tuple(items)
+
+
+def _with_powers_of_ten(run: Run, choices: Choices) -> Run:
+    """`3e^{-4}` is often a learning rate, typed for 3e-4."""
+    items = list(run)
+    for position, (number, item) in enumerate(pairwise(run), 1):
+        if (
+            type(number) is not Number
+            or type(item) is not Scripted
+            or not is_letter(item.base, LETTERS.euler)
+        ):
+            continue
+        sub, sup = scripts_of(item)
+        if sub or sign(at(sup, 0)) != "-" or whole_number(sup[1:]) is None:
+            continue
+        present = features("tens", base=True, idle_factor=whole_number((number,)) == 1)
+        question = RAISED_E.about(show((number, item)))
+        if choices.whether(question, item.span, "a power of ten", "an exponential", present):
+            ten = replace(item, base=Number(item.base.span, "10"))
+            items[position] = Group(item.span, "", (ten,))
     return tuple(items)
 
 

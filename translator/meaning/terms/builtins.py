@@ -19,7 +19,7 @@ from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_to, with_scripts
 from translator.meaning.vocabulary.habits import is_capital
-from translator.meaning.vocabulary.names import label, plain_name
+from translator.meaning.vocabulary.names import label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import CALL_BRACKETS
 from translator.meaning.vocabulary.surface import (
     at,
@@ -54,6 +54,7 @@ from translator.meaning.vocabulary.terms import (
     Total,
     apply,
     listing_in,
+    number_of,
     symbol_of,
 )
 from translator.syntax.tree import Group, Run, Word
@@ -84,7 +85,7 @@ def read_known(reader: Reader, cursor: Cursor, spelling: str) -> Term:
         group = None
     brackets = cursor.take() if group else None
     if group:
-        _refuse_keywords(group, spelling)
+        _refuse_axes(group, spelling)
     group, sub, temperature = _without_temperature(reader, spelling, group, sub)
     args = _arguments(reader, group, spelling) if group else (read_bare_argument(reader, cursor, spelling),)
     span = cursor.since(start)
@@ -138,12 +139,22 @@ def _absolute_determinant(reader: Reader, spelling: str, bars: Bars, span: Span)
     return apply(span, "log", size) if spelling == "logdet" else size
 
 
-def _refuse_keywords(group: Group, spelling: str) -> None:
+def _refuse_axes(group: Group, spelling: str) -> None:
     """The number in `dim=1` counts the author's batch axes too, which we cannot know."""
-    for part in split(group.body, (",", ";"))[1:]:
+    help = r"name the axis with an index, as in \mathrm{softmax}_j(s_{ij}) or \sum_i x_{ij}"
+    first, *others = split(group.body, (",", ";"))
+    for part in others:
         if has(part, ("=",)) and type(part[0]) is Word:
-            help = r"name the axis with an index, as in \mathrm{softmax}_j(s_{ij}) or \sum_i x_{ij}"
             raise error("not-supported", f"{spelling} takes no keyword {part[0].text}", extent(part), help)
+    if spelling in LETTERS.along_an_axis and len(others) == 1 and _is_array(first):
+        number = others[0][1:] if sign(at(others[0], 0)) == "-" else others[0]
+        if whole_number(number) is not None:
+            raise error("not-supported", f"{spelling} takes no number of an axis", extent(others[0]), help)
+
+
+def _is_array(argument: Run) -> bool:
+    stem = stem_of(only(argument))
+    return bool(bracket(only(argument), ("[",)) or (stem and (stem.font == "bold" or is_capital(stem))))
 
 
 def _arguments(reader: Reader, group: Group, spelling: str) -> tuple[Term, ...]:
@@ -224,12 +235,25 @@ def _of_elements(reader: Reader, spelling: str, args: tuple[Term, ...], sub: Run
         return _with_subscript(reader, row.name, args, sub, span)
     if takes_setting:
         args = (*args, reader.expression(sub, span) if sub else _hidden_setting(reader, row, spelling, span))
+    args = _value_then_ends(args) if row.name == "clip" else args
     if row.name == "clip" and len(args) == 2:
         reader.choices.assume(ONE_BOUND.about(spelling), span, "between its negative and itself")
         args = (args[0], Neg(span, args[1:]), args[1])
     if len(args) != row.arity:
         raise _wrong_count(spelling, len(args), span)
     return apply(span, row.name, *args)
+
+
+def _value_then_ends(args: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Of `clip(x, [a, b])`, `clip(0, 1, x)` and `clip(x, 1, 0)`."""
+    match args:
+        case (value, Join(args=(low, high))):
+            return value, low, high
+        case (_, _, _):
+            ends = sorted((number, n) for n, arg in enumerate(args) if (number := number_of(arg)) is not None)
+            values = [arg for arg in args if number_of(arg) is None]
+            return (values[0], *(args[n] for _, n in ends)) if len(values) == 1 else args
+    return args
 
 
 def _with_subscript(reader: Reader, function: str, args: tuple[Term, ...], sub: Run, span: Span) -> Term:

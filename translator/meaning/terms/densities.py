@@ -15,7 +15,16 @@ from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_model
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
-from translator.meaning.vocabulary.surface import bracket, has, is_letter, only, show, spell, split, word
+from translator.meaning.vocabulary.surface import (
+    bracket,
+    has,
+    is_letter,
+    only,
+    show,
+    spell,
+    split,
+    word,
+)
 from translator.meaning.vocabulary.terms import (
     Builtin,
     Identity,
@@ -88,6 +97,8 @@ def read_gaussian(reader: Reader, cursor: Cursor, group: Group) -> Term:
             args = (reader.expression(point, span), *args)
     if len(args) != 3:
         raise not_a_computation("a distribution", span)
+    if is_letter(only(split(group.body, (";",))[-1]), LETTERS.coordinate):  # as in N(m, v; x)
+        args = (args[2], *args[:2])
     *others, spread = args
     if type(spread) is Product and type(spread.args[1]) is Identity and _is_bold_vector(spread.args[0]):
         args = (*others, Builtin(spread.span, spread.args[:1], "diag"))
