@@ -14,6 +14,11 @@ S = np.array([True, False, True, False, False])
     ("latex", "wanted"),
     [
         (r"\sum_{i = \overline{2, n}} x_i", x[1:].sum()),
+        (r"\sum_{i = 2:1:n} x_i", x[1:].sum()),
+        (r"y_i = \sum_{j \ne i, k} A_{jk}", A.sum() - A.sum(1)),
+        (r"y_{ik} = \sum_{j \ne i, k} A_{ij} A_{jk}", np.linalg.matrix_power(A - np.diag(A.diagonal()), 2)),
+        (r"\sum_{i, \text{pos}} A_{i, \text{pos}}", A.sum()),
+        (r"\sum_{i < j, k} A_{ik} x_j", sum(A[i].sum() * x[i + 1 :].sum() for i in range(5))),
         (r"\sum_{i := 2}^n x_i", x[1:].sum()),
         (r"\sum_{i = 0}^{i < n} i x_i", np.arange(5) @ x),
         (r"\sum_{j \ne 1, 3} x_j", x[[1, 3, 4]].sum()),

@@ -5,10 +5,11 @@ r"""Liberties that writers take in the range of a sum or a product.
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 
 from translator.meaning.choices.weights import LETTERS
-from translator.meaning.vocabulary.names import plain_name
+from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.notation import RELATIONS, compared_variables
 from translator.meaning.vocabulary.surface import (
     at,
@@ -17,6 +18,7 @@ from translator.meaning.vocabulary.surface import (
     is_letter,
     only,
     sign,
+    spell,
     split,
     whole_number,
     with_commas,
@@ -27,7 +29,7 @@ from translator.syntax.tree import Accent, Number, Run, Scripted, Sign
 def range_as_meant(binder: Scripted) -> Scripted:
     if binder.span == binder.base.span:  # made from the head of a loop, whose direction matters
         return binder
-    sub = _with_each_exclusion(_with_plain_start(binder.sub or ()))
+    sub = with_each_exclusion(_with_plain_start(binder.sub or ()), ())
     sup = _with_last_value(binder.sup or ())
     if sign(at(sub, 1)) == "=" and not has(sub, (",",)) and _counts_down(sub[2:], sup):
         base = Sign(binder.base.span, "prod_reversed") if sign(binder.base) == "prod" else binder.base
@@ -38,10 +40,12 @@ def range_as_meant(binder: Scripted) -> Scripted:
 
 
 def _with_plain_start(sub: Run) -> Run:
-    r"""`i := 1`, `i \leftarrow 1`, and the `i = \overline{1, n}` of Russian texts."""
+    r"""`i := 1`, `i \leftarrow 1`, `i = 1:1:n`, and the `i = \overline{1, n}` of Russian texts."""
     match sub:
         case (index, Sign(text=":=" | "leftarrow") as arrow, Number() as first):
             return (index, Sign(arrow.span, "="), first)
+        case (*start, Sign(text=":") as colon, Number(text="1"), Sign(text=":"), last):
+            return (*start, colon, last)
         case (index, Sign(text="=") as equals, Accent(name="bar") as bar) if (
             len(split(bar.body, (",",))) == 2
         ):
@@ -50,16 +54,24 @@ def _with_plain_start(sub: Run) -> Run:
     return sub
 
 
-def _with_each_exclusion(sub: Run) -> Run:
-    r"""But `i \ne j, k` runs over all three."""
+def with_each_exclusion(sub: Run, known: Container[Name]) -> Run:
+    r"""But the k of `j \ne i, k` is another index of the sum, unless it is `known` from outside."""
     if not has(sub, ("!=",)):
         return sub
     parts: list[Run] = []
     for part in split(sub, (",",)):
         test = parts[-1] if parts else ()
-        is_excluded = sign(at(test, 1)) == "!=" and part and not has(part, RELATIONS) and _binds_one(test)
+        follows_test = sign(at(test, 1)) == "!=" and part and not has(part, RELATIONS) and _binds_one(test)
+        is_excluded = follows_test and not _is_another_index(part, test[:1], known)
         parts.append((*test[:2], *part) if is_excluded else part)
     return with_commas(parts, extent(sub))
+
+
+def _is_another_index(part: Run, index: Run, known: Container[Name]) -> bool:
+    letter = plain_name(only(part))
+    if letter is None or letter in known or not letter.is_just(LETTERS.index - LETTERS.length):
+        return False
+    return not letter.is_just(LETTERS.paired_index) or spell(part) > spell(index)
 
 
 def _binds_one(test: Run) -> bool:

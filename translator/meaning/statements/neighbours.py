@@ -12,7 +12,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.notation import SUCH_THAT, binder_variables, names_in, reduction_of
-from translator.meaning.vocabulary.surface import at, extent, has, scripts_of, sign, split
+from translator.meaning.vocabulary.surface import at, extent, has, is_letter, scripts_of, sign, split
 from translator.meaning.vocabulary.terms import Folding
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Sign, Word
 
@@ -51,6 +51,8 @@ def _as_membership(sub: Run, known: set[Name]) -> Run:
         own, other = other, own
     if plain_name(other) in known or len(sub) == len(pair) + 2:
         return (own, Sign(span, "in"), Word(span, "neighbours"), Group(span, "(", (other,)), *rest)
+    if not all(is_letter(node, LETTERS.paired_index | LETTERS.node) for node in (own, other)):
+        return sub
     both = Group(span, "(", (own, Sign(span, ","), other))
     return (both, Sign(span, "in"), Word(span, "edges"), *rest)
 

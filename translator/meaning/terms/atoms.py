@@ -51,7 +51,7 @@ from translator.meaning.vocabulary.terms import (
     WholeAxis,
     apply,
 )
-from translator.syntax.tree import Item, Word
+from translator.syntax.tree import Item
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -67,10 +67,6 @@ def read_symbol(reader: Reader, item: Item) -> Term:
         help = "a name has letters, digits and underscores only"
         raise error("not-supported", "cannot compute with this text", span, help)
     found = reader.lexicon.resolve(item, reader.eq)
-    if type(item) is Word and item.text in LETTERS.little_word and found.name not in reader.lexicon.values:
-        raise error(
-            "not-supported", f'cannot compute with the word "{item.text}"', span, "write it in symbols"
-        )
     if (
         word(item) in LETTERS.never_a_symbol
         and found.name not in reader.lexicon.values

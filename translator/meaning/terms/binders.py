@@ -13,6 +13,7 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.clauses import not_a_computation
+from translator.meaning.statements.loose_ranges import with_each_exclusion
 from translator.meaning.statements.objectives import are_candidates
 from translator.meaning.symbols.candidates.reach import body_end, takes_power_inside, term_end
 from translator.meaning.terms.bounds import Bounds, read_ranges
@@ -106,7 +107,8 @@ def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
     cursor.take()
     if cursor.item is None:
         raise error("malformed", f"nothing follows {show((item,))}", item.span, "complete the expression")
-    binder = Binder(reduction, *scripts_of(item), sign(core(item)) in BACKWARDS)
+    sub, sup = scripts_of(item)
+    binder = Binder(reduction, with_each_exclusion(sub, reader.bound), sup, sign(core(item)) in BACKWARDS)
     if reduction in _AVERAGES and whole_number(binder.sup) is not None and not has(binder.sub, ("=",)):
         average = _read_body(reader, cursor, start, binder._replace(sup=()))
         return raise_to(reader, average, binder.sup, average.span)

@@ -48,7 +48,7 @@ from translator.meaning.vocabulary.surface import (
     word,
 )
 from translator.meaning.vocabulary.terms import Add, Evaluated, Index, Num, Ref, Term, apply
-from translator.syntax.tree import Item, Run, Word
+from translator.syntax.tree import Item, Run, Scripted, Word
 
 if TYPE_CHECKING:
     from translator.meaning.terms.reader import Reader
@@ -132,13 +132,14 @@ def _bare_condition(reader: Reader, part: Run, is_alone: bool) -> Run:
         if word(first) not in LETTERS.counted_thing and not word(first).endswith(tuple(LETTERS.plural)):
             reader.choices.assume(EPITHET.about(first.text), first.span, "what is counted, not a condition")
         return ()
-    return part if is_described(part) or not variables else ()
+    return part if is_described(part) or not (variables or has(part, ("dots",))) else ()
 
 
 def _is_idle_name(reader: Reader, item: Item) -> bool:
     """A word or an element that stands nowhere else."""
     is_name = type(item) is Word or bool(stem_of(item) and scripts_of(item)[0])
-    return is_name and sum(mention.stem == stem_of(item) for mention in reader.eq.mentions) <= 1
+    stems = (stem_of(other) for other in reader.eq.equation.items() if type(other) is not Scripted)
+    return is_name and sum(other == stem_of(item) for other in stems) <= 1
 
 
 def _read_part(

@@ -64,7 +64,7 @@ def read_norm(reader: Reader, bars: Group, sub: Run, span: Span) -> Term:
     if scripts_of(first) != ((), ()) and (domain := bracket(only(sub[1:]))) and _names_a_space(first):
         reader.choices.assume(SPACE.about(show(sub)), domain.span, "that of the entries, without weights")
         sub = sub[:1]
-    if len(sub) <= 2 and _names_a_space(first) and not bracket(only(sub[1:])):  # L_2, L^2 or L2
+    if len(sub) <= 2 and _names_a_space(first):  # L_2, L^2 or L2
         sub = sub[1:] or next(filter(None, scripts_of(first)), sub)
     if label(sub) in _NAMED_NORMS:
         return Norm(span, (operand,), _NAMED_NORMS[label(sub)])

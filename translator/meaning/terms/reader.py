@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from translator.diagnostics import Span, error
 from translator.limits import MAX_DEPTH
 from translator.meaning.choices.questions import Effect, Topic
+from translator.meaning.choices.weights import LETTERS
 from translator.meaning.ranks.rows import cost
 from translator.meaning.symbols.candidates.reach import (
     divides_by_both,
@@ -24,9 +25,9 @@ from translator.meaning.terms.binders import read_binder
 from translator.meaning.terms.calculus import read_calculus
 from translator.meaning.terms.cursor import Cursor
 from translator.meaning.terms.items import read_item, unexpected
-from translator.meaning.vocabulary.names import CONVOLUTION, Name
+from translator.meaning.vocabulary.names import CONVOLUTION, Name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, MULTIPLICATIVE, with_modulus_opened
-from translator.meaning.vocabulary.surface import at, extent, has, sign, split
+from translator.meaning.vocabulary.surface import at, extent, has, show, sign, split
 from translator.meaning.vocabulary.terms import (
     Add,
     Builtin,
@@ -41,7 +42,7 @@ from translator.meaning.vocabulary.terms import (
     apply,
     number_of,
 )
-from translator.syntax.tree import Number, Run
+from translator.syntax.tree import Number, Run, Word
 
 SIGN = Topic("the sign {}", Effect.TERMS)
 _PRODUCTS = {
@@ -137,6 +138,7 @@ class Reader:
                     cursor.since(start),
                     r"put \cdot between them",
                 )
+            self._refuse_little_words(cursor.run[cursor.position - 1 : cursor.position + 1])
             if top and ends_denominator(
                 top, cursor.run[start : cursor.position], cursor.factors(), self.choices
             ):
@@ -144,6 +146,13 @@ class Reader:
             right = self.factor(cursor)
             term = Product(cursor.since(start), (term, right))
         return term
+
+    def _refuse_little_words(self, factors: Run) -> None:
+        for item in factors:
+            is_little = type(item) is Word and item.text in LETTERS.little_word
+            if is_little and stem_of(item) not in self.lexicon.values:
+                message = f"cannot compute with the word {show((item,))}"
+                raise error("not-supported", message, item.span, "write it in symbols")
 
     def factor(self, cursor: Cursor) -> Term:
         start, item = cursor.position, cursor.item

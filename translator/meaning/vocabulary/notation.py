@@ -188,6 +188,14 @@ def binder_variables(sub: Run) -> tuple[list[Name], list[Name]]:
             possible += compared
         else:
             possible += [n for side in sides if len(side) == 1 for n in variables_in(side) if not n.sub]
+    first, *others = split(sub, (",",))  # `i < j, k` binds all three
+    if (
+        sure
+        and others
+        and has(first, ("<", "<=", "!=", ">"))
+        and not any(has(part, RELATIONS) for part in others)
+    ):
+        sure[:0] = compared_variables([name for name in possible if name.is_just(LETTERS.paired_index)])
     return list(dict.fromkeys(sure)), list(dict.fromkeys(possible))
 
 
