@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from meaning.trying import inputs, is_assumed, run
+from meaning.trying import is_assumed, run, run_on
 from numpy.testing import assert_allclose, assert_array_equal
 
 import translator
@@ -34,9 +34,7 @@ def case(condition):
 def test_a_quantifier_in_a_case(condition, wanted):
     values = {"x": x, "y": y, "N": NEAR}
     assert 0 < sum(wanted) < len(wanted)
-    assert_array_equal(
-        run(case(condition), **{name: values[name] for name in inputs(case(condition))}), wanted
-    )
+    assert_array_equal(run_on(case(condition), values), wanted)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +109,7 @@ def test_a_chain_inside_a_case():
 )
 def test_a_condition_without_a_relation_under_a_sum(below, wanted):
     latex, values = rf"\sum_{{{below}}}^n x_i", {"x": x, "c": x > 0}
-    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+    assert_allclose(run_on(latex, values), wanted)
 
 
 @pytest.mark.parametrize(

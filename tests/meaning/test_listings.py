@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from meaning.trying import inputs, is_assumed, run
+from meaning.trying import is_assumed, run, run_on
 from numpy.testing import assert_allclose
 
 RNG = np.random.default_rng(3)
@@ -33,13 +33,16 @@ def test_arguments_listed_after_a_bar():
 )
 def test_a_list_without_commas(latex):
     values = {"a": x[:2], "b": x[2:], "x": x, "W": np.eye(6)}
-    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), x)
+    assert_allclose(run_on(latex, values), x)
 
 
-@pytest.mark.parametrize("latex", [r"c [a b]", r"2 [a b]", r"2 (a \; b)", r"[ab]", r"[a b]^1"])
-def test_a_bracket_that_holds_a_product(latex):
+@pytest.mark.parametrize(
+    ("latex", "wanted"),
+    [("c [a b]", 30), ("2 [a b]", 30), (r"2 (a \; b)", 30), ("[ab]", 15), ("[a b]^1", 15)],
+)
+def test_a_bracket_that_holds_a_product(latex, wanted):
     values = {"a": 3.0, "b": 5.0, "c": 2.0}
-    assert run(latex, **{name: values[name] for name in inputs(latex)}) in (15, 30)
+    assert run_on(latex, values) == wanted
 
 
 def test_members_picked_by_a_list_of_positions():
@@ -78,7 +81,7 @@ def test_homogeneous_coordinates(point):
 )
 def test_what_spaces_set_apart(latex, wanted):
     values = {"t": 0.5, "x": x, "y": y}
-    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+    assert_allclose(run_on(latex, values), wanted)
 
 
 def test_capitals_on_a_diagonal_may_be_blocks():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from meaning.trying import inputs, is_assumed, run
+from meaning.trying import inputs, is_assumed, run, run_on
 from numpy.testing import assert_allclose
 
 RNG = np.random.default_rng(5)
@@ -31,7 +31,7 @@ S = np.array([True, False, True, False, False])
 )
 def test_a_loose_range(latex, wanted):
     values = {"x": x, "A": A, "S": S}
-    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+    assert_allclose(run_on(latex, values), wanted)
 
 
 def test_a_product_that_counts_down_keeps_its_order():

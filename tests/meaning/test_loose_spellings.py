@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.stats
-from meaning.trying import functions, inputs, is_assumed, run
+from meaning.trying import functions, inputs, is_assumed, run, run_on
 from numpy.testing import assert_allclose
 
 import translator
@@ -91,7 +91,7 @@ def test_a_transposed_call_is_the_same_call():
 )
 def test_loose_spellings(latex, wanted):
     values = {"a": 3.0, "l": 4, "G": 2.0, "H": 5.0}
-    assert_allclose(run(latex, **{name: values[name] for name in inputs(latex)}), wanted)
+    assert_allclose(run_on(latex, values), wanted)
 
 
 def test_a_clipped_dot_is_a_number_beside_a_hadamard_product():

@@ -6,7 +6,7 @@ import scipy.fft
 import scipy.linalg
 import scipy.spatial
 import scipy.stats
-from meaning.trying import inputs, is_assumed, run
+from meaning.trying import inputs, is_assumed, run, run_on
 from numpy.testing import assert_allclose
 
 import translator
@@ -21,7 +21,7 @@ VALUES |= {"alpha": alpha, "beta": beta, "lambda_": lambda_, "tau": 0.7}
 
 
 def value_of(latex):
-    return run(latex, **{name: VALUES[name] for name in inputs(latex)})
+    return run_on(latex, VALUES)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,12 @@ def run(latex, **values):
     return translator.translate(latex).compile()(**values)
 
 
+def run_on(latex, values):
+    """With those of the values that the formula takes."""
+    formula = translator.translate(latex)
+    return formula.compile()(**{symbol.name: values[symbol.name] for symbol in formula.inputs})
+
+
 def inputs(latex):
     return {symbol.name: symbol.rank for symbol in translator.translate(latex).inputs}
 

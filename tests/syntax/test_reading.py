@@ -58,6 +58,7 @@ FONTS = {
 TEXT = {
     r"\text{max\_val} \text{vec1} \text{const.} \text{stride[0]}": "'max_val' 'vec1' 'const.' 'stride[0]'",
     r"a \text{, where } b \text{ and } c \text{ for } d \text{ s.t. } e": "a , where b and c for d st e",
+    r"c \text{ for all } d": "c forall d",
     r"\text{where head}_i": "where 'head'_{i}",
     r"x \text{ is the sigmoid, and } y \text{ otherwise.}": "x 'is the sigmoid' , and y otherwise .",
     r"\text{if $x > 0$ or \(y\)}": "if x > 0 or y",

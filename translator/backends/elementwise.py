@@ -5,17 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from translator.backends.arranging import aligned
-from translator.backends.code import (
-    ATOM,
-    PRODUCT,
-    SCALING,
-    SIGN,
-    SUM,
-    Code,
-    at_least,
-    scaled,
-    subtracted,
-)
+from translator.backends.code import ATOM, PRODUCT, SCALING, SIGN, SUM, Code, at_least, scaled, subtracted
 from translator.backends.scope import LONGEST_OPERAND, Scope
 from translator.backends.sizes import ROUNDINGS
 from translator.backends.tidying import tidied

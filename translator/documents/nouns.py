@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 
-from translator.syntax.commands import GREEK
+from translator.syntax.commands import SMALL_GREEK
 
-_SMALL = rf"(?:[a-z]|\\(?:{'|'.join(letter for letter in GREEK if letter.islower())})\b)"
+_SMALL = rf"(?:[a-z]|\\(?:{'|'.join(SMALL_GREEK)})\b)"
 _SCRIPT = r"(?:\w|\\[a-zA-Z]+|\{[^{}]*\})"
 _LAYER = r"\^(?:[lkt]|\{\(?[^{}()T]{1,8}\)\})"  # no power and no transpose
 _SYMBOL = re.compile(

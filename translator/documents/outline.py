@@ -50,10 +50,10 @@ def outline(latex: str, macros: Macros) -> Outline:
 
 def _defined_word(items: tree.Run) -> str:
     left = list(takewhile(lambda item: not isinstance(item, tree.Sign), items))
-    letters = [item.base if isinstance(item, tree.Scripted) else item for item in left[-1:]]
-    letters = [*left[:-1], *letters]
     if not 1 < len(left) < len(items) or tree.sign_of(items[len(left)]) not in _DEFINES:
         return ""
+    *first, last = left
+    letters = [*first, last.base if isinstance(last, tree.Scripted) else last]
     plain = [x for x in letters if isinstance(x, tree.Letter) and len(x.text) == 1 and not x.font]
     text = "".join(letter.text for letter in plain)
     return text if plain == letters and text.islower() and all(x.tight for x in plain[1:]) else ""

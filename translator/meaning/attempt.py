@@ -38,13 +38,7 @@ from translator.meaning.ranks.verdict import (
     without_needless_ranks,
 )
 from translator.meaning.shapes.elaborator import Elaborator
-from translator.meaning.statements.clauses import (
-    CONDITION,
-    INEQUALITY,
-    SENTENCE,
-    Clauses,
-    not_a_computation,
-)
+from translator.meaning.statements.clauses import CONDITION, INEQUALITY, SENTENCE, Clauses, not_a_computation
 from translator.meaning.symbols.candidates.brackets import subscript_brackets, subscript_starts
 from translator.meaning.symbols.candidates.differentials import open_derivatives
 from translator.meaning.symbols.candidates.times import subscript_steps

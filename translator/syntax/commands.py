@@ -16,11 +16,12 @@ def _own_names(names: str) -> dict[str, str]:
 _SMALL_GREEK = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda
     mu nu xi omicron pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega"""
 _CAPITAL_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-GREEK = (*_SMALL_GREEK.split(), *_CAPITAL_GREEK.split())
+SMALL_GREEK = tuple(_SMALL_GREEK.split())
+GREEK = (*SMALL_GREEK, *_CAPITAL_GREEK.split())
 
 LETTERS = {
     **_own_names(f"{_SMALL_GREEK} {_CAPITAL_GREEK} ell hbar aleph"),
-    **{f"\\up{name}": name for name in _SMALL_GREEK.split()},
+    **{f"\\up{name}": name for name in SMALL_GREEK},
     **{f"\\var{name}": name for name in _CAPITAL_GREEK.split()},
     r"\imath": "i",
     r"\jmath": "j",

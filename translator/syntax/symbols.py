@@ -30,9 +30,8 @@ _LENGTH = re.compile(r"\s*(-?)\s*[\d.]*\s*(?:pt|em|ex|mu|cm|mm|in|bp|px|pc|sp|\\
 # A document defines these macros where its prose says what the sign means.
 _REDEFINABLE = {"cdot": r"\@cdot", "times": r"\@times", "*": r"\@ast"}
 _WORD_SPACES = {SPACE: "", r"\,": "", r"\!": "", "\\ ": " ", "~": " ", r"\;": " ", r"\:": " ", "-": "-"}
-
-
-_SMALL_LETTER = re.compile(rf"\s*(?:[a-z]|\\(?:{'|'.join(name for name in c.GREEK if name.islower())}))")
+# Compiled at first use, which keeps it out of the start-up.
+_SMALL_LETTER = rf"\s*(?:[a-z]|\\(?:{'|'.join(c.SMALL_GREEK)}))"
 
 
 def _letter(reader: Reader, token: Token) -> None:
@@ -252,7 +251,7 @@ def _newline(reader: Reader, token: Token) -> None:
 
 def _triangle(reader: Reader, token: Token) -> None:
     """Before a small letter it is typed for a Delta. Before a capital it may be a figure, or join sets."""
-    if not _SMALL_LETTER.match(reader.stream.ahead(16)):
+    if not re.match(_SMALL_LETTER, reader.stream.ahead(16)):
         raise error("not-supported", f"{token.text} is not supported: it {c.REFUSED[token.text]}", token.span)
     reader.stream.push(placed(primitives(r"\Delta"), token))
 

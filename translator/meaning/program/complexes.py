@@ -15,16 +15,7 @@ from translator.ir.variables import dataflow
 from translator.meaning.program.assembly import Assembly
 from translator.meaning.vocabulary.definitions import Assignment, all_terms
 from translator.meaning.vocabulary.givens import Givens
-from translator.meaning.vocabulary.terms import (
-    Bars,
-    Builtin,
-    Conjugate,
-    FunctionCall,
-    Norm,
-    Ref,
-    Term,
-    parts,
-)
+from translator.meaning.vocabulary.terms import Bars, Builtin, Conjugate, FunctionCall, Norm, Ref, Term, parts
 
 # Of complex numbers, each of these would need a conjugate.
 _OF_REALS = frozenset({"inner", "cosine", "rms", "gaussian"})

@@ -15,8 +15,10 @@ from translator.meaning.vocabulary.terms import Term, symbol_of
 
 
 def liken_gradients(problem: RankProblem) -> None:
+    if not problem.givens.variables:
+        return
     members: dict[Name, Term] = {}  # the first use of each symbol, with its indices
-    for term in problem.variables if problem.givens.variables else ():
+    for term in problem.variables:
         if (symbol := symbol_of(term)) and symbol_of(members.setdefault(symbol.name, term)) is symbol:
             members[symbol.name] = term
     for name, variable in problem.givens.variables.items():

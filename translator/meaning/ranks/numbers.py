@@ -133,7 +133,8 @@ def _are_all_numbers(terms: list[Term], span: Span, givens: Givens, choices: Cho
     current = any(name.is_just(LETTERS.identity) for product in products for name in _capitals_in(product))
     current = current and any(name.is_just(LETTERS.beside_current) for name in names)
     law = any(map(_is_force_law, terms))
-    if not (scaling or area or law or any(map(_divides_square, terms))) and not (
+    divided_square = any(map(_divides_square, terms))
+    if not (scaling or area or law or divided_square) and not (
         multiplied and (numbers or counts or sizes or discounted or current)
     ):
         return False
@@ -147,7 +148,7 @@ def _are_all_numbers(terms: list[Term], span: Span, givens: Givens, choices: Cho
         scaling_law=scaling,
         current=current,
         area=area,
-        divided_square=any(map(_divides_square, terms)),
+        divided_square=divided_square,
         force_law=law,
         discounted=discounted,
         vectors=any(name.base in LETTERS.sample_vector for name in names),

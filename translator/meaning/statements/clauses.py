@@ -42,6 +42,7 @@ from translator.meaning.vocabulary.notation import (
     NOT_COMPUTATIONS,
     OPERATORS,
     RELATIONS,
+    names_in,
     variables_in,
 )
 from translator.meaning.vocabulary.surface import (
@@ -103,6 +104,10 @@ class Equation:
     def items(self) -> Iterator[Item]:
         """Those of all its members, at any depth."""
         return (item for member in self.members for item in descend(member))
+
+    def names_on_left(self) -> set[Name]:
+        """A bare expression has none."""
+        return names_in(self.members[0]) if self.relations else set()
 
     def rewrite(self, change: Callable[[Run], Run]) -> None:
         """In place, and the inner runs first."""

@@ -8,8 +8,8 @@ from __future__ import annotations
 from functools import partial
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
-from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Equation
+from translator.meaning.vocabulary.habits import is_divergence
 from translator.meaning.vocabulary.names import Name, plain_name
 from translator.meaning.vocabulary.notation import (
     ARGUMENT_SEPARATORS,
@@ -17,30 +17,21 @@ from translator.meaning.vocabulary.notation import (
     is_expectation,
     names_in,
 )
-from translator.meaning.vocabulary.surface import (
-    at,
-    bracket,
-    extent,
-    only,
-    rebuild,
-    scripts_of,
-    show,
-    split,
-)
+from translator.meaning.vocabulary.surface import at, bracket, extent, only, rebuild, scripts_of, show, split
 from translator.syntax.tree import Group, Item, Run, Sign, Word
 
 ESTIMATE = Topic("the divergence {}", Effect.NUMBERS)
 
 
 def estimate_divergences(equations: list[Equation], choices: Choices) -> None:
-    for equation in (equation for equation in equations if any(map(_is_divergence, equation.items()))):
+    for equation in (equation for equation in equations if any(map(_names_divergence, equation.items()))):
         means = [item for item in equation.items() if scripts_of(item)[0] and is_expectation(item, item)]
         equation.members[:] = [_estimated(member, means, (), choices) for member in equation.members]
 
 
-def _is_divergence(item: Item | None) -> bool:
+def _names_divergence(item: Item | None) -> bool:
     name = plain_name(item) if scripts_of(item)[0] or type(item) is Word else None
-    return name is not None and not LETTERS.divergence.isdisjoint((name.base, name.sub))
+    return name is not None and is_divergence(name)
 
 
 def _estimated(run: Run, means: list[Item], around: Run, choices: Choices) -> Run:
@@ -48,8 +39,8 @@ def _estimated(run: Run, means: list[Item], around: Run, choices: Choices) -> Ru
     items: list[Item] = []
     for position, item in enumerate(run):
         before = at(run, position - 1)
-        densities = _densities(item) if _is_divergence(before) else []
-        mean = next((mean for mean in means if densities and _draws_from(mean, *densities)), None)
+        densities = _densities(item) if _names_divergence(before) else []
+        mean = next((mean for mean in means if densities and _draws_from(mean, densities[0])), None)
         if mean is None or before is None:
             inner = (*around, before) if before and before in means else around
             items.append(rebuild(item, partial(_estimated, means=means, around=inner, choices=choices)))
@@ -75,6 +66,6 @@ def _variable(density: Run) -> Name | None:
     return plain_name(only(split(call.body, ARGUMENT_SEPARATORS)[0])) if call else None
 
 
-def _draws_from(mean: Item, density: Run, *_: Run) -> bool:
+def _draws_from(mean: Item, density: Run) -> bool:
     sub = scripts_of(mean)[0]
     return _variable(density) in binder_variables(sub)[0] and plain_name(density[0]) in names_in(sub)

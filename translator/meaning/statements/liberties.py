@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import TypeGuard
 
 from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
@@ -16,11 +17,7 @@ from translator.meaning.statements.loose_quotients import fraction_as_meant, wit
 from translator.meaning.statements.loose_scripts import scripts_as_meant, with_order_stated
 from translator.meaning.vocabulary.habits import is_constant
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import (
-    RELATIONS,
-    SEPARATORS,
-    bound_by,
-)
+from translator.meaning.vocabulary.notation import RELATIONS, SEPARATORS, bound_by
 from translator.meaning.vocabulary.surface import (
     LEAVES,
     at,
@@ -89,11 +86,15 @@ def _with_one_sum(run: Run) -> Run:
     return tuple(item for n, item in enumerate(run) if n not in doubled) if doubled else run
 
 
+def _is_raised_e(item: Item) -> TypeGuard[Scripted]:
+    return type(item) is Scripted and not item.sub and is_letter(item.base, LETTERS.euler)
+
+
 def _with_ones_transposed(run: Run, choices: Choices) -> Run:
     """`e^T x` is seldom an exponential."""
     items = list(run)
     for position, (item, following) in enumerate(pairwise(run)):
-        if type(item) is not Scripted or item.sub or not is_letter(item.base, LETTERS.euler):
+        if not _is_raised_e(item):
             continue
         if is_letter(only(item.sup or ()), LETTERS.plain_transpose) and type(core(following)) is Letter:
             question, present = RAISED_E.about(show((item,))), features("ones", base=True)
@@ -106,14 +107,10 @@ def _with_powers_of_ten(run: Run, choices: Choices) -> Run:
     """`3e^{-4}` is often a learning rate, typed for 3e-4."""
     items = list(run)
     for position, (number, item) in enumerate(pairwise(run), 1):
-        if (
-            type(number) is not Number
-            or type(item) is not Scripted
-            or not is_letter(item.base, LETTERS.euler)
-        ):
+        if type(number) is not Number or not _is_raised_e(item):
             continue
-        sub, sup = scripts_of(item)
-        if sub or sign(at(sup, 0)) != "-" or whole_number(sup[1:]) is None:
+        sup = item.sup or ()
+        if sign(at(sup, 0)) != "-" or whole_number(sup[1:]) is None:
             continue
         present = features("tens", base=True, idle_factor=whole_number((number,)) == 1)
         question = RAISED_E.about(show((number, item)))

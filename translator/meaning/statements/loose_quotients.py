@@ -11,9 +11,7 @@ from translator.meaning.choices.questions import Choices, Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.vocabulary.habits import is_capital
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import (
-    may_be_transpose,
-)
+from translator.meaning.vocabulary.notation import may_be_transpose
 from translator.meaning.vocabulary.surface import (
     bracket,
     core,

@@ -34,8 +34,6 @@ def range_as_meant(binder: Scripted) -> Scripted:
     if sign(at(sub, 1)) == "=" and not has(sub, (",",)) and _counts_down(sub[2:], sup):
         base = Sign(binder.base.span, "prod_reversed") if sign(binder.base) == "prod" else binder.base
         return replace(binder, base=base, sub=(*sub[:2], *sup), sup=sub[2:])
-    if sub is binder.sub and sup == (binder.sup or ()):
-        return binder
     return replace(binder, sub=sub or None, sup=sup or None)
 
 
@@ -88,7 +86,7 @@ def _with_last_value(sup: Run) -> Run:
 
 def _counts_down(first: Run, last: Run) -> bool:
     """From n to 1, or from T to t + 1, but not from N to n."""
-    if not first or not last or sign(first[0]) == "-" or not (start := plain_name(first[0])):
+    if not first or not last or not (start := plain_name(first[0])):
         return False
     if whole_number(last) in (0, 1):
         return True

@@ -11,10 +11,7 @@ from itertools import pairwise
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.loose_ranges import range_as_meant
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import (
-    RELATIONS,
-    is_binder,
-)
+from translator.meaning.vocabulary.notation import RELATIONS, is_binder
 from translator.meaning.vocabulary.surface import (
     at,
     bottom_up,

@@ -11,9 +11,9 @@ from functools import partial
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.names import Name, plain_name
-from translator.meaning.vocabulary.notation import SUCH_THAT, binder_variables, names_in, reduction_of
+from translator.meaning.vocabulary.notation import SUCH_THAT, binder_variables, reduction_of
 from translator.meaning.vocabulary.surface import at, extent, has, is_letter, scripts_of, sign, split
-from translator.meaning.vocabulary.terms import Folding
+from translator.meaning.vocabulary.terms import AVERAGES
 from translator.syntax.tree import Group, Item, Letter, Run, Scripted, Sign, Word
 
 
@@ -22,12 +22,12 @@ def write_out_neighbours(equations: list[Equation]) -> None:
         subs = [scripts_of(item)[0] for item in equation.items() if _is_fold(item)]
         if any(has(sub, ("sim",)) for sub in subs):
             known = {name for sub in subs if not has(sub, ("sim",)) for name in binder_variables(sub)[0]}
-            known.update(names_in(equation.members[0]) if equation.relations else ())
+            known |= equation.names_on_left()
             equation.rewrite(partial(_with_masks, known=known))
 
 
 def _is_fold(item: Item) -> bool:
-    return type(item) is Scripted and reduction_of(item, item) not in (None, Folding.MEAN, Folding.VARIANCE)
+    return type(item) is Scripted and reduction_of(item, item) not in (None, *AVERAGES)
 
 
 def _with_masks(run: Run, known: set[Name]) -> Run:

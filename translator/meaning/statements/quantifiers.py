@@ -12,7 +12,7 @@ from typing import NamedTuple
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.names import Name
-from translator.meaning.vocabulary.notation import RELATIONS, bound_by, is_binder, names_in
+from translator.meaning.vocabulary.notation import RELATIONS, bound_by, is_binder
 from translator.meaning.vocabulary.surface import at, extent, has, scripts_of, sign, split, trimmed, word
 from translator.syntax.tree import Group, Item, Number, Run, Scripted, Sign, Table
 
@@ -33,7 +33,7 @@ def write_out_quantifiers(equations: list[Equation]) -> None:
         if not any(map(quantifier_of, items)):
             continue
         # `\forall i` after a case may only say that the definition holds for each i.
-        outer = names_in(equation.members[0]) if equation.relations else set()
+        outer = equation.names_on_left()
         ranges = (_range_of(scripts_of(item)[0]) for item in items if is_binder(item))
         outer.update(name for over in ranges for name in bound_by(over))
         equation.rewrite(partial(_with_counts, outer=outer))

@@ -36,18 +36,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
     word,
 )
-from translator.syntax.tree import (
-    Accent,
-    Brace,
-    Group,
-    Item,
-    Letter,
-    Number,
-    Run,
-    Scripted,
-    Sign,
-    Word,
-)
+from translator.syntax.tree import Accent, Brace, Group, Item, Letter, Number, Run, Scripted, Sign, Word
 
 
 def tidy(run: Run, braces: list[Brace], choices: Choices) -> Run:

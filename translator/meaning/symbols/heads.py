@@ -8,7 +8,7 @@ from translator.meaning.choices.weights import LETTERS
 from translator.meaning.operators import is_known
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.symbols.mentions import mention_of
-from translator.meaning.vocabulary.habits import is_greek
+from translator.meaning.vocabulary.habits import is_divergence, is_greek
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, reduction_of
 from translator.meaning.vocabulary.surface import (
@@ -126,11 +126,7 @@ def takes_square_brackets(name: Name, group: Group) -> bool:
     lettered = name.base in LETTERS.square_call and not name.font
     compares = name.is_just(LETTERS.distance if has(group.body, (",", ";")) else LETTERS.entropy)
     return group.open == "[" and (
-        worded
-        or compares
-        or lettered
-        or name.font in ("cal", "bb")
-        or not LETTERS.divergence.isdisjoint((name.base, name.sub))
+        worded or compares or lettered or name.font in ("cal", "bb") or is_divergence(name)
     )
 
 

@@ -35,16 +35,7 @@ from translator.meaning.symbols.tables import subscript_tables
 from translator.meaning.vocabulary.names import plain_name, stem_of
 from translator.meaning.vocabulary.notation import DEFINES, OPERATORS, is_expectation, range_parts
 from translator.meaning.vocabulary.outline import Cue, Outline
-from translator.meaning.vocabulary.surface import (
-    LEAVES,
-    descend,
-    extent,
-    has,
-    scripts_of,
-    show,
-    split,
-    word,
-)
+from translator.meaning.vocabulary.surface import LEAVES, descend, extent, has, scripts_of, show, split, word
 from translator.syntax.tree import Brace, Group, Item, Run
 
 BATCH_GRADIENT = Topic("the gradient in {}", Effect.TERMS)

@@ -11,13 +11,7 @@ from translator.meaning.symbols.mentions import Mention, Piece, Place
 from translator.meaning.symbols.occurrences import EquationFacts, Occurrences
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import SQUARED, Name, stem_of
-from translator.meaning.vocabulary.surface import (
-    at,
-    bracket,
-    has,
-    sign,
-    whole_number,
-)
+from translator.meaning.vocabulary.surface import at, bracket, has, sign, whole_number
 from translator.syntax.tree import Group, Root, Run
 
 

@@ -14,14 +14,7 @@ from translator.meaning.choices.weights import features
 from translator.meaning.statements.clauses import Equation
 from translator.meaning.vocabulary.names import plain_name, stem_of
 from translator.meaning.vocabulary.notation import is_expectation
-from translator.meaning.vocabulary.surface import (
-    bracket,
-    runs_within,
-    scripts_of,
-    show,
-    sign,
-    spell,
-)
+from translator.meaning.vocabulary.surface import bracket, runs_within, scripts_of, show, sign, spell
 from translator.syntax.tree import Group, Item, Run, Scripted, Sign
 
 WEIGHTED = Topic("the average over {}", Effect.NUMBERS)

@@ -26,7 +26,7 @@ from translator.meaning.terms.densities import is_gaussian, read_divergence, rea
 from translator.meaning.terms.groups import is_list
 from translator.meaning.terms.scripts import raise_symbol, read_positions, with_scripts
 from translator.meaning.terms.specials import read_special
-from translator.meaning.vocabulary.habits import is_word
+from translator.meaning.vocabulary.habits import is_divergence, is_word
 from translator.meaning.vocabulary.names import INVERSE, Name, join_labels, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import (
     ARGUMENT_SEPARATORS,
@@ -146,7 +146,7 @@ def _known(reader: Reader, cursor: Cursor, name: Name, group: Group | None) -> T
         return with_scripts(reader, Builtin(span, reader.each([group.body], span), "rms"), following)
     if special := read_special(reader, cursor, group):
         return special
-    if LETTERS.divergence & {name.base, name.sub}:
+    if is_divergence(name):
         return read_divergence(reader, cursor, group)
     return (
         read_gaussian(reader, cursor, group) if group.open == "(" and is_gaussian(name.stem, group) else None

@@ -67,6 +67,7 @@ from translator.meaning.vocabulary.surface import (
     whole_number,
 )
 from translator.meaning.vocabulary.terms import (
+    AVERAGES,
     EXTREMES,
     POSITIONS,
     Add,
@@ -93,7 +94,6 @@ CONDITION_MET = Topic("the condition {}", Effect.NUMBERS)
 AVERAGE = Topic("the average of {}", Effect.NUMBERS)
 PAIRS = Topic("the members of {}", Effect.TERMS)
 OVER_EVERY_INPUT = "over samples of its data inputs, stacked first"
-_AVERAGES = (Folding.MEAN, Folding.VARIANCE)
 _SAMPLE = Name("sample")
 
 
@@ -109,7 +109,7 @@ def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
         raise error("malformed", f"nothing follows {show((item,))}", item.span, "complete the expression")
     sub, sup = scripts_of(item)
     binder = Binder(reduction, with_each_exclusion(sub, reader.bound), sup, sign(core(item)) in BACKWARDS)
-    if reduction in _AVERAGES and whole_number(binder.sup) is not None and not has(binder.sub, ("=",)):
+    if reduction in AVERAGES and whole_number(binder.sup) is not None and not has(binder.sub, ("=",)):
         average = _read_body(reader, cursor, start, binder._replace(sup=()))
         return raise_to(reader, average, binder.sup, average.span)
     return _read_body(reader, cursor, start, binder)
@@ -117,7 +117,7 @@ def read_binder(reader: Reader, cursor: Cursor) -> Term | None:
 
 def _read_body(reader: Reader, cursor: Cursor, start: int, binder: Binder) -> Term:
     item, reduction = cursor.run[start], binder.reduction
-    group = bracket(cursor.item, ("[", "(", "{")) if reduction in _AVERAGES else None
+    group = bracket(cursor.item, ("[", "(", "{")) if reduction in AVERAGES else None
     if group and not takes_power_inside(item, cursor.run[cursor.position], reader.choices):
         brackets = cursor.take()
         body, given = _without_condition(reader, group.body)
@@ -174,8 +174,8 @@ def _listed_with_a_test(sub: Run, sure: list[Name]) -> list[Name]:
 
 def _fold(reader: Reader, binder: Binder, body: Run, span: Span) -> Term:
     reduction, sub = binder.reduction, binder.sub
-    names = [] if reduction in _AVERAGES and not sub else _bound_names(reader, sub, body)
-    if reduction in _AVERAGES and not any(is_used(reader, name, body) for name in names):
+    names = [] if reduction in AVERAGES and not sub else _bound_names(reader, sub, body)
+    if reduction in AVERAGES and not any(is_used(reader, name, body) for name in names):
         return read_moment(reader, reduction, names, body, span, _source(binder))
     samples = tuple(name for name in names if name not in reader.eq.indices and not _is_counted(sub))
     if all(name.is_just(LETTERS.length) for name in samples) and leaves_index_out(reader, binder, body, span):
@@ -207,7 +207,7 @@ def _fold(reader: Reader, binder: Binder, body: Run, span: Span) -> Term:
     sub = _with_later_conditions(reader, sub, set(names) - set(reader.bound), span)
     depth = len(reader.bound)
     reader.bound += names
-    conditions = tuple(read_ranges(reader, ranges, sub, binder.sup, is_average=reduction in _AVERAGES))
+    conditions = tuple(read_ranges(reader, ranges, sub, binder.sup, is_average=reduction in AVERAGES))
     term = reader.expression(body, span)
     del reader.bound[depth:]
     indices = tuple(bounds.index() for bounds in ranges.values())
@@ -243,7 +243,7 @@ def _takes_every_pair(
 ) -> bool:
     r"""`x, y \in S` may be a sample with its label, or any two members."""
     members = split(sub, ("in",))
-    if reduction in _AVERAGES or len(samples) < 2 or EVERY_INPUT in samples:
+    if reduction in AVERAGES or len(samples) < 2 or EVERY_INPUT in samples:
         return False
     if len(members) == len(samples) + 1:  # each has a set of its own
         return True

@@ -13,7 +13,13 @@ from translator.diagnostics import Span, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS, features
 from translator.meaning.statements.declarations import steps_by_one
-from translator.meaning.terms.conditions import PARITY, read_condition, read_membership, set_range
+from translator.meaning.terms.conditions import (
+    PARITY,
+    read_condition,
+    read_membership,
+    set_range,
+    stride_error,
+)
 from translator.meaning.vocabulary.habits import is_counter
 from translator.meaning.vocabulary.names import Name, label, plain_name, position_of, stem_of
 from translator.meaning.vocabulary.notation import (
@@ -108,9 +114,9 @@ def read_ranges(
         elif densities_in(part) and _are_sampled(ranges) and part == sub:
             for bounds in ranges.values():
                 bounds.group = Name(label(part[:1]) if len(part) == 2 else "independent")
-        elif (not is_average or word(part[-1]) in PARITY) and (
-            test := _bare_condition(reader, part, part == sub)
-        ):
+        elif is_average and word(part[-1]) not in PARITY:
+            waiting += named
+        elif test := _bare_condition(reader, part, is_alone=part == sub):
             conditions.append(read_condition(reader, test, extent(part)))
         else:
             waiting += named
@@ -237,7 +243,7 @@ def _ends(values: Run) -> tuple[Run, Run]:
     numbers = [whole_number(part) for part in listed]
     has_stride = len(split(values, (":",))) > 2
     if has_stride or any(a is not None and b is not None and b != a + 1 for a, b in pairwise(numbers)):
-        raise error("not-supported", "this range does not count in steps of 1", extent(values))
+        raise stride_error(extent(values))
     if len(listed) > 1 and None not in numbers:
         return listed[0], listed[-1]
     return (set_range(values) if has(values, ("dots", ":")) else None) or (values, ())
@@ -250,7 +256,7 @@ def _in_set(reader: Reader, members: list[Bounds], run: Run, jointly: bool) -> l
     if braces and set_builder(braces):
         return [read_membership(reader, [Ref(span, bounds.name)], run) for bounds in members]
     if braces and not steps_by_one(braces.body):
-        raise error("not-supported", "this range does not count in steps of 1", span)
+        raise stride_error(span)
     if ends := _ends(braces.body) if braces and counted else set_range(run):
         for bounds in members:
             bounds.low = Num(span, 1)

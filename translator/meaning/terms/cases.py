@@ -8,26 +8,9 @@ from typing import TYPE_CHECKING
 from translator.diagnostics import Span, error
 from translator.meaning.terms.conditions import read_condition
 from translator.meaning.vocabulary.names import stem_of
-from translator.meaning.vocabulary.notation import (
-    OPERATORS,
-    RELATIONS,
-)
-from translator.meaning.vocabulary.surface import (
-    at,
-    extent,
-    fold_case,
-    has,
-    show,
-    sign,
-    spell,
-    split,
-    word,
-)
-from translator.meaning.vocabulary.terms import (
-    Num,
-    Term,
-    apply,
-)
+from translator.meaning.vocabulary.notation import OPERATORS, RELATIONS
+from translator.meaning.vocabulary.surface import at, extent, fold_case, has, show, sign, spell, split, word
+from translator.meaning.vocabulary.terms import Num, Term, apply
 from translator.syntax.tree import Run, Sign, Table, Word
 
 if TYPE_CHECKING:

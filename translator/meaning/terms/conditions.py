@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from translator.diagnostics import Span, error
+from translator.diagnostics import Span, TranslationError, error
 from translator.meaning.choices.questions import Effect, Topic
 from translator.meaning.choices.weights import LETTERS
 from translator.meaning.statements.declarations import steps_by_one
@@ -81,12 +81,11 @@ def read_condition(reader: Reader, run: Run, span: Span, *, of_case: bool = Fals
     if has(inner := unwrap(run, ("", "(", "{", "[")), RELATIONS | {"land", "lor"}):
         run = inner
     run = _with_both_ends(run)
-    for function, signs in (("or", _either_signs(run)), ("and", ("and", "land", ","))):
-        parts = [part for part in split(run, signs) if part]
-        if len(parts) > 1:
-            tests = [read_condition(reader, part, span, of_case=of_case) for part in _shared(parts)]
-            is_either = not has(run, ("and", "land")) and function == "and" and is_one_or_other(reader, tests)
-            return _chained("or" if is_either else function, tests)
+    if tests := _parted_by(reader, run, _either_signs(run), span, of_case):
+        return _chained("or", tests)
+    if tests := _parted_by(reader, run, ("and", "land", ","), span, of_case):
+        is_either = not has(run, ("and", "land")) and is_one_or_other(reader, tests)
+        return _chained("or" if is_either else "and", tests)
     span = extent(run, span)
     if sign(at(run, 0)) == "lnot" or (word(at(run, 0)) == "not" and run[1:]):
         return apply(span, "not", read_condition(reader, run[1:], span))
@@ -108,6 +107,14 @@ def read_condition(reader: Reader, run: Run, span: Span, *, of_case: bool = Fals
         raise error("not-supported", f"cannot test the condition {show(run)}", span, help)
     links = zip(sides, relations, sides[1:], strict=False)
     return _chained("and", [read_comparison(reader, *link, span, of_case) for link in links])
+
+
+def _parted_by(reader: Reader, run: Run, signs: tuple[str, ...], span: Span, of_case: bool) -> list[Term]:
+    """The tests between those signs, if there are several."""
+    parts = [part for part in split(run, signs) if part]
+    if len(parts) < 2:
+        return []
+    return [read_condition(reader, part, span, of_case=of_case) for part in _shared(parts)]
 
 
 def _either_signs(run: Run) -> tuple[str, ...]:
@@ -166,7 +173,7 @@ def read_membership(reader: Reader, elements: list[Term], run: Run) -> Term:
         return Evaluated(span, (read_condition(reader, built[1], span), element), (built[0],))
     if ends := set_range(run):
         if not steps_by_one(unwrap(run, ("{",))):
-            raise error("not-supported", "this range does not count in steps of 1", span)
+            raise stride_error(span)
         low, high = (reader.expression(end, span) if end else Num(span, 1) for end in ends)
         return apply(span, "and", apply(span, "ge", element, low), apply(span, "le", element, high))
     item = only(run)
@@ -211,6 +218,10 @@ def _in_named_set(reader: Reader, elements: list[Term], run: Run, span: Span) ->
     mask = Ref(run[0].span, found.name._replace(kind=Kind.SET, sup=marks))
     member = apply(span, "nonzero", Subscript(span, (mask, *positions)))
     return apply(span, "not", member) if is_complement else member
+
+
+def stride_error(span: Span) -> TranslationError:
+    return error("not-supported", "this range does not count in steps of 1", span)
 
 
 def set_range(run: Run) -> tuple[Run, Run] | None:

@@ -15,16 +15,7 @@ from translator.meaning.terms.scripts import with_scripts
 from translator.meaning.vocabulary.habits import is_model
 from translator.meaning.vocabulary.names import Name, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, ARGUMENT_SEPARATORS, RELATIONS
-from translator.meaning.vocabulary.surface import (
-    bracket,
-    has,
-    is_letter,
-    only,
-    show,
-    spell,
-    split,
-    word,
-)
+from translator.meaning.vocabulary.surface import bracket, has, is_letter, only, show, spell, split, word
 from translator.meaning.vocabulary.terms import (
     Builtin,
     Identity,

@@ -22,12 +22,8 @@ def with_reassignments(definitions: list[Definition], choices: Choices) -> list[
     steps = list(definitions)
     for place, definition in enumerate(definitions):
         loop = _leading_to(definition, definitions[max(place - _MAX_STEPS, 0) : place])
-        if (
-            not loop
-            or definition.assigns
-            or definition.name in _reads(definition)
-            or not any(definition.name in _reads(step) for step in loop)
-        ):
+        is_circular = any(definition.name in _reads(step) for step in loop)
+        if not is_circular or definition.assigns or definition.name in _reads(definition):
             continue
         calls = (term for step in (*loop, definition) for term in step.terms if type(term) is FunctionCall)
         present = features("reassignment", base=True, of_layers=any(is_word(call.name) for call in calls))

@@ -16,6 +16,11 @@ def is_capital(name: Name) -> bool:
     return (len(name.base) == 1 and name.base.isupper()) or name.base in LETTERS.capital_greek
 
 
+def is_divergence(name: Name) -> bool:
+    """`KL`, or `D_{KL}`."""
+    return name.base in LETTERS.divergence or name.sub in LETTERS.divergence
+
+
 def is_word(name: Name) -> bool:
     return len(name.base) > 1 and name.base not in LETTERS.named
 

@@ -38,6 +38,7 @@ class Folding(Enum):
 
 POSITIONS = (Folding.ARGMAX, Folding.ARGMIN)
 EXTREMES = (Folding.MAX, Folding.MIN, *POSITIONS)
+AVERAGES = (Folding.MEAN, Folding.VARIANCE)
 
 
 class Times(Enum):

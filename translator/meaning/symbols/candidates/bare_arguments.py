@@ -12,11 +12,7 @@ from translator.meaning.ranks.rows import cost
 from translator.meaning.symbols.candidates.reach import AFTER, FACTOR
 from translator.meaning.vocabulary.habits import is_capital, is_counter, is_greek, is_word
 from translator.meaning.vocabulary.names import plain_name, stem_of
-from translator.meaning.vocabulary.notation import (
-    ADDITIVE,
-    is_binder,
-    names_in,
-)
+from translator.meaning.vocabulary.notation import ADDITIVE, is_binder, names_in
 from translator.meaning.vocabulary.surface import (
     bracket,
     descend,

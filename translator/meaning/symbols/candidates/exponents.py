@@ -13,13 +13,7 @@ from translator.meaning.symbols.raising import RaisedUse, Raising, looks_like_ar
 from translator.meaning.vocabulary.habits import is_capital, is_greek, is_parameter
 from translator.meaning.vocabulary.names import COUNTER, Name, label, plain_name, stem_of
 from translator.meaning.vocabulary.notation import ADDITIVE, is_binder
-from translator.meaning.vocabulary.surface import (
-    at,
-    fold_case,
-    has,
-    scripts_of,
-    whole_number,
-)
+from translator.meaning.vocabulary.surface import at, fold_case, has, scripts_of, whole_number
 from translator.syntax.tree import Letter, Scripted, Word
 
 

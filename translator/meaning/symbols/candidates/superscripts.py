@@ -21,11 +21,7 @@ from translator.meaning.symbols.raising import RaisedUse, Raising, looks_like_sc
 from translator.meaning.vocabulary.habits import is_greek
 from translator.meaning.vocabulary.names import Name, label
 from translator.meaning.vocabulary.notation import ADDITIVE
-from translator.meaning.vocabulary.surface import (
-    has,
-    show,
-    whole_number,
-)
+from translator.meaning.vocabulary.surface import has, show, whole_number
 from translator.syntax.tree import Scripted
 
 SUPERSCRIPT = Topic("the superscript of {}", Effect.TERMS)
